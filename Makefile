@@ -1,0 +1,50 @@
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT := $(CURDIR)/bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
+CONTROLLER_GEN ?= $(shell go -C hack tool -n controller-gen)
+MODULES := . hack
+
+.PHONY: build demo test unit bench lint generate check-generated
+
+# Write every program to bin/.
+build:
+	go build -o bin/ ./hub/cmd/... ./agent/cmd/...
+	go -C hack generate ./...
+	go -C hack build -o ../bin/ ./cmd/...
+
+# Release a good version and a broken one on a local fleet. KEEP=1 leaves the fleet running.
+demo: build
+	@bin/fleetwave-sandbox demo $(if $(KEEP),--keep --dir .sandbox)
+
+# Packages run one at a time: several start a fleet of their own.
+test: build
+	go test -p 1 -count 1 -timeout 30m ./...
+	go -C hack test -p 1 -count 1 -timeout 30m ./...
+
+# Only the tests that need no server.
+unit:
+	go test -short ./...
+
+bench: build
+	bin/fleetwave-bench
+
+lint: $(GOLANGCI_LINT)
+	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
+
+$(GOLANGCI_LINT):
+	if command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION); \
+	else \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); \
+	fi
+
+# Deep copies, CRDs and roles.
+generate:
+	$(CONTROLLER_GEN) object crd paths=./apis/... output:crd:dir=manifests/crds
+	$(CONTROLLER_GEN) rbac:roleName=fleetwave-hub paths=./hub/internal/controller output:rbac:dir=manifests/hub
+	$(CONTROLLER_GEN) rbac:roleName=fleetwave-reporter,fileName=reporter.yaml paths=./agent/internal/report output:rbac:dir=manifests/hub
+	$(CONTROLLER_GEN) rbac:roleName=fleetwave-agent paths=./agent/internal/controller output:rbac:dir=manifests/agent
+
+check-generated: generate
+	for module in $(MODULES); do go -C $$module mod tidy -diff || exit; done
+	@changed=$$(git status --porcelain -- apis manifests); \
+	if [ -n "$$changed" ]; then echo "Run make generate, and commit:"; echo "$$changed"; exit 1; fi

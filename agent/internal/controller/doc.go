@@ -1,0 +1,15 @@
+// Package controller reconciles BatchReleases: it observes the workload, asks package release what to do, and does it.
+package controller
+
+// +kubebuilder:rbac:groups=fleetwave.io,resources=batchreleases,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=fleetwave.io,resources=batchreleases/status;batchreleases/finalizers,verbs=update
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups=apps,resources=deployments/finalizers,verbs=update
+// +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=list
+// +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=list;watch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// Leader election.
+// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=open-cluster-management-agent-addon,resources=leases,verbs=get;create;update
+// +kubebuilder:rbac:groups="",namespace=open-cluster-management-agent-addon,resources=events,verbs=create;patch

@@ -1,0 +1,84 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// BatchRelease moves one workload to a desired manifest in batches of pods, and keeps it there. The hub sends one for
+// each entry of a FleetRollout's releases; it also works alone, on a cluster with no hub. It does not own the workload:
+// deleting it leaves the workload running on its stable revision.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=brel,categories=fleetwave
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 63",message="metadata.name must have at most 63 characters"
+// +kubebuilder:printcolumn:name="Workload",type=string,JSONPath=`.spec.workloadRef.name`
+// +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.rollingState`
+// +kubebuilder:printcolumn:name="Upgraded",type=integer,JSONPath=`.status.upgradedReadyReplicas`
+// +kubebuilder:printcolumn:name="Size",type=integer,JSONPath=`.status.rolloutTargetSize`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type BatchRelease struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec is the desired workload and the plan to get there.
+	Spec BatchReleaseSpec `json:"spec"`
+	// Status is where the release stands.
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status BatchReleaseStatus `json:"status,omitzero"`
+}
+
+// BatchReleaseSpec is a release and its desired manifest.
+// +kubebuilder:validation:XValidation:rule="self.workloadRef == oldSelf.workloadRef",message="cannot be changed; create another BatchRelease",fieldPath=".workloadRef"
+type BatchReleaseSpec struct {
+	Release `json:",inline"`
+
+	// Workload is the desired manifest. A change to its pod template is released in batches, and any other change is
+	// applied at once. Its replicas are left alone if it omits them or a HorizontalPodAutoscaler targets the workload.
+	// +kubebuilder:validation:EmbeddedResource
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Workload runtime.RawExtension `json:"workload"`
+
+	// Fleet ties the release to a FleetRollout. Only the hub sets it, through OCM's work agent.
+	// +optional
+	Fleet *FleetLink `json:"fleet,omitempty"`
+}
+
+// FleetLink is what the hub adds to a release.
+type FleetLink struct {
+	// Rollout is the FleetRollout to report to.
+	Rollout RolloutReference `json:"rollout"`
+	// Revision is the name of the FleetRevision that the workload comes from.
+	// +kubebuilder:validation:MaxLength=253
+	Revision string `json:"revision"`
+	// Attempt is the hub's attempt. A new one starts the release again; one with a lower number is ignored.
+	Attempt Attempt `json:"attempt"`
+	// Siblings are the rollout's other releases in this cluster. They all succeed, or none does.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	// +optional
+	Siblings []ReleaseReference `json:"siblings,omitempty"`
+}
+
+// ReleaseReference names a BatchRelease in the same cluster.
+type ReleaseReference struct {
+	// Namespace of the BatchRelease.
+	// +kubebuilder:validation:MaxLength=63
+	Namespace string `json:"namespace"`
+	// Name of the BatchRelease.
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+}
+
+// BatchReleaseList is a list of BatchReleases.
+// +kubebuilder:object:root=true
+type BatchReleaseList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []BatchRelease `json:"items"`
+}

@@ -1,0 +1,181 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// RollingState is the state of a release as a whole.
+type RollingState string
+
+// The rolling states. Their spelling is KubeVela's, so that tools which read its RolloutStatus understand them.
+const (
+	// LocatingTargetApp waits for the workload to exist.
+	LocatingTargetApp RollingState = "locatingTargetApp"
+	// VerifyingSpec checks the manifest, and that no other release has the workload.
+	VerifyingSpec RollingState = "verifyingSpec"
+	// Initializing waits for siblings to be verified, and takes the workload over.
+	Initializing RollingState = "initializing"
+	// RollingInBatches moves pods. BatchRollingState says more.
+	RollingInBatches RollingState = "rollingInBatches"
+	// Finalising makes the new revision stable, and hands the workload back.
+	Finalising RollingState = "finalising"
+	// RolloutSucceed is the end of a good release.
+	RolloutSucceed RollingState = "rolloutSucceed"
+	// RolloutFailing returns the workload to its stable revision.
+	RolloutFailing RollingState = "rolloutFailing"
+	// RolloutFailed is the end of a bad release, reverted or held.
+	RolloutFailed RollingState = "rolloutFailed"
+	// RolloutAbandoning drops an unfinished release for a newer one.
+	RolloutAbandoning RollingState = "rolloutAbandoning"
+	// RolloutDeleting returns the workload to its stable revision before the BatchRelease goes.
+	RolloutDeleting RollingState = "RolloutDeletingState"
+)
+
+// BatchRollingState is the state of the current batch.
+type BatchRollingState string
+
+// The batch states.
+const (
+	// BatchInitializing is a batch that has moved no pod yet.
+	BatchInitializing BatchRollingState = "batchInitializing"
+	// BatchInRolling adds the batch's pods.
+	BatchInRolling BatchRollingState = "batchInRolling"
+	// BatchVerifying waits for them to be ready.
+	BatchVerifying BatchRollingState = "batchVerifying"
+	// BatchFinalizing removes the last of the pods that they replace.
+	BatchFinalizing BatchRollingState = "batchFinalizing"
+	// BatchReady waits out the batch's pause, and after the last batch for siblings.
+	BatchReady BatchRollingState = "batchReady"
+	// BatchVerifyFailed is the batch in which the release failed.
+	BatchVerifyFailed BatchRollingState = "batchVerifyFailed"
+)
+
+// RolloutStrategy is the way in which a release replaces pods.
+type RolloutStrategy string
+
+// The strategies.
+const (
+	// IncreaseFirst removes an old pod only once a new one is ready.
+	IncreaseFirst RolloutStrategy = "IncreaseFirst"
+	// DecreaseFirst removes old pods to make room for new ones.
+	DecreaseFirst RolloutStrategy = "DecreaseFirst"
+	// Recreate removes every old pod and then starts the new ones, in one step.
+	Recreate RolloutStrategy = "Recreate"
+	// NoPodChange applies a revision that leaves the pod template as it is, with no batches.
+	NoPodChange RolloutStrategy = "NoPodChange"
+)
+
+// BatchReleaseStatus is all that the agent needs to resume a release.
+type BatchReleaseStatus struct {
+	// ObservedGeneration is the generation that this status describes, or -1 before the agent has seen the release.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions are Ready, Reconciling and Stalled. Exactly one is True.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	ReleaseProgress `json:",inline"`
+
+	// ManifestHash identifies the spec.workload that this status describes.
+	// +optional
+	ManifestHash string `json:"manifestHash,omitempty"`
+	// WorkloadUID is the workload that this release has claimed. If it is re-created, the release is proved again.
+	// +optional
+	WorkloadUID types.UID `json:"workloadUID,omitempty"`
+	// Stable is what a revert returns to: the last manifest that succeeded, or what the workload ran when adopted.
+	// +optional
+	Stable *StableWorkload `json:"stable,omitempty"`
+
+	// AllowedReplicas is how many pods of the new revision may exist now.
+	// +optional
+	AllowedReplicas int32 `json:"allowedReplicas,omitempty"`
+	// PeakReadyReplicas is the most new pods that have been ready at once. Only a rise counts as progress.
+	// +optional
+	PeakReadyReplicas int32 `json:"peakReadyReplicas,omitempty"`
+	// LastProgressTime is when the progress deadline started to run. It is unset while the deadline is stopped.
+	// +optional
+	LastProgressTime *metav1.MicroTime `json:"lastProgressTime,omitempty"`
+	// BatchReadyTime is when the current batch's pause began.
+	// +optional
+	BatchReadyTime *metav1.MicroTime `json:"batchReadyTime,omitempty"`
+	// Drift counts recent corrections of changes that something else made to the workload.
+	// +optional
+	Drift *Drift `json:"drift,omitempty"`
+}
+
+// ReleaseProgress is the part of a release's status that is also reported to the hub.
+type ReleaseProgress struct {
+	// Attempt is the hub's attempt that this describes. It is unset for a release with no hub.
+	// +optional
+	Attempt *Attempt `json:"attempt,omitempty"`
+	// RollingState is one of locatingTargetApp, verifyingSpec, initializing, rollingInBatches, finalising,
+	// rolloutSucceed, rolloutFailing, rolloutFailed, rolloutAbandoning and RolloutDeletingState.
+	// +optional
+	RollingState RollingState `json:"rollingState,omitempty"`
+	// BatchRollingState is one of batchInitializing, batchInRolling, batchVerifying, batchFinalizing, batchReady and
+	// batchVerifyFailed.
+	// +optional
+	BatchRollingState BatchRollingState `json:"batchRollingState,omitempty"`
+	// RolloutStrategy is how pods are replaced, which follows from the workload: IncreaseFirst, DecreaseFirst where it
+	// may not surge, Recreate, or NoPodChange. The last two go in one step.
+	// +optional
+	RolloutStrategy RolloutStrategy `json:"rolloutStrategy,omitempty"`
+	// CurrentBatch is the index of the current batch, from 0. Messages count from 1.
+	// +optional
+	CurrentBatch int32 `json:"currentBatch"`
+	// TotalBatches is the number of batches.
+	// +optional
+	TotalBatches int32 `json:"totalBatches"`
+	// RolloutTargetSize is the workload's size, from which the batches are calculated.
+	// +optional
+	RolloutTargetSize int32 `json:"rolloutTargetSize"`
+	// UpgradedReplicas is the number of pods of the new revision.
+	// +optional
+	UpgradedReplicas int32 `json:"upgradedReplicas"`
+	// UpgradedReadyReplicas is how many of them have been Ready for the workload's minReadySeconds.
+	// +optional
+	UpgradedReadyReplicas int32 `json:"upgradedReadyReplicas"`
+	// Failure is set from the moment that the release fails.
+	// +optional
+	Failure *ReleaseFailure `json:"failure,omitempty"`
+}
+
+// ReleaseFailure says why a release failed, and what is done about it.
+type ReleaseFailure struct {
+	// Reason is InvalidSpec, Conflict, ProgressDeadlineExceeded, SiblingFailed or StaleAttempt.
+	Reason string `json:"reason"`
+	// Message names the batch and the cause.
+	Message string `json:"message"`
+	// Action is Revert or Hold.
+	Action ReleaseFailurePolicy `json:"action"`
+}
+
+// StableWorkload is the last revision that a cluster finished.
+type StableWorkload struct {
+	// Revision is the name of its FleetRevision. It is empty for an adopted workload, and with no hub.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+	// Workload is its manifest, with the API server's defaults.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Workload runtime.RawExtension `json:"workload"`
+	// DroppedLabels are labels of the previous manifest that have yet to be removed from the workload.
+	// +listType=atomic
+	// +optional
+	DroppedLabels []string `json:"droppedLabels,omitempty"`
+	// DroppedAnnotations are annotations of the previous manifest that have yet to be removed from the workload.
+	// +listType=atomic
+	// +optional
+	DroppedAnnotations []string `json:"droppedAnnotations,omitempty"`
+}
+
+// Drift counts corrections within a window of time.
+type Drift struct {
+	// Corrections is how often the workload was put back since Since.
+	Corrections int32 `json:"corrections"`
+	// Since is the start of the window.
+	Since metav1.Time `json:"since"`
+}

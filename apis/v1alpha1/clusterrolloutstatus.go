@@ -1,0 +1,79 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ClusterRolloutStatus is one cluster's report on the releases of one FleetRollout. The cluster's agent writes it, in
+// the cluster's namespace on the hub.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=crstatus,categories=fleetwave
+// +kubebuilder:printcolumn:name="Rollout",type=string,JSONPath=`.metadata.labels.fleetwave\.io/rollout`
+// +kubebuilder:printcolumn:name="Attempt",type=integer,JSONPath=`.status.attempt.number`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.message`
+type ClusterRolloutStatus struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Status is the report. It is no subresource, so that a report takes one write.
+	// +optional
+	Status ClusterReport `json:"status,omitzero"`
+}
+
+// ReportPhase sums up one release, or all those of a cluster.
+// +kubebuilder:validation:Enum=Progressing;Succeeded;Failed
+type ReportPhase string
+
+// The phases of a report.
+const (
+	ReportProgressing ReportPhase = "Progressing"
+	ReportSucceeded   ReportPhase = "Succeeded"
+	ReportFailed      ReportPhase = "Failed"
+)
+
+// ClusterReport is the content of a ClusterRolloutStatus.
+type ClusterReport struct {
+	// Attempt is the newest attempt that any of the releases has started.
+	// +optional
+	Attempt *Attempt `json:"attempt,omitempty"`
+	// Phase is Failed if any release has failed that attempt, and Succeeded if all have finished it.
+	// +optional
+	Phase ReportPhase `json:"phase,omitempty"`
+	// Message is that of the release which decides the phase.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Releases has an entry for each of the rollout's BatchReleases that exists in the cluster.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Releases []ReleaseReport `json:"releases,omitempty"`
+}
+
+// ReleaseReport is where one release stands.
+type ReleaseReport struct {
+	// WorkloadRef names the workload.
+	WorkloadRef WorkloadReference `json:"workloadRef"`
+	// Phase is Progressing, Succeeded or Failed.
+	Phase ReportPhase `json:"phase"`
+	// Message says what the release is doing, or why it failed.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Message string `json:"message,omitempty"`
+	// StableRevision is the name of the FleetRevision that a revert returns to, if the agent knows it.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	StableRevision string `json:"stableRevision,omitempty"`
+
+	ReleaseProgress `json:",inline"`
+}
+
+// ClusterRolloutStatusList is a list of ClusterRolloutStatuses.
+// +kubebuilder:object:root=true
+type ClusterRolloutStatusList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []ClusterRolloutStatus `json:"items"`
+}

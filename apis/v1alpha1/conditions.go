@@ -1,0 +1,43 @@
+package v1alpha1
+
+// Condition types of FleetRollout and BatchRelease. Exactly one of Ready, Reconciling and Stalled is True, and all
+// three carry the same reason and message.
+const (
+	// ConditionReady is True once the current attempt has finished well.
+	ConditionReady = "Ready"
+	// ConditionReconciling is True while the attempt moves, or waits for something that needs no change of spec.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is True when nothing more will happen until someone acts.
+	ConditionStalled = "Stalled"
+	// ConditionPaused mirrors a FleetRollout's spec.paused. Deadlines count from when it last became False.
+	ConditionPaused = "Paused"
+)
+
+// Condition reasons of both kinds.
+const (
+	ReasonSucceeded   = "Succeeded"
+	ReasonProgressing = "Progressing"
+	ReasonPaused      = "Paused"
+	ReasonInvalidSpec = "InvalidSpec"
+	ReasonDeleting    = "Deleting"
+)
+
+// Condition reasons of a FleetRollout.
+const (
+	ReasonHalted              = "Halted"
+	ReasonBlocked             = "Blocked"
+	ReasonInvalidPlacement    = "InvalidPlacement"
+	ReasonMembershipUncertain = "MembershipUncertain"
+	ReasonNoClusters          = "NoClusters"
+	ReasonNotPaused           = "NotPaused"
+)
+
+// Condition reasons of a BatchRelease.
+const (
+	ReasonConflict                 = "Conflict"
+	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
+	ReasonSiblingFailed            = "SiblingFailed"
+	ReasonStaleAttempt             = "StaleAttempt"
+	ReasonWorkloadNotFound         = "WorkloadNotFound"
+	ReasonReverting                = "Reverting"
+)

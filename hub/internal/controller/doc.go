@@ -1,0 +1,15 @@
+// Package controller reconciles FleetRollouts: it observes the fleet, asks package fleet what to do, and does it.
+package controller
+
+// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/status;fleetrevisions/status,verbs=update;patch
+// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/finalizers,verbs=update
+// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrevisions,verbs=get;list;watch;create
+// +kubebuilder:rbac:groups=fleetwave.io,resources=clusterrolloutstatuses,verbs=get;list;watch;delete
+// +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions;managedclusters,verbs=get;list;watch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// Leader election.
+// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=fleetwave-system,resources=leases,verbs=get;create;update
+// +kubebuilder:rbac:groups="",namespace=fleetwave-system,resources=events,verbs=create;patch

@@ -1,0 +1,46 @@
+# While a release holds a Deployment, a change to its template, strategy or pause would start a native rollout that
+# ignores the batches. Scaling and deleting stay allowed.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: fleetwave-held-deployment
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions:
+      - {key: fleetwave.io/held-by, operator: Exists}
+    resourceRules:
+    - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments]}
+  matchConditions:
+  - name: not-the-agent
+    expression: request.userInfo.username != 'system:serviceaccount:open-cluster-management-agent-addon:fleetwave-agent'
+  - name: held
+    expression: oldObject.metadata.?labels['fleetwave.io/held-by'].hasValue()
+  variables:
+  - name: stillHeld
+    expression: object.metadata.?labels['fleetwave.io/held-by'].hasValue()
+  - name: sameTemplateAndPause
+    expression: >-
+      object.spec.template == oldObject.spec.template &&
+      object.spec.?paused.orValue(false) == oldObject.spec.?paused.orValue(false)
+  validations:
+  # `kubectl replace` drops the label along with everything else, so removing it excuses no other change.
+  - expression: variables.sameTemplateAndPause && (!variables.stillHeld || object.spec.strategy == oldObject.spec.strategy)
+    messageExpression: >-
+      'BatchRelease ' + oldObject.metadata.labels['fleetwave.io/held-by'] + ' is releasing this Deployment, so its
+      template, strategy and pause cannot be changed. Change or delete the release; if the agent is gone, first remove
+      the label fleetwave.io/held-by'
+    reason: Forbidden
+  # The agent resizes ReplicaSets under Recreate. Resumed in that state, the Deployment would delete serving pods.
+  - expression: variables.stillHeld || object.spec.strategy.type == 'RollingUpdate'
+    message: set spec.strategy.type to RollingUpdate in the same change that removes the label fleetwave.io/held-by
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: fleetwave-held-deployment
+spec:
+  policyName: fleetwave-held-deployment
+  validationActions: [Deny]

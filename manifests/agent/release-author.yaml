@@ -1,0 +1,34 @@
+# The agent acts with its own rights, so a BatchRelease must give its author none that they lack.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: fleetwave-release-author
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [fleetwave.io], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [batchreleases]}
+  matchConditions:
+  - name: spec-changes
+    expression: oldObject == null || object.spec != oldObject.spec
+  validations:
+  - expression: object.spec.workloadRef.namespace == request.namespace
+    message: spec.workloadRef.namespace must be the BatchRelease's own namespace
+  - expression: >-
+      ['create', 'update'].all(verb,
+        authorizer.group('apps').resource('deployments').namespace(request.namespace).check(verb).allowed())
+    message: spec.workload needs the right to create and update Deployments in this namespace
+    reason: Forbidden
+  - expression: >-
+      !has(object.spec.fleet) && (oldObject == null || !has(oldObject.spec.fleet)) ||
+      authorizer.group('fleetwave.io').resource('batchreleases').subresource('fleet').check('update').allowed()
+    message: spec.fleet marks a release as a FleetRollout's, which only OCM's work agent may write
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: fleetwave-release-author
+spec:
+  policyName: fleetwave-release-author
+  validationActions: [Deny]

@@ -1,0 +1,242 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: clusterrolloutstatuses.fleetwave.io
+spec:
+  group: fleetwave.io
+  names:
+    categories:
+    - fleetwave
+    kind: ClusterRolloutStatus
+    listKind: ClusterRolloutStatusList
+    plural: clusterrolloutstatuses
+    shortNames:
+    - crstatus
+    singular: clusterrolloutstatus
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.labels.fleetwave\.io/rollout
+      name: Rollout
+      type: string
+    - jsonPath: .status.attempt.number
+      name: Attempt
+      type: integer
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          ClusterRolloutStatus is one cluster's report on the releases of one FleetRollout. The cluster's agent writes it, in
+          the cluster's namespace on the hub.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          status:
+            description: Status is the report. It is no subresource, so that a report
+              takes one write.
+            properties:
+              attempt:
+                description: Attempt is the newest attempt that any of the releases
+                  has started.
+                properties:
+                  id:
+                    description: ID is random, so that no two attempts are confused
+                      even where their numbers are equal.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  number:
+                    description: Number rises with each attempt of a rollout.
+                    format: int64
+                    maximum: 1000000000000
+                    minimum: 1
+                    type: integer
+                required:
+                - id
+                - number
+                type: object
+              message:
+                description: Message is that of the release which decides the phase.
+                maxLength: 2048
+                type: string
+              phase:
+                description: Phase is Failed if any release has failed that attempt,
+                  and Succeeded if all have finished it.
+                enum:
+                - Progressing
+                - Succeeded
+                - Failed
+                type: string
+              releases:
+                description: Releases has an entry for each of the rollout's BatchReleases
+                  that exists in the cluster.
+                items:
+                  description: ReleaseReport is where one release stands.
+                  properties:
+                    attempt:
+                      description: Attempt is the hub's attempt that this describes.
+                        It is unset for a release with no hub.
+                      properties:
+                        id:
+                          description: ID is random, so that no two attempts are confused
+                            even where their numbers are equal.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        number:
+                          description: Number rises with each attempt of a rollout.
+                          format: int64
+                          maximum: 1000000000000
+                          minimum: 1
+                          type: integer
+                      required:
+                      - id
+                      - number
+                      type: object
+                    batchRollingState:
+                      description: |-
+                        BatchRollingState is one of batchInitializing, batchInRolling, batchVerifying, batchFinalizing, batchReady and
+                        batchVerifyFailed.
+                      type: string
+                    currentBatch:
+                      description: CurrentBatch is the index of the current batch,
+                        from 0. Messages count from 1.
+                      format: int32
+                      type: integer
+                    failure:
+                      description: Failure is set from the moment that the release
+                        fails.
+                      properties:
+                        action:
+                          description: Action is Revert or Hold.
+                          enum:
+                          - Revert
+                          - Hold
+                          type: string
+                        message:
+                          description: Message names the batch and the cause.
+                          type: string
+                        reason:
+                          description: Reason is InvalidSpec, Conflict, ProgressDeadlineExceeded,
+                            SiblingFailed or StaleAttempt.
+                          type: string
+                      required:
+                      - action
+                      - message
+                      - reason
+                      type: object
+                    message:
+                      description: Message says what the release is doing, or why
+                        it failed.
+                      maxLength: 2048
+                      type: string
+                    phase:
+                      description: Phase is Progressing, Succeeded or Failed.
+                      enum:
+                      - Progressing
+                      - Succeeded
+                      - Failed
+                      type: string
+                    rollingState:
+                      description: |-
+                        RollingState is one of locatingTargetApp, verifyingSpec, initializing, rollingInBatches, finalising,
+                        rolloutSucceed, rolloutFailing, rolloutFailed, rolloutAbandoning and RolloutDeletingState.
+                      type: string
+                    rolloutStrategy:
+                      description: |-
+                        RolloutStrategy is how pods are replaced, which follows from the workload: IncreaseFirst, DecreaseFirst where it
+                        may not surge, Recreate, or NoPodChange. The last two go in one step.
+                      type: string
+                    rolloutTargetSize:
+                      description: RolloutTargetSize is the workload's size, from
+                        which the batches are calculated.
+                      format: int32
+                      type: integer
+                    stableRevision:
+                      description: StableRevision is the name of the FleetRevision
+                        that a revert returns to, if the agent knows it.
+                      maxLength: 253
+                      type: string
+                    totalBatches:
+                      description: TotalBatches is the number of batches.
+                      format: int32
+                      type: integer
+                    upgradedReadyReplicas:
+                      description: UpgradedReadyReplicas is how many of them have
+                        been Ready for the workload's minReadySeconds.
+                      format: int32
+                      type: integer
+                    upgradedReplicas:
+                      description: UpgradedReplicas is the number of pods of the new
+                        revision.
+                      format: int32
+                      type: integer
+                    workloadRef:
+                      description: WorkloadRef names the workload.
+                      properties:
+                        apiVersion:
+                          description: 'APIVersion of the workload: apps/v1.'
+                          enum:
+                          - apps/v1
+                          type: string
+                        kind:
+                          description: 'Kind of the workload: Deployment.'
+                          enum:
+                          - Deployment
+                          type: string
+                        name:
+                          description: Name of the workload.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the workload. A BatchRelease must
+                            be in the same one.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - namespace
+                      type: object
+                  required:
+                  - phase
+                  - workloadRef
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources: {}

@@ -1,0 +1,592 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: fleetrevisions.fleetwave.io
+spec:
+  group: fleetwave.io
+  names:
+    categories:
+    - fleetwave
+    kind: FleetRevision
+    listKind: FleetRevisionList
+    plural: fleetrevisions
+    shortNames:
+    - frev
+    singular: fleetrevision
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.labels.fleetwave\.io/rollout
+      name: Rollout
+      type: string
+    - jsonPath: .spec.revision
+      name: Revision
+      type: integer
+    - jsonPath: .status.completionTime
+      name: Completed
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          FleetRevision is the content of one revision of a FleetRollout. The hub writes it, names it for its content, and
+          reads it to return a cluster to an earlier revision.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the content. It cannot be changed.
+            properties:
+              manifestWorkTemplate:
+                description: ManifestWorkTemplate is the rollout's template, without
+                  its deleteOption.
+                properties:
+                  deleteOption:
+                    description: |-
+                      deleteOption represents deletion strategy when the manifestwork is deleted.
+                      Foreground deletion strategy is applied to all the resource in this manifestwork if it is not set.
+                    properties:
+                      propagationPolicy:
+                        default: Foreground
+                        description: |-
+                          propagationPolicy can be Foreground, Orphan or SelectivelyOrphan
+                          SelectivelyOrphan should be rarely used.  It is provided for cases where particular resources is transfering
+                          ownership from one ManifestWork to another or another management unit.
+                          Setting this value will allow a flow like
+                          1. create manifestwork/2 to manage foo
+                          2. update manifestwork/1 to selectively orphan foo
+                          3. remove foo from manifestwork/1 without impacting continuity because manifestwork/2 adopts it.
+                        enum:
+                        - Foreground
+                        - Orphan
+                        - SelectivelyOrphan
+                        type: string
+                      selectivelyOrphans:
+                        description: selectivelyOrphan represents a list of resources
+                          following orphan deletion stratecy
+                        properties:
+                          orphaningRules:
+                            description: |-
+                              orphaningRules defines a slice of orphaningrule.
+                              Each orphaningrule identifies a single resource included in this manifestwork
+                            items:
+                              description: OrphaningRule identifies a single resource
+                                included in this manifestwork to be orphaned
+                              properties:
+                                group:
+                                  description: |-
+                                    Group is the API Group of the Kubernetes resource,
+                                    empty string indicates it is in core group.
+                                  type: string
+                                name:
+                                  description: Name is the name of the Kubernetes
+                                    resource.
+                                  type: string
+                                namespace:
+                                  description: |-
+                                    Name is the namespace of the Kubernetes resource, empty string indicates
+                                    it is a cluster scoped resource.
+                                  type: string
+                                resource:
+                                  description: Resource is the resource name of the
+                                    Kubernetes resource.
+                                  type: string
+                              required:
+                              - name
+                              - resource
+                              type: object
+                            type: array
+                        type: object
+                      ttlSecondsAfterFinished:
+                        description: |-
+                          TTLSecondsAfterFinished limits the lifetime of a ManifestWork that has been marked Complete
+                          by one or more conditionRules set for its manifests. If this field is set, and
+                          the manifestwork has completed, then it is elligible to be automatically deleted.
+                          If this field is unset, the manifestwork won't be automatically deleted even afer completion.
+                          If this field is set to zero, the manfiestwork becomes elligible to be deleted immediately
+                          after completion.
+                        format: int64
+                        type: integer
+                    type: object
+                  executor:
+                    description: |-
+                      Executor is the configuration that makes the work agent to perform some pre-request processing/checking.
+                      e.g. the executor identity tells the work agent to check the executor has sufficient permission to write
+                      the workloads to the local managed cluster.
+                      Note that nil executor is still supported for backward-compatibility which indicates that the work agent
+                      will not perform any additional actions before applying resources.
+                    properties:
+                      subject:
+                        description: |-
+                          Subject is the subject identity which the work agent uses to talk to the
+                          local cluster when applying the resources.
+                        properties:
+                          serviceAccount:
+                            description: |-
+                              ServiceAccount is for identifying which service account to use by the work agent.
+                              Only required if the type is "ServiceAccount".
+                            properties:
+                              name:
+                                description: Name is the name of the service account.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                type: string
+                              namespace:
+                                description: Namespace is the namespace of the service
+                                  account.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            type: object
+                          type:
+                            description: |-
+                              Type is the type of the subject identity.
+                              Supported types are: "ServiceAccount".
+                            enum:
+                            - ServiceAccount
+                            type: string
+                        required:
+                        - type
+                        type: object
+                    type: object
+                  manifestConfigs:
+                    description: manifestConfigs represents the configurations of
+                      manifests defined in workload field.
+                    items:
+                      description: ManifestConfigOption represents the configurations
+                        of a manifest defined in workload field.
+                      properties:
+                        conditionRules:
+                          description: ConditionRules defines how to set manifestwork
+                            conditions for a specific manifest.
+                          items:
+                            properties:
+                              celExpressions:
+                                description: |-
+                                  CelExpressions defines the CEL expressions to be evaluated for the condition.
+                                  Final result is the logical AND of all expressions.
+                                items:
+                                  type: string
+                                type: array
+                              condition:
+                                description: |-
+                                  Condition is the type of condition that is set based on this rule.
+                                  Any condition is supported, but certain special conditions can be used to
+                                  to control higher level behaviors of the manifestwork.
+                                  If the condition is Complete, the manifest will no longer be updated once completed.
+                                type: string
+                              message:
+                                description: Message is set on the condition created
+                                  for this rule
+                                type: string
+                              messageExpression:
+                                description: |-
+                                  MessageExpression uses a CEL expression to generate a message for the condition
+                                  Will override message if both are set and messageExpression returns a non-empty string.
+                                  Variables:
+                                  - object: The current instance of the manifest
+                                  - result: Boolean result of the CEL expressions
+                                type: string
+                              type:
+                                description: |-
+                                  Type defines how a manifest should be evaluated for a condition.
+                                  It can be CEL, or WellKnownConditions.
+                                  If the type is CEL, user should specify the celExpressions field
+                                  If the type is WellKnownConditions, certain common types in k8s.io/api will be considered
+                                  completed as defined by hardcoded rules.
+                                enum:
+                                - WellKnownConditions
+                                - CEL
+                                type: string
+                            required:
+                            - condition
+                            - type
+                            type: object
+                            x-kubernetes-validations:
+                            - message: Condition is required for CEL rules
+                              rule: self.type != 'CEL' || self.condition != ""
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - condition
+                          x-kubernetes-list-type: map
+                        feedbackRules:
+                          description: |-
+                            FeedbackRules defines what resource status field should be returned. If it is not set or empty,
+                            no feedback rules will be honored.
+                          items:
+                            properties:
+                              jsonPaths:
+                                description: JsonPaths defines the json path under
+                                  status field to be synced.
+                                items:
+                                  properties:
+                                    name:
+                                      description: Name represents the alias name
+                                        for this field
+                                      type: string
+                                    path:
+                                      description: |-
+                                        Path represents the json path of the field under status.
+                                        The path must point to a field with single value in the type of integer, bool or string.
+                                        If the path points to a non-existing field, no value will be returned.
+                                        If the path points to a structure, map or slice, no value will be returned and the status conddition
+                                        of StatusFeedBackSynced will be set as false.
+                                        Ref to https://kubernetes.io/docs/reference/kubectl/jsonpath/ on how to write a jsonPath.
+                                      type: string
+                                    version:
+                                      description: |-
+                                        Version is the version of the Kubernetes resource.
+                                        If it is not specified, the resource with the semantically latest version is
+                                        used to resolve the path.
+                                      type: string
+                                  required:
+                                  - name
+                                  - path
+                                  type: object
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              type:
+                                description: |-
+                                  Type defines the option of how status can be returned.
+                                  It can be jsonPaths or wellKnownStatus.
+                                  If the type is JSONPaths, user should specify the jsonPaths field
+                                  If the type is WellKnownStatus, certain common fields of status defined by a rule only
+                                  for types in in k8s.io/api and open-cluster-management/api will be reported,
+                                  If these status fields do not exist, no values will be reported.
+                                enum:
+                                - WellKnownStatus
+                                - JSONPaths
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          type: array
+                        feedbackScrapeType:
+                          default: Poll
+                          description: FeedbackScrapeType represents the way to monitor
+                            resource, it could be Poll or Watch
+                          enum:
+                          - Poll
+                          - Watch
+                          type: string
+                        resourceIdentifier:
+                          description: |-
+                            ResourceIdentifier represents the group, resource, name and namespace of a resoure.
+                            iff this refers to a resource not created by this manifest work, the related rules will not be executed.
+                          properties:
+                            group:
+                              description: |-
+                                Group is the API Group of the Kubernetes resource,
+                                empty string indicates it is in core group.
+                              type: string
+                            name:
+                              description: Name is the name of the Kubernetes resource.
+                              type: string
+                            namespace:
+                              description: |-
+                                Name is the namespace of the Kubernetes resource, empty string indicates
+                                it is a cluster scoped resource.
+                              type: string
+                            resource:
+                              description: Resource is the resource name of the Kubernetes
+                                resource.
+                              type: string
+                          required:
+                          - name
+                          - resource
+                          type: object
+                        updateStrategy:
+                          description: |-
+                            UpdateStrategy defines the strategy to update this manifest. UpdateStrategy is Update
+                            if it is not set.
+                          properties:
+                            serverSideApply:
+                              description: |-
+                                serverSideApply defines the configuration for server side apply. It is honored only when the
+                                type of the updateStrategy is ServerSideApply
+                              properties:
+                                fieldManager:
+                                  default: work-agent
+                                  description: |-
+                                    FieldManager is the manager to apply the resource. It is work-agent by default, but can be other name with work-agent
+                                    as the prefix.
+                                  pattern: ^work-agent
+                                  type: string
+                                force:
+                                  description: Force represents to force apply the
+                                    manifest.
+                                  type: boolean
+                                ignoreFields:
+                                  description: IgnoreFields defines a list of json
+                                    paths in the resource that will not be updated
+                                    on the spoke.
+                                  items:
+                                    properties:
+                                      condition:
+                                        default: OnSpokePresent
+                                        description: |-
+                                          Condition defines the condition that the fields should be ignored when apply the resource.
+                                          Fields are ignored when condition is met, otherwise no fields are ignored in the apply operation.
+                                        enum:
+                                        - OnSpokePresent
+                                        - OnSpokeChange
+                                        type: string
+                                      jqPathExpressions:
+                                        description: |-
+                                          JQPathExpressions defines the list of jq path expressions in the resource to be ignored.
+                                          jq expressions provide powerful querying capabilities including array filtering,
+                                          conditional selection, and complex transformations.
+                                          Reference: https://stedolan.github.io/jq/manual/
+                                        items:
+                                          type: string
+                                        type: array
+                                      jsonPaths:
+                                        description: |-
+                                          JSONPaths defines the list of json path in the resource to be ignored.
+                                          Uses Kubernetes JSONPath syntax.
+                                        items:
+                                          type: string
+                                        type: array
+                                      jsonPointers:
+                                        description: |-
+                                          JSONPointers defines the list of JSON Pointers (RFC 6901) in the resource to be ignored.
+                                          JSON Pointers provide precise field targeting using a string syntax like "/spec/replicas".
+                                          Special characters in keys must be escaped: '~' becomes '~0' and '/' becomes '~1'.
+                                        items:
+                                          type: string
+                                        type: array
+                                    required:
+                                    - condition
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - condition
+                                  x-kubernetes-list-type: map
+                              type: object
+                            type:
+                              default: Update
+                              description: |-
+                                type defines the strategy to update this manifest, default value is Update.
+                                Update type means to update resource by an update call.
+                                CreateOnly type means do not update resource based on current manifest.
+                                ServerSideApply type means to update resource using server side apply with work-controller as the field manager.
+                                If there is conflict, the related Applied condition of manifest will be in the status of False with the
+                                reason of ApplyConflict.
+                                ReadOnly type means the agent will only check the existence of the resource based on its metadata,
+                                statusFeedBackRules can still be used to get feedbackResults.
+                              enum:
+                              - Update
+                              - CreateOnly
+                              - ServerSideApply
+                              - ReadOnly
+                              type: string
+                          required:
+                          - type
+                          type: object
+                      required:
+                      - resourceIdentifier
+                      type: object
+                    type: array
+                  workload:
+                    description: workload represents the manifest workload to be deployed
+                      on a managed cluster.
+                    properties:
+                      manifests:
+                        description: manifests represents a list of kubernetes resources
+                          to be deployed on a managed cluster.
+                        items:
+                          description: Manifest represents a resource to be deployed
+                            on managed cluster.
+                          type: object
+                          x-kubernetes-embedded-resource: true
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                    type: object
+                type: object
+              releases:
+                description: |-
+                  Releases are the rollout's releases as they first stood. Only their workloadRefs are content: a plan here is used
+                  only once the FleetRollout no longer has one for that workload.
+                items:
+                  description: Release says how one workload moves to a new revision
+                    inside a cluster.
+                  properties:
+                    onFailure:
+                      default: Revert
+                      description: |-
+                        OnFailure is what happens when the release fails. Revert, the default, returns the workload to its stable
+                        revision. Hold leaves the pods as they are, for inspection; changing Hold to Revert then reverts. The other
+                        releases of the rollout in the same cluster do the same as the one that failed.
+                      enum:
+                      - Revert
+                      - Hold
+                      type: string
+                    rolloutPlan:
+                      default: {}
+                      description: RolloutPlan gives the batches. It can be changed
+                        during a release, and takes effect at once.
+                      properties:
+                        paused:
+                          description: |-
+                            Paused adds no more pods of the new revision, and stops the deadline, which starts afresh on resuming. It does not
+                            stop a revert.
+                          type: boolean
+                        progressDeadline:
+                          default: 10m
+                          description: |-
+                            ProgressDeadline fails the release when no further pod has become ready for this long. Time spent in a batch's
+                            pause does not count. The default is 10m, the least 1s.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at least 1s, such as 90s
+                              or 10m
+                            rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                              && duration(self) >= duration('1s')
+                        rolloutBatches:
+                          description: |-
+                            RolloutBatches run in order, each adding pods of the new revision. The last always brings the workload to 100%.
+                            The default is one batch. At most 50.
+                          items:
+                            description: RolloutBatch is one step of a release.
+                            properties:
+                              maxUnavailable:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  MaxUnavailable is how many new pods may be unready when the batch passes: a number, or a percentage of the
+                                  workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
+                                maxLength: 16
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: must be a number from 0 to 1000000, or
+                                    a percentage from 0% to 100%
+                                  rule: 'type(self) == int ? self >= 0 && self <=
+                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                              pause:
+                                description: |-
+                                  Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+                                  The default is none.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 10m
+                                  rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                                    && duration(self) >= duration('0s')
+                              replicas:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  Replicas is how many pods this batch adds: a number, or a percentage of the workload's size, rounded up. The
+                                  running total is capped at that size. Leave it out of the last batch, which takes all that remain.
+                                maxLength: 16
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: must be a number from 0 to 1000000, or
+                                    a percentage from 0% to 100%
+                                  rule: 'type(self) == int ? self >= 0 && self <=
+                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                            type: object
+                          maxItems: 50
+                          type: array
+                          x-kubernetes-list-type: atomic
+                          x-kubernetes-validations:
+                          - message: every batch but the last needs replicas
+                            rule: 'self.size() == 0 || self.filter(b, !has(b.replicas)).size()
+                              == (has(self[self.size() - 1].replicas) ? 0 : 1)'
+                      type: object
+                    workloadRef:
+                      description: WorkloadRef names the workload.
+                      properties:
+                        apiVersion:
+                          description: 'APIVersion of the workload: apps/v1.'
+                          enum:
+                          - apps/v1
+                          type: string
+                        kind:
+                          description: 'Kind of the workload: Deployment.'
+                          enum:
+                          - Deployment
+                          type: string
+                        name:
+                          description: Name of the workload.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the workload. A BatchRelease must
+                            be in the same one.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - namespace
+                      type: object
+                  required:
+                  - workloadRef
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              revision:
+                description: Revision numbers the rollout's revisions from 1, in the
+                  order in which they first appeared.
+                format: int64
+                minimum: 1
+                type: integer
+            required:
+            - manifestWorkTemplate
+            - revision
+            type: object
+            x-kubernetes-validations:
+            - message: a revision cannot be changed
+              rule: self == oldSelf
+          status:
+            description: Status says whether the fleet ever completed this revision.
+            properties:
+              completionTime:
+                description: CompletionTime is when the fleet first completed this
+                  revision. Only such a revision can be a baseline.
+                format: date-time
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
