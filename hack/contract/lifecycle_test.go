@@ -82,7 +82,7 @@ var _ = Describe("A sandbox's life", func() {
 		}
 		for range 2 {
 			sandbox("start", "--dir", dir, name)
-			var matching []string
+			var matching map[int]string
 			Expect(processesIn(dir)).To(ContainElement(MatchRegexp(pattern), &matching))
 			Expect(matching).To(HaveLen(1))
 		}

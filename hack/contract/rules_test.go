@@ -72,19 +72,24 @@ var _ = Describe("A ManifestWork's status", func() {
 	})
 
 	It("follows an object at once under Watch, and otherwise at the next poll", func() {
-		a, b, c := configMap(namespace, "a", "v1"), configMap(namespace, "b", "v1"), configMap(namespace, "c", "v1")
-		healthy := rule(configMaps(namespace, "*"), "Healthy", isV2)
+		unwatched := newNamespace(spoke)
+		a, b, c := configMap(namespace, "a", "v1"), configMap(unwatched, "b", "v1"), configMap(unwatched, "c", "v1")
+		healthy := rule(configMaps("*", "*"), "Healthy", isV2)
 		watching, polling := send(workOf(a), watched(healthy)), send(workOf(b), healthy)
+		// A watch covers a whole namespace, so it serves this work too.
+		d := configMap(namespace, "d", "v1")
+		neighbour := send(workOf(d), healthy)
 		// The last config that matches decides, and it polls unless it says otherwise.
-		overruled := send(workOf(c), watched(healthy), strategy(configMaps(namespace, "c"), workv1.UpdateStrategyTypeUpdate))
-		for _, work := range []*workv1.ManifestWork{watching, polling, overruled} {
+		overruled := send(workOf(c), watched(healthy), strategy(configMaps(unwatched, "c"), workv1.UpdateStrategyTypeUpdate))
+		for _, work := range []*workv1.ManifestWork{watching, neighbour, polling, overruled} {
 			Eventually(latest(hub, work)).Should(haveCondition("Healthy", "False"))
-			awaitQuiet(work)
 		}
-		for _, config := range []*corev1.ConfigMap{a, b, c} {
+		awaitQuiet(overruled)
+		for _, config := range []*corev1.ConfigMap{a, b, c, d} {
 			edit(spoke, config, func() { config.Data["key"] = "v2" })
 		}
 		Eventually(latest(hub, watching), "3s").Should(haveCondition("Healthy", "True"))
+		Eventually(latest(hub, neighbour), "3s").Should(haveCondition("Healthy", "True"))
 		Consistently(func(g Gomega) {
 			g.Expect(latest(hub, polling)()).To(haveCondition("Healthy", "False"))
 			g.Expect(latest(hub, overruled)()).To(haveCondition("Healthy", "False"))

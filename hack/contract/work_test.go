@@ -160,7 +160,7 @@ var _ = Describe("Applying a ManifestWork", func() {
 
 	It("under Update replaces the spec, merges labels and annotations, and keeps finalizers and status", func() {
 		want := deployment(namespace, "web", 1)
-		want.Annotations = map[string]string{"dropped": "1", "removed": "1"}
+		want.Annotations = map[string]string{"dropped": "1"}
 		work := awaitApplied(send(workOf(want)))
 		live := deployment(namespace, "web", 0)
 		Eventually(latest(spoke, live)).Should(HaveField("Status.ReadyReplicas", int32(1)))
@@ -170,15 +170,24 @@ var _ = Describe("Applying a ManifestWork", func() {
 		})
 		DeferCleanup(func() { edit(spoke, live, func() { live.Finalizers = nil }) })
 
-		want.Labels, want.Annotations = map[string]string{"ours": "1"}, map[string]string{"removed-": ""}
+		want.Labels, want.Annotations = map[string]string{"ours": "1"}, nil
 		resend(work, want)
 		Expect(latest(spoke, live)()).To(And(
 			HaveField("Spec.MinReadySeconds", BeZero()),
 			HaveField("Labels", map[string]string{"foreign": "1", "ours": "1"}),
-			HaveField("Annotations", And(HaveKey("dropped"), Not(HaveKey("removed")), Not(HaveKey("removed-")))),
+			HaveField("Annotations", HaveKey("dropped")),
 			HaveField("Finalizers", ConsistOf("example.com/foreign")),
 			HaveField("Status.ReadyReplicas", int32(1)),
 		))
+	})
+
+	It("cannot remove a label or annotation, because the hub refuses a key with a trailing dash", func() {
+		labelled, annotated := configMap(namespace, "a", "v1"), configMap(namespace, "b", "v1")
+		labelled.Labels, annotated.Annotations = map[string]string{"old-": ""}, map[string]string{"old-": ""}
+		for _, object := range []client.Object{labelled, annotated} {
+			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: "cluster1", Name: namespace}, Spec: workOf(object)}
+			Expect(hub.Create(ctx, work)).To(MatchError(ContainSubstring(`Invalid value: "old-"`)))
+		}
 	})
 
 	It("happens again when the work's labels change, but not its annotations", func() {

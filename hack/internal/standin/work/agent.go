@@ -64,7 +64,7 @@ func Run(ctx context.Context, hubKubeconfig, spokeKubeconfig, cluster, probeAddr
 	if err != nil {
 		return err
 	}
-	status := &reporter{hub: hub, spoke: target, rules: rules, watches: newWatches(target.dynamic)}
+	status := &reporter{hub: hub, rules: rules, watches: newWatches(target.dynamic)}
 	if err := builder.ControllerManagedBy(mgr).Named("status").WithOptions(options).
 		For(&workv1.ManifestWork{}).
 		WatchesRawSource(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {

@@ -64,8 +64,6 @@ func createOnly(ctx context.Context, resource dynamic.ResourceInterface, want *u
 func create(ctx context.Context, resource dynamic.ResourceInterface, want *unstructured.Unstructured, owner ownership,
 ) (*unstructured.Unstructured, error) {
 	object := want.DeepCopy()
-	object.SetLabels(mergeKeys(nil, want.GetLabels()))
-	object.SetAnnotations(mergeKeys(nil, want.GetAnnotations()))
 	object.SetOwnerReferences(owner.applyTo(nil))
 	return resource.Create(ctx, object, metav1.CreateOptions{})
 }

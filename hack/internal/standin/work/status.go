@@ -24,7 +24,6 @@ const pollInterval = 10 * time.Second
 // reporter reads the objects that a work's status lists, and reports their existence, feedback and conditions.
 type reporter struct {
 	hub     client.Client
-	spoke   spoke
 	rules   *ruleEvaluator
 	watches *watches
 }
@@ -33,23 +32,23 @@ func (r *reporter) Reconcile(ctx context.Context, request reconcile.Request) (re
 	work := &workv1.ManifestWork{}
 	err := r.hub.Get(ctx, request.NamespacedName, work)
 	if apierrors.IsNotFound(err) || err == nil && !wasApplied(work) {
-		return reconcile.Result{}, r.watches.set(request, nil)
+		return reconcile.Result{}, r.watches.set(request, interest{})
 	}
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 
+	// The watches come before the reads, so that no change falls between the two.
+	if err := r.watches.set(request, interestOf(work)); err != nil {
+		return reconcile.Result{}, err
+	}
+
 	before := work.Status.DeepCopy()
-	var watched []workv1.ManifestResourceMeta
 	for i := range work.Status.ResourceStatus.Manifests {
 		entry := &work.Status.ResourceStatus.Manifests[i]
 		config := configFor(work.Spec.ManifestConfigs, identify(entry.ResourceMeta))
 		object, available := r.fetch(ctx, entry.ResourceMeta)
 		meta.SetStatusCondition(&entry.Conditions, available)
-		// OCM begins to watch an object only once it has seen it, and keeps watching if it goes.
-		if config.FeedbackScrapeType == workv1.FeedbackWatchType && (object != nil || r.watches.has(request, entry.ResourceMeta)) {
-			watched = append(watched, entry.ResourceMeta)
-		}
 		// OCM leaves the conditions of a missing object as they were, and still counts them for the work.
 		if object == nil {
 			continue
@@ -61,14 +60,24 @@ func (r *reporter) Reconcile(ctx context.Context, request reconcile.Request) (re
 	meta.SetStatusCondition(&work.Status.Conditions, workAvailable(entries, work.Generation))
 	setRuleConditions(&work.Status.Conditions, aggregateRules(entries), work.Generation)
 
-	if err := r.watches.set(request, watched); err != nil {
-		return reconcile.Result{}, err
-	}
 	// After a conflict, the write that won brings the work back here.
 	if err := updateStatus(ctx, r.hub, work, before); err != nil && !apierrors.IsConflict(err) {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 	return reconcile.Result{RequeueAfter: wait.Jitter(pollInterval, 0.9)}, nil
+}
+
+// interestOf asks for a watch only once the object has been seen, as OCM does.
+func interestOf(work *workv1.ManifestWork) interest {
+	var wanted interest
+	for _, entry := range work.Status.ResourceStatus.Manifests {
+		wanted.objects = append(wanted.objects, entry.ResourceMeta)
+		seen := meta.FindStatusCondition(entry.Conditions, feedbackSynced) != nil
+		if seen && configFor(work.Spec.ManifestConfigs, identify(entry.ResourceMeta)).FeedbackScrapeType == workv1.FeedbackWatchType {
+			wanted.scopes = append(wanted.scopes, scopeOf(entry.ResourceMeta))
+		}
+	}
+	return wanted
 }
 
 // fetch returns the object, or nil, and its Available condition, which in OCM names no generation.
@@ -79,7 +88,7 @@ func (r *reporter) fetch(ctx context.Context, resource workv1.ManifestResourceMe
 	if resource.Resource == "" || resource.Name == "" {
 		return nil, condition(metav1.ConditionUnknown, "IncompleteResourceMeta", "The manifest names no known object")
 	}
-	object, err := r.spoke.resource(identify(resource), resource.Version).Get(ctx, resource.Name, metav1.GetOptions{})
+	object, err := r.watches.get(ctx, resource)
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, condition(metav1.ConditionFalse, "ResourceNotAvailable", "The object does not exist")

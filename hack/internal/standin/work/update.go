@@ -3,17 +3,19 @@ package work
 import (
 	"context"
 	"maps"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/dynamic"
 )
 
 // update is the Update strategy. It replaces the object's content, merges its labels, annotations and owners, and
 // keeps its finalizers and status.
+//
+// OCM would remove a label or annotation for a key that ends in "-", but the hub's API server admits no such key.
 func update(ctx context.Context, resource dynamic.ResourceInterface, want *unstructured.Unstructured, owner ownership,
 ) (*unstructured.Unstructured, error) {
 	live, err := resource.Get(ctx, want.GetName(), metav1.GetOptions{})
@@ -52,19 +54,9 @@ func metadataOnly(object *unstructured.Unstructured) bool {
 	return object.GetAPIVersion() == "v1" && (kind == "Namespace" || kind == "ServiceAccount" || kind == "Pod")
 }
 
-// mergeKeys lays want over have. A key that ends in "-" removes the key without it.
 func mergeKeys(have, want map[string]string) map[string]string {
-	merged := map[string]string{}
-	maps.Copy(merged, have)
-	for key, value := range want {
-		if strings.HasSuffix(key, "-") {
-			delete(merged, strings.TrimRight(key, "-"))
-		} else {
-			merged[key] = value
-		}
+	if len(want) == 0 {
+		return have
 	}
-	if len(merged) == 0 {
-		return nil
-	}
-	return merged
+	return labels.Merge(have, want)
 }

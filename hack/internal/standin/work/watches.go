@@ -1,46 +1,59 @@
 package work
 
 import (
+	"context"
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/dynamic/dynamicinformer"
+	"k8s.io/client-go/dynamic/dynamiclister"
 	"k8s.io/client-go/tools/cache"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// maxWatches is OCM's default limit on watched pairs of resource and namespace. Beyond it objects are only polled.
+// maxWatches is OCM's default limit. Beyond it objects are only polled.
 const maxWatches = 50
 
-type watchKey struct {
+// scope is what one watch covers.
+type scope struct {
 	resource  schema.GroupVersionResource
 	namespace string
 }
 
-func keyOf(m workv1.ManifestResourceMeta) watchKey {
-	return watchKey{schema.GroupVersionResource{Group: m.Group, Version: m.Version, Resource: m.Resource}, m.Namespace}
+func scopeOf(m workv1.ManifestResourceMeta) scope {
+	return scope{schema.GroupVersionResource{Group: m.Group, Version: m.Version, Resource: m.Resource}, m.Namespace}
 }
 
-// watches wakes a work when one of its objects with feedbackScrapeType Watch changes.
+// interest is the objects that a work lists, and the scopes in which it asks for a watch.
+type interest struct {
+	objects []workv1.ManifestResourceMeta
+	scopes  []scope
+}
+
+type watch struct {
+	informer cache.SharedIndexInformer
+	stop     chan struct{}
+}
+
+// watches serves feedbackScrapeType Watch. As in OCM, a watch wakes every work that lists an object in its scope,
+// whether or not that work asked, and wakes none for a deletion.
 type watches struct {
 	client dynamic.Interface
 
 	mu      sync.Mutex
 	wake    func(reconcile.Request)
-	objects map[reconcile.Request][]workv1.ManifestResourceMeta
-	running map[watchKey]chan struct{}
+	works   map[reconcile.Request]interest
+	running map[scope]watch
 }
 
 func newWatches(client dynamic.Interface) *watches {
-	return &watches{
-		client:  client,
-		objects: map[reconcile.Request][]workv1.ManifestResourceMeta{},
-		running: map[watchKey]chan struct{}{},
-	}
+	return &watches{client: client, works: map[reconcile.Request]interest{}, running: map[scope]watch{}}
 }
 
 func (w *watches) start(wake func(reconcile.Request)) {
@@ -49,66 +62,66 @@ func (w *watches) start(wake func(reconcile.Request)) {
 	w.wake = wake
 }
 
-func (w *watches) has(work reconcile.Request, object workv1.ManifestResourceMeta) bool {
+// get reads from a watch's cache where there is one, as OCM does, so it can lag behind an apply.
+func (w *watches) get(ctx context.Context, object workv1.ManifestResourceMeta) (*unstructured.Unstructured, error) {
+	in := scopeOf(object)
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Contains(w.objects[work], object)
+	running, found := w.running[in]
+	w.mu.Unlock()
+	if !found || !running.informer.HasSynced() {
+		return w.client.Resource(in.resource).Namespace(in.namespace).Get(ctx, object.Name, metav1.GetOptions{})
+	}
+	return dynamiclister.New(running.informer.GetIndexer(), in.resource).Get(cache.NewObjectName(in.namespace, object.Name).String())
 }
 
-// set replaces the objects that are watched for a work.
-func (w *watches) set(work reconcile.Request, objects []workv1.ManifestResourceMeta) error {
+// set replaces a work's interest, and starts and stops watches to match.
+func (w *watches) set(work reconcile.Request, wanted interest) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if slices.ContainsFunc(objects, func(o workv1.ManifestResourceMeta) bool { return !slices.Contains(w.objects[work], o) }) {
-		// The object may have changed between the read and now, while no one was listening.
-		w.wake(work)
-	}
-	w.objects[work] = objects
-	if len(objects) == 0 {
-		delete(w.objects, work)
+	w.works[work] = wanted
+	if len(wanted.objects) == 0 {
+		delete(w.works, work)
 	}
 
-	needed := map[watchKey]bool{}
-	for _, list := range w.objects {
-		for _, object := range list {
-			needed[keyOf(object)] = true
+	needed := map[scope]bool{}
+	for _, each := range w.works {
+		for _, in := range each.scopes {
+			needed[in] = true
 		}
 	}
-	for key, stop := range w.running {
-		if !needed[key] {
-			close(stop)
-			delete(w.running, key)
+	for in, running := range w.running {
+		if !needed[in] {
+			close(running.stop)
+			delete(w.running, in)
 		}
 	}
-	for key := range needed {
-		if w.running[key] != nil || len(w.running) >= maxWatches {
+	for in := range needed {
+		if _, found := w.running[in]; found || len(w.running) >= maxWatches {
 			continue
 		}
-		informer := dynamicinformer.NewFilteredDynamicInformer(w.client, key.resource, key.namespace, 0, nil, nil).Informer()
-		changed := func(object any) { w.changed(key, object) }
+		informer := dynamicinformer.NewFilteredDynamicInformer(w.client, in.resource, in.namespace, 0, nil, nil).Informer()
 		if _, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-			AddFunc:    changed,
-			UpdateFunc: func(_, object any) { changed(object) },
-			DeleteFunc: changed,
+			AddFunc:    func(object any) { w.changed(in, object) },
+			UpdateFunc: func(_, object any) { w.changed(in, object) },
 		}); err != nil {
 			return err
 		}
-		w.running[key] = make(chan struct{})
-		go informer.Run(w.running[key])
+		w.running[in] = watch{informer: informer, stop: make(chan struct{})}
+		go informer.Run(w.running[in].stop)
 	}
 	return nil
 }
 
-func (w *watches) changed(key watchKey, object any) {
-	name, err := cache.DeletionHandlingObjectToName(object)
+func (w *watches) changed(in scope, object any) {
+	name, err := cache.ObjectToName(object)
 	if err != nil {
 		utilruntime.HandleError(err)
 		return
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for work, objects := range w.objects {
-		if slices.ContainsFunc(objects, func(o workv1.ManifestResourceMeta) bool { return keyOf(o) == key && o.Name == name.Name }) {
+	for work, each := range w.works {
+		if slices.ContainsFunc(each.objects, func(o workv1.ManifestResourceMeta) bool { return scopeOf(o) == in && o.Name == name.Name }) {
 			w.wake(work)
 		}
 	}
