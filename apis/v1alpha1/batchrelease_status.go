@@ -146,7 +146,7 @@ type ReleaseProgress struct {
 
 // ReleaseFailure says why a release failed, and what is done about it.
 type ReleaseFailure struct {
-	// Reason is InvalidSpec, Conflict, ProgressDeadlineExceeded, SiblingFailed or StaleAttempt.
+	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, SiblingFailed or StaleAttempt.
 	Reason string `json:"reason"`
 	// Message names the batch and the cause.
 	Message string `json:"message"`
@@ -159,6 +159,9 @@ type StableWorkload struct {
 	// Revision is the name of its FleetRevision. It is empty for an adopted workload, and with no hub.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+	// ManifestHash identifies the spec.workload that it came from. It is empty for an adopted workload.
+	// +optional
+	ManifestHash string `json:"manifestHash,omitempty"`
 	// Workload is its manifest, with the API server's defaults.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Workload runtime.RawExtension `json:"workload"`

@@ -406,8 +406,8 @@ spec:
                     description: Message names the batch and the cause.
                     type: string
                   reason:
-                    description: Reason is InvalidSpec, Conflict, ProgressDeadlineExceeded,
-                      SiblingFailed or StaleAttempt.
+                    description: Reason is InvalidSpec, Conflict, WorkloadNotFound,
+                      ProgressDeadlineExceeded, SiblingFailed or StaleAttempt.
                     type: string
                 required:
                 - action
@@ -466,6 +466,10 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  manifestHash:
+                    description: ManifestHash identifies the spec.workload that it
+                      came from. It is empty for an adopted workload.
+                    type: string
                   revision:
                     description: Revision is the name of its FleetRevision. It is
                       empty for an adopted workload, and with no hub.

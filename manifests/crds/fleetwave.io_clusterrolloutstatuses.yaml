@@ -144,8 +144,8 @@ spec:
                           description: Message names the batch and the cause.
                           type: string
                         reason:
-                          description: Reason is InvalidSpec, Conflict, ProgressDeadlineExceeded,
-                            SiblingFailed or StaleAttempt.
+                          description: Reason is InvalidSpec, Conflict, WorkloadNotFound,
+                            ProgressDeadlineExceeded, SiblingFailed or StaleAttempt.
                           type: string
                       required:
                       - action

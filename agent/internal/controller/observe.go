@@ -1,0 +1,60 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (workload.Control, release.Facts, error) {
+	var facts release.Facts
+	kind, ok := r.kinds[br.Spec.WorkloadRef.Kind]
+	if !ok {
+		return nil, facts, fmt.Errorf("spec.workloadRef.kind: this agent cannot release a %s", br.Spec.WorkloadRef.Kind)
+	}
+	control, err := kind.Observe(ctx, br)
+	if err != nil {
+		return nil, facts, err
+	}
+	facts.Facts = control.Facts()
+	if br.Status.WorkloadUID == "" {
+		if facts.Rival, err = r.rival(ctx, br); err != nil {
+			return nil, facts, err
+		}
+	}
+	facts.Siblings, err = r.siblings(ctx, br)
+	return control, facts, err
+}
+
+func (r *Reconciler) rival(ctx context.Context, br *v1alpha1.BatchRelease) (*v1alpha1.BatchRelease, error) {
+	var releases v1alpha1.BatchReleaseList
+	if err := r.live.List(ctx, &releases, client.InNamespace(br.Namespace)); err != nil {
+		return nil, fmt.Errorf("listing BatchReleases: %w", err)
+	}
+	for i, other := range releases.Items {
+		if other.UID != br.UID && other.Spec.WorkloadRef == br.Spec.WorkloadRef && other.Status.WorkloadUID != "" {
+			return &releases.Items[i], nil
+		}
+	}
+	return nil, nil
+}
+
+// siblings may come from the cache: within an attempt, a release that was once finalising or failed stays so.
+func (r *Reconciler) siblings(ctx context.Context, br *v1alpha1.BatchRelease) ([]v1alpha1.BatchRelease, error) {
+	if br.Spec.Fleet == nil {
+		return nil, nil
+	}
+	siblings := make([]v1alpha1.BatchRelease, len(br.Spec.Fleet.Siblings))
+	for i, ref := range br.Spec.Fleet.Siblings {
+		siblings[i].Namespace, siblings[i].Name = ref.Namespace, ref.Name
+		if err := r.client.Get(ctx, client.ObjectKey(ref), &siblings[i]); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("reading BatchRelease %s/%s: %w", ref.Namespace, ref.Name, err)
+		}
+	}
+	return siblings, nil
+}

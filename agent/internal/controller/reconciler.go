@@ -1,0 +1,160 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/keymutex"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// pollInterval covers what raises no event while a release runs, such as a pod's reason for waiting.
+const pollInterval = 5 * time.Second
+
+// Reconciler drives every BatchRelease of a cluster.
+type Reconciler struct {
+	client client.Client
+	// live reads releases: acting on an old status could reopen a batch that is done.
+	live     client.Reader
+	kinds    map[string]workload.Kind
+	recorder events.EventRecorder
+	clock    clock.PassiveClock
+	// workloads lets one release at a time look at a workload, so that two cannot both claim it.
+	workloads keymutex.KeyMutex
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	br := &v1alpha1.BatchRelease{}
+	if err := r.live.Get(ctx, request.NamespacedName, br); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	key := br.Spec.WorkloadRef.String()
+	r.workloads.LockKey(key)
+	recheckAfter, err := r.reconcile(ctx, br)
+	if apierrors.IsConflict(err) {
+		// The change that caused it has queued the release again.
+		recheckAfter, err = time.Second, nil
+	}
+	if err = errors.Join(err, r.workloads.UnlockKey(key)); err != nil {
+		r.recorder.Eventf(br, nil, corev1.EventTypeWarning, "Error", "Reconcile", "%s", condition.Shorten(err.Error(), condition.MaxMessage))
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: recheckAfter}, nil
+}
+
+func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (time.Duration, error) {
+	control, facts, err := r.observe(ctx, br)
+	if err != nil {
+		return 0, err
+	}
+	for {
+		stable := br.Status.Stable
+		next := release.Step(br, facts, r.clock.Now())
+		if err := r.store(ctx, br, next); err != nil {
+			return 0, err
+		}
+		if !next.Advanced {
+			if next.Unfinished && (next.RecheckAfter == 0 || next.RecheckAfter > pollInterval) {
+				next.RecheckAfter = pollInterval
+			}
+			return next.RecheckAfter, act(ctx, control, next.Action)
+		}
+		// The facts are relative to the stable manifest.
+		if !equality.Semantic.DeepEqual(stable, br.Status.Stable) {
+			if control, facts, err = r.observe(ctx, br); err != nil {
+				return 0, err
+			}
+		}
+	}
+}
+
+// store writes the status. The finalizer is there only while the release is unfinished, so that one at rest can be
+// deleted when no agent runs.
+func (r *Reconciler) store(ctx context.Context, br *v1alpha1.BatchRelease, next release.Decision) error {
+	if next.Unfinished && br.DeletionTimestamp == nil {
+		if err := r.setFinalizer(ctx, br, controllerutil.AddFinalizer); err != nil {
+			return err
+		}
+	}
+	if !equality.Semantic.DeepEqual(br.Status, next.Status) {
+		before := br.Status
+		br.Status = next.Status
+		if err := r.client.Status().Update(ctx, br); err != nil {
+			return client.IgnoreNotFound(fmt.Errorf("writing the status: %w", err))
+		}
+		r.announce(ctx, br, before)
+	}
+	if !next.Unfinished {
+		return client.IgnoreNotFound(r.setFinalizer(ctx, br, controllerutil.RemoveFinalizer))
+	}
+	return nil
+}
+
+func (r *Reconciler) setFinalizer(ctx context.Context, br *v1alpha1.BatchRelease, change func(client.Object, string) bool) error {
+	before := br.DeepCopy()
+	if !change(br, v1alpha1.ReleaseFinalizer) {
+		return nil
+	}
+	return r.client.Patch(ctx, br, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// announce logs and records the start of each batch, a failure, and each end.
+func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, before v1alpha1.BatchReleaseStatus) {
+	now := br.Status
+	reason, message := condition.Summary(now.Conditions)
+	became := func(conditionType string) bool {
+		return meta.IsStatusConditionTrue(now.Conditions, conditionType) && !meta.IsStatusConditionTrue(before.Conditions, conditionType)
+	}
+	eventType := corev1.EventTypeNormal
+	switch {
+	case now.Failure != nil && before.Failure == nil:
+		eventType, reason = corev1.EventTypeWarning, now.Failure.Reason
+	case became(v1alpha1.ConditionStalled):
+		eventType = corev1.EventTypeWarning
+	case now.BatchRollingState == v1alpha1.BatchInitializing && before.BatchRollingState != v1alpha1.BatchInitializing:
+		reason = "BatchStarted"
+	case !became(v1alpha1.ConditionReady):
+		return
+	}
+	ctrl.LoggerFrom(ctx).Info("Release changed", "state", now.RollingState, "reason", reason, "message", message)
+	r.recorder.Eventf(br, nil, eventType, reason, "Release", "%s", message)
+}
+
+func act(ctx context.Context, control workload.Control, action release.Action) error {
+	var err error
+	switch action.Verb {
+	case release.None:
+	case release.Create:
+		err = control.Create(ctx)
+	case release.Discard:
+		err = control.Discard(ctx)
+	case release.Hold:
+		err = control.Hold(ctx, action.Size)
+	case release.Move:
+		err = control.Move(ctx, action.To)
+	case release.Apply:
+		err = control.Apply(ctx)
+	case release.HandBack:
+		err = control.HandBack(ctx, action.OneStep)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", action.Verb, err)
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package controller
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/keymutex"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/agent/internal/workload/deployment"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+const (
+	workers       = 4
+	workloadIndex = "workload"
+)
+
+// Setup adds the controller to a manager.
+func Setup(manager ctrl.Manager) error {
+	r := &Reconciler{
+		client:    manager.GetClient(),
+		live:      manager.GetAPIReader(),
+		kinds:     map[string]workload.Kind{"Deployment": deployment.New(manager.GetClient(), manager.GetAPIReader())},
+		recorder:  manager.GetEventRecorder("fleetwave-agent"),
+		clock:     clock.RealClock{},
+		workloads: keymutex.NewHashed(16 * workers),
+	}
+	err := manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {
+		ref := o.(*v1alpha1.BatchRelease).Spec.WorkloadRef
+		return []string{ref.Kind + "/" + ref.Name}
+	})
+	if err != nil {
+		return err
+	}
+
+	b := ctrl.NewControllerManagedBy(manager).
+		For(&v1alpha1.BatchRelease{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1alpha1.BatchRelease{}, handler.EnqueueRequestsFromMapFunc(r.neighbours), builder.WithPredicates(predicate.Funcs{
+			UpdateFunc: func(e event.UpdateEvent) bool {
+				return release.ConcernsSiblings(e.ObjectOld.(*v1alpha1.BatchRelease).Status, e.ObjectNew.(*v1alpha1.BatchRelease).Status)
+			},
+		})).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: workers,
+			// The default backs off to a quarter of an hour, which would outlast a progress deadline.
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, 10*time.Second),
+		})
+	for name, kind := range r.kinds {
+		for _, watch := range kind.Watches() {
+			b = b.Watches(watch.Object, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
+				return r.releasesOf(ctx, o.GetNamespace(), name, watch.Workload(o))
+			}))
+		}
+	}
+	return b.Complete(r)
+}
+
+// neighbours returns the releases that wait on one: its siblings, and its rivals for the workload.
+func (r *Reconciler) neighbours(ctx context.Context, o client.Object) []ctrl.Request {
+	br := o.(*v1alpha1.BatchRelease)
+	requests := r.releasesOf(ctx, br.Namespace, br.Spec.WorkloadRef.Kind, br.Spec.WorkloadRef.Name)
+	if br.Spec.Fleet != nil {
+		for _, sibling := range br.Spec.Fleet.Siblings {
+			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKey(sibling)})
+		}
+	}
+	return requests
+}
+
+func (r *Reconciler) releasesOf(ctx context.Context, namespace, kind, name string) []ctrl.Request {
+	var releases v1alpha1.BatchReleaseList
+	err := r.client.List(ctx, &releases, client.InNamespace(namespace), client.MatchingFields{workloadIndex: kind + "/" + name}, client.UnsafeDisableDeepCopy)
+	if err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot find the releases of a workload", "namespace", namespace, "name", name)
+	}
+	requests := make([]ctrl.Request, len(releases.Items))
+	for i := range releases.Items {
+		requests[i].NamespacedName = client.ObjectKeyFromObject(&releases.Items[i])
+	}
+	return requests
+}

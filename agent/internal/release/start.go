@@ -1,0 +1,144 @@
+package release
+
+import (
+	"fmt"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+func (m *machine) wantedAttempt() *v1alpha1.Attempt {
+	if m.release.Spec.Fleet == nil {
+		return nil
+	}
+	return ptr.To(m.release.Spec.Fleet.Attempt)
+}
+
+// isStale reports whether the spec is older than what this cluster has already seen, as after a hub is restored.
+func (m *machine) isStale() bool {
+	wanted := m.wantedAttempt()
+	return wanted != nil && m.Status.Attempt != nil && wanted.Number < m.Status.Attempt.Number
+}
+
+func (m *machine) isNewAttempt() bool {
+	return !m.isStale() && (m.Status.ManifestHash != ManifestHash(m.release) || !ptr.Equal(m.Status.Attempt, m.wantedAttempt()))
+}
+
+// abandon makes way for a new attempt. No pod moves for that: those of the old attempt are the first to be replaced.
+func (m *machine) abandon() {
+	switch m.Status.RollingState {
+	case v1alpha1.Initializing, v1alpha1.RollingInBatches, v1alpha1.Finalising, v1alpha1.RolloutFailing:
+		m.enter(v1alpha1.RolloutAbandoning, "abandoning the release for a newer one")
+	default:
+		m.Status.Attempt, m.Status.ManifestHash = m.wantedAttempt(), ManifestHash(m.release)
+		m.restart()
+	}
+}
+
+// restart forgets all that the attempt has proved.
+func (m *machine) restart() {
+	old := m.Status
+	m.Status = v1alpha1.BatchReleaseStatus{
+		ObservedGeneration: old.ObservedGeneration,
+		Conditions:         old.Conditions,
+		ReleaseProgress:    v1alpha1.ReleaseProgress{Attempt: old.Attempt},
+		ManifestHash:       old.ManifestHash,
+		WorkloadUID:        old.WorkloadUID,
+		Stable:             old.Stable,
+	}
+	m.enter(v1alpha1.LocatingTargetApp, "looking for "+m.release.Spec.WorkloadRef.String())
+}
+
+// locate handles a workload that does not exist. In a fleet only OCM creates one: an agent that did so could bring
+// back what the hub is deleting.
+func (m *machine) locate() {
+	missing := m.release.Spec.WorkloadRef.String() + " does not exist"
+	standalone := m.release.Spec.Fleet == nil
+	switch {
+	case m.facts.Leftovers:
+		m.Action = Action{Verb: Discard}
+	case standalone && (m.Status.Stable != nil || m.facts.Invalid == ""):
+		m.Action = Action{Verb: Create}
+	}
+
+	switch {
+	case m.Status.Failure != nil:
+		m.Status.RollingState = v1alpha1.RolloutFailed
+		m.say(v1alpha1.ConditionStalled, m.Status.Failure.Reason, m.Status.Failure.Message)
+	case m.Status.RollingState != v1alpha1.LocatingTargetApp:
+		m.restart()
+	case m.facts.Invalid != "":
+		m.fail(v1alpha1.ReasonInvalidSpec, m.facts.Invalid)
+	case !standalone && m.Status.WorkloadUID == "" && m.overdue():
+		m.fail(v1alpha1.ReasonWorkloadNotFound, fmt.Sprintf("%s after %s", missing, m.deadline()))
+	default:
+		m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonWorkloadNotFound, missing+"; waiting for it to be created")
+	}
+}
+
+// recreated voids what was proved about the workload's predecessor. A revision that failed is not tried again.
+func (m *machine) recreated() {
+	if m.Status.Failure != nil || m.isStale() {
+		m.Status.WorkloadUID = m.facts.UID
+		m.Advanced = true
+		return
+	}
+	m.Status.WorkloadUID, m.Status.Stable = "", nil
+	m.restart()
+}
+
+// verify claims the workload. What it runs at that moment is its first stable revision.
+func (m *machine) verify() {
+	if rival := m.facts.Rival; rival != nil && m.Status.WorkloadUID == "" {
+		if rival.DeletionTimestamp != nil {
+			m.progressing("waiting for BatchRelease " + rival.Name + " to hand the workload back")
+		} else {
+			m.fail(v1alpha1.ReasonConflict, conflict(rival))
+		}
+		return
+	}
+	m.Status.WorkloadUID = m.facts.UID
+	if m.Status.Stable == nil {
+		m.Status.Stable = &v1alpha1.StableWorkload{Workload: m.facts.Stable.Raw}
+	}
+	m.Status.RolloutStrategy = v1alpha1.NoPodChange
+	if m.facts.ChangesPods {
+		m.Status.RolloutStrategy = m.facts.Desired.Pace.Strategy
+	}
+	m.enter(v1alpha1.Initializing, "taking over the workload")
+}
+
+func conflict(rival *v1alpha1.BatchRelease) string {
+	message := fmt.Sprintf("%s is already released by BatchRelease %s", rival.Spec.WorkloadRef, rival.Name)
+	if fleet := rival.Spec.Fleet; fleet != nil {
+		message += fmt.Sprintf(" of FleetRollout %s/%s", fleet.Rollout.Namespace, fleet.Rollout.Name)
+	}
+	return message
+}
+
+// initialize holds the workload. A larger size is set now, and a smaller one only on success, so that a release which
+// changes both the pods and their number never runs with less than either manifest asks for.
+func (m *machine) initialize() {
+	if m.paused("before the first batch") {
+		return
+	}
+	waiting := "waiting to take over the workload"
+	switch sibling := m.siblingBefore(verified); {
+	case sibling != "":
+		waiting = "waiting for BatchRelease " + sibling + " to be verified"
+	case m.inBatches() && (!m.facts.Secured || m.facts.Size < m.facts.Desired.Size):
+		m.Action = Action{Verb: Hold, Size: max(m.facts.Size, m.facts.Desired.Size)}
+	default:
+		// Pods that an earlier attempt made from the same template are not replaced a second time.
+		m.Status.AllowedReplicas = m.facts.Pods.Target.Size
+		m.Status.BatchRollingState = v1alpha1.BatchInitializing
+		m.Status.TotalBatches = int32(len(m.batches()))
+		m.enter(v1alpha1.RollingInBatches, m.where()+": starting")
+		return
+	}
+	m.progressing(waiting)
+	if m.overdue() {
+		m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("still %s after %s", waiting, m.deadline()))
+	}
+}

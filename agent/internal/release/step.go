@@ -1,0 +1,172 @@
+// Package release is the state machine of a BatchRelease. It holds no client: Step takes the facts and the time, and
+// returns the next status and at most one action.
+package release
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// Facts is what lies outside the BatchRelease.
+type Facts struct {
+	workload.Facts
+	// Rival is another release that has claimed the same workload. It is needed only until this one has a claim.
+	Rival *v1alpha1.BatchRelease
+	// Siblings has an entry for each of spec.fleet.siblings. One that does not exist has only its name.
+	Siblings []v1alpha1.BatchRelease
+}
+
+// Verb names a method of workload.Control.
+type Verb string
+
+// The verbs.
+const (
+	None     Verb = ""
+	Create   Verb = "Create"
+	Discard  Verb = "Discard"
+	Hold     Verb = "Hold"
+	Move     Verb = "Move"
+	Apply    Verb = "Apply"
+	HandBack Verb = "HandBack"
+)
+
+// Action is a call to make on the workload, with its arguments.
+type Action struct {
+	Verb    Verb
+	Size    int32
+	To      workload.Sizes
+	OneStep bool
+}
+
+// Decision is what to do next. The status must be stored before the action is taken, so that whoever resumes the
+// release knows of everything that may have been done.
+type Decision struct {
+	Status v1alpha1.BatchReleaseStatus
+	Action Action
+	// Advanced is true if the release entered another state, and should be stepped again.
+	Advanced bool
+	// Unfinished is true while deleting the BatchRelease would leave the workload half released.
+	Unfinished bool
+	// RecheckAfter is when a timer runs out, or 0 if none runs.
+	RecheckAfter time.Duration
+}
+
+// machine is one call of Step.
+type machine struct {
+	Decision
+	release *v1alpha1.BatchRelease
+	plan    v1alpha1.RolloutPlan
+	facts   Facts
+	now     time.Time
+}
+
+// Step advances a release by at most one state.
+func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
+	m := &machine{release: release, plan: release.Spec.RolloutPlan, facts: facts, now: now}
+	m.Status = *release.Status.DeepCopy()
+	m.Status.ObservedGeneration = release.Generation
+
+	switch {
+	case release.DeletionTimestamp != nil:
+		m.delete()
+		return m.Decision
+	case m.isNewAttempt():
+		m.abandon()
+	case facts.Missing:
+		m.locate()
+	case m.Status.WorkloadUID != "" && m.Status.WorkloadUID != facts.UID:
+		m.recreated()
+	default:
+		m.run()
+	}
+	m.Unfinished = m.unfinished()
+	return m.Decision
+}
+
+func (m *machine) run() {
+	m.count()
+	if m.canFail() && m.failFromOutside() {
+		return
+	}
+	switch m.Status.RollingState {
+	case v1alpha1.VerifyingSpec:
+		m.verify()
+	case v1alpha1.Initializing:
+		m.initialize()
+	case v1alpha1.RollingInBatches:
+		m.roll()
+	case v1alpha1.Finalising:
+		m.finalise()
+	case v1alpha1.RolloutSucceed:
+		m.succeeded()
+	case v1alpha1.RolloutFailing:
+		m.revert()
+	case v1alpha1.RolloutFailed:
+		m.failed()
+	default:
+		m.enter(v1alpha1.VerifyingSpec, "verifying the manifest")
+	}
+}
+
+func (m *machine) unfinished() bool {
+	switch m.Status.RollingState {
+	case v1alpha1.RolloutSucceed:
+		return false
+	case v1alpha1.RolloutFailed:
+		return m.Status.Stable != nil && m.Status.Failure.Action == v1alpha1.FailureHold
+	default:
+		return m.Status.Stable != nil
+	}
+}
+
+// count copies the numbers that users watch into the status.
+func (m *machine) count() {
+	if m.Status.RollingState == v1alpha1.RolloutSucceed {
+		// A finished release is not rewritten, and reported again, each time that a pod comes or goes.
+		return
+	}
+	upgraded := m.upgraded()
+	m.Status.RolloutTargetSize = m.facts.Size
+	m.Status.UpgradedReplicas, m.Status.UpgradedReadyReplicas = upgraded.Live, upgraded.Available
+}
+
+// upgraded returns the pods that have the desired template.
+func (m *machine) upgraded() workload.Pods {
+	if m.facts.ChangesPods || m.facts.Invalid != "" {
+		return m.facts.Pods.Target
+	}
+	return m.facts.Pods.Stable
+}
+
+// enter moves to another state, which counts as progress.
+func (m *machine) enter(state v1alpha1.RollingState, message string) {
+	m.Status.RollingState = state
+	m.Advanced = true
+	m.progressed()
+	m.progressing(message)
+}
+
+func (m *machine) say(state, reason, message string) {
+	condition.Set(&m.Status.Conditions, m.release.Generation, state, reason, message)
+}
+
+func (m *machine) progressing(message string) {
+	m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, message)
+}
+
+func (m *machine) microNow() *metav1.MicroTime {
+	return &metav1.MicroTime{Time: m.now.Truncate(time.Microsecond)}
+}
+
+// ManifestHash identifies a desired manifest. The API server stores JSON with sorted keys, so the bytes are canonical.
+func ManifestHash(release *v1alpha1.BatchRelease) string {
+	sum := sha256.Sum256(release.Spec.Workload.Raw)
+	return fmt.Sprintf("%x", sum[:8])
+}

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// Build sums up the releases of one rollout.
+func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
+	var report v1alpha1.ClusterReport
+	for i := range releases {
+		entry := describe(&releases[i])
+		report.Releases = append(report.Releases, entry)
+		if entry.Attempt != nil && (report.Attempt == nil || entry.Attempt.Number > report.Attempt.Number) {
+			report.Attempt = entry.Attempt
+		}
+	}
+	slices.SortFunc(report.Releases, func(a, b v1alpha1.ReleaseReport) int { return cmp.Compare(a.WorkloadRef.String(), b.WorkloadRef.String()) })
+
+	worst := -1
+	for _, entry := range report.Releases {
+		phase, rank := entry.Phase, 0
+		switch {
+		case !ptr.Equal(entry.Attempt, report.Attempt):
+			phase, rank = v1alpha1.ReportProgressing, 1
+		case phase == v1alpha1.ReportProgressing:
+			rank = 2
+		case phase == v1alpha1.ReportFailed && entry.Failure.Reason == v1alpha1.ReasonSiblingFailed:
+			rank = 3
+		case phase == v1alpha1.ReportFailed:
+			rank = 4
+		}
+		if rank > worst {
+			worst, report.Phase, report.Message = rank, phase, entry.WorkloadRef.Name+": "+entry.Message
+		}
+	}
+	return report
+}
+
+func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {
+	entry := v1alpha1.ReleaseReport{WorkloadRef: br.Spec.WorkloadRef, Phase: v1alpha1.ReportProgressing, ReleaseProgress: *br.Status.ReleaseProgress.DeepCopy()}
+	_, entry.Message = condition.Summary(br.Status.Conditions)
+	if br.Status.Stable != nil {
+		entry.StableRevision = br.Status.Stable.Revision
+	}
+	switch {
+	case br.Status.Failure != nil:
+		// The hub hears of a failure as the revert starts, since the old pods may need their other objects back.
+		entry.Phase = v1alpha1.ReportFailed
+	case br.Status.RollingState == v1alpha1.RolloutSucceed:
+		entry.Phase = v1alpha1.ReportSucceeded
+	}
+	return entry
+}

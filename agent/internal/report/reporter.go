@@ -1,0 +1,87 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+const (
+	// maxRetryInterval bounds how long a report waits once the hub is back.
+	maxRetryInterval = 10 * time.Second
+	requestTimeout   = 15 * time.Second
+)
+
+// reporter keeps one ClusterRolloutStatus on the hub for each rollout that has releases here. Each try sends the
+// newest state, so whatever happened while the hub was away becomes one write.
+type reporter struct {
+	cluster  string
+	releases client.Reader
+	hub      client.Client
+
+	mu      sync.Mutex
+	retries map[v1alpha1.RolloutReference]backoff.BackOff
+}
+
+func (r *reporter) Reconcile(ctx context.Context, rollout v1alpha1.RolloutReference) (ctrl.Result, error) {
+	err := r.send(ctx, rollout)
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err == nil {
+		delete(r.retries, rollout)
+		return ctrl.Result{}, nil
+	}
+	if r.retries[rollout] == nil {
+		r.retries[rollout] = backoff.NewExponentialBackOff(
+			backoff.WithInitialInterval(100*time.Millisecond), backoff.WithMaxInterval(maxRetryInterval), backoff.WithMaxElapsedTime(0))
+	}
+	wait := r.retries[rollout].NextBackOff()
+	ctrl.LoggerFrom(ctx).Info("Cannot report to the hub", "rollout", rollout, "error", err.Error(), "retryAfter", wait.String())
+	return ctrl.Result{RequeueAfter: wait}, nil
+}
+
+func (r *reporter) send(ctx context.Context, rollout v1alpha1.RolloutReference) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+
+	stored := &v1alpha1.ClusterRolloutStatus{}
+	err := r.hub.Get(ctx, client.ObjectKey{Namespace: r.cluster, Name: rollout.WorkName()}, stored)
+	missing := apierrors.IsNotFound(err)
+	if err != nil && !missing {
+		return fmt.Errorf("reading the report: %w", err)
+	}
+
+	var list v1alpha1.BatchReleaseList
+	if err := r.releases.List(ctx, &list, client.MatchingLabels(rollout.Labels())); err != nil {
+		return fmt.Errorf("listing BatchReleases: %w", err)
+	}
+	// Anyone may set the labels, but only the work agent spec.fleet.
+	releases := slices.DeleteFunc(list.Items, func(br v1alpha1.BatchRelease) bool { return br.Spec.Fleet == nil || br.Spec.Fleet.Rollout != rollout })
+	report := Build(releases)
+
+	switch {
+	case len(releases) == 0 && missing:
+		return nil
+	case len(releases) == 0:
+		return client.IgnoreNotFound(r.hub.Delete(ctx, stored))
+	case missing:
+		stored.Namespace, stored.Name, stored.Labels, stored.Status = r.cluster, rollout.WorkName(), rollout.Labels(), report
+		return r.hub.Create(ctx, stored)
+	case equality.Semantic.DeepEqual(stored.Status, report):
+		return nil
+	default:
+		stored.Status = report
+		return r.hub.Update(ctx, stored)
+	}
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// coalesceFor is how long news of mere progress waits for more. An outcome is sent at once.
+const coalesceFor = 500 * time.Millisecond
+
+type queue = workqueue.TypedRateLimitingInterface[v1alpha1.RolloutReference]
+
+// Setup adds the reporter to a manager. Nothing here waits for the hub, so an agent can start while it is cut off.
+func Setup(manager ctrl.Manager, hubConfig *rest.Config, cluster string) error {
+	// A fixed mapping spares the discovery call.
+	mapper := meta.NewDefaultRESTMapper(nil)
+	mapper.Add(v1alpha1.GroupVersion.WithKind("ClusterRolloutStatus"), meta.RESTScopeNamespace)
+	hub, err := client.New(hubConfig, client.Options{Scheme: manager.GetScheme(), Mapper: mapper})
+	if err != nil {
+		return fmt.Errorf("creating the hub's client: %w", err)
+	}
+	reports, err := cache.New(hubConfig, cache.Options{Scheme: manager.GetScheme(), Mapper: mapper, DefaultNamespaces: map[string]cache.Config{cluster: {}}})
+	if err != nil {
+		return fmt.Errorf("creating the hub's cache: %w", err)
+	}
+
+	return builder.TypedControllerManagedBy[v1alpha1.RolloutReference](manager).
+		Named("report").
+		Watches(&v1alpha1.BatchRelease{}, handler.TypedFuncs[client.Object, v1alpha1.RolloutReference]{
+			CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { enqueue(q, e.Object) },
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { enqueue(q, e.ObjectNew) },
+			DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { enqueue(q, e.Object) },
+		}).
+		WatchesRawSource(source.TypedFunc[v1alpha1.RolloutReference](func(ctx context.Context, q queue) error {
+			return watchReports(ctx, reports, q)
+		})).
+		Complete(&reporter{cluster: cluster, releases: manager.GetClient(), hub: hub, retries: map[v1alpha1.RolloutReference]backoff.BackOff{}})
+}
+
+func enqueue(q queue, o client.Object) {
+	br := o.(*v1alpha1.BatchRelease)
+	switch {
+	case br.Spec.Fleet == nil:
+	case describe(br).Phase == v1alpha1.ReportProgressing:
+		q.AddAfter(br.Spec.Fleet.Rollout, coalesceFor)
+	default:
+		q.Add(br.Spec.Fleet.Rollout)
+	}
+}
+
+// watchReports notices a report that was deleted or rewritten on the hub, or whose releases went while no agent ran.
+func watchReports(ctx context.Context, reports cache.Cache, q queue) error {
+	informer, err := reports.GetInformer(ctx, &v1alpha1.ClusterRolloutStatus{}, cache.BlockUntilSynced(false))
+	if err != nil {
+		return err
+	}
+	recheck := func(o any) {
+		if gone, ok := o.(toolscache.DeletedFinalStateUnknown); ok {
+			o = gone.Obj
+		}
+		if rollout, ok := v1alpha1.RolloutOf(o.(client.Object).GetLabels()); ok {
+			q.AddAfter(rollout, coalesceFor)
+		}
+	}
+	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: recheck, UpdateFunc: func(_, o any) { recheck(o) }, DeleteFunc: recheck})
+	if err != nil {
+		return err
+	}
+	go func() {
+		if err := reports.Start(ctx); err != nil {
+			ctrl.LoggerFrom(ctx).Error(err, "Cannot watch the reports on the hub")
+		}
+	}()
+	return nil
+}

@@ -1,0 +1,71 @@
+package deployment
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+func (c *control) Apply(ctx context.Context) error {
+	if err := c.returnReplicaSets(ctx); err != nil {
+		return err
+	}
+	return c.patchDeployment(ctx, func(d *appsv1.Deployment) {
+		delete(d.Labels, v1alpha1.HeldByLabel)
+		d.Spec = c.specOf(c.desired)
+	})
+}
+
+func (c *control) HandBack(ctx context.Context, oneStep bool) error {
+	// The native controller's own count is the proof that it takes the pods for the template's, and will restart none.
+	if status := c.deployment.Status; c.facts.Held && (!c.facts.Settled || status.UpdatedReplicas != status.Replicas) {
+		return nil
+	}
+	if err := c.returnReplicaSets(ctx); err != nil {
+		return err
+	}
+	mixes := !sameTemplate(c.deployment.Spec.Template, c.stable.Spec.Template) ||
+		slices.ContainsFunc(c.sets, func(rs *replicaSet) bool { return rs.role != stable && (rs.running || rs.size() > 0) })
+	return c.patchDeployment(ctx, func(d *appsv1.Deployment) {
+		c.writeStableMetadata(d)
+		delete(d.Labels, v1alpha1.HeldByLabel)
+		d.Spec = c.specOf(c.stable)
+		if oneStep && mixes {
+			d.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+		}
+	})
+}
+
+// returnReplicaSets leaves the ReplicaSets of a held Deployment as the native controller would have.
+func (c *control) returnReplicaSets(ctx context.Context) error {
+	if !c.facts.Held {
+		return nil
+	}
+	for _, set := range c.sets {
+		var err error
+		switch {
+		case set.UID == "":
+		case set.role != stable && set.size() == 0 && set.Annotations[revisionAnnotation] == "":
+			// It was never the Deployment's template, so it is no part of its history.
+			err = client.IgnoreNotFound(c.client.Delete(ctx, set.ReplicaSet, client.Preconditions{UID: &set.UID}))
+		default:
+			err = c.patchReplicaSet(ctx, set, func(rs *appsv1.ReplicaSet) {
+				c.setOwner(rs, false)
+				if set.size() > 0 {
+					// With another number here, the native controller would take every later change for a scale.
+					metav1.SetMetaDataAnnotation(&rs.ObjectMeta, desiredReplicasAnnotation, strconv.Itoa(int(c.facts.Size)))
+				}
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package deployment
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+)
+
+// The native controller's annotations on a ReplicaSet.
+const (
+	revisionAnnotation        = "deployment.kubernetes.io/revision"
+	desiredReplicasAnnotation = "deployment.kubernetes.io/desired-replicas"
+	maxReplicasAnnotation     = "deployment.kubernetes.io/max-replicas"
+)
+
+type role int
+
+const (
+	superseded role = iota
+	stable
+	target
+)
+
+// replicaSet is a ReplicaSet of the Deployment or of the release. It has no UID if it has yet to be created.
+type replicaSet struct {
+	*appsv1.ReplicaSet
+	role role
+	pods workload.Pods
+	// surplus is true while it has more pods than its size, and running while it has any, terminating ones included.
+	surplus, running bool
+}
+
+func (rs *replicaSet) size() int32 { return *rs.Spec.Replicas }
+
+func (c *control) observeReplicaSets(ctx context.Context) error {
+	selector, err := metav1.LabelSelectorAsSelector(c.deployment.Spec.Selector)
+	if err != nil {
+		return err
+	}
+	selected := &client.ListOptions{Namespace: c.deployment.Namespace, LabelSelector: selector}
+	var sets appsv1.ReplicaSetList
+	if err := c.live.List(ctx, &sets, selected); err != nil {
+		return fmt.Errorf("listing ReplicaSets: %w", err)
+	}
+	var pods corev1.PodList
+	if err := c.live.List(ctx, &pods, selected); err != nil {
+		return fmt.Errorf("listing pods: %w", err)
+	}
+
+	// Of two with one template, the native controller takes the older. The sort is stable, and the list is by name.
+	slices.SortStableFunc(sets.Items, func(a, b appsv1.ReplicaSet) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	for i := range sets.Items {
+		rs := &replicaSet{ReplicaSet: &sets.Items[i]}
+		if rs.DeletionTimestamp == nil && (metav1.IsControlledBy(rs, c.deployment) || metav1.IsControlledBy(rs, c.release)) {
+			rs.count(pods.Items)
+			c.sets = append(c.sets, rs)
+		}
+	}
+	if c.facts.Pods.Stable, err = c.assign(stable, c.stable); err != nil {
+		return err
+	}
+	if c.facts.ChangesPods {
+		if c.facts.Pods.Target, err = c.assign(target, c.desired); err != nil {
+			return err
+		}
+	}
+	for _, rs := range c.sets {
+		if sum := &c.facts.Pods.Superseded; rs.role == superseded {
+			sum.Size += rs.pods.Size
+			sum.Live += rs.pods.Live
+			sum.Ready += rs.pods.Ready
+			sum.Available += rs.pods.Available
+		}
+	}
+	return nil
+}
+
+// assign gives a role to the ReplicaSet that has a manifest's template, or else to one that Move can create.
+func (c *control) assign(r role, manifest *appsv1.Deployment) (workload.Pods, error) {
+	for _, rs := range c.sets {
+		if sameTemplate(rs.Spec.Template, manifest.Spec.Template) {
+			rs.role = r
+			return rs.pods, nil
+		}
+	}
+	raw, err := json.Marshal(manifest.Spec.Template)
+	if err != nil {
+		return workload.Pods{}, err
+	}
+	hash := rand.SafeEncodeString(digest(raw)[:10])
+	template, selector := manifest.Spec.Template.DeepCopy(), manifest.Spec.Selector.DeepCopy()
+	hashLabel := map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: hash}
+	template.Labels, selector.MatchLabels = merged(template.Labels, hashLabel, nil), merged(selector.MatchLabels, hashLabel, nil)
+	const maxPrefix = 253 - len("-") - 10
+	c.sets = append(c.sets, &replicaSet{role: r, ReplicaSet: &appsv1.ReplicaSet{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: c.deployment.Namespace,
+			Name:      c.deployment.Name[:min(len(c.deployment.Name), maxPrefix)] + "-" + hash,
+			Labels:    merged(template.Labels, nil, nil),
+		},
+		Spec: appsv1.ReplicaSetSpec{Replicas: ptr.To[int32](0), Selector: selector, Template: *template},
+	}})
+	return workload.Pods{}, nil
+}
+
+// count leaves out the pods that the ReplicaSet is about to delete.
+func (rs *replicaSet) count(pods []corev1.Pod) {
+	var live, ready int32
+	for i := range pods {
+		pod := &pods[i]
+		if !metav1.IsControlledBy(pod, rs) || pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded {
+			continue
+		}
+		rs.running = true
+		if pod.DeletionTimestamp != nil {
+			continue
+		}
+		live++
+		if cause := workload.WhyNotReady(pod); cause == "" {
+			ready++
+		} else if rs.pods.Cause == "" {
+			rs.pods.Cause = cause
+		}
+	}
+	rs.surplus = live > rs.size()
+	rs.pods.Size, rs.pods.Live, rs.pods.Ready = rs.size(), min(live, rs.size()), min(ready, rs.size())
+	rs.pods.Available = rs.pods.Ready
+	if rs.Spec.MinReadySeconds > 0 {
+		rs.pods.Available = min(rs.pods.Ready, rs.Status.AvailableReplicas)
+	}
+	for _, condition := range rs.Status.Conditions {
+		if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {
+			rs.pods.Cause = condition.Message
+		}
+	}
+}
+
+// setsObserved reports whether every size has taken effect. The ReplicaSet and Deployment controllers share a cache,
+// so the latter then sees those sizes too.
+func (c *control) setsObserved() bool {
+	return !slices.ContainsFunc(c.sets, func(rs *replicaSet) bool {
+		return rs.surplus || rs.Status.ObservedGeneration < rs.Generation
+	})
+}
+
+func digest(content []byte) string {
+	return fmt.Sprintf("%x", sha256.Sum256(content))
+}

@@ -1,0 +1,111 @@
+// Package workload is the control interface between a release and the kinds of workload that it can move. A kind
+// reports facts and carries out moves; package release decides.
+package workload
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Kind is one kind of workload.
+type Kind interface {
+	// Observe reads the release's workload and its pods from the API server.
+	Observe(ctx context.Context, release *v1alpha1.BatchRelease) (Control, error)
+	// Watches lists the types whose changes matter to a release.
+	Watches() []Watch
+}
+
+// Watch is a type of object that can change the facts about a workload.
+type Watch struct {
+	Object client.Object
+	// Workload returns the name of the workload that an object concerns, or "" if there is none.
+	Workload func(client.Object) string
+}
+
+// Control acts on a workload as it was observed. No method waits: each makes the writes that are safe now, and is
+// called again, on a new observation, until the facts show that it is done. A write fails with a conflict if the
+// workload's spec has changed since the observation.
+type Control interface {
+	Facts() Facts
+	// Create makes a missing workload, from the stable manifest if there is one.
+	Create(ctx context.Context) error
+	// Discard deletes what the release itself owns of a missing workload.
+	Discard(ctx context.Context) error
+	// Hold stops the workload's own controller from rolling pods, leaves it on the stable template, and sets its size.
+	Hold(ctx context.Context, size int32) error
+	// Move brings a held workload to the given numbers of pods.
+	Move(ctx context.Context, to Sizes) error
+	// Apply writes the desired spec and ends any hold, so that the workload's own controller rolls every pod.
+	Apply(ctx context.Context) error
+	// HandBack writes the stable manifest and ends any hold. A held workload must have only stable pods, and none is
+	// restarted. With oneStep, no stable pod starts while a pod of another revision exists.
+	HandBack(ctx context.Context, oneStep bool) error
+}
+
+// Facts is what a release needs to know about its workload.
+type Facts struct {
+	// Missing is true if the workload does not exist or is being deleted. Only Invalid and Leftovers are then set.
+	Missing bool
+	// Leftovers is true if Discard has something to delete.
+	Leftovers bool
+	// Invalid says why the desired manifest cannot be applied. Desired is then unset.
+	Invalid string
+
+	UID types.UID
+	// Size is the number of pods that the workload asks for now.
+	Size int32
+	// Held is true if the workload is marked as held, and Secured if Hold has nothing left to do about that.
+	Held, Secured bool
+	// Settled is true if every write has taken effect, and no move is half done.
+	Settled bool
+
+	// Desired is spec.workload. Stable is status.stable, or what the workload runs if that is unset.
+	Desired, Stable Manifest
+	// ChangesPods is true if their pod templates differ. Otherwise there are no Target pods.
+	ChangesPods bool
+	// Pods counts the pods of the stable template, of the desired one, and of all others.
+	Pods struct{ Stable, Target, Superseded Pods }
+}
+
+// Manifest is a manifest as the API server would store it.
+type Manifest struct {
+	Raw runtime.RawExtension
+	// Applied is true if the workload matches it. For the desired manifest only the spec is compared, since labels and
+	// annotations are written once it is stable.
+	Applied bool
+	// Size is its number of pods, or the workload's present size where it leaves that to others.
+	Size int32
+	Pace Pace
+	// DroppedLabels and DroppedAnnotations are the keys that earlier manifests set and this one does not.
+	DroppedLabels, DroppedAnnotations []string
+}
+
+// Pace is how fast a workload lets its pods be replaced.
+type Pace struct {
+	Strategy v1alpha1.RolloutStrategy
+	// Step is how many pods it may run above its size under IncreaseFirst, or below it under DecreaseFirst.
+	Step int32
+}
+
+// Pods counts the pods of one revision. Size >= Live >= Ready >= Available.
+type Pods struct {
+	// Size is how many have been asked for, and Live how many of those exist and are not being deleted.
+	Size, Live int32
+	// Ready ones serve. Available ones have been Ready for the workload's minReadySeconds.
+	Ready, Available int32
+	// Cause says why some are not available, if that is known.
+	Cause string
+}
+
+// Sizes is a number of pods for each revision.
+type Sizes struct{ Stable, Target, Superseded int32 }
+
+// Sizes returns how many pods of each revision are asked for now.
+func (f Facts) Sizes() Sizes {
+	return Sizes{Stable: f.Pods.Stable.Size, Target: f.Pods.Target.Size, Superseded: f.Pods.Superseded.Size}
+}
