@@ -26,7 +26,6 @@ rules:
   resources:
   - clusterrolloutstatuses
   verbs:
-  - delete
   - get
   - list
   - watch

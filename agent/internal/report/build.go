@@ -20,7 +20,9 @@ func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
 			report.Attempt = entry.Attempt
 		}
 	}
-	slices.SortFunc(report.Releases, func(a, b v1alpha1.ReleaseReport) int { return cmp.Compare(a.WorkloadRef.String(), b.WorkloadRef.String()) })
+	slices.SortFunc(report.Releases, func(a, b v1alpha1.ReleaseReport) int {
+		return cmp.Compare(a.WorkloadRef.String(), b.WorkloadRef.String())
+	})
 
 	worst := -1
 	for _, entry := range report.Releases {

@@ -1,0 +1,91 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+)
+
+const parallelWrites = 8
+
+type write func(context.Context) error
+
+// carryOut brings the works into line with the orders. A failure frees a slot, so it is stored before anything starts.
+func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, orders []fleet.Order) error {
+	composer := r.newComposer(rollout, seen)
+	var failures, others []write
+	for _, order := range orders {
+		work := seen.works[order.Cluster]
+		w, err := r.writeFor(composer, order, work)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", order.Cluster, err)
+		case w == nil:
+		case work != nil && order.Record.Failure != "" && work.state.Failure == "":
+			failures = append(failures, func(ctx context.Context) error {
+				err := w(ctx)
+				if err == nil {
+					r.announceFailure(ctx, rollout, work, order.Record.Failure)
+				}
+				return err
+			})
+		default:
+			others = append(others, w)
+		}
+	}
+	if err := writeAll(ctx, failures); err != nil {
+		return err
+	}
+	return writeAll(ctx, others)
+}
+
+// writeFor returns the one write that an order needs, or nil.
+func (r *Reconciler) writeFor(composer *composer, order fleet.Order, work *sentWork) (write, error) {
+	rollout := composer.rollout
+	if work == nil {
+		next, err := composer.compose(order, nil)
+		return func(ctx context.Context) error {
+			return inCluster(order.Cluster, r.createWork(ctx, rollout.Reference(), order, next))
+		}, err
+	}
+	next, orphaned, err := composer.change(order, work)
+	switch {
+	case err != nil:
+		return nil, err
+	case order.Remove && orphaned:
+		return func(ctx context.Context) error {
+			err := r.deleteWork(ctx, work)
+			if err == nil {
+				r.announceRemoval(ctx, rollout, work)
+			}
+			return err
+		}, nil
+	case next != nil || order.Changed:
+		return func(ctx context.Context) error {
+			return inCluster(order.Cluster, r.patchWork(ctx, work, order.Record, next))
+		}, nil
+	default:
+		return nil, nil
+	}
+}
+
+func inCluster(cluster string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: writing its ManifestWork: %w", cluster, err)
+	}
+	return nil
+}
+
+// writeAll tries every write, so that one cluster's trouble does not stop the others, and returns the first error.
+func writeAll(ctx context.Context, writes []write) error {
+	var group errgroup.Group
+	group.SetLimit(parallelWrites)
+	for _, w := range writes {
+		group.Go(func() error { return w(ctx) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,63 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// event logs and records. Events that differ only in their message are merged, so action and related keep them apart.
+func (r *Reconciler) event(ctx context.Context, rollout *v1alpha1.FleetRollout, related runtime.Object, eventType, reason, action, message string) {
+	const maxAction = 128
+	ctrl.LoggerFrom(ctx).Info("Rollout changed", "reason", reason, "message", message)
+	r.recorder.Eventf(rollout, related, eventType, reason, condition.Shorten(action, maxAction), "%s", condition.Shorten(message, condition.MaxMessage))
+}
+
+// announce records a new attempt, a new wave, and a new reason in the conditions. A cluster that merely starts or
+// succeeds gets no Event, since that would double the hub's writes.
+func (r *Reconciler) announce(ctx context.Context, rollout *v1alpha1.FleetRollout, before v1alpha1.FleetRolloutStatus) {
+	now := rollout.Status
+	reason, message := condition.Summary(now.Conditions)
+	if now.Attempt != before.Attempt {
+		r.event(ctx, rollout, nil, corev1.EventTypeNormal, "AttemptStarted", "Reconcile", message)
+		return
+	}
+	for _, stage := range now.Stages {
+		same := slices.ContainsFunc(before.Stages, func(old v1alpha1.StageStatus) bool { return old.Name == stage.Name && old.Wave == stage.Wave })
+		if stage.Wave != "" && !same && !rollout.Spec.Paused {
+			r.event(ctx, rollout, nil, corev1.EventTypeNormal, "WaveOpened", "Open "+stage.Name,
+				fmt.Sprintf("revision %d: stage %s: %s; %s", now.Revision, stage.Name, stage.Wave, fleet.Tally(stage.Summary)))
+		}
+	}
+	if old, _ := condition.Summary(before.Conditions); reason != old && reason != v1alpha1.ReasonProgressing {
+		eventType := corev1.EventTypeNormal
+		if meta.IsStatusConditionTrue(now.Conditions, v1alpha1.ConditionStalled) || reason == v1alpha1.ReasonBlocked {
+			eventType = corev1.EventTypeWarning
+		}
+		r.event(ctx, rollout, nil, eventType, reason, "Reconcile", message)
+	}
+}
+
+func (r *Reconciler) announceFailure(ctx context.Context, rollout *v1alpha1.FleetRollout, work *sentWork, cause string) {
+	r.event(ctx, rollout, work.stub(), corev1.EventTypeWarning, "ClusterFailed", "Judge", work.Namespace+": "+cause)
+}
+
+func (r *Reconciler) announceRemoval(ctx context.Context, rollout *v1alpha1.FleetRollout, work *sentWork) {
+	r.event(ctx, rollout, work.stub(), corev1.EventTypeNormal, "ClusterRemoved", "Remove", work.Namespace+": left the Placement, so its ManifestWork is deleted")
+}
+
+// noteWriteError says why the fleet does not move, unless the status already tells of something worse.
+func noteWriteError(status *v1alpha1.FleetRolloutStatus, generation int64, err error) {
+	if !meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled) {
+		condition.Set(&status.Conditions, generation, v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, err.Error())
+	}
+}

@@ -1,0 +1,60 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+)
+
+// finalize deletes the works. One whose deleteOption has changed goes only after its cluster has applied the change,
+// or OCM would delete what the user has just asked to keep.
+func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollout) error {
+	if !controllerutil.ContainsFinalizer(rollout, v1alpha1.RolloutFinalizer) {
+		return nil
+	}
+	works, err := r.works(ctx, rollout.Reference())
+	if err != nil {
+		return err
+	}
+	composer := r.newComposer(rollout, &observation{})
+	var writes []write
+	var waiting string
+	for _, cluster := range slices.Sorted(maps.Keys(works)) {
+		work := works[cluster]
+		var next *composed
+		orphaned := true
+		if work.DeletionTimestamp == nil && work.unreadable == nil {
+			if next, orphaned, err = composer.change(fleet.Order{Record: work.state.Record}, work); err != nil {
+				return err
+			}
+		}
+		switch {
+		case next != nil:
+			writes = append(writes, func(ctx context.Context) error {
+				return inCluster(cluster, r.patchWork(ctx, work, work.state.Record, next))
+			})
+		case orphaned && work.DeletionTimestamp == nil:
+			writes = append(writes, func(ctx context.Context) error { return r.deleteWork(ctx, work) })
+		}
+		switch {
+		case !orphaned:
+			waiting = fmt.Sprintf("waiting for %s to apply the deleteOption; to delete what it has not orphaned yet, delete ManifestWork %[1]s/%s", cluster, work.Name)
+		case waiting == "" && rollout.Spec.CascadeDeletionPolicy == v1alpha1.DeleteForeground:
+			waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", len(works), cluster, work.Name)
+		}
+	}
+	if err := writeAll(ctx, writes); err != nil {
+		return err
+	}
+	if waiting != "" {
+		return r.say(ctx, rollout, v1alpha1.ConditionReconciling, v1alpha1.ReasonDeleting, waiting)
+	}
+	return client.IgnoreNotFound(r.setFinalizer(ctx, rollout, controllerutil.RemoveFinalizer))
+}

@@ -1,0 +1,190 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
+)
+
+// observation is what the cache holds for one rollout. Its objects are the cache's own, and must not be changed.
+type observation struct {
+	stages    []fleet.Stage
+	reachable map[string]bool
+	// works and reports are by cluster, revisions by name.
+	works     map[string]*sentWork
+	reports   map[string]*v1alpha1.ClusterRolloutStatus
+	revisions map[string]*v1alpha1.FleetRevision
+}
+
+func ofRollout(rollout v1alpha1.RolloutReference) []client.ListOption {
+	return []client.ListOption{client.MatchingFields{rolloutIndex: rollout.Namespace + "/" + rollout.Name}, client.UnsafeDisableDeepCopy}
+}
+
+func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout) (*observation, error) {
+	seen := &observation{reachable: map[string]bool{}, revisions: map[string]*v1alpha1.FleetRevision{}}
+	for i, ref := range rollout.Spec.PlacementRefs {
+		stage, err := r.observeStage(ctx, rollout.Namespace, ref, field.NewPath("spec", "placementRefs").Index(i))
+		if err != nil {
+			return nil, err
+		}
+		seen.stages = append(seen.stages, stage)
+	}
+
+	var clusters clusterv1.ManagedClusterList
+	if err := r.client.List(ctx, &clusters, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing ManagedClusters: %w", err)
+	}
+	for i := range clusters.Items {
+		seen.reachable[clusters.Items[i].Name] = reachable(&clusters.Items[i])
+	}
+
+	var revisions v1alpha1.FleetRevisionList
+	if err := r.client.List(ctx, &revisions, ofRollout(rollout.Reference())...); err != nil {
+		return nil, fmt.Errorf("listing FleetRevisions: %w", err)
+	}
+	for i := range revisions.Items {
+		if revision := &revisions.Items[i]; metav1.IsControlledBy(revision, rollout) {
+			seen.revisions[revision.Name] = revision
+		}
+	}
+
+	var err error
+	if seen.works, err = r.works(ctx, rollout.Reference()); err != nil {
+		return nil, err
+	}
+	seen.reports, err = r.reports(ctx, rollout.Reference())
+	return seen, err
+}
+
+func reachable(cluster *clusterv1.ManagedCluster) bool {
+	return meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
+}
+
+func (r *Reconciler) observeStage(ctx context.Context, namespace string, ref v1alpha1.Stage, path *field.Path) (fleet.Stage, error) {
+	stage := fleet.Stage{Name: ref.Name}
+	var err error
+	if stage.Strategy, err = wave.ParseStrategy(ref.RolloutStrategy, path.Child("rolloutStrategy")); err != nil {
+		return stage, invalidSpec{err}
+	}
+
+	placement := &clusterv1beta1.Placement{}
+	if err := r.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, placement); client.IgnoreNotFound(err) != nil {
+		return stage, fmt.Errorf("reading Placement %s: %w", ref.Name, err)
+	} else if apierrors.IsNotFound(err) || placement.DeletionTimestamp != nil {
+		stage.Invalid = fmt.Sprintf("%s: there is no Placement %s in namespace %s", path.Child("name"), ref.Name, namespace)
+		return stage, nil
+	}
+	// A misconfigured Placement has empty decisions, and a status that agrees with them.
+	if c := meta.FindStatusCondition(placement.Status.Conditions, clusterv1beta1.PlacementConditionMisconfigured); c != nil && c.Status == metav1.ConditionTrue {
+		stage.Invalid = fmt.Sprintf("%s: Placement %s is misconfigured: %s", path.Child("name"), ref.Name, c.Message)
+		return stage, nil
+	}
+	stage.ClustersPerGroup = placement.Spec.DecisionStrategy.GroupStrategy.ClustersPerDecisionGroup
+
+	var pages clusterv1beta1.PlacementDecisionList
+	doubt := ""
+	if err = r.client.List(ctx, &pages, client.InNamespace(namespace), client.MatchingLabels{clusterv1beta1.PlacementLabel: ref.Name}, client.UnsafeDisableDeepCopy); err != nil {
+		return stage, fmt.Errorf("listing the decisions of Placement %s: %w", ref.Name, err)
+	}
+	if stage.Decisions, err = wave.Track(placement, pages.Items); err != nil {
+		doubt = err.Error()
+	} else {
+		doubt = wave.Disagreement(placement, stage.Decisions)
+	}
+	if doubt != "" {
+		stage.Uncertain = fmt.Sprintf("Placement %s: %s", ref.Name, doubt)
+	}
+	return stage, nil
+}
+
+func (r *Reconciler) works(ctx context.Context, rollout v1alpha1.RolloutReference) (map[string]*sentWork, error) {
+	var list workv1.ManifestWorkList
+	if err := r.client.List(ctx, &list, ofRollout(rollout)...); err != nil {
+		return nil, fmt.Errorf("listing ManifestWorks: %w", err)
+	}
+	works, name := make(map[string]*sentWork, len(list.Items)), rollout.WorkName()
+	for i := range list.Items {
+		if work := &list.Items[i]; work.Name == name {
+			works[work.Namespace] = readWork(work)
+		}
+	}
+	return works, nil
+}
+
+// reports trusts a report for the cluster whose namespace it is in, since only that cluster can write there.
+func (r *Reconciler) reports(ctx context.Context, rollout v1alpha1.RolloutReference) (map[string]*v1alpha1.ClusterRolloutStatus, error) {
+	var list v1alpha1.ClusterRolloutStatusList
+	if err := r.client.List(ctx, &list, ofRollout(rollout)...); err != nil {
+		return nil, fmt.Errorf("listing ClusterRolloutStatuses: %w", err)
+	}
+	reports, name := make(map[string]*v1alpha1.ClusterRolloutStatus, len(list.Items)), rollout.WorkName()
+	for i := range list.Items {
+		if report := &list.Items[i]; report.Name == name {
+			reports[report.Namespace] = report
+		}
+	}
+	return reports, nil
+}
+
+func (o *observation) facts(rollout *v1alpha1.FleetRollout, removalGrace time.Duration) fleet.Facts {
+	facts := fleet.Facts{
+		Rollout: rollout, Stages: o.stages, RemovalGrace: removalGrace,
+		Clusters: make(map[string]fleet.Cluster, len(o.works)), Revisions: make(map[string]fleet.Revision, len(o.revisions)),
+	}
+	for name, stored := range o.revisions {
+		revision := fleet.Revision{Completed: stored.Status.CompletionTime != nil}
+		for _, release := range stored.Spec.Releases {
+			revision.Workloads = append(revision.Workloads, release.WorkloadRef)
+		}
+		facts.Revisions[name] = revision
+	}
+	for _, stage := range o.stages {
+		for _, clusters := range stage.Decisions {
+			for name := range clusters {
+				facts.Clusters[name] = fleet.Cluster{Reachable: o.reachable[name]}
+			}
+		}
+	}
+	for name, work := range o.works {
+		facts.Clusters[name] = o.cluster(name, work)
+	}
+	return facts
+}
+
+func (o *observation) cluster(name string, work *sentWork) fleet.Cluster {
+	cluster := fleet.Cluster{Reachable: o.reachable[name]}
+	switch {
+	case work.DeletionTimestamp != nil:
+		cluster.Unusable = fmt.Sprintf("ManifestWork %s is being deleted", work.Name)
+		return cluster
+	case work.unreadable != nil:
+		cluster.Unusable = fmt.Sprintf("ManifestWork %s: annotation %s: %v; restore it, or delete the work", work.Name, recordAnnotation, work.unreadable)
+		return cluster
+	}
+	report := o.reports[name]
+	cluster.Record, cluster.Applied = &work.state.Record, proof.Seen(work.ManifestWork, work.Generation)
+	cluster.Verdict = proof.Judge(work.ManifestWork, report, proof.Expected{Attempt: work.state.Attempt, Releases: work.state.Releases, Kept: work.state.Kept})
+	if work.edited() && cluster.Verdict.Outcome == proof.Healthy {
+		cluster.Verdict = proof.Verdict{Outcome: proof.Pending, Message: fmt.Sprintf("someone else changed ManifestWork %s", work.Name)}
+	}
+	if report != nil {
+		for _, release := range report.Status.Releases {
+			cluster.Reported = append(cluster.Reported, release.WorkloadRef)
+		}
+	}
+	return cluster
+}

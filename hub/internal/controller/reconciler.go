@@ -1,0 +1,113 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/lru"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// Reconciler drives every FleetRollout of a hub.
+type Reconciler struct {
+	// client reads its own writes. Otherwise a cluster that was just dispatched would seem to leave a slot free.
+	client   client.Client
+	recorder events.EventRecorder
+	clock    clock.PassiveClock
+	// parsed remembers revisions, which are too large to parse for each event.
+	parsed       *lru.Cache
+	removalGrace time.Duration
+}
+
+// invalidSpec is a mistake that only the FleetRollout's author can mend. Its message names the field.
+type invalidSpec struct{ error }
+
+// Reconcile implements reconcile.Reconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	rollout := &v1alpha1.FleetRollout{}
+	if err := r.client.Get(ctx, request.NamespacedName, rollout); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+
+	var recheckAfter time.Duration
+	var err error
+	if rollout.DeletionTimestamp != nil {
+		err = r.finalize(ctx, rollout)
+	} else {
+		recheckAfter, err = r.reconcile(ctx, rollout)
+	}
+	if invalid, ok := errors.AsType[invalidSpec](err); ok {
+		err = r.say(ctx, rollout, v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, invalid.Error())
+	}
+	if apierrors.IsConflict(err) {
+		return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: recheckAfter}, nil
+}
+
+func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollout) (time.Duration, error) {
+	if err := r.setFinalizer(ctx, rollout, controllerutil.AddFinalizer); err != nil {
+		return 0, err
+	}
+	seen, err := r.observe(ctx, rollout)
+	if err != nil {
+		return 0, err
+	}
+	if err := r.ensureAttempt(ctx, rollout, seen); err != nil {
+		return 0, err
+	}
+	next := fleet.Plan(seen.facts(rollout, r.removalGrace), r.clock.Now())
+	if err := r.markCompleted(ctx, next.Status.Completed, seen); err != nil {
+		return 0, err
+	}
+	err = r.carryOut(ctx, rollout, seen, next.Orders)
+	if _, invalid := errors.AsType[invalidSpec](err); invalid {
+		return 0, err
+	} else if err != nil {
+		noteWriteError(&next.Status, rollout.Generation, err)
+	}
+	return next.RecheckAfter, errors.Join(err, r.writeStatus(ctx, rollout, next.Status))
+}
+
+func (r *Reconciler) setFinalizer(ctx context.Context, rollout *v1alpha1.FleetRollout, change func(client.Object, string) bool) error {
+	before := rollout.DeepCopy()
+	if !change(rollout, v1alpha1.RolloutFinalizer) {
+		return nil
+	}
+	return r.client.Patch(ctx, rollout, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// say changes only the conditions.
+func (r *Reconciler) say(ctx context.Context, rollout *v1alpha1.FleetRollout, state, reason, message string) error {
+	status := *rollout.Status.DeepCopy()
+	status.ObservedGeneration = rollout.Generation
+	condition.Set(&status.Conditions, rollout.Generation, state, reason, message)
+	return r.writeStatus(ctx, rollout, status)
+}
+
+func (r *Reconciler) writeStatus(ctx context.Context, rollout *v1alpha1.FleetRollout, status v1alpha1.FleetRolloutStatus) error {
+	if equality.Semantic.DeepEqual(rollout.Status, status) {
+		return nil
+	}
+	before := rollout.Status
+	rollout.Status = status
+	if err := r.client.Status().Update(ctx, rollout); err != nil {
+		return fmt.Errorf("writing the status: %w", err)
+	}
+	r.announce(ctx, rollout, before)
+	return nil
+}

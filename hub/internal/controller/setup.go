@@ -1,0 +1,114 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/selection"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+const (
+	workers      = 4
+	rolloutIndex = "rollout"
+)
+
+// ManagerOptions returns the scheme, cache and client that the controller depends on.
+func ManagerOptions() ctrl.Options {
+	scheme := runtime.NewScheme()
+	ours, err := labels.NewRequirement(v1alpha1.RolloutLabel, selection.Exists, nil)
+	utilruntime.Must(errors.Join(err, v1alpha1.AddToScheme(scheme), workv1.Install(scheme), clusterv1.Install(scheme), clusterv1beta1.Install(scheme)))
+	return ctrl.Options{
+		Scheme: scheme,
+		Cache: cache.Options{
+			DefaultTransform: cache.TransformStripManagedFields(),
+			ByObject:         map[client.Object]cache.ByObject{&workv1.ManifestWork{}: {Label: labels.NewSelector().Add(*ours)}},
+		},
+		Client: client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: ptr.To(true)}},
+	}
+}
+
+// Setup adds the controller to a manager that was made with ManagerOptions.
+func Setup(manager ctrl.Manager, removalGrace time.Duration) error {
+	r := &Reconciler{
+		client:       manager.GetClient(),
+		recorder:     manager.GetEventRecorder("fleetwave-hub"),
+		clock:        clock.RealClock{},
+		parsed:       lru.New(512),
+		removalGrace: removalGrace,
+	}
+	b := ctrl.NewControllerManagedBy(manager).
+		For(&v1alpha1.FleetRollout{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+		Watches(&clusterv1beta1.Placement{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
+			return r.rolloutsUsing(ctx, o.GetNamespace(), o.GetName())
+		})).
+		Watches(&clusterv1beta1.PlacementDecision{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
+			return r.rolloutsUsing(ctx, o.GetNamespace(), o.GetLabels()[clusterv1beta1.PlacementLabel])
+		})).
+		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
+			return r.rolloutsUsing(ctx, "", "")
+		}), builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+			return reachable(e.ObjectOld.(*clusterv1.ManagedCluster)) != reachable(e.ObjectNew.(*clusterv1.ManagedCluster))
+		}})).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: workers,
+			// The default backs off to a quarter of an hour, in which deadlines and soaks would end unseen.
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, 10*time.Second),
+			// A read waits for the cache to show our own writes, which it never does if the watch misses one.
+			ReconciliationTimeout: 5 * time.Minute,
+		})
+
+	for _, labelled := range []client.Object{&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{}} {
+		err := manager.GetFieldIndexer().IndexField(context.Background(), labelled, rolloutIndex, func(o client.Object) []string {
+			rollout, _ := v1alpha1.RolloutOf(o.GetLabels())
+			return []string{rollout.Namespace + "/" + rollout.Name}
+		})
+		if err != nil {
+			return err
+		}
+		b = b.Watches(labelled, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
+			if rollout, ok := v1alpha1.RolloutOf(o.GetLabels()); ok {
+				return []ctrl.Request{{NamespacedName: client.ObjectKey(rollout)}}
+			}
+			return nil
+		}))
+	}
+	return b.Complete(r)
+}
+
+// rolloutsUsing returns the rollouts that name a Placement, or with no namespace all of them.
+func (r *Reconciler) rolloutsUsing(ctx context.Context, namespace, placement string) []ctrl.Request {
+	var rollouts v1alpha1.FleetRolloutList
+	if err := r.client.List(ctx, &rollouts, client.InNamespace(namespace), client.UnsafeDisableDeepCopy, client.DisableReadYourWritesConsistency); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list FleetRollouts")
+	}
+	var requests []ctrl.Request
+	for i := range rollouts.Items {
+		rollout := &rollouts.Items[i]
+		if namespace == "" || slices.ContainsFunc(rollout.Spec.PlacementRefs, func(stage v1alpha1.Stage) bool { return stage.Name == placement }) {
+			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(rollout)})
+		}
+	}
+	return requests
+}

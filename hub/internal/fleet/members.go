@@ -1,0 +1,144 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/utils/cpuset"
+
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
+)
+
+// A removal of more clusters than this, and of more than a third of the fleet, is more likely a mistake than a wish.
+const massRemoval = 3
+
+// member is a cluster during one call of Plan.
+type member struct {
+	Cluster
+	name  string
+	stage int
+	group wave.GroupKey
+	// selected is true if the decisions list it.
+	selected bool
+	// record is the wanted Record, and finished says whether its dispatch has succeeded.
+	record   *Record
+	finished bool
+
+	started, blocks, remove bool
+}
+
+func (m *member) inFlight() bool { return m.record != nil && !m.finished && m.record.Failure == "" }
+
+// left is false for an unreachable cluster, which OCM drops from the decisions for that reason alone.
+func (m *member) left() bool { return !m.selected && m.Reachable }
+
+// onAttempt reports whether the cluster has been sent the current attempt.
+func (p *planner) onAttempt(m *member) bool {
+	return m.record != nil && m.record.Attempt == p.Status.Attempt
+}
+
+// enrol puts each cluster in its stage and group.
+func (p *planner) enrol() {
+	// cpuset is the library for sets of numbers written as ranges. A list that it cannot read proves nothing.
+	finished, _ := cpuset.Parse(p.Status.FinishedDispatches)
+	for _, dispatch := range finished.UnsortedList() {
+		p.lastDispatch = max(p.lastDispatch, dispatch)
+	}
+	p.byName = make(map[string]*member, len(p.Clusters))
+	for _, name := range slices.Sorted(maps.Keys(p.Clusters)) {
+		m := &member{Cluster: p.Clusters[name], name: name}
+		if m.Record != nil {
+			record := *m.Record
+			m.record, m.finished = &record, record.Failure == "" && finished.Contains(record.Dispatch)
+			p.lastDispatch = max(p.lastDispatch, record.Dispatch)
+		}
+		p.members, p.byName[name] = append(p.members, m), m
+	}
+
+	for i, stage := range p.Stages {
+		p.invalid, p.uncertain = cmp.Or(p.invalid, stage.Invalid), cmp.Or(p.uncertain, stage.Uncertain)
+		for _, key := range stage.Decisions.GetOrderedGroupKeys() {
+			for name := range stage.Decisions[key] {
+				if m := p.byName[name]; !m.selected {
+					m.stage, m.group, m.selected = i, key, true
+				}
+			}
+		}
+	}
+	p.members = slices.DeleteFunc(p.members, func(m *member) bool { return !m.selected && m.record == nil })
+	for _, m := range p.members {
+		if !m.selected {
+			m.stage = max(0, slices.IndexFunc(p.Stages, func(s Stage) bool { return s.Name == m.record.Stage }))
+			m.group = m.record.Group
+		}
+	}
+}
+
+// recordFinished lists only dispatches that are on a work now. A work that it has not seen thus counts as unfinished,
+// which at worst makes a cluster prove itself twice.
+func (p *planner) recordFinished() {
+	var finished, unfinished []int
+	for _, m := range p.members {
+		switch {
+		case m.finished:
+			finished = append(finished, m.record.Dispatch)
+		case m.record != nil:
+			// A write whose reply was lost can leave two works with one number.
+			unfinished = append(unfinished, m.record.Dispatch)
+		}
+	}
+	p.Status.FinishedDispatches = cpuset.New(finished...).Difference(cpuset.New(unfinished...)).String()
+}
+
+func (p *planner) membershipKnown() bool { return p.invalid == "" && p.uncertain == "" }
+
+// planRemovals starts the grace period of clusters that left, and removes those that are through it.
+func (p *planner) planRemovals() {
+	if !p.membershipKnown() {
+		return
+	}
+	var leavers []*member
+	works := 0
+	for _, m := range p.members {
+		switch {
+		case m.record == nil:
+			continue
+		case !m.left():
+			m.record.LeftAt = time.Time{}
+		case m.record.LeftAt.IsZero():
+			m.record.LeftAt = p.now
+			fallthrough
+		default:
+			leavers = append(leavers, m)
+		}
+		works++
+	}
+	if len(leavers) > massRemoval && 3*len(leavers) > works {
+		p.heldRemoval = fmt.Sprintf("%d of %d clusters left at once, so none is removed; if that is meant, delete their ManifestWorks named %s",
+			len(leavers), works, p.Rollout.Reference().WorkName())
+		return
+	}
+	for _, m := range leavers {
+		switch stage := p.Stages[m.stage]; {
+		case stage.Name == m.record.Stage && selectsNothing(stage):
+			p.heldRemoval = fmt.Sprintf("Placement %s selects no cluster, so those that left it are not removed; if that is meant, drop it from placementRefs", stage.Name)
+		case m.inFlight(), p.Rollout.Spec.Paused:
+		case p.onAttempt(m) && m.record.Failure != "" && p.breach() != "":
+			// Its failure would go with its work, and the rollout would go on.
+		default:
+			m.remove = p.reached(m.record.LeftAt.Add(p.RemovalGrace))
+		}
+	}
+}
+
+func selectsNothing(stage Stage) bool {
+	for _, clusters := range stage.Decisions {
+		if len(clusters) > 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,179 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// installDeadline is how long a joiner's install may take in a stage with no progressDeadline. The new revision may
+// be the very fix that the install needs, so it cannot be waited for without end.
+const installDeadline = 10 * time.Minute
+
+// notePause keeps the Paused condition, whose transition time is when deadlines began afresh.
+func (p *planner) notePause() {
+	paused := metav1.Condition{
+		Type: v1alpha1.ConditionPaused, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonNotPaused,
+		ObservedGeneration: p.Rollout.Generation, LastTransitionTime: metav1.NewTime(p.now.Truncate(time.Second)),
+	}
+	if p.Rollout.Spec.Paused {
+		paused.Status, paused.Reason = metav1.ConditionTrue, v1alpha1.ReasonPaused
+	}
+	meta.SetStatusCondition(&p.Status.Conditions, paused)
+}
+
+// deadlineStart returns the time from which a cluster's deadline counts.
+func (p *planner) deadlineStart(m *member) time.Time {
+	if p.Rollout.Spec.Paused {
+		return p.now
+	}
+	if resumed := meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionPaused).LastTransitionTime; resumed.After(m.record.Since) {
+		return resumed.Time
+	}
+	return m.record.Since
+}
+
+// weigh applies the evidence to a cluster that has not finished.
+func (p *planner) weigh(m *member) {
+	if m.record == nil {
+		return
+	}
+	record, verdict := m.record, m.Verdict
+	if m.Applied {
+		record.HandingBack = slices.DeleteFunc(slices.Clone(record.HandingBack), func(w v1alpha1.WorkloadReference) bool { return !slices.Contains(m.Reported, w) })
+	}
+	if m.finished {
+		return
+	}
+	if verdict.Reverts && !record.Reverted {
+		// The agent knows best what its pods return to: it may have finished a revision that the hub gave up on.
+		if _, exists := p.Revisions[verdict.Stable]; exists {
+			record.Stable = verdict.Stable
+		}
+		record.Reverted = true
+	}
+
+	switch {
+	case record.Failure != "":
+	case verdict.Outcome == proof.Failed, verdict.FailsAfter > 0 && p.reached(p.deadlineStart(m).Add(verdict.FailsAfter)):
+		m.fail(verdict.Message)
+	case m.healthy() && record.Install:
+		m.finished = true
+	case m.healthy() && record.HealthySince.IsZero():
+		record.HealthySince = p.now
+	case m.healthy():
+	case record.Install:
+		if deadline := cmp.Or(p.Stages[m.stage].Strategy.Deadline, installDeadline); p.reached(p.deadlineStart(m).Add(deadline)) {
+			m.timeOut(deadline)
+		}
+	case !record.HealthySince.IsZero():
+		// The soak starts again. The deadline does not count the time that was spent healthy.
+		record.Since, record.HealthySince = record.Since.Add(p.now.Sub(record.HealthySince)), time.Time{}
+	}
+}
+
+// healthy is false for a silent cluster, whatever it last said: the release may be what silenced it.
+func (m *member) healthy() bool {
+	return m.Verdict.Outcome == proof.Healthy && m.Reachable && len(m.Record.HandingBack) == 0
+}
+
+// waitsFor says why a cluster in flight is not healthy.
+func (m *member) waitsFor() string {
+	switch {
+	case m.started:
+		return "just dispatched"
+	case !m.Reachable:
+		return "unreachable"
+	case len(m.record.HandingBack) > 0:
+		return "waiting for fleetwave-agent to hand back " + m.record.HandingBack[0].String()
+	default:
+		return m.Verdict.Message
+	}
+}
+
+func (m *member) fail(cause string) {
+	m.record.Failure, m.record.HealthySince = condition.Shorten(cause, maxDetail), time.Time{}
+}
+
+func (m *member) timeOut(deadline time.Duration) {
+	m.fail(fmt.Sprintf("not healthy after %s: %s", deadline, m.waitsFor()))
+}
+
+// planWaves asks package wave about each stage, and notes the deadlines and soaks that have ended.
+func (p *planner) planWaves() {
+	stages := make([]wave.Stage, len(p.Stages))
+	for i, stage := range p.Stages {
+		stages[i] = wave.Stage{Strategy: stage.Strategy, ClustersPerGroup: stage.ClustersPerGroup, Groups: map[wave.GroupKey][]wave.Cluster{}}
+	}
+	for _, m := range p.members {
+		stages[m.stage].Groups[m.group] = append(stages[m.stage].Groups[m.group], p.inWave(m))
+	}
+	for _, stage := range stages {
+		result, err := wave.Plan(stage, p.now)
+		if err != nil && p.membershipKnown() {
+			p.invalid = err.Error()
+		}
+		for _, name := range result.Overdue {
+			p.byName[name].timeOut(stage.Strategy.Deadline)
+		}
+		for _, name := range result.Soaked {
+			p.byName[name].finished = true
+		}
+		for _, name := range result.Blockers {
+			p.byName[name].blocks = true
+		}
+		if !p.Rollout.Spec.Paused || stage.Strategy.Soak > 0 {
+			p.recheckAfter(result.RecheckAfter)
+		}
+		p.waves = append(p.waves, result)
+	}
+}
+
+func (p *planner) inWave(m *member) wave.Cluster {
+	c := wave.Cluster{Name: m.name}
+	switch {
+	case !m.Reachable:
+		c.Absence = wave.Unreachable
+	case !m.selected:
+		c.Absence = wave.Left
+	case m.Unusable != "", p.joins(m), m.inFlight() && m.record.Install:
+		c.Absence = wave.Held
+	}
+	switch current := p.onAttempt(m); {
+	case m.inFlight() && !m.record.Install:
+		c.State, c.Since, c.Superseded = wave.Progressing, p.deadlineStart(m), !current
+		if !m.record.HealthySince.IsZero() {
+			c.State, c.Since = wave.Soaking, m.record.HealthySince
+		}
+	case current && m.finished:
+		c.State = wave.Succeeded
+	case current:
+		c.State = wave.Failed
+	}
+	return c
+}
+
+// breach says which stage is over budget, or returns "".
+func (p *planner) breach() string {
+	for i, result := range p.waves {
+		if result.Breach != "" {
+			return fmt.Sprintf("stage %s: %s", p.Stages[i].Name, result.Breach)
+		}
+	}
+	return ""
+}
+
+func (p *planner) complete() bool {
+	return p.membershipKnown() && p.breach() == "" &&
+		!slices.ContainsFunc(p.waves, func(r wave.Result) bool { return r.Wave != "" }) &&
+		slices.ContainsFunc(p.members, func(m *member) bool { return p.onAttempt(m) && m.finished })
+}

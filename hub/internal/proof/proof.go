@@ -1,0 +1,108 @@
+// Package proof decides what a cluster's ManifestWork and report prove about one attempt. Whatever is missing, or
+// names another generation or attempt, proves nothing.
+package proof
+
+import (
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Outcome is what the evidence shows.
+type Outcome int
+
+// The outcomes, from best to worst.
+const (
+	Healthy Outcome = iota + 1
+	Pending
+	Failed
+)
+
+// Verdict is an outcome and its cause. The zero value is no proof of health.
+type Verdict struct {
+	Outcome Outcome
+	Message string
+	// FailsAfter is set for a Pending workload that has given up by its own deadline. That mark can be left from an
+	// earlier revision, so it counts once this attempt has had as long.
+	FailsAfter time.Duration
+	// Reverts is true if the cluster's releases are going back, to the revision Stable if they know it.
+	Reverts bool
+	Stable  string
+}
+
+// Expected is what a work was sent for.
+type Expected struct {
+	Attempt v1alpha1.Attempt
+	// Releases is the number of BatchReleases in the work, and Kept that of the objects which are not judged.
+	Releases, Kept int
+}
+
+// Judge weighs the evidence. The report is nil if the cluster has sent none.
+func Judge(work *workv1.ManifestWork, report *v1alpha1.ClusterRolloutStatus, expected Expected) Verdict {
+	releases := judgeReleases(report, expected)
+	if releases.Outcome == Failed {
+		return releases
+	}
+	applied, objects := judgeApplied(work, expected.Kept), judgeRules(work, expected.Kept)
+	switch {
+	case objects.Outcome == Failed:
+		return objects
+	case applied.Outcome != Healthy:
+		return applied
+	case releases.Outcome != Healthy && objects.FailsAfter == 0:
+		return releases
+	default:
+		return objects
+	}
+}
+
+// Seen reports whether the work agent has acted on a generation of the work, well or not.
+func Seen(work *workv1.ManifestWork, generation int64) bool {
+	applied := meta.FindStatusCondition(work.Status.Conditions, workv1.WorkApplied)
+	return applied != nil && applied.ObservedGeneration >= generation
+}
+
+func pending(format string, args ...any) Verdict {
+	return Verdict{Outcome: Pending, Message: fmt.Sprintf(format, args...)}
+}
+
+func judgeReleases(report *v1alpha1.ClusterRolloutStatus, expected Expected) Verdict {
+	if expected.Releases == 0 {
+		return Verdict{Outcome: Healthy}
+	}
+	verdict := pending("waiting for fleetwave-agent to report on attempt %d", expected.Attempt.Number)
+	silence := verdict.Message
+	if report == nil {
+		return verdict
+	}
+	succeeded := 0
+	for _, release := range report.Status.Releases {
+		if release.Attempt == nil || *release.Attempt != expected.Attempt {
+			continue
+		}
+		message := release.WorkloadRef.Name + ": " + release.Message
+		switch failure := release.Failure; {
+		case failure != nil:
+			if verdict.Outcome != Failed || failure.Reason != v1alpha1.ReasonSiblingFailed {
+				verdict.Outcome, verdict.Message = Failed, message
+			}
+			verdict.Reverts = verdict.Reverts || failure.Action == v1alpha1.FailureRevert
+			if release.StableRevision != "" {
+				verdict.Stable = release.StableRevision
+			}
+		case release.Phase == v1alpha1.ReportSucceeded:
+			succeeded++
+		case verdict.Outcome != Failed && (release.BatchRollingState != v1alpha1.BatchReady || verdict.Message == silence):
+			// A release that is ready may only be waiting for a sibling, which has more to tell.
+			verdict.Message = message
+		}
+	}
+	if succeeded >= expected.Releases && verdict.Outcome != Failed {
+		return Verdict{Outcome: Healthy}
+	}
+	return verdict
+}

@@ -1,0 +1,82 @@
+package render
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	workv1 "open-cluster-management.io/api/work/v1"
+)
+
+// The conditions that the hub has OCM's work agent put on a manifest.
+const (
+	// ConditionCurrent is True if the object that the rules saw had the content that was sent. The work agent can
+	// evaluate rules on the old object, and stamp them with the work's new generation.
+	ConditionCurrent = "FleetwaveCurrent"
+	// ConditionHealthy is True if every pod of a workload is updated and available.
+	ConditionHealthy = "FleetwaveHealthy"
+	// ConditionStuck is True if a Deployment is past its own progressDeadlineSeconds.
+	ConditionStuck = "FleetwaveStuck"
+)
+
+// contentAnnotation holds the hash that ConditionCurrent looks for.
+const contentAnnotation = "fleetwave.io/content"
+
+const observed = "object.status.observedGeneration >= object.metadata.generation"
+
+// count reads a status field that is left out at zero. Any other missing field is an error, which makes a rule false.
+func count(name string) string {
+	return fmt.Sprintf("(has(object.status.%s) ? object.status.%[1]s : 0)", name)
+}
+
+func celRule(condition string, expressions ...string) workv1.ConditionRule {
+	return workv1.ConditionRule{Condition: condition, Type: workv1.CelConditionExpressionsType, CelExpressions: expressions}
+}
+
+func healthy(wanted, updated, available string, expressions ...string) workv1.ConditionRule {
+	rule := celRule(ConditionHealthy, append([]string{observed}, expressions...)...)
+	rule.MessageExpression = fmt.Sprintf("string(%s) + ' updated and ' + string(%s) + ' available of ' + string(%s) + ' pods'", count(updated), count(available), wanted)
+	return rule
+}
+
+var healthRules = map[schema.GroupKind][]workv1.ConditionRule{
+	deploymentKind: {
+		healthy("object.spec.replicas", "updatedReplicas", "availableReplicas",
+			count("updatedReplicas")+" == object.spec.replicas",
+			count("replicas")+" == object.spec.replicas",
+			count("availableReplicas")+" == object.spec.replicas"),
+		celRule(ConditionStuck, observed,
+			"has(object.status.conditions) && object.status.conditions.exists(c, c.type == 'Progressing' && c.reason == 'ProgressDeadlineExceeded')"),
+	},
+	// Under OnDelete, and below a partition, the user has asked for pods to stay as they are.
+	statefulSetKind: {
+		healthy("object.spec.replicas", "updatedReplicas", "availableReplicas",
+			"object.spec.updateStrategy.type == 'OnDelete' || "+count("updatedReplicas")+" >= object.spec.replicas - "+
+				"(has(object.spec.updateStrategy.rollingUpdate) ? object.spec.updateStrategy.rollingUpdate.partition : 0)",
+			count("replicas")+" == object.spec.replicas",
+			count("availableReplicas")+" == object.spec.replicas"),
+	},
+	daemonSetKind: {
+		healthy("object.status.desiredNumberScheduled", "updatedNumberScheduled", "numberAvailable",
+			"object.spec.updateStrategy.type == 'OnDelete' || "+count("updatedNumberScheduled")+" == object.status.desiredNumberScheduled",
+			count("numberAvailable")+" == object.status.desiredNumberScheduled"),
+	},
+}
+
+// stamp annotates an object with the hash of its content, and returns the rule that looks for it. The annotation is
+// on the object and not its pod template, so it restarts nothing.
+func stamp(o object) (object, workv1.ConditionRule, error) {
+	sum := sha256.Sum256(o.raw)
+	hash := fmt.Sprintf("%x", sum[:8])
+	content := o.content.DeepCopy()
+	annotations := content.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	annotations[contentAnnotation] = hash
+	content.SetAnnotations(annotations)
+
+	rule := celRule(ConditionCurrent, fmt.Sprintf("object.metadata.annotations['%s'] == '%s'", contentAnnotation, hash))
+	stamped, err := newObject(content)
+	return stamped, rule, err
+}

@@ -1,0 +1,122 @@
+package render
+
+import (
+	"encoding/json"
+	"path"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+var (
+	namespaceKind   = schema.GroupKind{Kind: "Namespace"}
+	claimKind       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	crdKind         = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	deploymentKind  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	statefulSetKind = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	daemonSetKind   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	releaseKind     = schema.GroupKind{Group: v1alpha1.GroupVersion.Group, Kind: "BatchRelease"}
+)
+
+// key identifies an object, whatever its API version.
+type key struct {
+	schema.GroupKind
+	namespace, name string
+}
+
+func keyOf(ref v1alpha1.WorkloadReference) key {
+	return key{GroupKind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), namespace: ref.Namespace, name: ref.Name}
+}
+
+// object is a manifest of any kind. It is never changed once parsed.
+type object struct {
+	key
+	content *unstructured.Unstructured
+	// raw is content with sorted keys.
+	raw []byte
+}
+
+func parse(raw []byte) (object, error) {
+	content := &unstructured.Unstructured{}
+	if err := content.UnmarshalJSON(raw); err != nil {
+		return object{}, err
+	}
+	return newObject(content)
+}
+
+func newObject(content *unstructured.Unstructured) (object, error) {
+	raw, err := json.Marshal(content.Object)
+	o := object{content: content, raw: raw, key: key{GroupKind: content.GroupVersionKind().GroupKind(), namespace: content.GetNamespace(), name: content.GetName()}}
+	if o.GroupKind == namespaceKind || o.GroupKind == crdKind {
+		o.namespace = ""
+	}
+	return o, err
+}
+
+func (o object) manifest() workv1.Manifest {
+	return workv1.Manifest{RawExtension: runtime.RawExtension{Raw: o.raw}}
+}
+
+// isFleetRelease reports whether this is a BatchRelease that the hub made, and not one from a user's template.
+func (o object) isFleetRelease() bool {
+	spec, _ := o.content.Object["spec"].(map[string]any)
+	return o.GroupKind == releaseKind && spec["fleet"] != nil
+}
+
+// identifier names the object as OCM's rules do. The resource is a guess, which is right for every built-in kind.
+func (o object) identifier() workv1.ResourceIdentifier {
+	return workv1.ResourceIdentifier{Group: o.Group, Resource: plural(o.Kind), Namespace: o.namespace, Name: o.name}
+}
+
+// plural differs from apimachinery's guess, which makes "gatewaies".
+func plural(kind string) string {
+	name := strings.ToLower(kind)
+	endsIn := func(suffixes ...string) bool {
+		for _, suffix := range suffixes {
+			if strings.HasSuffix(name, suffix) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case name == "endpoints":
+		return name
+	case endsIn("s", "x", "ch", "sh"):
+		return name + "es"
+	case endsIn("y") && !endsIn("ay", "ey", "oy", "uy"):
+		return strings.TrimSuffix(name, "y") + "ies"
+	default:
+		return name + "s"
+	}
+}
+
+// ConfigFor merges the entries that match an object as OCM's work agent does: for the update strategy and for the
+// condition rules, the first entry that has any wins. It is false if no entry matches.
+func ConfigFor(id workv1.ResourceIdentifier, configs []workv1.ManifestConfigOption) (workv1.ManifestConfigOption, bool) {
+	merged, found := workv1.ManifestConfigOption{ResourceIdentifier: id}, false
+	for _, config := range configs {
+		pattern := config.ResourceIdentifier
+		if pattern.Group != id.Group || pattern.Resource != id.Resource || !matches(pattern.Namespace, id.Namespace) || !matches(pattern.Name, id.Name) {
+			continue
+		}
+		found = true
+		if merged.UpdateStrategy == nil {
+			merged.UpdateStrategy = config.UpdateStrategy
+		}
+		if len(merged.ConditionRules) == 0 {
+			merged.ConditionRules = config.ConditionRules
+		}
+	}
+	return merged, found
+}
+
+func matches(pattern, name string) bool {
+	matched, err := path.Match(pattern, name)
+	return pattern == name || matched && err == nil
+}

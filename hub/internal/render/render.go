@@ -1,0 +1,142 @@
+// Package render makes the spec of a cluster's ManifestWork from a revision. It holds no client.
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Input is what one cluster is to be sent.
+type Input struct {
+	Rollout v1alpha1.RolloutReference
+	Attempt v1alpha1.Attempt
+	// Revision is what the attempt tries. Stable and Baseline are the cluster's own, and may be nil.
+	Revision, Stable, Baseline *Content
+	// Reverted takes every object but the releases from Stable.
+	Reverted bool
+	// Releases are the FleetRollout's as they stand now, since plans are no part of a revision.
+	Releases []v1alpha1.Release
+	Paused   bool
+	// HandingBack lists workloads that the revision does not release, but that an agent may still hold.
+	HandingBack []v1alpha1.WorkloadReference
+}
+
+// Rendering is a ManifestWork's content, before anything is kept from an earlier one.
+type Rendering struct {
+	objects  []object
+	configs  []workv1.ManifestConfigOption
+	executor *workv1.ManifestWorkExecutor
+}
+
+// Render returns the objects of a revision, the rules that prove them healthy, and a BatchRelease for each release.
+func Render(in Input) (*Rendering, error) {
+	source := in.Revision
+	if in.Reverted && in.Stable != nil {
+		source = in.Stable
+	}
+	agentWrites := map[key]bool{}
+	for _, ref := range slices.Concat(in.Revision.Workloads(), in.HandingBack) {
+		agentWrites[keyOf(ref)] = true
+	}
+
+	template := source.spec.ManifestWorkTemplate
+	r := &Rendering{executor: template.Executor}
+	var watches []workv1.ManifestConfigOption
+	for _, o := range source.objects {
+		config, configured := ConfigFor(o.identifier(), template.ManifestConfigs)
+		config.FeedbackScrapeType = workv1.FeedbackPollType
+		if agentWrites[o.key] {
+			// Should OCM have to create the workload again, it comes back on a revision that is known to work.
+			o, config.UpdateStrategy = first(o, in.Baseline, in.Stable), &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
+		} else {
+			var err error
+			if o, err = gate(o, &config); err != nil {
+				return nil, err
+			}
+		}
+		r.objects = append(r.objects, o)
+
+		if len(config.ConditionRules) > 0 {
+			config.FeedbackScrapeType = workv1.FeedbackWatchType
+			if configured {
+				// For this one field, the last entry that matches wins.
+				watches = append(watches, workv1.ManifestConfigOption{ResourceIdentifier: config.ResourceIdentifier, FeedbackScrapeType: workv1.FeedbackWatchType})
+			}
+		}
+		if config.UpdateStrategy != nil || len(config.ConditionRules) > 0 {
+			r.configs = append(r.configs, config)
+		}
+	}
+	r.configs = slices.Concat(r.configs, template.ManifestConfigs, watches)
+
+	for _, release := range in.Revision.spec.Releases {
+		o, err := batchRelease(in, release)
+		if err != nil {
+			return nil, err
+		}
+		r.objects = append(r.objects, o)
+	}
+	return r, nil
+}
+
+// first returns the object as the first of the revisions has it, or else as it is.
+func first(o object, revisions ...*Content) object {
+	for _, revision := range revisions {
+		if earlier, found := revision.find(o.key); found {
+			return earlier
+		}
+	}
+	return o
+}
+
+// gate adds the built-in rules for an object that OCM itself writes.
+func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
+	if o.GroupKind == claimKind && config.UpdateStrategy == nil {
+		// Update replaces the whole spec, which the API server refuses once a claim is bound.
+		config.UpdateStrategy = &workv1.UpdateStrategy{
+			Type:            workv1.UpdateStrategyTypeServerSideApply,
+			ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
+		}
+	}
+	config.ConditionRules = slices.Concat(healthRules[o.GroupKind], config.ConditionRules)
+	strategy := cmp.Or(config.UpdateStrategy, &workv1.UpdateStrategy{}).Type
+	if len(config.ConditionRules) == 0 || strategy == workv1.UpdateStrategyTypeCreateOnly || strategy == workv1.UpdateStrategyTypeReadOnly {
+		return o, nil
+	}
+	stamped, current, err := stamp(o)
+	config.ConditionRules = slices.Insert(config.ConditionRules, 0, current)
+	return stamped, err
+}
+
+func batchRelease(in Input, release v1alpha1.Release) (object, error) {
+	ref := release.WorkloadRef
+	if i := slices.IndexFunc(in.Releases, func(live v1alpha1.Release) bool { return live.WorkloadRef == ref }); i >= 0 {
+		release = in.Releases[i]
+	}
+	release.RolloutPlan.Paused = release.RolloutPlan.Paused || in.Paused
+
+	link := &v1alpha1.FleetLink{Rollout: in.Rollout, Revision: in.Revision.name, Attempt: in.Attempt}
+	for _, other := range in.Revision.Workloads() {
+		if other != ref {
+			link.Siblings = append(link.Siblings, v1alpha1.ReleaseReference{Namespace: other.Namespace, Name: in.Rollout.ReleaseName(other)})
+		}
+	}
+	// Parse has made sure that the workload is there.
+	workload, _ := in.Revision.find(keyOf(ref))
+	raw, err := json.Marshal(v1alpha1.BatchRelease{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: releaseKind.Kind},
+		ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: in.Rollout.ReleaseName(ref), Labels: in.Rollout.Labels()},
+		Spec:       v1alpha1.BatchReleaseSpec{Release: release, Workload: runtime.RawExtension{Raw: workload.raw}, Fleet: link},
+	})
+	if err != nil {
+		return object{}, err
+	}
+	return parse(raw)
+}

@@ -1,0 +1,125 @@
+package render
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	workv1 "open-cluster-management.io/api/work/v1"
+)
+
+// Work is the spec of a ManifestWork.
+type Work struct {
+	Spec workv1.ManifestWorkSpec
+	// Kept is how many objects are there only because the cluster was sent them earlier. They are the last of the
+	// manifests, and have the first of the manifestConfigs.
+	Kept int
+}
+
+// Hash identifies the spec.
+func (w Work) Hash() (string, error) {
+	raw, err := json.Marshal(w.Spec)
+	sum := sha256.Sum256(raw)
+	return fmt.Sprintf("%x", sum[:8]), err
+}
+
+// Resources is what a cluster has said about the kinds that it was sent.
+type Resources map[schema.GroupKind]Resource
+
+// Resource is a kind's plural name and scope.
+type Resource struct {
+	Name       string
+	Namespaced bool
+}
+
+// ResourcesOf reads a work's status. OCM's rules name resources, which the hub can otherwise only guess from kinds.
+func ResourcesOf(status workv1.ManifestWorkStatus) Resources {
+	resources := Resources{}
+	for _, manifest := range status.ResourceStatus.Manifests {
+		if meta := manifest.ResourceMeta; meta.Resource != "" {
+			kind := schema.GroupKind{Group: meta.Group, Kind: meta.Kind}
+			resources[kind] = Resource{Name: meta.Resource, Namespaced: resources[kind].Namespaced || meta.Namespace != ""}
+		}
+	}
+	return resources
+}
+
+func (r Resources) identify(o object) workv1.ResourceIdentifier {
+	id := o.identifier()
+	if resource, known := r[o.GroupKind]; known {
+		id.Resource = resource.Name
+		if !resource.Namespaced {
+			id.Namespace = ""
+		}
+	}
+	return id
+}
+
+// AsSent returns the rendering from which a work was made, so that it can be given another deleteOption and no more.
+func AsSent(work Work) (*Rendering, error) {
+	manifests, configs := work.Spec.Workload.Manifests, work.Spec.ManifestConfigs
+	objects, err := parseAll(manifests[:max(0, len(manifests)-work.Kept)])
+	return &Rendering{objects: objects, configs: configs[min(len(configs), work.Kept):], executor: work.Spec.Executor}, err
+}
+
+func parseAll(manifests []workv1.Manifest) ([]object, error) {
+	objects := make([]object, len(manifests))
+	for i, manifest := range manifests {
+		var err error
+		if objects[i], err = parse(manifest.Raw); err != nil {
+			return nil, fmt.Errorf("manifest %d of the ManifestWork: %w", i, err)
+		}
+	}
+	return objects, nil
+}
+
+// Work completes the rendering for a cluster. OCM deletes at once whatever leaves a ManifestWork, while old pods may
+// still need it, so the objects of previous stay. An empty previous prunes them.
+func (r *Rendering) Work(previous Work, option *workv1.DeleteOption, resources Resources) (Work, error) {
+	kept, err := r.keptFrom(previous, resources)
+	if err != nil {
+		return Work{}, err
+	}
+	objects := slices.Concat(r.objects, kept)
+	work := Work{Kept: len(kept), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: deleteOption(option, objects, resources)}}
+	for _, o := range objects {
+		work.Spec.Workload.Manifests = append(work.Spec.Workload.Manifests, o.manifest())
+	}
+	for _, o := range kept {
+		// ReadOnly leaves an object owned or orphaned, as it is. CreateOnly can also orphan it.
+		id, strategy := resources.identify(o), workv1.UpdateStrategyTypeReadOnly
+		if Orphans(work.Spec.DeleteOption, id) {
+			strategy = workv1.UpdateStrategyTypeCreateOnly
+		}
+		work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, workv1.ManifestConfigOption{
+			ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{Type: strategy}, FeedbackScrapeType: workv1.FeedbackPollType,
+		})
+	}
+	work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, r.configs...)
+	return work, checkSize(work.Spec.Workload.Manifests, ", counting released workloads twice and objects that earlier revisions still need")
+}
+
+// keptFrom leaves out a BatchRelease, whose deletion is what hands its workload back, and an object that the user had
+// only read.
+func (r *Rendering) keptFrom(previous Work, resources Resources) ([]object, error) {
+	sent, err := parseAll(previous.Spec.Workload.Manifests)
+	if err != nil {
+		return nil, err
+	}
+	present := map[workv1.ResourceIdentifier]bool{}
+	for _, o := range r.objects {
+		present[resources.identify(o)] = true
+	}
+	var kept []object
+	for i, o := range sent {
+		id := resources.identify(o)
+		config, _ := ConfigFor(id, previous.Spec.ManifestConfigs)
+		onlyRead := i < len(sent)-previous.Kept && config.UpdateStrategy != nil && config.UpdateStrategy.Type == workv1.UpdateStrategyTypeReadOnly
+		if !present[id] && !onlyRead && !o.isFleetRelease() {
+			kept = append(kept, o)
+		}
+	}
+	return kept, nil
+}

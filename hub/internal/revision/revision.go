@@ -1,0 +1,99 @@
+// Package revision identifies the content of a FleetRollout, and stores it as a FleetRevision.
+package revision
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Of returns the FleetRevision for a rollout's present content. It has no number yet.
+func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
+	spec := rollout.Spec.DeepCopy()
+	spec.ManifestWorkTemplate.DeleteOption = nil
+	hash, err := contentHash(spec)
+	if err != nil {
+		return nil, err
+	}
+	return &v1alpha1.FleetRevision{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:       rollout.Namespace,
+			Name:            rollout.Name + "-" + hash,
+			Labels:          rollout.Reference().Labels(),
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(rollout, v1alpha1.GroupVersion.WithKind("FleetRollout"))},
+		},
+		Spec: v1alpha1.FleetRevisionSpec{ManifestWorkTemplate: spec.ManifestWorkTemplate, Releases: spec.Releases},
+	}, nil
+}
+
+// contentHash must give the same result in every later build, or an upgrade would start an attempt on every fleet. So
+// it hashes values and not Go's encoding of them: keys are sorted, and outside the manifests an empty value is the
+// same as none, which covers a field that a newer OCM library adds.
+func contentHash(spec *v1alpha1.FleetRolloutSpec) (string, error) {
+	manifests, err := values(spec.ManifestWorkTemplate.Workload.Manifests)
+	if err != nil {
+		return "", err
+	}
+	template := spec.ManifestWorkTemplate
+	template.Workload = workv1.ManifestsTemplate{}
+	settings, err := values(template)
+	if err != nil {
+		return "", err
+	}
+	workloads := make([]string, len(spec.Releases))
+	for i, release := range spec.Releases {
+		ref := release.WorkloadRef
+		workloads[i] = strings.Join([]string{ref.APIVersion, ref.Kind, ref.Namespace, ref.Name}, " ")
+	}
+	slices.Sort(workloads)
+
+	content, err := json.Marshal(map[string]any{"manifests": manifests, "settings": withoutEmpty(settings), "workloads": workloads})
+	sum := sha256.Sum256(content)
+	return fmt.Sprintf("%x", sum[:6]), err
+}
+
+// values returns the JSON values of a Go value, with numbers as they were written.
+func values[T any](in T) (out any, err error) {
+	raw, err := json.Marshal(in)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	err = decoder.Decode(&out)
+	return out, err
+}
+
+func withoutEmpty(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for key := range v {
+			if v[key] = withoutEmpty(v[key]); v[key] == nil {
+				delete(v, key)
+			}
+		}
+		if len(v) > 0 {
+			return v
+		}
+	case []any:
+		for i := range v {
+			v[i] = withoutEmpty(v[i])
+		}
+		if len(v) > 0 {
+			return v
+		}
+	default:
+		if v != "" && v != false && v != json.Number("0") {
+			return v
+		}
+	}
+	return nil
+}
