@@ -104,7 +104,7 @@ type Stage struct {
 	// ---
 	// OCM's schema admits durations and numbers that Go cannot decode, and one such object would stop the hub from
 	// listing any FleetRollout.
-	// +kubebuilder:default={type: All, all: {progressDeadline: None}}
+	// +kubebuilder:default={type: All}
 	// +kubebuilder:validation:XValidation:rule="!has(self.all) || duration(self.all.minSuccessTime) >= duration('0s')",message="all.minSuccessTime must be a duration such as 90s or 10m"
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || duration(self.progressive.minSuccessTime) >= duration('0s')",message="progressive.minSuccessTime must be a duration such as 90s or 10m"
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressivePerGroup) || duration(self.progressivePerGroup.minSuccessTime) >= duration('0s')",message="progressivePerGroup.minSuccessTime must be a duration such as 90s or 10m"

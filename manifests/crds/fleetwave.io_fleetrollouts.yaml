@@ -476,8 +476,6 @@ spec:
                       type: string
                     rolloutStrategy:
                       default:
-                        all:
-                          progressDeadline: None
                         type: All
                       description: |-
                         RolloutStrategy divides the clusters into waves. The default is All. Percentages round up. It can be changed during

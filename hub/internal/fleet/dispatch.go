@@ -1,9 +1,8 @@
 package fleet
 
 import (
+	"reflect"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
@@ -87,7 +86,7 @@ func (p *planner) order() {
 		order := Order{
 			Cluster: m.name,
 			Start:   m.started,
-			Changed: !equality.Semantic.DeepEqual(m.record, m.Record),
+			Changed: !reflect.DeepEqual(m.record, m.Record),
 			Paused:  p.Rollout.Spec.Paused && !m.finished,
 			Prune:   m.finished && p.onAttempt(m) && p.Status.Completed != nil && p.Status.Completed.Attempt == p.Status.Attempt,
 			Remove:  m.remove,
