@@ -13,7 +13,7 @@ build:
 
 # Release a good version and a broken one on a local fleet. KEEP=1 leaves the fleet running.
 demo: build
-	@bin/fleetwave-sandbox demo $(if $(KEEP),--keep --dir .sandbox)
+	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
 # Packages run one at a time: several start a fleet of their own.
 test: build

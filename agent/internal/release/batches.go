@@ -26,7 +26,7 @@ func (m *machine) where() string {
 	case v1alpha1.Recreate:
 		return "one step, since the strategy is Recreate"
 	case v1alpha1.NoPodChange:
-		return "no batches, since the pod template is unchanged"
+		return "one step, since no pod has to be replaced"
 	default:
 		return fmt.Sprintf("batch %d of %d", m.Status.CurrentBatch+1, m.Status.TotalBatches)
 	}

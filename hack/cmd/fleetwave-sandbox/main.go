@@ -57,6 +57,7 @@ func run() error {
 		namedCommand("start NAME", "Start what stop stopped", fleet.Dir.Start),
 		namedCommand("cut CLUSTER", "Part a cluster from the hub", fleet.Dir.Cut),
 		namedCommand("heal CLUSTER", "Join a cluster that was cut to the hub again", fleet.Dir.Heal),
+		demoCommand(),
 		assetsCommand(),
 	)
 	for _, child := range childCommands() {
@@ -67,21 +68,25 @@ func run() error {
 }
 
 func upCommand() *cobra.Command {
-	options := fleet.Options{OCMBin: os.Getenv("OCM_BIN"), Log: log.New(os.Stderr, "", 0)}
+	var clusters int
+	var hubArgs []string
 	cmd := dirCommand("up", "Start a fleet, and return when it is ready", cobra.NoArgs,
-		func(ctx context.Context, dir fleet.Dir, _ []string) (err error) {
-			if options.Self, err = os.Executable(); err != nil {
+		func(ctx context.Context, dir fleet.Dir, _ []string) error {
+			self, err := os.Executable()
+			if err != nil {
 				return err
 			}
-			if options.Finder, err = kubebin.NewFinder(options.Log); err != nil {
+			options, err := fleet.NewOptions(self, clusters, log.New(os.Stderr, "", 0))
+			if err != nil {
 				return err
 			}
+			options.HubArgs = hubArgs
 			return dir.Up(ctx, options)
 		})
 	cmd.Long = cmd.Short + ".\n\nWith OCM_BIN set to a folder of OCM's registration, placement and work programs, " +
 		"those run in place of the stand-ins."
-	cmd.Flags().IntVar(&options.Clusters, "clusters", 3, "number of clusters besides the hub")
-	cmd.Flags().StringArrayVar(&options.HubArgs, "hub-arg", nil, "extra argument for fleetwave-hub; may be repeated")
+	cmd.Flags().IntVar(&clusters, "clusters", 3, "number of clusters besides the hub")
+	cmd.Flags().StringArrayVar(&hubArgs, "hub-arg", nil, "extra argument for fleetwave-hub; may be repeated")
 	return cmd
 }
 

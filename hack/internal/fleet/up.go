@@ -31,6 +31,12 @@ type Options struct {
 	Log    *log.Logger
 }
 
+// NewOptions returns the options that the environment gives, for the fleetwave-sandbox at self.
+func NewOptions(self string, clusters int, logger *log.Logger) (Options, error) {
+	finder, err := kubebin.NewFinder(logger)
+	return Options{Clusters: clusters, OCMBin: os.Getenv("OCM_BIN"), Self: self, Finder: finder, Log: logger}, err
+}
+
 // fleet is a sandbox that is coming up.
 type fleet struct {
 	Options

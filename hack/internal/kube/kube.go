@@ -18,13 +18,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// Scheme returns Kubernetes' and OCM's types.
+// Scheme returns Kubernetes', OCM's and Fleetwave's types.
 func Scheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, workv1.Install,
-		clusterv1.Install, clusterv1alpha1.Install, clusterv1beta1.Install, clusterv1beta2.Install)
+		clusterv1.Install, clusterv1alpha1.Install, clusterv1beta1.Install, clusterv1beta2.Install, v1alpha1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }
@@ -58,10 +60,10 @@ func NewManager(kubeconfig, probeAddress string, cacheOptions cache.Options) (ma
 }
 
 // NewClient returns a client with no cache.
-func NewClient(kubeconfig string) (client.Client, error) {
+func NewClient(kubeconfig string) (client.WithWatch, error) {
 	config, err := Config(kubeconfig)
 	if err != nil {
 		return nil, err
 	}
-	return client.New(config, client.Options{Scheme: Scheme()})
+	return client.NewWithWatch(config, client.Options{Scheme: Scheme()})
 }

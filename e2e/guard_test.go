@@ -1,0 +1,84 @@
+package e2e_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+var _ = Describe("A held Deployment", func() {
+	It("refuses what would start a native rollout, naming the release", func() {
+		s := newSolo().install()
+		s.submitUpTo(v2, 1, pods{v1: 9, v2: 1})
+
+		for _, command := range [][]string{
+			{"set", "image", "deployment/web", "main=" + v3},
+			{"rollout", "resume", "deployment/web"},
+			{"patch", "deployment/web", "--patch", `{"spec":{"strategy":{"rollingUpdate":{"maxSurge":5}}}}`},
+		} {
+			Expect(s.kubectl(command...)).Error().To(MatchError(say("BatchRelease web is releasing this Deployment", v1alpha1.HeldByLabel)))
+		}
+		Expect(s.kubectl("annotate", "deployment/web", "note=allowed")).To(ContainSubstring("annotated"))
+		s.finish()
+	})
+
+	It("can be scaled with the agent stopped, and others can be edited (I5)", func() {
+		s := newSolo().install()
+		other := site{Cluster: s.Cluster, Namespace: s.Namespace, Name: "other"}
+		create(s.client(), newDeployment(other.Namespace, other.Name, 2))
+		s.submitUpTo(v2, 2, pods{v1: 5, v2: 5})
+		stop("cluster1-agent")
+
+		Expect(other.kubectl("set", "image", "deployment/other", "main="+v3)).To(ContainSubstring("updated"))
+		Eventually(other.running).Should(Equal(pods{v3: 2}))
+		s.scale(14)
+		Eventually(s.running).Should(Equal(pods{v1: 7, v2: 7}))
+	})
+
+	It("goes back to its stable revision when the label is removed and it is resumed, with the agent gone", func() {
+		s := newSolo().install()
+		s.submitUpTo(v2, 2, pods{v1: 5, v2: 5})
+		stop("cluster1-agent")
+
+		s.deployment().edit(s.client(), func(d *appsv1.Deployment) {
+			delete(d.Labels, v1alpha1.HeldByLabel)
+			d.Spec.Strategy = rolling(1, 0)
+		})
+		Expect(s.kubectl("rollout", "resume", "deployment/web")).To(ContainSubstring("resumed"))
+		Eventually(s.running).Should(Equal(pods{v1: 10}))
+	})
+})
+
+var _ = Describe("A tenant's BatchRelease", func() {
+	It("needs the right to write Deployments, and cannot pose as a fleet's", func() {
+		s := newSolo()
+		inNamespace := metav1.ObjectMeta{Namespace: s.Namespace, Name: "tenant"}
+		role := &rbacv1.Role{ObjectMeta: inNamespace, Rules: []rbacv1.PolicyRule{{APIGroups: []string{"fleetwave.io"}, Resources: []string{"batchreleases"}, Verbs: []string{"create"}}}}
+		create(s.client(), role)
+		create(s.client(), &rbacv1.RoleBinding{
+			ObjectMeta: inNamespace, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: role.Name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: "tenant"}},
+		})
+		release := s.batchRelease(s.Name)
+		try := func() error {
+			manifest, err := yaml.Marshal(embed(release))
+			Expect(err).NotTo(HaveOccurred())
+			_, err = fleet.Kubectl(ctx, s.Cluster, string(manifest), "--as=tenant", "create", "--dry-run=server", "--filename=-")
+			return err
+		}
+		Eventually(try).Should(MatchError(ContainSubstring("needs the right to create and update Deployments")))
+
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: []string{"create", "update"}})
+		Expect(s.client().Update(ctx, role)).To(Succeed())
+		Eventually(try).Should(Succeed())
+
+		release.Spec.Fleet = &v1alpha1.FleetLink{Rollout: v1alpha1.RolloutReference{Namespace: "default", Name: "web"}, Attempt: v1alpha1.Attempt{Number: 1, ID: "x"}}
+		Expect(try()).To(MatchError(ContainSubstring("only OCM's work agent may write")))
+		release.Spec.Fleet, release.Spec.WorkloadRef.Namespace = nil, "kube-system"
+		Expect(try()).To(MatchError(ContainSubstring("spec.workloadRef.namespace must be the BatchRelease's own")))
+	})
+})

@@ -1,0 +1,213 @@
+package promise
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// RecordAnnotation is where the hub notes on a ManifestWork what it has sent.
+const RecordAnnotation = "fleetwave.io/record"
+
+// record is the part of that note which no pod can tell: the attempt, the cluster's place, and a missed deadline.
+type record struct {
+	Attempt v1alpha1.Attempt `json:"attempt"`
+	Install bool             `json:"install"`
+	Stage   string           `json:"stage"`
+	Group   struct {
+		GroupName  string
+		GroupIndex int32
+	} `json:"group"`
+	Since   time.Time `json:"since"`
+	Failure string    `json:"failure"`
+	Kept    int       `json:"kept"`
+}
+
+type rollout struct {
+	stages []v1alpha1.Stage
+	sent   map[string]*dispatch
+}
+
+// dispatch is one cluster's part in one attempt.
+type dispatch struct {
+	record
+	images map[Workload]string
+	// healthy is true once its pods were all there, and healthySince is no later than that.
+	healthy      bool
+	healthySince time.Time
+}
+
+func (w *Watcher) rollout(name v1alpha1.RolloutReference) *rollout {
+	if w.rollouts[name] == nil {
+		w.rollouts[name] = &rollout{sent: map[string]*dispatch{}}
+	}
+	return w.rollouts[name]
+}
+
+func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
+	name, ours := v1alpha1.RolloutOf(work.Labels)
+	if !ours {
+		return nil
+	}
+	r, cluster := w.rollout(name), work.Namespace
+	if deleted || work.DeletionTimestamp != nil {
+		delete(r.sent, cluster)
+		return nil
+	}
+	now := &dispatch{}
+	err := json.Unmarshal([]byte(work.Annotations[RecordAnnotation]), &now.record)
+	if err == nil {
+		now.images, err = w.noteManifests(cluster, work.Spec.Workload.Manifests[:len(work.Spec.Workload.Manifests)-now.Kept])
+	}
+	if err != nil {
+		return fmt.Errorf("ManifestWork %s/%s: %w", cluster, work.Name, err)
+	}
+	if before := r.sent[cluster]; before != nil && before.Attempt == now.Attempt {
+		now.healthy, now.healthySince = before.healthy, before.healthySince
+	} else if !now.Install {
+		w.checkStart(r, cluster, now)
+	}
+	r.sent[cluster] = now
+	return nil
+}
+
+// noteManifests returns the image that each Deployment is to run.
+func (w *Watcher) noteManifests(cluster string, manifests []workv1.Manifest) (map[Workload]string, error) {
+	images := map[Workload]string{}
+	// Releases come after the workloads that they override.
+	for _, manifest := range manifests {
+		var kind metav1.TypeMeta
+		err := json.Unmarshal(manifest.Raw, &kind)
+		switch kind.Kind {
+		case "Deployment":
+			var d appsv1.Deployment
+			err = json.Unmarshal(manifest.Raw, &d)
+			images[Workload{cluster, d.Namespace, d.Name}] = imageOf(d.Spec.Template.Spec)
+		case "BatchRelease":
+			var release v1alpha1.BatchRelease
+			if err = json.Unmarshal(manifest.Raw, &release); err == nil {
+				images[Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name}], err = w.notePlan(cluster, &release)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return images, nil
+}
+
+func (w *Watcher) noteFinished() {
+	for _, r := range w.rollouts {
+		for _, d := range r.sent {
+			if !d.healthy {
+				d.healthySince, d.healthy = w.healthy(d)
+			}
+		}
+	}
+}
+
+func (w *Watcher) healthy(d *dispatch) (since time.Time, ok bool) {
+	for name, image := range d.images {
+		l := w.workload(name)
+		missing := l.size
+		if p := l.plans[image]; p != nil {
+			missing -= p.maxUnavailable(len(p.batches), l.size)
+		}
+		for _, p := range l.pods {
+			if p.ready && p.image == image {
+				missing--
+				if p.readySince.After(since) {
+					since = p.readySince
+				}
+			}
+		}
+		if !l.exists || missing > 0 {
+			return time.Time{}, false
+		}
+	}
+	return since, true
+}
+
+// limits is a stage's strategy, in numbers of clusters. Percentages are taken of the whole fleet.
+type limits struct {
+	concurrency, budget int
+	perGroup            bool
+	soak                time.Duration
+	mandatory           []clusterv1alpha1.MandatoryDecisionGroup
+}
+
+func (w *Watcher) limitsOf(strategy clusterv1alpha1.RolloutStrategy) limits {
+	l := limits{concurrency: w.fleetSize}
+	var config clusterv1alpha1.RolloutConfig
+	switch strategy.Type {
+	case clusterv1alpha1.Progressive:
+		s := cmp.Or(strategy.Progressive, &clusterv1alpha1.RolloutProgressive{})
+		config, l.mandatory = s.RolloutConfig, s.MandatoryDecisionGroups.MandatoryDecisionGroups
+		l.concurrency = cmp.Or(scaled(&s.MaxConcurrency, w.fleetSize, true), w.fleetSize)
+	case clusterv1alpha1.ProgressivePerGroup:
+		s := cmp.Or(strategy.ProgressivePerGroup, &clusterv1alpha1.RolloutProgressivePerGroup{})
+		config, l.mandatory, l.perGroup = s.RolloutConfig, s.MandatoryDecisionGroups.MandatoryDecisionGroups, true
+	default:
+		return limits{concurrency: w.fleetSize, budget: w.fleetSize}
+	}
+	l.budget, l.soak = scaled(&config.MaxFailures, w.fleetSize, true), config.MinSuccessTime.Duration
+	return l
+}
+
+func (l limits) isMandatory(d *dispatch) bool {
+	return slices.ContainsFunc(l.mandatory, func(g clusterv1alpha1.MandatoryDecisionGroup) bool {
+		return g.GroupName == d.Group.GroupName && (g.GroupName != "" || g.GroupIndex == d.Group.GroupIndex)
+	})
+}
+
+// checkStart holds a cluster that has just been sent an attempt against the others of its stage.
+func (w *Watcher) checkStart(r *rollout, cluster string, started *dispatch) {
+	i := slices.IndexFunc(r.stages, func(s v1alpha1.Stage) bool { return s.Name == started.Stage })
+	if i < 0 {
+		w.breach("%s started in stage %q, which the rollout does not have", cluster, started.Stage)
+		return
+	}
+	l := w.limitsOf(r.stages[i].RolloutStrategy)
+	inFlight, canaryPassed := 1, false
+	failures := map[int32]int{}
+	for name, other := range r.sent {
+		if name == cluster || other.Install || other.Stage != started.Stage {
+			continue
+		}
+		switch current := other.Attempt == started.Attempt; {
+		case other.Failure != "" && current && l.isMandatory(other):
+			w.breach("%s started, though %s failed in a mandatory group", cluster, name)
+		case other.Failure != "" && current && l.perGroup:
+			failures[other.Group.GroupIndex]++
+		case other.Failure != "" && current:
+			failures[0]++
+		case other.Failure != "":
+		case other.healthy && !(current && started.Since.Before(other.healthySince.Add(l.soak))):
+			canaryPassed = canaryPassed || current && l.isMandatory(other)
+		case other.Group != started.Group && (l.perGroup || l.isMandatory(other)):
+			w.breach("%s started while %s, of another group, was in flight", cluster, name)
+		default:
+			inFlight++
+		}
+	}
+	if inFlight > l.concurrency {
+		w.breach("%s made %d clusters in flight, where the strategy allows %d", cluster, inFlight, l.concurrency)
+	}
+	for _, failed := range failures {
+		if failed > l.budget {
+			w.breach("%s started after %d failed, where the budget is %d", cluster, failed, l.budget)
+		}
+	}
+	if len(l.mandatory) > 0 && !l.isMandatory(started) && !canaryPassed {
+		w.breach("%s started before a mandatory group had passed", cluster)
+	}
+}

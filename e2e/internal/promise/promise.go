@@ -1,0 +1,96 @@
+// Package promise watches a sandbox fleet for breaches of the first promise: no more clusters in flight than the
+// strategy allows, no more new pods than the batch allows, no Ready pod removed below the floor, and no start once the
+// failure budget is exceeded.
+//
+// It shares no logic with the hub or the agent, and believes neither's claim of success: it works out from pods when a
+// batch has passed and a cluster has finished. It knows a pod's Deployment by the label "app", and its revision by its
+// first image.
+package promise
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Watcher checks one fleet. Its methods are for one goroutine.
+type Watcher struct {
+	recorder  recorder
+	fleetSize int
+	workloads map[Workload]*workload
+	rollouts  map[v1alpha1.RolloutReference]*rollout
+	breaches  []string
+}
+
+// Watch starts on a fleet that has no workloads yet, and goes on until ctx ends.
+func Watch(ctx context.Context, hub client.WithWatch, clusters map[string]client.WithWatch) (*Watcher, error) {
+	w := &Watcher{
+		fleetSize: len(clusters), workloads: map[Workload]*workload{},
+		rollouts: map[v1alpha1.RolloutReference]*rollout{},
+	}
+	err := errors.Join(w.recorder.follow(ctx, "hub", hub, &v1alpha1.FleetRolloutList{}), w.recorder.follow(ctx, "hub", hub, &workv1.ManifestWorkList{}))
+	for name, c := range clusters {
+		for _, kind := range []client.ObjectList{&corev1.PodList{}, &appsv1.DeploymentList{}, &v1alpha1.BatchReleaseList{}} {
+			err = errors.Join(err, w.recorder.follow(ctx, name, c, kind))
+		}
+	}
+	return w, err
+}
+
+// Breaches returns those since it was last called.
+func (w *Watcher) Breaches(ctx context.Context) ([]string, error) {
+	err := w.replay(ctx)
+	breaches := w.breaches
+	w.breaches = nil
+	return breaches, err
+}
+
+// History returns what a workload's pods have been through so far.
+func (w *Watcher) History(ctx context.Context, of Workload) (History, error) {
+	err := w.replay(ctx)
+	return w.workload(of).history, err
+}
+
+func (w *Watcher) replay(ctx context.Context) error {
+	events, err := w.recorder.drain(ctx)
+	for _, e := range events {
+		switch object := e.object.(type) {
+		case *v1alpha1.FleetRollout:
+			w.rollout(object.Reference()).stages = object.Spec.PlacementRefs
+		case *workv1.ManifestWork:
+			err = errors.Join(err, w.noteWork(object, e.deleted))
+		case *v1alpha1.BatchRelease:
+			if object.Spec.Fleet == nil {
+				_, planErr := w.notePlan(e.cluster, object)
+				err = errors.Join(err, planErr)
+			}
+			if e.deleted {
+				w.workload(Workload{e.cluster, object.Namespace, object.Spec.WorkloadRef.Name}).dropPlans(object.Name)
+			}
+		case *appsv1.Deployment:
+			w.workload(Workload{e.cluster, object.Namespace, object.Name}).noteDeployment(object, e)
+		case *corev1.Pod:
+			w.notePod(object, e)
+		}
+		w.noteFinished()
+	}
+	return err
+}
+
+func (w *Watcher) breach(format string, args ...any) {
+	w.breaches = append(w.breaches, fmt.Sprintf(format, args...))
+}
+
+// scaled reads a number or a percentage, which the API server has checked.
+func scaled(value *intstr.IntOrString, total int, roundUp bool) int {
+	n, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(value, intstr.FromInt32(0)), total, roundUp)
+	return n
+}

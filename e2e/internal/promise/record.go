@@ -1,0 +1,135 @@
+package promise
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	toolswatch "k8s.io/client-go/tools/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// event is one write to an API server. A sandbox's servers share an etcd, so resourceVersions order the events of the
+// whole fleet, whichever watch delivers first.
+type event struct {
+	version uint64
+	cluster string
+	object  client.Object
+	deleted bool
+	seen    time.Time
+}
+
+// recorder collects the events of several watches.
+type recorder struct {
+	mu      sync.Mutex
+	pending []event
+	streams []*stream
+	err     error
+}
+
+// stream is the watch on one kind in one cluster.
+type stream struct {
+	cluster  string
+	client   client.WithWatch
+	empty    client.ObjectList
+	versions map[types.UID]string
+}
+
+func (s *stream) newList() client.ObjectList { return s.empty.DeepCopyObject().(client.ObjectList) }
+
+// follow records from now until ctx ends. No object of the kind may exist yet.
+func (r *recorder) follow(ctx context.Context, cluster string, c client.WithWatch, empty client.ObjectList) error {
+	s := &stream{cluster: cluster, client: c, empty: empty, versions: map[types.UID]string{}}
+	list := s.newList()
+	if err := c.List(ctx, list); err != nil {
+		return err
+	}
+	watcher, err := toolswatch.NewRetryWatcherWithContext(ctx, list.GetResourceVersion(), &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return c.Watch(ctx, s.newList(), &client.ListOptions{Raw: &options})
+		},
+	})
+	if err != nil {
+		return err
+	}
+	r.streams = append(r.streams, s)
+	go func() {
+		for e := range watcher.ResultChan() {
+			r.add(s, e)
+		}
+	}()
+	return nil
+}
+
+func (r *recorder) add(s *stream, e watch.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e.Type == watch.Error {
+		r.err = errors.Join(r.err, fmt.Errorf("watching %s: %w", s.cluster, apierrors.FromObject(e.Object)))
+		return
+	}
+	object := e.Object.(client.Object)
+	version, err := strconv.ParseUint(object.GetResourceVersion(), 10, 64)
+	r.err = errors.Join(r.err, err)
+	r.pending = append(r.pending, event{version: version, cluster: s.cluster, object: object, deleted: e.Type == watch.Deleted, seen: time.Now()})
+	if s.versions[object.GetUID()] = object.GetResourceVersion(); e.Type == watch.Deleted {
+		delete(s.versions, object.GetUID())
+	}
+}
+
+// drain returns the events up to some moment after it was called, in order and with none missing.
+func (r *recorder) drain(ctx context.Context) ([]event, error) {
+	// The first round makes sure that the cut is after the call, and the second that no watch is behind the cut.
+	var cut uint64
+	for range 2 {
+		r.mu.Lock()
+		for _, e := range r.pending {
+			cut = max(cut, e.version)
+		}
+		r.mu.Unlock()
+		for _, s := range r.streams {
+			if err := r.catchUp(ctx, s); err != nil {
+				return nil, fmt.Errorf("waiting for the watch on %T in %s: %w", s.empty, s.cluster, err)
+			}
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	slices.SortFunc(r.pending, func(a, b event) int { return cmp.Compare(a.version, b.version) })
+	n, _ := slices.BinarySearchFunc(r.pending, cut+1, func(e event, version uint64) int { return cmp.Compare(e.version, version) })
+	events := r.pending[:n:n]
+	r.pending = r.pending[n:]
+	return events, r.err
+}
+
+// catchUp waits until a stream has delivered all that a list shows.
+func (r *recorder) catchUp(ctx context.Context, s *stream) error {
+	return wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 30*time.Second, true, func(ctx context.Context) (bool, error) {
+		list, listed := s.newList(), map[types.UID]string{}
+		if err := s.client.List(ctx, list); err != nil {
+			return false, err
+		}
+		err := meta.EachListItem(list, func(item runtime.Object) error {
+			object := item.(client.Object)
+			listed[object.GetUID()] = object.GetResourceVersion()
+			return nil
+		})
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return maps.Equal(listed, s.versions), err
+	})
+}

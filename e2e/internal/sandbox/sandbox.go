@@ -1,0 +1,83 @@
+// Package sandbox runs bin/fleetwave-sandbox as a user would, and connects to the fleet that it starts.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/tools/clientcmd"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Fleet is a sandbox in a directory.
+type Fleet struct {
+	Program, Dir string
+	// Hub and Clusters hold admin clients, once Up has returned.
+	Hub      client.WithWatch
+	Clusters map[string]client.WithWatch
+}
+
+// Up starts the fleet.
+func (f *Fleet) Up(ctx context.Context, clusters int, flags ...string) error {
+	err := f.Run(ctx, "up", append(flags, "--clusters", strconv.Itoa(clusters))...)
+	if err != nil {
+		return err
+	}
+	f.Hub, err = f.connect("hub")
+	f.Clusters = map[string]client.WithWatch{}
+	for i := 1; i <= clusters && err == nil; i++ {
+		name := fmt.Sprintf("cluster%d", i)
+		f.Clusters[name], err = f.connect(name)
+	}
+	return err
+}
+
+// Run gives the sandbox a command, such as "cut" with "cluster1".
+func (f *Fleet) Run(ctx context.Context, command string, args ...string) error {
+	_, err := output(exec.CommandContext(ctx, f.Program, append([]string{command, "--dir", f.Dir}, args...)...))
+	return err
+}
+
+// Kubectl runs kubectl on "hub" or a cluster. An error includes what it printed.
+func (f *Fleet) Kubectl(ctx context.Context, cluster, stdin string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, filepath.Join(f.Dir, "bin", "kubectl"),
+		append([]string{"--kubeconfig", f.kubeconfig(cluster), "--cache-dir", filepath.Join(f.Dir, "kubectl-cache")}, args...)...)
+	cmd.Stdin = strings.NewReader(stdin)
+	return output(cmd)
+}
+
+func output(cmd *exec.Cmd) (string, error) {
+	printed, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", cmd, err, printed)
+	}
+	return string(printed), nil
+}
+
+func (f *Fleet) kubeconfig(cluster string) string { return filepath.Join(f.Dir, cluster+".kubeconfig") }
+
+func (f *Fleet) connect(cluster string) (client.WithWatch, error) {
+	config, err := clientcmd.BuildConfigFromFlags("", f.kubeconfig(cluster))
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = -1
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), workv1.Install(scheme),
+		clusterv1.Install(scheme), clusterv1beta1.Install(scheme)); err != nil {
+		return nil, err
+	}
+	return client.NewWithWatch(config, client.Options{Scheme: scheme})
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetwave/fleetwave/hack/internal/demo"
+	"github.com/fleetwave/fleetwave/hack/internal/fleet"
+)
+
+func demoCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "demo", Short: "Release a good version and a broken one on a new fleet", Args: cobra.NoArgs}
+	keep := cmd.Flags().String("dir", "", "leave the fleet running in this directory")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		out := log.New(os.Stdout, "", 0)
+		options, err := fleet.NewOptions(self, demo.Clusters, out)
+		if err != nil {
+			return err
+		}
+		if *keep != "" {
+			return demoAndKeep(cmd.Context(), options, *keep)
+		}
+		if err := fleet.Borrow(cmd.Context(), options, func(dir fleet.Dir) error { return demo.Run(cmd.Context(), string(dir), out) }); err != nil {
+			return err
+		}
+		out.Print("\nThe fleet is gone again. To keep it for kubectl, run: make demo KEEP=1")
+		return nil
+	}
+	return cmd
+}
+
+func demoAndKeep(ctx context.Context, options fleet.Options, path string) error {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	dir := fleet.Dir(absolute)
+	if err := dir.Up(ctx, options); err != nil {
+		return err
+	}
+	if err = demo.Run(ctx, absolute, options.Log); ctx.Err() != nil {
+		return errors.Join(err, dir.Down(ctx))
+	}
+	options.Log.Printf(`
+The fleet is still running:
+
+  %[1]s/bin/kubectl --kubeconfig %[1]s/hub.kubeconfig describe fleetrollout web
+  %[1]s/bin/kubectl --kubeconfig %[1]s/cluster1.kubeconfig get batchreleases,deployments,pods
+  %[2]s down --dir %[1]s`, path, os.Args[0])
+	return err
+}

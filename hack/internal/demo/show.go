@@ -1,0 +1,57 @@
+package demo
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetwave/fleetwave/hack/internal/trial"
+)
+
+// column has room for a cluster's pods and their surge.
+const column = "%-15s"
+
+// batch finds the part of a rollout's message that the columns do not show.
+var batch = regexp.MustCompile(`batch \d+ of \d+`)
+
+func (d *demo) act(format string, args ...any) {
+	d.began, d.shown = time.Now(), ""
+	var header strings.Builder
+	for _, cluster := range d.Clusters {
+		fmt.Fprintf(&header, column, cluster)
+	}
+	d.out.Printf("\n%s\n\n        %s", fmt.Sprintf(format, args...), strings.TrimSpace(header.String()))
+}
+
+// show prints a line whenever the pods have changed, so that it reads the same in a terminal and a log.
+func (d *demo) show(message string) {
+	var line strings.Builder
+	pods := d.Pods()
+	slices.Reverse(pods)
+	for _, cluster := range d.Clusters {
+		var marks []byte
+		for _, pod := range pods {
+			if pod.Cluster == cluster && !pod.Gone {
+				marks = append(marks, mark(pod))
+			}
+		}
+		fmt.Fprintf(&line, column, marks)
+	}
+	if line.String() != d.shown {
+		d.shown = line.String()
+		d.out.Printf("%5.1fs  %s%s", time.Since(d.began).Seconds(), d.shown, batch.FindString(message))
+	}
+}
+
+func mark(pod trial.Pod) byte {
+	switch {
+	case pod.Image == v3.Image:
+		return 'X'
+	case pod.ReadyAt.IsZero():
+		return '.'
+	default:
+		return pod.Image[len(pod.Image)-1]
+	}
+}
