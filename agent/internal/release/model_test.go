@@ -1,0 +1,205 @@
+package release_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+const deadline = 10 * time.Minute
+
+// model is a release and a workload that is nothing but counts. A manifest is the name of its pod template, and pods
+// of one whose name has "broken" in it never become ready.
+type model struct {
+	br       v1alpha1.BatchRelease
+	siblings []*model
+	now      *time.Time
+	invalid  string
+
+	uid      types.UID
+	size     int32
+	pace     workload.Pace
+	template string
+	held     bool
+	sets     map[string]*set
+}
+
+type set struct{ size, ready, created int32 }
+
+func batches(replicas ...string) []v1alpha1.RolloutBatch {
+	plan := make([]v1alpha1.RolloutBatch, len(replicas)+1)
+	for i, r := range replicas {
+		plan[i].Replicas = ptr.To(intstr.Parse(r))
+	}
+	return plan
+}
+
+// newModel has finished releasing v1. Its plan has the totals 1, 5 and 10 for ten pods.
+func newModel(size int32, pace workload.Pace) *model {
+	m := &model{
+		now: ptr.To(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)), uid: "first", size: size, pace: pace, template: "v1",
+		sets: map[string]*set{"v1": {size: size, ready: size}},
+	}
+	m.br.Name, m.br.Spec.Fleet = "web", &v1alpha1.FleetLink{}
+	m.br.Spec.RolloutPlan = v1alpha1.RolloutPlan{ProgressDeadline: &metav1.Duration{Duration: deadline}, RolloutBatches: batches("1", "40%")}
+	m.submit("v1")
+	m.settle()
+	return m
+}
+
+func (m *model) submit(template string) {
+	m.br.Generation++
+	m.br.Spec.Workload.Raw = []byte(template)
+	m.br.Spec.Fleet.Revision, m.br.Spec.Fleet.Attempt = template, v1alpha1.Attempt{Number: m.br.Spec.Fleet.Attempt.Number + 1, ID: template}
+}
+
+func (m *model) desired() string { return string(m.br.Spec.Workload.Raw) }
+
+func (m *model) stable() string {
+	if m.br.Status.Stable == nil {
+		return m.template
+	}
+	return string(m.br.Status.Stable.Workload.Raw)
+}
+
+func (m *model) set(template string) *set {
+	if m.sets[template] == nil {
+		m.sets[template] = &set{}
+	}
+	return m.sets[template]
+}
+
+func (s *set) resize(size int32) {
+	s.created += max(0, size-s.size)
+	s.size, s.ready = size, min(s.ready, size)
+}
+
+func (m *model) templates() []string { return slices.Sorted(maps.Keys(m.sets)) }
+
+func (m *model) count() (all, ready int32) {
+	for _, s := range m.sets {
+		all, ready = all+s.size, ready+s.ready
+	}
+	return all, ready
+}
+
+func (m *model) facts() release.Facts {
+	manifest := func(template string) workload.Manifest {
+		return workload.Manifest{Raw: runtime.RawExtension{Raw: []byte(template)}, Applied: !m.held && m.template == template, Size: m.size, Pace: m.pace}
+	}
+	f := release.Facts{Facts: workload.Facts{
+		UID: m.uid, Size: m.size, Held: m.held, Secured: m.held && m.template == m.stable(), Settled: true, Invalid: m.invalid,
+		Stable: manifest(m.stable()), Desired: manifest(m.desired()), ChangesPods: m.desired() != m.stable(),
+	}}
+	for template, s := range m.sets {
+		pods := &f.Pods.Superseded
+		switch template {
+		case m.stable():
+			pods = &f.Pods.Stable
+		case m.desired():
+			pods = &f.Pods.Target
+		}
+		pods.Size, pods.Live, pods.Ready, pods.Available = pods.Size+s.size, pods.Live+s.size, pods.Ready+s.ready, pods.Available+s.ready
+	}
+	for _, sibling := range m.siblings {
+		f.Siblings = append(f.Siblings, sibling.br)
+	}
+	return f
+}
+
+// decide stores the next status, and returns the action that is yet to be taken.
+func (m *model) decide() release.Decision {
+	next := release.Step(&m.br, m.facts(), *m.now)
+	m.br.Status = next.Status
+	return next
+}
+
+func (m *model) act(action release.Action) {
+	switch action.Verb {
+	case release.Hold:
+		m.held, m.template = true, m.stable()
+	case release.Move:
+		m.move(action.To)
+	case release.Apply:
+		m.recreate(m.desired())
+	case release.HandBack:
+		m.recreate(m.stable())
+	}
+}
+
+func (m *model) move(to workload.Sizes) {
+	m.set(m.desired())
+	for _, template := range m.templates() {
+		switch s := m.sets[template]; template {
+		case m.stable():
+			s.resize(to.Stable)
+		case m.desired():
+			s.resize(to.Target)
+		default:
+			s.resize(min(s.ready, to.Superseded))
+			to.Superseded -= s.size
+		}
+	}
+}
+
+// recreate is the workload's own controller, at its bluntest.
+func (m *model) recreate(template string) {
+	m.held, m.template = false, template
+	for other, s := range m.sets {
+		if other != template {
+			s.resize(0)
+		}
+	}
+	m.set(template).resize(m.size)
+}
+
+// start makes up to n pods of each good template ready.
+func (m *model) start(n int32) {
+	for template, s := range m.sets {
+		if !strings.Contains(template, "broken") {
+			s.ready = min(s.size, s.ready+n)
+		}
+	}
+}
+
+// settle runs until only time can change anything, and returns the last decision.
+func (m *model) settle() (next release.Decision) {
+	for range 20*m.size + 50 {
+		next = m.decide()
+		m.act(next.Action)
+		m.start(m.size)
+	}
+	return next
+}
+
+func (m *model) after(d time.Duration) release.Decision {
+	*m.now = m.now.Add(d)
+	return m.settle()
+}
+
+func (m *model) pods() map[string]int32 {
+	pods := map[string]int32{}
+	for template, s := range m.sets {
+		if s.size > 0 {
+			pods[template] = s.size
+		}
+	}
+	return pods
+}
+
+func (m *model) message() string {
+	reason, message := condition.Summary(m.br.Status.Conditions)
+	return reason + ": " + message
+}
