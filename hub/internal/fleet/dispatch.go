@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
 // joins reports whether a cluster must install the last completed revision before it takes its turn.
@@ -32,7 +33,7 @@ func (p *planner) start() {
 	}
 	for i, result := range p.waves {
 		// Under All, a stage's own breach stops nothing.
-		if p.breach() != "" && p.waves[i].Breach == "" {
+		if slices.ContainsFunc(p.waves[:i], breached) || slices.ContainsFunc(p.waves[i+1:], breached) {
 			continue
 		}
 		for _, name := range result.Start {
@@ -40,6 +41,8 @@ func (p *planner) start() {
 		}
 	}
 }
+
+func breached(result wave.Result) bool { return result.Breach != "" }
 
 func (p *planner) dispatch(m *member, attempt v1alpha1.RevisionAttempt) {
 	p.lastDispatch++

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/cpuset"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
@@ -95,7 +96,9 @@ type planner struct {
 	// cluster belongs to the first stage that selects it, so a doubt about one stage is a doubt about all.
 	invalid, uncertain string
 	// heldRemoval says why leavers keep their works past the grace period.
-	heldRemoval  string
+	heldRemoval string
+	// finished holds the dispatches that the stored status lists.
+	finished     cpuset.CPUSet
 	lastDispatch int
 }
 

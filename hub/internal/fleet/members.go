@@ -43,8 +43,8 @@ func (p *planner) onAttempt(m *member) bool {
 // enrol puts each cluster in its stage and group.
 func (p *planner) enrol() {
 	// cpuset is the library for sets of numbers written as ranges. A list that it cannot read proves nothing.
-	finished, _ := cpuset.Parse(p.Status.FinishedDispatches)
-	for _, dispatch := range finished.UnsortedList() {
+	p.finished, _ = cpuset.Parse(p.Status.FinishedDispatches)
+	for _, dispatch := range p.finished.UnsortedList() {
 		p.lastDispatch = max(p.lastDispatch, dispatch)
 	}
 	p.byName = make(map[string]*member, len(p.Clusters))
@@ -52,7 +52,7 @@ func (p *planner) enrol() {
 		m := &member{Cluster: p.Clusters[name], name: name}
 		if m.Record != nil {
 			record := *m.Record
-			m.record, m.finished = &record, record.Failure == "" && finished.Contains(record.Dispatch)
+			m.record, m.finished = &record, record.Failure == "" && p.finished.Contains(record.Dispatch)
 			p.lastDispatch = max(p.lastDispatch, record.Dispatch)
 		}
 		p.members, p.byName[name] = append(p.members, m), m
@@ -77,8 +77,9 @@ func (p *planner) enrol() {
 	}
 }
 
-// recordFinished lists only dispatches that are on a work now. A work that it has not seen thus counts as unfinished,
-// which at worst makes a cluster prove itself twice.
+// recordFinished lists the finished dispatches that are on a work now. A work that it has not seen thus counts as
+// unfinished, which at worst makes a cluster prove itself twice. No number on the list is given out again, so dropping
+// one is not worth a write of its own.
 func (p *planner) recordFinished() {
 	var finished, unfinished []int
 	for _, m := range p.members {
@@ -90,7 +91,9 @@ func (p *planner) recordFinished() {
 			unfinished = append(unfinished, m.record.Dispatch)
 		}
 	}
-	p.Status.FinishedDispatches = cpuset.New(finished...).Difference(cpuset.New(unfinished...)).String()
+	if list := cpuset.New(finished...).Difference(cpuset.New(unfinished...)); !list.IsSubsetOf(p.finished) {
+		p.Status.FinishedDispatches = list.String()
+	}
 }
 
 func (p *planner) membershipKnown() bool { return p.invalid == "" && p.uncertain == "" }
@@ -121,10 +124,13 @@ func (p *planner) planRemovals() {
 			len(leavers), works, p.Rollout.Reference().WorkName())
 		return
 	}
+	// A record has only the stage at dispatch, so any empty Placement may be the one that lost a leaver.
+	if i := slices.IndexFunc(p.Stages, selectsNothing); i >= 0 && len(leavers) > 0 {
+		p.heldRemoval = fmt.Sprintf("Placement %s selects no cluster, so none that left is removed; if that is meant, drop it from placementRefs", p.Stages[i].Name)
+		return
+	}
 	for _, m := range leavers {
-		switch stage := p.Stages[m.stage]; {
-		case stage.Name == m.record.Stage && selectsNothing(stage):
-			p.heldRemoval = fmt.Sprintf("Placement %s selects no cluster, so those that left it are not removed; if that is meant, drop it from placementRefs", stage.Name)
+		switch {
 		case m.inFlight(), p.Rollout.Spec.Paused:
 		case p.onAttempt(m) && m.record.Failure != "" && p.breach() != "":
 			// Its failure would go with its work, and the rollout would go on.

@@ -77,7 +77,8 @@ func (p *planner) weigh(m *member) {
 		}
 	case !record.HealthySince.IsZero():
 		// The soak starts again. The deadline does not count the time that was spent healthy.
-		record.Since, record.HealthySince = record.Since.Add(p.now.Sub(record.HealthySince)), time.Time{}
+		spent := max(0, record.HealthySince.Sub(p.deadlineStart(m)))
+		record.Since, record.HealthySince = p.now.Add(-spent), time.Time{}
 	}
 }
 
@@ -90,7 +91,8 @@ func (m *member) healthy() bool {
 func (m *member) waitsFor() string {
 	switch {
 	case m.started:
-		return "just dispatched"
+		// The next plan would say the same, and so needs no write.
+		return proof.Unapplied
 	case !m.Reachable:
 		return "unreachable"
 	case len(m.record.HandingBack) > 0:
@@ -164,10 +166,8 @@ func (p *planner) inWave(m *member) wave.Cluster {
 
 // breach says which stage is over budget, or returns "".
 func (p *planner) breach() string {
-	for i, result := range p.waves {
-		if result.Breach != "" {
-			return fmt.Sprintf("stage %s: %s", p.Stages[i].Name, result.Breach)
-		}
+	if i := slices.IndexFunc(p.waves, breached); i >= 0 {
+		return fmt.Sprintf("stage %s: %s", p.Stages[i].Name, p.waves[i].Breach)
 	}
 	return ""
 }

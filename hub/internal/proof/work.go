@@ -15,6 +15,9 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
+// Unapplied is the message for a work that has just been written.
+const Unapplied = "waiting for OCM's work agent to apply its ManifestWork"
+
 // judged returns the status of each object that belongs to the revision. It is false until the work agent has
 // reported on all of them at the work's current generation.
 func judged(work *workv1.ManifestWork, kept int) ([]workv1.ManifestCondition, bool) {
@@ -44,7 +47,7 @@ func judgeApplied(work *workv1.ManifestWork, kept int) Verdict {
 	case !reported && meta.IsStatusConditionTrue(work.Status.Conditions, workv1.WorkComplete):
 		return pending("ManifestWork %s is Complete, so OCM ignores changes to it; delete it to send it afresh", work.Name)
 	case !reported:
-		return pending("waiting for OCM's work agent to apply ManifestWork %s", work.Name)
+		return pending(Unapplied)
 	}
 	for _, m := range manifests {
 		if applied := meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied); applied == nil {

@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -66,11 +67,15 @@ func (c *Content) add(manifest workv1.Manifest, path *field.Path) error {
 		return field.Invalid(path, field.OmitValueType{}, "is not a Kubernetes object with apiVersion and kind")
 	}
 	_, repeated := c.index[o.key]
+	// GetAnnotations would hide this error and every annotation with it, and the stamp would then replace them all.
+	_, _, badAnnotations := unstructured.NestedNullCoercingStringMap(o.content.Object, "metadata", "annotations")
 	switch _, isWorkload := healthRules[o.GroupKind]; {
 	case o.content.IsList():
 		return field.Invalid(path.Child("kind"), o.Kind, "list its items as manifests of their own")
 	case o.name == "" || o.content.GetGenerateName() != "":
 		return field.Required(path.Child("metadata", "name"), "OCM needs a fixed name, and no generateName")
+	case badAnnotations != nil:
+		return field.Invalid(path.Child("metadata", "annotations"), field.OmitValueType{}, "every value must be a string; put numbers, true and false in quotes")
 	case repeated:
 		return field.Duplicate(path, fmt.Sprintf("%s %s/%s", o.Kind, o.namespace, o.name))
 	case isWorkload && o.namespace == "":

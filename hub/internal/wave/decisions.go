@@ -1,7 +1,9 @@
 package wave
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
@@ -30,14 +32,11 @@ func Track(placement *clusterv1beta1.Placement, pages []clusterv1beta1.Placement
 	groups := Decisions{}
 	for i := range pages {
 		tracker := clustersdk.NewPlacementDecisionClustersTrackerWithGroups(placement, page{&pages[i]}, nil)
-		if err := tracker.Refresh(); err != nil {
+		index, err := strconv.ParseInt(pages[i].Labels[clusterv1beta1.DecisionGroupIndexLabel], 10, 32)
+		if err = cmp.Or(tracker.Refresh(), err); err != nil {
 			return nil, fmt.Errorf("PlacementDecision %s: %w", pages[i].Name, err)
 		}
-		// Refresh has checked the index. The tracker finds a named group by its name alone.
-		key := GroupKey{GroupName: pages[i].Labels[clusterv1beta1.DecisionGroupNameLabel]}
-		if _, err := fmt.Sscan(pages[i].Labels[clusterv1beta1.DecisionGroupIndexLabel], &key.GroupIndex); err != nil {
-			return nil, fmt.Errorf("PlacementDecision %s: %w", pages[i].Name, err)
-		}
+		key := GroupKey{GroupName: pages[i].Labels[clusterv1beta1.DecisionGroupNameLabel], GroupIndex: int32(index)}
 		for found, clusters := range tracker.ExistingClusterGroups(key) {
 			if groups[found] == nil {
 				groups[found] = sets.New[string]()

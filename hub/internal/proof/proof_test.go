@@ -1,0 +1,58 @@
+package proof_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
+)
+
+func TestJudgeReports(t *testing.T) {
+	const (
+		web, api  = `{workloadRef: {name: web}, attempt: {number: 2, id: b}, `, `{workloadRef: {name: api}, attempt: {number: 2, id: b}, `
+		succeeded = `phase: Succeeded}`
+		ready     = `phase: Progressing, batchRollingState: batchReady, message: waiting for siblings}`
+		rolling   = `phase: Progressing, message: batch 1 of 3}`
+		reverts   = `phase: Failed, message: no progress, stableRevision: v1, failure: {reason: ProgressDeadlineExceeded, action: Revert}}`
+		holds     = `phase: Failed, message: no progress, failure: {reason: ProgressDeadlineExceeded, action: Hold}}`
+		follows   = `phase: Failed, message: a sibling failed, failure: {reason: SiblingFailed, action: Revert}}`
+	)
+	silence := pending("waiting for fleetwave-agent to report on attempt 2")
+	reverted := proof.Verdict{Outcome: proof.Failed, Message: "web: no progress", Reverts: true, Stable: "v1"}
+	for name, c := range map[string]struct {
+		releases []string
+		edits    []edit
+		want     proof.Verdict
+	}{
+		"no report":                    {want: silence},
+		"both succeeded":               {releases: []string{web + succeeded, api + succeeded}, want: healthy},
+		"one is missing":               {releases: []string{web + succeeded}, want: silence},
+		"A1 an earlier attempt":        {releases: []string{web + succeeded, `{attempt: {number: 1, id: a}, ` + succeeded}, want: silence},
+		"A1 the number, with other ID": {releases: []string{web + succeeded, `{attempt: {number: 2, id: z}, ` + succeeded}, want: silence},
+		"no attempt":                   {releases: []string{web + succeeded, `{` + succeeded}, want: silence},
+		"an earlier failure":           {releases: []string{`{attempt: {number: 1, id: a}, ` + reverts}, want: silence},
+		"the slower release speaks":    {releases: []string{web + rolling, api + ready}, want: pending("web: batch 1 of 3")},
+		"the cause comes first":        {releases: []string{web + reverts, api + follows}, want: reverted},
+		"the cause comes last":         {releases: []string{api + follows, web + reverts}, want: reverted},
+		"held":                         {releases: []string{web + holds, api + succeeded}, want: proof.Verdict{Outcome: proof.Failed, Message: "web: no progress"}},
+		"failure needs no apply":       {releases: []string{web + reverts}, edits: []edit{newGeneration}, want: reverted},
+		"success does":                 {releases: []string{web + succeeded, api + succeeded}, edits: []edit{newGeneration}, want: unapplied},
+		"another workload is unready": {releases: []string{web + succeeded, api + succeeded}, edits: []edit{unhealthy},
+			want: pending("Deployment shop/web: says FleetwaveHealthy")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var report *v1alpha1.ClusterRolloutStatus
+			if c.releases != nil {
+				report = &v1alpha1.ClusterRolloutStatus{}
+			}
+			for _, release := range c.releases {
+				report.Status.Releases = append(report.Status.Releases, fixture.Decode[v1alpha1.ReleaseReport](release))
+			}
+			expected := proof.Expected{Attempt: v1alpha1.Attempt{Number: 2, ID: "b"}, Releases: 2}
+			NewWithT(t).Expect(proof.Judge(healthyWork(c.edits...), report, expected)).To(Equal(c.want))
+		})
+	}
+}
