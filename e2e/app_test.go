@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -8,7 +9,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/rand"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -112,6 +115,13 @@ func (a *app) reference() v1alpha1.RolloutReference {
 
 func (a *app) work(cluster string) handle[*workv1.ManifestWork] {
 	return handleOf[workv1.ManifestWork](fleet.Hub, cluster, a.reference().WorkName())
+}
+
+// resync makes OCM's work agent apply every manifest again, as it does by itself every few minutes.
+func (a *app) resync(cluster string) {
+	GinkgoHelper()
+	label := fmt.Appendf(nil, `{"metadata":{"labels":{"resync":%q}}}`, rand.String(8))
+	Expect(fleet.Hub.Patch(ctx, a.work(cluster).now(), client.RawPatch(types.MergePatchType, label))).To(Succeed())
 }
 
 func (a *app) report(cluster string) handle[*v1alpha1.ClusterRolloutStatus] {

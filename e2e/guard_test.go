@@ -3,7 +3,6 @@ package e2e_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	appsv1 "k8s.io/api/apps/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -45,10 +44,8 @@ var _ = Describe("A held Deployment", func() {
 		s.submitUpTo(v2, 2, pods{v1: 5, v2: 5})
 		stop("cluster1-agent")
 
-		s.deployment().edit(s.client(), func(d *appsv1.Deployment) {
-			delete(d.Labels, v1alpha1.HeldByLabel)
-			d.Spec.Strategy = rolling(1, 0)
-		})
+		Expect(s.kubectl("patch", "deployment/web", "--type=merge", "--patch", `{"metadata":{"labels":{"fleetwave.io/held-by":null}},
+			"spec":{"strategy":{"type":"RollingUpdate","rollingUpdate":{"maxSurge":1,"maxUnavailable":0}}}}`)).To(ContainSubstring("patched"))
 		Expect(s.kubectl("rollout", "resume", "deployment/web")).To(ContainSubstring("resumed"))
 		Eventually(s.running).Should(Equal(pods{v1: 10}))
 	})

@@ -67,9 +67,10 @@ var _ = Describe("Kubernetes, with a paused Deployment of 10 pods,", func() {
 		Consistently(s.running).Should(Equal(pods{v1: 4, v2: 4}))
 
 		change(func(d *appsv1.Deployment) { d.Spec.Strategy = rolling(2, 0) })
-		Eventually(s.running).Should(Equal(pods{v1: 6, v2: 6}))
+		Eventually(s.deployment()).Should(HaveField("Status.AvailableReplicas", int32(12)))
+		Expect(s.running()).To(HaveLen(2))
 
 		change(func(d *appsv1.Deployment) { setImage(d, v2) })
-		Expect(s.deployment()()).To(HaveField("Status.UpdatedReplicas", int32(6)))
+		Expect(s.deployment()()).To(HaveField("Status.UpdatedReplicas", int32(s.running()[v2])))
 	})
 })

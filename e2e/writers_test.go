@@ -1,14 +1,10 @@
 package e2e_test
 
 import (
-	"fmt"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -19,12 +15,10 @@ var _ = Describe("Who writes the workload", func() {
 		web, release := a.on(cluster1), a.batchRelease(cluster1, 0)
 		a.submit(v2)
 
-		// A new label makes the work agent apply every manifest, as its periodic resync does.
-		work, applies := a.work(cluster1).now(), 0
+		applies := 0
 		Eventually(func() (*v1alpha1.FleetRollout, error) {
 			applies++
-			label := fmt.Appendf(nil, `{"metadata":{"labels":{"resync":"%d"}}}`, applies)
-			Expect(fleet.Hub.Patch(ctx, work, client.RawPatch(types.MergePatchType, label))).To(Succeed())
+			a.resync(cluster1)
 			return a.rollout()
 		}).WithPolling(0).Should(beReady("revision 2"))
 
@@ -105,6 +99,8 @@ var _ = Describe("Who writes the workload", func() {
 
 		gone := web.deployment().now()
 		Expect(web.client().Delete(ctx, gone)).To(Succeed())
+		Eventually(a.report(cluster1)).Should(HaveField("Status.Phase", v1alpha1.ReportProgressing))
+		a.resync(cluster1)
 		Eventually(a.batchRelease(cluster1, 0)).Should(And(beReady(), HaveField("Status.WorkloadUID", Not(Equal(gone.UID)))))
 		web.expectPlain(a.web)
 		Expect(web.history().Created(v1)).To(Equal(5))

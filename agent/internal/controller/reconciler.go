@@ -67,7 +67,7 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 		stable := br.Status.Stable
 		next := release.Step(br, facts, r.clock.Now())
 		if err := r.store(ctx, br, next); err != nil {
-			return 0, err
+			return 0, client.IgnoreNotFound(err)
 		}
 		if !next.Advanced {
 			if next.Unfinished && (next.RecheckAfter == 0 || next.RecheckAfter > pollInterval) {
@@ -96,12 +96,12 @@ func (r *Reconciler) store(ctx context.Context, br *v1alpha1.BatchRelease, next 
 		before := br.Status
 		br.Status = next.Status
 		if err := r.client.Status().Update(ctx, br); err != nil {
-			return client.IgnoreNotFound(fmt.Errorf("writing the status: %w", err))
+			return fmt.Errorf("writing the status: %w", err)
 		}
 		r.announce(ctx, br, before)
 	}
 	if !next.Unfinished {
-		return client.IgnoreNotFound(r.setFinalizer(ctx, br, controllerutil.RemoveFinalizer))
+		return r.setFinalizer(ctx, br, controllerutil.RemoveFinalizer)
 	}
 	return nil
 }

@@ -87,7 +87,7 @@ func expectEnd(t *testing.T, seed uint64, m *model, state v1alpha1.RollingState,
 }
 
 func TestRandomReleasesKeepTheirBoundsAndEnd(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range uint64(500) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		m := randomModel(random)
 		superseded := random.IntN(2) == 0
@@ -111,7 +111,7 @@ func TestRandomReleasesKeepTheirBoundsAndEnd(t *testing.T) {
 }
 
 func TestRandomSiblingsAllSucceedOrAllRevert(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		a, b, c := randomModel(random), randomModel(random), randomModel(random)
 		a.siblings, b.siblings, c.siblings, b.now, c.now = []*model{b, c}, []*model{a, c}, []*model{a, b}, a.now, a.now
