@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,7 +68,8 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 			stored.Spec.Revision++
 		}
 		if err := r.client.Create(ctx, stored); err != nil {
-			return fmt.Errorf("storing FleetRevision %s: %w", name, err)
+			err = fmt.Errorf("storing FleetRevision %s: %w", name, err)
+			return errors.Join(err, r.say(ctx, rollout, v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, err.Error()))
 		}
 		seen.revisions[name] = stored
 	}

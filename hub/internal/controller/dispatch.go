@@ -64,7 +64,7 @@ func (r *Reconciler) writeFor(composer *composer, order fleet.Order, work *sentW
 			}
 			return err
 		}, nil
-	case next != nil || order.Changed:
+	case next != nil || order.Changed || work.overcounted():
 		return func(ctx context.Context) error {
 			return inCluster(order.Cluster, r.patchWork(ctx, work, order.Record, next))
 		}, nil

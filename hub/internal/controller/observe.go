@@ -57,7 +57,9 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 		return nil, fmt.Errorf("listing FleetRevisions: %w", err)
 	}
 	for i := range revisions.Items {
-		if revision := &revisions.Items[i]; metav1.IsControlledBy(revision, rollout) {
+		// A predecessor's revision is about to be collected, unless it was orphaned. Then it holds its name for good.
+		revision := &revisions.Items[i]
+		if revision.Namespace == rollout.Namespace && (metav1.IsControlledBy(revision, rollout) || metav1.GetControllerOf(revision) == nil) {
 			seen.revisions[revision.Name] = revision
 		}
 	}

@@ -56,6 +56,10 @@ func readWork(work *workv1.ManifestWork) *sentWork {
 // edited reports whether someone else has changed the spec.
 func (w *sentWork) edited() bool { return w.Generation > w.state.Generation }
 
+// overcounted reports whether the record names a generation that the work has not reached, which would hide the next
+// edit. A write that left the spec as it was does that, and so does a restore from a backup.
+func (w *sentWork) overcounted() bool { return w.Generation < w.state.Generation }
+
 func (w *sentWork) rendered() render.Work { return render.Work{Spec: w.Spec, Kept: w.state.Kept} }
 
 // orphansAs reports whether the cluster has put an option into force, so that objects may now leave the work.
@@ -86,6 +90,7 @@ func (r *Reconciler) patchWork(ctx context.Context, work *sentWork, record fleet
 	}
 	state := work.state
 	state.Record = record
+	state.Generation, state.OrphansSince = min(state.Generation, work.Generation), min(state.OrphansSince, work.Generation)
 	if next != nil {
 		state.Spec, state.Generation, state.Releases, state.Kept = next.hash, work.Generation+1, next.releases, next.Kept
 		if option := next.Spec.DeleteOption; option == nil || option.PropagationPolicy == workv1.DeletePropagationPolicyTypeForeground {

@@ -1,0 +1,84 @@
+package controller_test
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+)
+
+func (h *hub) revisions() []v1alpha1.FleetRevision {
+	var list v1alpha1.FleetRevisionList
+	h.Expect(admin.List(h.ctx, &list, client.InNamespace(h.Namespace))).To(Succeed())
+	return list.Items
+}
+
+func TestI1RestartedControllerWritesNothing(t *testing.T) {
+	h := newHub(t, "a b c")
+	restart := func() {
+		h.t.Helper()
+		writes := h.writes.Load()
+		h.restart()
+		h.Consistently(h.writes.Load, time.Second).Should(Equal(writes))
+	}
+	h.install(fixture.Releasing(fixture.Deployment("v1"), fixture.Object("ConfigMap", "page", `data: {html: "<p>é & ü</p>"}`), claim))
+	restart()
+
+	h.submit(released("v2"), oneByOne)
+	h.pass("v2", "a")
+	h.expectState(reconciling, v1alpha1.ReasonProgressing, "1 of 3 clusters succeeded, 1 progressing")
+	restart()
+	h.pass("v2", "b", "c")
+	h.expectState(ready, v1alpha1.ReasonSucceeded, "revision 2: 3 of 3")
+	h.Expect(h.revisions()).To(And(HaveLen(2), HaveEach(HaveField("Status.CompletionTime", Not(BeNil())))))
+}
+
+func TestRolloutMadeAgainCopesWithItsPredecessorsRevisions(t *testing.T) {
+	h := newHub(t, "a")
+	h.install(plain("v1"))
+	h.delete(h.rollout())
+	h.expectGone()
+
+	// This server collects no garbage, so the revision stays with its old owner.
+	h.submit(plain("v1"), allAtOnce)
+	h.expectState(reconciling, v1alpha1.ReasonBlocked, "storing FleetRevision store-")
+
+	// kubectl delete --cascade=orphan leaves it like this for good.
+	orphan := &h.revisions()[0]
+	h.change(orphan, func() { orphan.OwnerReferences = nil })
+	h.pass("v1", "a")
+	h.expectState(ready, v1alpha1.ReasonSucceeded, "revision 1: 1 of 1")
+}
+
+func TestEditedWorkIsPutBack(t *testing.T) {
+	h := newHub(t, "a")
+	h.install(plain("v1"))
+	work := h.work("a")
+	original := work.Spec.DeepCopy()
+	tamper := func() { work.Spec.Workload.Manifests = fixture.Manifests(fixture.Deployment("tampered")) }
+
+	// An edit that is undone raises the generation, and leaves the hub nothing to change.
+	h.stop()
+	h.change(work, tamper)
+	h.change(work, func() { work.Spec = *original.DeepCopy() })
+	h.restart()
+	h.Eventually(h.work).WithArguments("a").Should(HaveField("Annotations",
+		HaveKeyWithValue("fleetwave.io/record", ContainSubstring(`"generation":%d`, work.Generation))))
+
+	h.change(work, tamper)
+	h.Eventually(h.work).WithArguments("a").Should(HaveField("Spec", *original))
+}
+
+func TestWorkWithAnUnreadableRecordIsLeftAloneAndNamed(t *testing.T) {
+	h := newHub(t, "a")
+	h.install(plain("v1"))
+	work := h.work("a")
+	h.change(work, func() { work.Annotations = nil })
+	h.submit(plain("v2"), allAtOnce)
+	h.expectState(reconciling, v1alpha1.ReasonBlocked, "annotation fleetwave.io/record")
+	h.expectOn("v1", "a")
+}
