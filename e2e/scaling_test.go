@@ -32,19 +32,23 @@ var _ = Describe("A Deployment's size", func() {
 
 	It("is left to an autoscaler, whatever the manifest says", func() {
 		s := newSolo().install()
-		create(s.client(), &autoscalingv2.HorizontalPodAutoscaler{
+		autoscaler := &autoscalingv2.HorizontalPodAutoscaler{
 			ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name},
 			Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
 				ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: s.Name},
 				MinReplicas:    ptr.To[int32](12), MaxReplicas: 20,
 			},
-		})
+		}
+		create(s.client(), autoscaler)
 		Eventually(s.running).Should(Equal(pods{v1: 12}))
 
 		s.submit(v2)
 		Eventually(s.status).Should(beReady("3 batches"))
 		Eventually(s.running).Should(Equal(pods{v2: 12}))
 		Expect(s.history().Since(v2).FewestReady()).To(Equal(12))
+
+		Expect(s.client().Delete(ctx, autoscaler)).To(Succeed())
+		Consistently(s.running).Should(Equal(pods{v2: 12}))
 	})
 
 	It("shrinks only once a release that also changes the pods has succeeded", func() {

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
@@ -42,6 +43,24 @@ var _ = Describe("Waves", func() {
 			started := a.on(cluster).history().Since(v2)[0].Seen
 			Expect(started).To(BeTemporally(">=", canary.FirstWithReady(v2, 5).Seen.Add(soak)))
 		}
+	})
+
+	It("start a soak again if the released pods stop being Ready", func() {
+		a := newApp(cluster1, cluster2).install()
+		canary, expectUntouched := a.on(cluster1), a.untouched(cluster2)
+		a.progressive().MinSuccessTime.Duration = time.Hour
+		a.submit(v2)
+		Eventually(a.rollout).Should(beProgressing("cluster1: healthy; soaking"))
+
+		canary.setReady(&canary.livePods()[0], corev1.ConditionFalse)
+		Eventually(a.rollout).Should(beProgressing("cluster1: web: released in 3 batches, but now has 4 of 5 pods ready"))
+		a.progressive().MinSuccessTime.Duration = 0
+		a.apply()
+		expectUntouched()
+
+		canary.setReady(&canary.livePods()[0], corev1.ConditionTrue)
+		Eventually(a.rollout).Should(beReady("2 of 2"))
+		Expect(a.batchRelease(cluster2, 0)()).To(beReady())
 	})
 
 	It("stop once the failures exceed the budget, and a fix then reaches every cluster (D1)", func() {

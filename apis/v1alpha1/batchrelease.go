@@ -57,6 +57,13 @@ type FleetLink struct {
 	Revision string `json:"revision"`
 	// Attempt is the hub's attempt. A new one starts the release again; one with a lower number is ignored.
 	Attempt Attempt `json:"attempt"`
+	// Soak is the stage's minSuccessTime. After success, the agent reports any lack of ready pods until the workload
+	// has gone this long without one.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 90s or 10m"
+	// +optional
+	Soak metav1.Duration `json:"soak,omitzero"`
 	// Siblings are the rollout's other releases in this cluster. They all succeed, or none does.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic

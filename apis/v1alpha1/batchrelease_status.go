@@ -102,12 +102,21 @@ type BatchReleaseStatus struct {
 	// BatchReadyTime is when the current batch's pause began.
 	// +optional
 	BatchReadyTime *metav1.MicroTime `json:"batchReadyTime,omitempty"`
+	// AvailableSince is when a release that has succeeded last came to have its ready pods.
+	// +optional
+	AvailableSince *metav1.MicroTime `json:"availableSince,omitempty"`
+	// Autoscaled is true once an autoscaler has targeted the workload. Replicas are then left alone until the next
+	// attempt, so that replacing the autoscaler does not shrink the workload.
+	// +optional
+	Autoscaled bool `json:"autoscaled,omitempty"`
 	// Drift counts recent corrections of changes that something else made to the workload.
 	// +optional
 	Drift *Drift `json:"drift,omitempty"`
 }
 
 // ReleaseProgress is the part of a release's status that is also reported to the hub.
+// ---
+// The API server does not enforce int32, and one report that Go cannot decode would stop the hub from listing any.
 type ReleaseProgress struct {
 	// Attempt is the hub's attempt that this describes. It is unset for a release with no hub.
 	// +optional
@@ -125,20 +134,33 @@ type ReleaseProgress struct {
 	// +optional
 	RolloutStrategy RolloutStrategy `json:"rolloutStrategy,omitempty"`
 	// CurrentBatch is the index of the current batch, from 0. Messages count from 1.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	CurrentBatch int32 `json:"currentBatch"`
 	// TotalBatches is the number of batches.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	TotalBatches int32 `json:"totalBatches"`
 	// RolloutTargetSize is the workload's size, from which the batches are calculated.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	RolloutTargetSize int32 `json:"rolloutTargetSize"`
 	// UpgradedReplicas is the number of pods of the new revision.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	UpgradedReplicas int32 `json:"upgradedReplicas"`
 	// UpgradedReadyReplicas is how many of them have been Ready for the workload's minReadySeconds.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	UpgradedReadyReplicas int32 `json:"upgradedReadyReplicas"`
+	// Unavailable is true while a release that has succeeded lacks ready pods, during the hub's soak.
+	// +optional
+	Unavailable bool `json:"unavailable,omitempty"`
 	// Failure is set from the moment that the release fails.
 	// +optional
 	Failure *ReleaseFailure `json:"failure,omitempty"`

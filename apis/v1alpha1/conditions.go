@@ -39,5 +39,6 @@ const (
 	ReasonSiblingFailed            = "SiblingFailed"
 	ReasonStaleAttempt             = "StaleAttempt"
 	ReasonWorkloadNotFound         = "WorkloadNotFound"
+	ReasonWorkloadUnknown          = "WorkloadUnknown"
 	ReasonReverting                = "Reverting"
 )

@@ -103,7 +103,7 @@ type Stage struct {
 	// a rollout, and takes effect at once.
 	// ---
 	// OCM's schema admits durations and numbers that Go cannot decode, and one such object would stop the hub from
-	// listing any FleetRollout.
+	// listing any FleetRollout. OCM's list of groups has no maxItems, so a rule can afford to check it only by index.
 	// +kubebuilder:default={type: All}
 	// +kubebuilder:validation:XValidation:rule="!has(self.all) || duration(self.all.minSuccessTime) >= duration('0s')",message="all.minSuccessTime must be a duration such as 90s or 10m"
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || duration(self.progressive.minSuccessTime) >= duration('0s')",message="progressive.minSuccessTime must be a duration such as 90s or 10m"
@@ -112,6 +112,8 @@ type Stage struct {
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || type(self.progressive.maxFailures) != int || self.progressive.maxFailures >= 0 && self.progressive.maxFailures <= 1000000",message="must be from 0 to 1000000",fieldPath=".progressive.maxFailures"
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressivePerGroup) || type(self.progressivePerGroup.maxFailures) != int || self.progressivePerGroup.maxFailures >= 0 && self.progressivePerGroup.maxFailures <= 1000000",message="must be from 0 to 1000000",fieldPath=".progressivePerGroup.maxFailures"
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || !has(self.progressive.maxConcurrency) || type(self.progressive.maxConcurrency) != int || self.progressive.maxConcurrency >= 0 && self.progressive.maxConcurrency <= 1000000",message="must be from 0 to 1000000",fieldPath=".progressive.maxConcurrency"
+	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || !has(self.progressive.mandatoryDecisionGroups) || [self.progressive.mandatoryDecisionGroups].all(l, l.size() <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i, i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex >= 0 && l[i].groupIndex <= 1000000))",message="takes at most 16 groups, each with a groupIndex from 0 to 1000000",fieldPath=".progressive.mandatoryDecisionGroups"
+	// +kubebuilder:validation:XValidation:rule="!has(self.progressivePerGroup) || !has(self.progressivePerGroup.mandatoryDecisionGroups) || [self.progressivePerGroup.mandatoryDecisionGroups].all(l, l.size() <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i, i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex >= 0 && l[i].groupIndex <= 1000000))",message="takes at most 16 groups, each with a groupIndex from 0 to 1000000",fieldPath=".progressivePerGroup.mandatoryDecisionGroups"
 	// +kubebuilder:validation:XValidation:rule="!(has(self.progressive) || has(self.progressivePerGroup)) || (self.type == 'All' ? has(self.all) : self.type == 'Progressive' ? has(self.progressive) : has(self.progressivePerGroup))",message="does not match the settings given, which would be ignored",fieldPath=".type"
 	// +optional
 	RolloutStrategy clusterv1alpha1.RolloutStrategy `json:"rolloutStrategy,omitzero"`

@@ -100,7 +100,7 @@ type RolloutBatch struct {
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
 	// Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
-	// The default is none.
+	// A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('0s')",message="must be a duration such as 90s or 10m"

@@ -130,6 +130,10 @@ func (in *BatchReleaseStatus) DeepCopyInto(out *BatchReleaseStatus) {
 		in, out := &in.BatchReadyTime, &out.BatchReadyTime
 		*out = (*in).DeepCopy()
 	}
+	if in.AvailableSince != nil {
+		in, out := &in.AvailableSince, &out.AvailableSince
+		*out = (*in).DeepCopy()
+	}
 	if in.Drift != nil {
 		in, out := &in.Drift, &out.Drift
 		*out = new(Drift)
@@ -283,6 +287,7 @@ func (in *FleetLink) DeepCopyInto(out *FleetLink) {
 	*out = *in
 	out.Rollout = in.Rollout
 	out.Attempt = in.Attempt
+	out.Soak = in.Soak
 	if in.Siblings != nil {
 		in, out := &in.Siblings, &out.Siblings
 		*out = make([]ReleaseReference, len(*in))

@@ -136,6 +136,15 @@ spec:
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
+                  soak:
+                    description: |-
+                      Soak is the stage's minSuccessTime. After success, the agent reports any lack of ready pods until the workload
+                      has gone this long without one.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 10m
+                      rule: duration(self) >= duration('0s')
                 required:
                 - attempt
                 - revision
@@ -196,7 +205,7 @@ spec:
                         pause:
                           description: |-
                             Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
-                            The default is none.
+                            A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
                           maxLength: 32
                           type: string
                           x-kubernetes-validations:
@@ -301,6 +310,16 @@ spec:
                 - id
                 - number
                 type: object
+              autoscaled:
+                description: |-
+                  Autoscaled is true once an autoscaler has targeted the workload. Replicas are then left alone until the next
+                  attempt, so that replacing the autoscaler does not shrink the workload.
+                type: boolean
+              availableSince:
+                description: AvailableSince is when a release that has succeeded last
+                  came to have its ready pods.
+                format: date-time
+                type: string
               batchReadyTime:
                 description: BatchReadyTime is when the current batch's pause began.
                 format: date-time
@@ -375,6 +394,8 @@ spec:
                 description: CurrentBatch is the index of the current batch, from
                   0. Messages count from 1.
                 format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               drift:
                 description: Drift counts recent corrections of changes that something
@@ -447,6 +468,8 @@ spec:
                 description: RolloutTargetSize is the workload's size, from which
                   the batches are calculated.
                 format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               stable:
                 description: 'Stable is what a revert returns to: the last manifest
@@ -484,15 +507,25 @@ spec:
               totalBatches:
                 description: TotalBatches is the number of batches.
                 format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
+              unavailable:
+                description: Unavailable is true while a release that has succeeded
+                  lacks ready pods, during the hub's soak.
+                type: boolean
               upgradedReadyReplicas:
                 description: UpgradedReadyReplicas is how many of them have been Ready
                   for the workload's minReadySeconds.
                 format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               upgradedReplicas:
                 description: UpgradedReplicas is the number of pods of the new revision.
                 format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               workloadUID:
                 description: WorkloadUID is the workload that this release has claimed.

@@ -129,6 +129,8 @@ spec:
                       description: CurrentBatch is the index of the current batch,
                         from 0. Messages count from 1.
                       format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     failure:
                       description: Failure is set from the moment that the release
@@ -178,6 +180,8 @@ spec:
                       description: RolloutTargetSize is the workload's size, from
                         which the batches are calculated.
                       format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     stableRevision:
                       description: StableRevision is the name of the FleetRevision
@@ -187,16 +191,26 @@ spec:
                     totalBatches:
                       description: TotalBatches is the number of batches.
                       format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
+                    unavailable:
+                      description: Unavailable is true while a release that has succeeded
+                        lacks ready pods, during the hub's soak.
+                      type: boolean
                     upgradedReadyReplicas:
                       description: UpgradedReadyReplicas is how many of them have
                         been Ready for the workload's minReadySeconds.
                       format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     upgradedReplicas:
                       description: UpgradedReplicas is the number of pods of the new
                         revision.
                       format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     workloadRef:
                       description: WorkloadRef names the workload.

@@ -495,7 +495,7 @@ spec:
                               pause:
                                 description: |-
                                   Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
-                                  The default is none.
+                                  A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
                                 maxLength: 32
                                 type: string
                                 x-kubernetes-validations:

@@ -721,6 +721,22 @@ spec:
                         rule: '!has(self.progressive) || !has(self.progressive.maxConcurrency)
                           || type(self.progressive.maxConcurrency) != int || self.progressive.maxConcurrency
                           >= 0 && self.progressive.maxConcurrency <= 1000000'
+                      - fieldPath: .progressive.mandatoryDecisionGroups
+                        message: takes at most 16 groups, each with a groupIndex from
+                          0 to 1000000
+                        rule: '!has(self.progressive) || !has(self.progressive.mandatoryDecisionGroups)
+                          || [self.progressive.mandatoryDecisionGroups].all(l, l.size()
+                          <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i,
+                          i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex
+                          >= 0 && l[i].groupIndex <= 1000000))'
+                      - fieldPath: .progressivePerGroup.mandatoryDecisionGroups
+                        message: takes at most 16 groups, each with a groupIndex from
+                          0 to 1000000
+                        rule: '!has(self.progressivePerGroup) || !has(self.progressivePerGroup.mandatoryDecisionGroups)
+                          || [self.progressivePerGroup.mandatoryDecisionGroups].all(l,
+                          l.size() <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i,
+                          i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex
+                          >= 0 && l[i].groupIndex <= 1000000))'
                       - fieldPath: .type
                         message: does not match the settings given, which would be
                           ignored
@@ -800,7 +816,7 @@ spec:
                               pause:
                                 description: |-
                                   Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
-                                  The default is none.
+                                  A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
                                 maxLength: 32
                                 type: string
                                 x-kubernetes-validations:

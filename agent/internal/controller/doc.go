@@ -3,7 +3,7 @@ package controller
 
 // +kubebuilder:rbac:groups=fleetwave.io,resources=batchreleases,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=fleetwave.io,resources=batchreleases/status;batchreleases/finalizers,verbs=update
-// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;update;patch
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups=apps,resources=deployments/finalizers,verbs=update
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list

@@ -22,6 +22,9 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (wo
 		return nil, facts, err
 	}
 	facts.Facts = control.Facts()
+	if refused, ok := r.refusals.Get(br.UID); ok {
+		facts.Refused = refused.(string)
+	}
 	if br.Status.WorkloadUID == "" {
 		if facts.Rival, err = r.rival(ctx, br); err != nil {
 			return nil, facts, err

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
+	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -36,6 +37,8 @@ type Reconciler struct {
 	clock    clock.PassiveClock
 	// workloads lets one release at a time look at a workload, so that two cannot both claim it.
 	workloads keymutex.KeyMutex
+	// refusals holds the error of each release's last action, by UID, until an action succeeds.
+	refusals *lru.Cache
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -61,7 +64,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (time.Duration, error) {
 	control, facts, err := r.observe(ctx, br)
 	if err != nil {
-		return 0, err
+		return 0, errors.Join(err, r.store(ctx, br, release.Step(br, release.Facts{Unknown: err.Error()}, r.clock.Now())))
 	}
 	for {
 		stable := br.Status.Stable
@@ -73,7 +76,7 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 			if next.Unfinished && (next.RecheckAfter == 0 || next.RecheckAfter > pollInterval) {
 				next.RecheckAfter = pollInterval
 			}
-			return next.RecheckAfter, act(ctx, control, next.Action)
+			return next.RecheckAfter, r.act(ctx, br, control, next.Action)
 		}
 		// The facts are relative to the stable manifest.
 		if !equality.Semantic.DeepEqual(stable, br.Status.Stable) {
@@ -136,7 +139,7 @@ func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, be
 	r.recorder.Eventf(br, nil, eventType, reason, "Release", "%s", message)
 }
 
-func act(ctx context.Context, control workload.Control, action release.Action) error {
+func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control workload.Control, action release.Action) error {
 	var err error
 	switch action.Verb {
 	case release.None:
@@ -153,8 +156,10 @@ func act(ctx context.Context, control workload.Control, action release.Action) e
 	case release.HandBack:
 		err = control.HandBack(ctx, action.OneStep)
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", action.Verb, err)
+	if err == nil || apierrors.IsConflict(err) {
+		r.refusals.Remove(br.UID)
+		return err
 	}
-	return nil
+	r.refusals.Add(br.UID, err.Error())
+	return fmt.Errorf("%s: %w", action.Verb, err)
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
+	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +19,7 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/release"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/deployment"
+	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
@@ -31,9 +33,10 @@ func Setup(manager ctrl.Manager) error {
 	r := &Reconciler{
 		client:    manager.GetClient(),
 		live:      manager.GetAPIReader(),
-		kinds:     map[string]workload.Kind{"Deployment": deployment.New(manager.GetClient(), manager.GetAPIReader())},
+		kinds:     map[string]workload.Kind{"Deployment": deployment.New(manifest.Clients{Cached: manager.GetClient(), Live: manager.GetAPIReader()})},
 		recorder:  manager.GetEventRecorder("fleetwave-agent"),
 		clock:     clock.RealClock{},
+		refusals:  lru.New(512),
 		workloads: keymutex.NewHashed(16 * workers),
 	}
 	err := manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {

@@ -2,7 +2,9 @@ package release
 
 import (
 	"fmt"
+	"time"
 
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
 )
@@ -41,8 +43,11 @@ func (m *machine) currentBatch() batch.Batch {
 	current := batches[m.Status.CurrentBatch]
 	if m.release.Status.RolloutTargetSize != m.facts.Size {
 		m.Status.AllowedReplicas = current.Total
-		m.Status.PeakReadyReplicas = m.upgraded().Available
-		m.progressed()
+		m.Status.PeakReadyReplicas = min(m.Status.PeakReadyReplicas, m.upgraded().Available)
+		// An autoscaler must not keep a release alive that is getting nowhere.
+		if state := m.Status.BatchRollingState; state == v1alpha1.BatchFinalizing || state == v1alpha1.BatchReady {
+			m.progressed()
+		}
 	}
 	m.Status.AllowedReplicas = min(m.facts.Size, max(m.Status.AllowedReplicas, current.Total))
 	current.Total = m.Status.AllowedReplicas
@@ -117,15 +122,22 @@ func (m *machine) oldPodsGone(current batch.Batch) bool {
 	return sizes.Target == current.Total && sizes.Stable+sizes.Superseded == m.facts.Size-current.Total
 }
 
+// pause returns the current batch's. One step that replaces every pod stands for all the batches.
+func (m *machine) pause() (longest time.Duration) {
+	for i, b := range m.plan.RolloutBatches {
+		if b.Pause != nil && (m.Status.RolloutStrategy == v1alpha1.Recreate || m.inBatches() && i == int(m.Status.CurrentBatch)) {
+			longest = max(longest, b.Pause.Duration)
+		}
+	}
+	return longest
+}
+
 // leaveBatch waits out the pause, and then opens the next batch or ends the last.
 func (m *machine) leaveBatch(current batch.Batch) {
-	index := int(m.Status.CurrentBatch)
-	if ready := m.Status.BatchReadyTime; ready != nil && m.inBatches() && index < len(m.plan.RolloutBatches) {
-		if pause := m.plan.RolloutBatches[index].Pause; pause != nil && !m.reached(ready.Add(pause.Duration)) {
-			m.progressing(fmt.Sprintf("%s: ready; pausing for %s", m.where(), pause.Duration))
-			m.movePods(current)
-			return
-		}
+	if ready, pause := m.Status.BatchReadyTime, m.pause(); ready != nil && !m.reached(ready.Add(pause)) {
+		m.progressing(fmt.Sprintf("%s: ready; pausing for %s", m.where(), pause))
+		m.movePods(current)
+		return
 	}
 	m.Status.BatchReadyTime = nil
 	if m.Status.CurrentBatch < m.Status.TotalBatches-1 {
@@ -166,9 +178,12 @@ func (m *machine) standStill() {
 }
 
 func (m *machine) shortfall(current batch.Batch) string {
-	pods := m.upgraded()
-	message := fmt.Sprintf("%d of %d pods ready", min(pods.Available, current.Total), current.Total)
-	if pods.Available < current.Total && pods.Cause != "" {
+	return readiness(m.upgraded(), current.Total, "pods")
+}
+
+func readiness(pods workload.Pods, wanted int32, noun string) string {
+	message := fmt.Sprintf("%d of %d %s ready", min(pods.Available, wanted), wanted, noun)
+	if pods.Available < wanted && pods.Cause != "" {
 		message += "; " + pods.Cause
 	}
 	return message

@@ -43,7 +43,7 @@ func (m *machine) fail(reason, message string) {
 
 func (m *machine) failWith(action v1alpha1.ReleaseFailurePolicy, reason, message string) {
 	// The cut leaves room for what is appended about the revert.
-	m.Status.Failure = &v1alpha1.ReleaseFailure{Reason: reason, Message: condition.Shorten(message, condition.MaxMessage*2/3), Action: action}
+	m.Status.Failure = &v1alpha1.ReleaseFailure{Reason: reason, Message: condition.Shorten(m.withTrouble(message), condition.MaxMessage*2/3), Action: action}
 	m.Status.BatchReadyTime, m.Action = nil, Action{}
 	if m.Status.BatchRollingState != "" {
 		m.Status.BatchRollingState = v1alpha1.BatchVerifyFailed
@@ -67,17 +67,16 @@ func (m *machine) revert() {
 
 // sayRestoring reports a return to the stable revision. One that is stuck goes on trying, and removes no serving pod.
 func (m *machine) sayRestoring(reason, why string) {
-	stable := m.facts.Pods.Stable
-	m.noteReady(stable.Available)
-	progress := fmt.Sprintf("%d of %d stable pods ready", stable.Available, m.facts.Size)
-	if !m.overdue() {
-		m.say(v1alpha1.ConditionReconciling, reason, why+"; reverting: "+progress)
-		return
+	m.noteReady(m.facts.Pods.Stable.Available)
+	if m.overdue() {
+		m.say(v1alpha1.ConditionStalled, reason, m.withTrouble(why+"; the revert is stuck: "+m.stableReadiness()))
+	} else {
+		m.say(v1alpha1.ConditionReconciling, reason, m.withTrouble(why+"; reverting: "+m.stableReadiness()))
 	}
-	if stable.Cause != "" {
-		progress += "; " + stable.Cause
-	}
-	m.say(v1alpha1.ConditionStalled, reason, why+"; the revert is stuck: "+progress)
+}
+
+func (m *machine) stableReadiness() string {
+	return readiness(m.facts.Pods.Stable, m.facts.Size, "stable pods")
 }
 
 func (m *machine) failed() {
@@ -101,6 +100,8 @@ func (m *machine) failed() {
 		return
 	case m.Status.RolloutStrategy == v1alpha1.NoPodChange && m.Status.Stable.ManifestHash == "":
 		message += "; there is no earlier revision to revert to"
+	case m.facts.Pods.Stable.Available < m.facts.Size:
+		message += "; back on the stable revision, with " + m.stableReadiness()
 	default:
 		message += "; reverted to the stable revision"
 	}

@@ -52,6 +52,7 @@ func (m *machine) finalise() {
 	case m.restore():
 		m.Status.Stable.DroppedLabels, m.Status.Stable.DroppedAnnotations = nil, nil
 		m.Status.RollingState, m.Status.LastProgressTime, m.Status.Drift = v1alpha1.RolloutSucceed, nil, nil
+		m.Status.AvailableSince = m.microNow()
 		m.succeeded()
 	case m.overdue():
 		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf(
@@ -68,11 +69,29 @@ func (m *machine) succeeded() {
 	} else {
 		message += " in " + m.where()
 	}
+	if m.watchSoak(); m.Status.Unavailable {
+		message += ", but now has " + readiness(m.facts.Pods.Stable, m.facts.Size, "pods")
+	}
 	if m.isStale() {
 		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonStaleAttempt, m.staleMessage())
 	} else if m.keepStable() {
 		m.say(v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, message)
 	}
+}
+
+// watchSoak keeps Unavailable true to the pods, until they have been available for as long as the hub's soak. After
+// that a pod that comes and goes causes no write.
+func (m *machine) watchSoak() {
+	fleet, since := m.release.Spec.Fleet, m.Status.AvailableSince
+	if fleet == nil || !m.Status.Unavailable && (since == nil || !m.now.Before(since.Add(fleet.Soak.Duration))) {
+		return
+	}
+	batches, pods := batch.Sizes(m.plan, m.facts.Size), m.facts.Pods.Stable
+	available := batches[len(batches)-1].Passes(m.facts.Size, pods.Available)
+	if available && m.Status.Unavailable {
+		m.Status.AvailableSince = m.microNow()
+	}
+	m.Status.Unavailable = !available
 }
 
 // restore takes the next step toward the stable manifest, and reports whether the workload is there and handed back.

@@ -17,6 +17,10 @@ import (
 // Facts is what lies outside the BatchRelease.
 type Facts struct {
 	workload.Facts
+	// Unknown says why the workload could not be read. Nothing else is then set.
+	Unknown string
+	// Refused is the error of the last action, if it failed.
+	Refused string
 	// Rival is another release that has claimed the same workload. It is needed only until this one has a claim.
 	Rival *v1alpha1.BatchRelease
 	// Siblings has an entry for each of spec.fleet.siblings. One that does not exist has only its name.
@@ -74,6 +78,8 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 	m.Status.ObservedGeneration = release.Generation
 
 	switch {
+	case facts.Unknown != "":
+		m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonWorkloadUnknown, "cannot read the workload: "+facts.Unknown)
 	case release.DeletionTimestamp != nil:
 		m.delete()
 		return m.Decision
@@ -92,6 +98,7 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 
 func (m *machine) run() {
 	m.count()
+	m.Status.Autoscaled = m.Status.Autoscaled || m.facts.Autoscaled
 	if m.canFail() && m.failFromOutside() {
 		return
 	}
@@ -158,7 +165,15 @@ func (m *machine) say(state, reason, message string) {
 }
 
 func (m *machine) progressing(message string) {
-	m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, message)
+	m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, m.withTrouble(message))
+}
+
+// withTrouble adds the error that keeps the release from moving, if there is one.
+func (m *machine) withTrouble(message string) string {
+	if m.facts.Refused == "" {
+		return message
+	}
+	return message + "; " + m.facts.Refused
 }
 
 func (m *machine) microNow() *metav1.MicroTime {

@@ -173,3 +173,26 @@ func TestTheManifestHashIsTheSameInEveryBuild(t *testing.T) {
 	br.Spec.Workload.Raw = []byte("{}")
 	NewWithT(t).Expect(release.ManifestHash(&br)).To(Equal("44136fa355b3678a"))
 }
+
+func TestScalingDoesNotPutOffTheDeadline(t *testing.T) {
+	m := tenPods()
+	m.submit("broken")
+	m.settle()
+	for _, m.size = range []int32{11, 10, 11} {
+		m.after(deadline / 3)
+	}
+	NewWithT(t).Expect(m.message()).To(ContainSubstring("reverted"))
+}
+
+func TestRecreateWaitsOutTheLongestPause(t *testing.T) {
+	g, m := NewWithT(t), newModel(3, workload.Pace{Strategy: v1alpha1.Recreate})
+	m.br.Spec.RolloutPlan.RolloutBatches[0].Pause = &metav1.Duration{Duration: time.Hour}
+	m.submit("v2")
+	g.Expect(m.settle().RecheckAfter).To(Equal(time.Hour))
+
+	m.invalid = "spec.workload: refused"
+	for range 10 {
+		m.act(m.decide().Action)
+	}
+	g.Expect(m.message()).To(HaveSuffix("back on the stable revision, with 0 of 3 stable pods ready"))
+}

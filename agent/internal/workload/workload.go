@@ -5,7 +5,9 @@ package workload
 import (
 	"context"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -25,6 +27,13 @@ type Watch struct {
 	Object client.Object
 	// Workload returns the name of the workload that an object concerns, or "" if there is none.
 	Workload func(client.Object) string
+}
+
+// MetadataOf returns the object for a watch that keeps only metadata.
+func MetadataOf(kind schema.GroupVersionKind) client.Object {
+	object := &metav1.PartialObjectMetadata{}
+	object.SetGroupVersionKind(kind)
+	return object
 }
 
 // Control acts on a workload as it was observed. No method waits: each makes the writes that are safe now, and is
@@ -59,6 +68,8 @@ type Facts struct {
 	UID types.UID
 	// Size is the number of pods that the workload asks for now.
 	Size int32
+	// Autoscaled is true if an autoscaler owns that number.
+	Autoscaled bool
 	// Held is true if the workload is marked as held, and Secured if Hold has nothing left to do about that.
 	Held, Secured bool
 	// Settled is true if every write has taken effect, and no move is half done.

@@ -191,7 +191,7 @@ func (w *Watcher) checkStart(r *rollout, cluster string, started *dispatch) {
 		case other.Failure != "" && current:
 			failures[0]++
 		case other.Failure != "":
-		case other.healthy && !(current && started.Since.Before(other.healthySince.Add(l.soak))):
+		case other.healthy && (!current || !started.Since.Before(other.healthySince.Add(l.soak))):
 			canaryPassed = canaryPassed || current && l.isMandatory(other)
 		case other.Group != started.Group && (l.perGroup || l.isMandatory(other)):
 			w.breach("%s started while %s, of another group, was in flight", cluster, name)

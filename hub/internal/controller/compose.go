@@ -2,6 +2,7 @@ package controller
 
 import (
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -28,6 +29,7 @@ type composer struct {
 
 type composeKey struct {
 	attempt                                  v1alpha1.Attempt
+	soak                                     time.Duration
 	revision, stable, baseline               string
 	refresh, reverted, paused, prune         bool
 	handingBack, previous, editedIn, mapping string
@@ -51,7 +53,7 @@ func (c *composer) compose(order fleet.Order, work *sentWork) (composed, error) 
 	key := composeKey{
 		attempt: record.Attempt, revision: record.Revision, stable: record.Stable, baseline: record.Baseline,
 		refresh: order.Refresh && c.content(record.Revision) != nil, reverted: record.Reverted, paused: order.Paused, prune: order.Prune,
-		handingBack: fmt.Sprint(record.HandingBack),
+		handingBack: fmt.Sprint(record.HandingBack), soak: order.Soak,
 	}
 	var previous render.Work
 	var resources render.Resources
@@ -69,17 +71,18 @@ func (c *composer) compose(order fleet.Order, work *sentWork) (composed, error) 
 	var next composed
 	var rendering *render.Rendering
 	var err error
-	if key.refresh {
+	switch {
+	case key.refresh:
 		next.releases = len(c.content(record.Revision).Workloads())
 		rendering, err = render.Render(render.Input{
-			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.rollout.Spec.Releases, Paused: order.Paused,
+			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.rollout.Spec.Releases, Paused: order.Paused, Soak: order.Soak,
 			Revision: c.content(record.Revision), Stable: c.content(record.Stable), Baseline: c.content(record.Baseline),
 			Reverted: record.Reverted, HandingBack: record.HandingBack,
 		})
-	} else if work != nil {
+	case work != nil:
 		next.releases = work.state.Releases
 		rendering, err = render.AsSent(previous)
-	} else {
+	default:
 		err = fmt.Errorf("FleetRevision %s cannot be read", record.Revision)
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -22,7 +23,9 @@ import (
 
 // observation is what the cache holds for one rollout. Its objects are the cache's own, and must not be changed.
 type observation struct {
-	stages    []fleet.Stage
+	stages []fleet.Stage
+	// invalid is the first mistake in the spec, if it has any.
+	invalid   error
 	reachable map[string]bool
 	// works and reports are by cluster, revisions by name.
 	works     map[string]*sentWork
@@ -37,9 +40,13 @@ func ofRollout(rollout v1alpha1.RolloutReference) []client.ListOption {
 func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout) (*observation, error) {
 	seen := &observation{reachable: map[string]bool{}, revisions: map[string]*v1alpha1.FleetRevision{}}
 	for i, ref := range rollout.Spec.PlacementRefs {
-		stage, err := r.observeStage(ctx, rollout.Namespace, ref, field.NewPath("spec", "placementRefs").Index(i))
+		path := field.NewPath("spec", "placementRefs").Index(i)
+		stage, err := r.observeStage(ctx, rollout.Namespace, ref, path)
 		if err != nil {
 			return nil, err
+		}
+		if stage.Strategy, err = wave.ParseStrategy(ref.RolloutStrategy, path.Child("rolloutStrategy")); err != nil {
+			stage.Strategy, seen.invalid = wave.Strategy{}, cmp.Or(seen.invalid, err)
 		}
 		seen.stages = append(seen.stages, stage)
 	}
@@ -78,11 +85,6 @@ func reachable(cluster *clusterv1.ManagedCluster) bool {
 
 func (r *Reconciler) observeStage(ctx context.Context, namespace string, ref v1alpha1.Stage, path *field.Path) (fleet.Stage, error) {
 	stage := fleet.Stage{Name: ref.Name}
-	var err error
-	if stage.Strategy, err = wave.ParseStrategy(ref.RolloutStrategy, path.Child("rolloutStrategy")); err != nil {
-		return stage, invalidSpec{err}
-	}
-
 	placement := &clusterv1beta1.Placement{}
 	if err := r.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, placement); client.IgnoreNotFound(err) != nil {
 		return stage, fmt.Errorf("reading Placement %s: %w", ref.Name, err)
@@ -99,7 +101,8 @@ func (r *Reconciler) observeStage(ctx context.Context, namespace string, ref v1a
 
 	var pages clusterv1beta1.PlacementDecisionList
 	doubt := ""
-	if err = r.client.List(ctx, &pages, client.InNamespace(namespace), client.MatchingLabels{clusterv1beta1.PlacementLabel: ref.Name}, client.UnsafeDisableDeepCopy); err != nil {
+	err := r.client.List(ctx, &pages, client.InNamespace(namespace), client.MatchingLabels{clusterv1beta1.PlacementLabel: ref.Name}, client.UnsafeDisableDeepCopy)
+	if err != nil {
 		return stage, fmt.Errorf("listing the decisions of Placement %s: %w", ref.Name, err)
 	}
 	if stage.Decisions, err = wave.Track(placement, pages.Items); err != nil {
@@ -146,6 +149,9 @@ func (o *observation) facts(rollout *v1alpha1.FleetRollout, removalGrace time.Du
 	facts := fleet.Facts{
 		Rollout: rollout, Stages: o.stages, RemovalGrace: removalGrace,
 		Clusters: make(map[string]fleet.Cluster, len(o.works)), Revisions: make(map[string]fleet.Revision, len(o.revisions)),
+	}
+	if o.invalid != nil {
+		facts.InvalidSpec = o.invalid.Error()
 	}
 	for name, stored := range o.revisions {
 		revision := fleet.Revision{Completed: stored.Status.CompletionTime != nil}

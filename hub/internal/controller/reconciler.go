@@ -67,8 +67,13 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	if err != nil {
 		return 0, err
 	}
-	if err := r.ensureAttempt(ctx, rollout, seen); err != nil {
-		return 0, err
+	if seen.invalid == nil {
+		err := r.ensureAttempt(ctx, rollout, seen)
+		if invalid, ok := errors.AsType[invalidSpec](err); ok {
+			seen.invalid = invalid
+		} else if err != nil {
+			return 0, err
+		}
 	}
 	next := fleet.Plan(seen.facts(rollout, r.removalGrace), r.clock.Now())
 	if err := r.markCompleted(ctx, next.Status.Completed, seen); err != nil {

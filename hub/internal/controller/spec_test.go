@@ -77,3 +77,21 @@ func TestManifestWorkReplicaSetWorksWithOnlyItsKindChanged(t *testing.T) {
 	h.Expect(h.work("a").Spec).To(And(
 		HaveField("DeleteOption", template.DeleteOption), HaveField("Executor", template.Executor), HaveField("ManifestConfigs", ContainElements(template.ManifestConfigs))))
 }
+
+func TestInvalidSpecStillPausesAndRevertsClustersInFlight(t *testing.T) {
+	h := newHub(t, "a b")
+	h.install(fixture.Releasing(fixture.Deployment("v1"), service("old")))
+	h.submit(fixture.Releasing(fixture.Deployment("v2"), service("new")), oneByOne)
+	h.await("v2", "a")
+	untouched := h.work("b").Generation
+
+	mistyped := fixture.Releasing(account)
+	mistyped.Spec.Paused = true
+	h.submit(mistyped, allAtOnce)
+	h.expectState(stalled, v1alpha1.ReasonInvalidSpec, "spec.releases[0].workloadRef")
+	h.Expect(h.release(h.work("a")).Spec.RolloutPlan.Paused).To(BeTrue())
+
+	h.fail("v2", "a", v1alpha1.FailureRevert)
+	h.Eventually(h.sent).WithArguments("a").Should(HaveKeyWithValue("Service", ContainSubstring(`"old"`)))
+	h.Expect(h.work("b").Generation).To(Equal(untouched))
+}

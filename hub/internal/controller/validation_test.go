@@ -106,6 +106,9 @@ func rolloutMistakes() []mistake {
 		set(kind, section, "progressDeadline", "soon")
 	}
 	set("Progressive", "progressive", "maxConcurrency", "-1", "4294967296", "many")
+	for kind, section := range map[string]string{"Progressive": "progressive", "ProgressivePerGroup": "progressivePerGroup"} {
+		set(kind, section, "mandatoryDecisionGroups", "[{groupIndex: 4294967296}]", "["+strings.Repeat("{groupName: a}, ", 17)+"]")
+	}
 	return append(mistakes, releaseMistakes("spec.releases[0]")...)
 }
 
@@ -125,6 +128,7 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"name: shopfront", "name: a/b", "spec.fleet.rollout.name"},
 			{"name: shopfront", "name: " + long(63), "spec.fleet.rollout.name"},
 			{"r1", long(253), "spec.fleet.revision"},
+			{"r1", "r1, soak: soon", "spec.fleet.soak"},
 			{"number: 1", "number: 0", "spec.fleet.attempt.number"},
 			{"number: 1", "number: 1000000000001", "spec.fleet.attempt.number"},
 			{"abc", `""`, "spec.fleet.attempt.id"},
@@ -139,6 +143,7 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"Succeeded", "Fine", "status.releases[0].phase"},
 			{"detail", long(2048), "status.releases[0].message"},
 			{"r1", long(253), "status.releases[0].stableRevision"},
+			{"stableRevision: r1", "currentBatch: 4294967296", "status.releases[0].currentBatch"},
 			tooMany("releases", "{"+workloadRef+", phase: Failed}", 256, "status.releases"),
 		},
 	} {

@@ -92,8 +92,12 @@ func (p *planner) order() {
 			Changed: !reflect.DeepEqual(m.record, m.Record),
 			Paused:  p.Rollout.Spec.Paused && !m.finished,
 			Prune:   m.finished && p.onAttempt(m) && p.Status.Completed != nil && p.Status.Completed.Attempt == p.Status.Attempt,
+			Soak:    p.Stages[m.stage].Strategy.Soak,
 			Remove:  m.remove,
 			Record:  *m.record,
+		}
+		if p.InvalidSpec != "" && !m.inFlight() && !order.Changed {
+			continue
 		}
 		order.Refresh = p.onAttempt(m) || m.inFlight() || m.record.Reverted != m.Record.Reverted
 		order.Record.Stable, order.Record.Baseline = p.stableAndBaseline(m)

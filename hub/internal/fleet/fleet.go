@@ -23,13 +23,16 @@ type Facts struct {
 	Clusters map[string]Cluster
 	// Revisions are those that exist, by name.
 	Revisions map[string]Revision
+	// InvalidSpec says what is wrong with the spec. The stored attempt then goes on only in the clusters that have begun it.
+	InvalidSpec string
 	// RemovalGrace is how long a cluster that left keeps its work.
 	RemovalGrace time.Duration
 }
 
 // Stage is one entry of spec.placementRefs.
 type Stage struct {
-	Name             string
+	Name string
+	// Strategy has no type if it is what makes the spec invalid.
 	Strategy         wave.Strategy
 	ClustersPerGroup intstr.IntOrString
 	Decisions        wave.Decisions
@@ -69,6 +72,8 @@ type Order struct {
 	Refresh bool
 	// Paused holds the cluster's releases.
 	Paused bool
+	// Soak is how long they watch their pods after success.
+	Soak time.Duration
 	// Prune drops the objects that only earlier revisions had.
 	Prune bool
 	// Remove deletes the work.
@@ -104,7 +109,7 @@ type planner struct {
 
 // Plan works out the next step for a whole fleet.
 func Plan(facts Facts, now time.Time) Decision {
-	p := &planner{Facts: facts, now: now.UTC()}
+	p := &planner{Facts: facts, now: now.UTC(), invalid: facts.InvalidSpec}
 	p.Status = *facts.Rollout.Status.DeepCopy()
 	p.notePause()
 	p.enrol()

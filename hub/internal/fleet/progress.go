@@ -120,6 +120,10 @@ func (p *planner) planWaves() {
 		stages[m.stage].Groups[m.group] = append(stages[m.stage].Groups[m.group], p.inWave(m))
 	}
 	for _, stage := range stages {
+		if stage.Strategy.Type == "" {
+			p.waves = append(p.waves, wave.Result{})
+			continue
+		}
 		result, err := wave.Plan(stage, p.now)
 		if err != nil && p.membershipKnown() {
 			p.invalid = err.Error()

@@ -167,6 +167,8 @@ func (p *planner) conclude(complete bool, details []detail) (state, reason, mess
 	retry := fmt.Sprintf("change the template, or try again with: kubectl -n %s annotate --overwrite fleetrollout %s %s=%s",
 		p.Rollout.Namespace, p.Rollout.Name, v1alpha1.RetryAnnotation, p.Status.Attempt.ID)
 	switch {
+	case p.InvalidSpec != "":
+		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, p.InvalidSpec
 	case p.breach() != "":
 		return v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, fmt.Sprintf("revision %d halted (%s). %s. To go on, %s", p.Status.Revision, p.breach(), first(failed), retry)
 	case p.invalid != "":

@@ -94,9 +94,9 @@ func judgeReleases(report *v1alpha1.ClusterRolloutStatus, expected Expected) Ver
 			if release.StableRevision != "" {
 				verdict.Stable = release.StableRevision
 			}
-		case release.Phase == v1alpha1.ReportSucceeded:
+		case release.Phase == v1alpha1.ReportSucceeded && !release.Unavailable:
 			succeeded++
-		case verdict.Outcome != Failed && (release.BatchRollingState != v1alpha1.BatchReady || verdict.Message == silence):
+		case verdict.Outcome != Failed && (release.Unavailable || release.BatchRollingState != v1alpha1.BatchReady || verdict.Message == silence):
 			// A release that is ready may only be waiting for a sibling, which has more to tell.
 			verdict.Message = message
 		}

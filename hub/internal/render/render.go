@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -24,6 +25,8 @@ type Input struct {
 	// Releases are the FleetRollout's as they stand now, since plans are no part of a revision.
 	Releases []v1alpha1.Release
 	Paused   bool
+	// Soak is the minSuccessTime of the cluster's stage.
+	Soak time.Duration
 	// HandingBack lists workloads that the revision does not release, but that an agent may still hold.
 	HandingBack []v1alpha1.WorkloadReference
 }
@@ -122,7 +125,7 @@ func batchRelease(in Input, release v1alpha1.Release) (object, error) {
 	}
 	release.RolloutPlan.Paused = release.RolloutPlan.Paused || in.Paused
 
-	link := &v1alpha1.FleetLink{Rollout: in.Rollout, Revision: in.Revision.name, Attempt: in.Attempt}
+	link := &v1alpha1.FleetLink{Rollout: in.Rollout, Revision: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}}
 	for _, other := range in.Revision.Workloads() {
 		if other != ref {
 			link.Siblings = append(link.Siblings, v1alpha1.ReleaseReference{Namespace: other.Namespace, Name: in.Rollout.ReleaseName(other)})

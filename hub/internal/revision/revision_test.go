@@ -65,7 +65,9 @@ func TestOnlyContentMakesANewRevision(t *testing.T) {
 		t.Run(change, func(t *testing.T) {
 			edited := configured()
 			c.edit(&edited.Spec)
-			NewWithT(t).Expect(name(t, edited) != name(t, configured())).To(Equal(c.isNew))
+			if isNew := name(t, edited) != name(t, configured()); isNew != c.isNew {
+				t.Errorf("it makes a new revision: got %t, want %t", isNew, c.isNew)
+			}
 		})
 	}
 }

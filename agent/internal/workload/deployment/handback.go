@@ -9,33 +9,28 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 )
 
 func (c *control) Apply(ctx context.Context) error {
 	if err := c.returnReplicaSets(ctx); err != nil {
 		return err
 	}
-	return c.patchDeployment(ctx, func(d *appsv1.Deployment) {
-		delete(d.Labels, v1alpha1.HeldByLabel)
-		d.Spec = c.specOf(c.desired)
-	})
+	return c.Edit(ctx, c.WriteDesired)
 }
 
 func (c *control) HandBack(ctx context.Context, oneStep bool) error {
 	// The native controller's own count is the proof that it takes the pods for the template's, and will restart none.
-	if status := c.deployment.Status; c.facts.Held && (!c.facts.Settled || status.UpdatedReplicas != status.Replicas) {
+	if status := c.Object.Status; c.Known.Held && (!c.Known.Settled || status.UpdatedReplicas != status.Replicas) {
 		return nil
 	}
 	if err := c.returnReplicaSets(ctx); err != nil {
 		return err
 	}
-	mixes := !sameTemplate(c.deployment.Spec.Template, c.stable.Spec.Template) ||
+	mixes := !manifest.SameTemplate(c.Object.Spec.Template, c.Stable.Spec.Template) ||
 		slices.ContainsFunc(c.sets, func(rs *replicaSet) bool { return rs.role != stable && (rs.running || rs.size() > 0) })
-	return c.patchDeployment(ctx, func(d *appsv1.Deployment) {
-		c.writeStableMetadata(d)
-		delete(d.Labels, v1alpha1.HeldByLabel)
-		d.Spec = c.specOf(c.stable)
+	return c.Edit(ctx, func(d *appsv1.Deployment) {
+		c.WriteStable(d)
 		if oneStep && mixes {
 			d.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 		}
@@ -44,22 +39,22 @@ func (c *control) HandBack(ctx context.Context, oneStep bool) error {
 
 // returnReplicaSets leaves the ReplicaSets of a held Deployment as the native controller would have.
 func (c *control) returnReplicaSets(ctx context.Context) error {
-	if !c.facts.Held {
+	if !c.Known.Held {
 		return nil
 	}
 	for _, set := range c.sets {
 		var err error
 		switch {
 		case set.UID == "":
-		case set.role != stable && set.size() == 0 && set.Annotations[revisionAnnotation] == "":
+		case set.role != stable && set.size() == 0 && set.Annotations[manifest.RevisionAnnotation] == "":
 			// It was never the Deployment's template, so it is no part of its history.
-			err = client.IgnoreNotFound(c.client.Delete(ctx, set.ReplicaSet, client.Preconditions{UID: &set.UID}))
+			err = client.IgnoreNotFound(c.Cached.Delete(ctx, set.ReplicaSet, client.Preconditions{UID: &set.UID}))
 		default:
 			err = c.patchReplicaSet(ctx, set, func(rs *appsv1.ReplicaSet) {
 				c.setOwner(rs, false)
 				if set.size() > 0 {
 					// With another number here, the native controller would take every later change for a scale.
-					metav1.SetMetaDataAnnotation(&rs.ObjectMeta, desiredReplicasAnnotation, strconv.Itoa(int(c.facts.Size)))
+					metav1.SetMetaDataAnnotation(&rs.ObjectMeta, desiredReplicasAnnotation, strconv.Itoa(int(c.Known.Size)))
 				}
 			})
 		}

@@ -30,12 +30,12 @@ func (ch change) visible() bool {
 }
 
 func (c *control) Hold(ctx context.Context, size int32) error {
-	return c.patchDeployment(ctx, func(d *appsv1.Deployment) {
-		if !c.facts.Held {
+	return c.Edit(ctx, func(d *appsv1.Deployment) {
+		if !c.Known.Held {
 			d.Spec.Strategy = c.restingStrategy(size)
 		}
-		metav1.SetMetaDataLabel(&d.ObjectMeta, v1alpha1.HeldByLabel, c.release.Name)
-		d.Spec.Paused, d.Spec.Replicas, d.Spec.Template = true, &size, *c.stable.Spec.Template.DeepCopy()
+		c.Claim(d, size)
+		d.Spec.Paused, d.Spec.Template = true, *c.Stable.Spec.Template.DeepCopy()
 	})
 }
 
@@ -43,7 +43,7 @@ func (c *control) Hold(ctx context.Context, size int32) error {
 func (c *control) restingStrategy(size int32) appsv1.DeploymentStrategy {
 	surge := -size
 	for _, rs := range c.sets {
-		if metav1.IsControlledBy(rs, c.deployment) {
+		if metav1.IsControlledBy(rs, c.Object) {
 			surge += rs.size()
 		}
 	}
@@ -59,18 +59,18 @@ func (c *control) Move(ctx context.Context, to workload.Sizes) error {
 	changes := c.changes(to)
 	visible := slices.ContainsFunc(changes, change.visible)
 	switch {
-	case visible && c.deployment.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType:
-		return c.patchDeployment(ctx, func(d *appsv1.Deployment) {
+	case visible && c.Object.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType:
+		return c.Edit(ctx, func(d *appsv1.Deployment) {
 			d.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 		})
-	case !c.observed():
+	case !c.Observed():
 		return nil
 	case slices.ContainsFunc(changes, change.needed):
 		return c.resize(ctx, changes, to)
 	case !c.setsObserved():
 		return nil
 	default:
-		return c.patchDeployment(ctx, func(d *appsv1.Deployment) { d.Spec.Strategy = c.restingStrategy(c.facts.Size) })
+		return c.Edit(ctx, func(d *appsv1.Deployment) { d.Spec.Strategy = c.restingStrategy(c.Known.Size) })
 	}
 }
 
@@ -79,7 +79,7 @@ func (c *control) changes(to workload.Sizes) []change {
 	changes := make([]change, len(c.sets))
 	keep := to.Superseded
 	for i, rs := range c.sets {
-		ch := change{rs: rs, hidden: metav1.IsControlledBy(rs, c.release)}
+		ch := change{rs: rs, hidden: metav1.IsControlledBy(rs, c.Release)}
 		switch rs.role {
 		case stable:
 			ch.size = to.Stable
@@ -91,7 +91,7 @@ func (c *control) changes(to workload.Sizes) []change {
 		}
 		ch.hide = ch.hidden
 		if ch.size > 0 {
-			ch.hide = rs.role != stable && to.Stable >= c.facts.Size
+			ch.hide = rs.role != stable && to.Stable >= c.Known.Size
 		}
 		changes[i] = ch
 	}
@@ -106,7 +106,7 @@ func (c *control) resize(ctx context.Context, changes []change, to workload.Size
 	steps := []func(change) error{
 		// A full stable ReplicaSet must not look full when others come into sight.
 		func(ch change) error {
-			if !reveals || ch.rs.role != stable || ch.rs.UID == "" || ch.rs.size() < c.facts.Size {
+			if !reveals || ch.rs.role != stable || ch.rs.UID == "" || ch.rs.size() < c.Known.Size {
 				return nil
 			}
 			return c.patchReplicaSet(ctx, ch.rs, func(rs *appsv1.ReplicaSet) { delete(rs.Annotations, desiredReplicasAnnotation) })
@@ -129,7 +129,7 @@ func (c *control) resize(ctx context.Context, changes []change, to workload.Size
 			if ch.size >= ch.rs.size() {
 				return nil
 			}
-			return c.write(ctx, ch.rs, ch.size, metav1.IsControlledBy(ch.rs, c.release), total)
+			return c.write(ctx, ch.rs, ch.size, metav1.IsControlledBy(ch.rs, c.Release), total)
 		},
 		// Growth waits for the pods that make room for it to go. Hiding a ReplicaSet makes the stable one grow.
 		func(ch change) error {
@@ -159,12 +159,13 @@ func (c *control) resize(ctx context.Context, changes []change, to workload.Size
 func (c *control) write(ctx context.Context, set *replicaSet, size int32, hidden bool, total int32) error {
 	mutate := func(rs *appsv1.ReplicaSet) {
 		rs.Spec.Replicas = &size
-		if set.role == target {
-			rs.Spec.MinReadySeconds = c.desired.Spec.MinReadySeconds
-		} else if set.role == stable {
-			rs.Spec.MinReadySeconds = c.stable.Spec.MinReadySeconds
+		switch set.role {
+		case target:
+			rs.Spec.MinReadySeconds = c.Desired.Spec.MinReadySeconds
+		case stable:
+			rs.Spec.MinReadySeconds = c.Stable.Spec.MinReadySeconds
 		}
-		metav1.SetMetaDataAnnotation(&rs.ObjectMeta, desiredReplicasAnnotation, strconv.Itoa(int(c.facts.Size)))
+		metav1.SetMetaDataAnnotation(&rs.ObjectMeta, desiredReplicasAnnotation, strconv.Itoa(int(c.Known.Size)))
 		metav1.SetMetaDataAnnotation(&rs.ObjectMeta, maxReplicasAnnotation, strconv.Itoa(int(total)))
 		c.setOwner(rs, hidden)
 	}
@@ -172,17 +173,17 @@ func (c *control) write(ctx context.Context, set *replicaSet, size int32, hidden
 		return c.patchReplicaSet(ctx, set, mutate)
 	}
 	mutate(set.ReplicaSet)
-	return c.client.Create(ctx, set.ReplicaSet)
+	return c.Cached.Create(ctx, set.ReplicaSet)
 }
 
 func (c *control) setOwner(rs *appsv1.ReplicaSet, hidden bool) {
-	owner := metav1.NewControllerRef(c.deployment, deploymentKind)
+	owner := metav1.NewControllerRef(c.Object, deploymentKind)
 	delete(rs.Labels, v1alpha1.HeldByLabel)
 	delete(rs.Annotations, workloadAnnotation)
 	if hidden {
-		owner = metav1.NewControllerRef(c.release, releaseKind)
-		metav1.SetMetaDataLabel(&rs.ObjectMeta, v1alpha1.HeldByLabel, c.release.Name)
-		metav1.SetMetaDataAnnotation(&rs.ObjectMeta, workloadAnnotation, c.deployment.Name)
+		owner = metav1.NewControllerRef(c.Release, releaseKind)
+		metav1.SetMetaDataLabel(&rs.ObjectMeta, v1alpha1.HeldByLabel, c.Release.Name)
+		metav1.SetMetaDataAnnotation(&rs.ObjectMeta, workloadAnnotation, c.Object.Name)
 	}
 	others := slices.DeleteFunc(rs.OwnerReferences, func(ref metav1.OwnerReference) bool { return ptr.Deref(ref.Controller, false) })
 	rs.OwnerReferences = slices.Insert(others, 0, *owner)

@@ -2,8 +2,6 @@ package deployment
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -12,14 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 )
 
 // The native controller's annotations on a ReplicaSet.
 const (
-	revisionAnnotation        = "deployment.kubernetes.io/revision"
 	desiredReplicasAnnotation = "deployment.kubernetes.io/desired-replicas"
 	maxReplicasAnnotation     = "deployment.kubernetes.io/max-replicas"
 )
@@ -43,18 +40,13 @@ type replicaSet struct {
 
 func (rs *replicaSet) size() int32 { return *rs.Spec.Replicas }
 
-func (c *control) observeReplicaSets(ctx context.Context) error {
-	selector, err := metav1.LabelSelectorAsSelector(c.deployment.Spec.Selector)
-	if err != nil {
-		return err
-	}
-	selected := &client.ListOptions{Namespace: c.deployment.Namespace, LabelSelector: selector}
+func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 	var sets appsv1.ReplicaSetList
-	if err := c.live.List(ctx, &sets, selected); err != nil {
+	if err := c.List(ctx, &sets); err != nil {
 		return fmt.Errorf("listing ReplicaSets: %w", err)
 	}
 	var pods corev1.PodList
-	if err := c.live.List(ctx, &pods, selected); err != nil {
+	if err := c.List(ctx, &pods); err != nil {
 		return fmt.Errorf("listing pods: %w", err)
 	}
 
@@ -62,21 +54,21 @@ func (c *control) observeReplicaSets(ctx context.Context) error {
 	slices.SortStableFunc(sets.Items, func(a, b appsv1.ReplicaSet) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for i := range sets.Items {
 		rs := &replicaSet{ReplicaSet: &sets.Items[i]}
-		if rs.DeletionTimestamp == nil && (metav1.IsControlledBy(rs, c.deployment) || metav1.IsControlledBy(rs, c.release)) {
+		if rs.DeletionTimestamp == nil && (metav1.IsControlledBy(rs, c.Object) || metav1.IsControlledBy(rs, c.Release)) {
 			rs.count(pods.Items)
 			c.sets = append(c.sets, rs)
 		}
 	}
-	if c.facts.Pods.Stable, err = c.assign(stable, c.stable); err != nil {
+	if c.Known.Pods.Stable, err = c.assign(stable, c.Stable); err != nil {
 		return err
 	}
-	if c.facts.ChangesPods {
-		if c.facts.Pods.Target, err = c.assign(target, c.desired); err != nil {
+	if c.Known.ChangesPods {
+		if c.Known.Pods.Target, err = c.assign(target, c.Desired); err != nil {
 			return err
 		}
 	}
 	for _, rs := range c.sets {
-		if sum := &c.facts.Pods.Superseded; rs.role == superseded {
+		if sum := &c.Known.Pods.Superseded; rs.role == superseded {
 			sum.Size += rs.pods.Size
 			sum.Live += rs.pods.Live
 			sum.Ready += rs.pods.Ready
@@ -87,27 +79,27 @@ func (c *control) observeReplicaSets(ctx context.Context) error {
 }
 
 // assign gives a role to the ReplicaSet that has a manifest's template, or else to one that Move can create.
-func (c *control) assign(r role, manifest *appsv1.Deployment) (workload.Pods, error) {
+func (c *control) assign(r role, d *appsv1.Deployment) (workload.Pods, error) {
 	for _, rs := range c.sets {
-		if sameTemplate(rs.Spec.Template, manifest.Spec.Template) {
+		if manifest.SameTemplate(rs.Spec.Template, d.Spec.Template) {
 			rs.role = r
 			return rs.pods, nil
 		}
 	}
-	raw, err := json.Marshal(manifest.Spec.Template)
+	digest, err := manifest.Digest(d.Spec.Template)
 	if err != nil {
 		return workload.Pods{}, err
 	}
-	hash := rand.SafeEncodeString(digest(raw)[:10])
-	template, selector := manifest.Spec.Template.DeepCopy(), manifest.Spec.Selector.DeepCopy()
+	hash := rand.SafeEncodeString(digest[:10])
+	template, selector := d.Spec.Template.DeepCopy(), d.Spec.Selector.DeepCopy()
 	hashLabel := map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: hash}
-	template.Labels, selector.MatchLabels = merged(template.Labels, hashLabel, nil), merged(selector.MatchLabels, hashLabel, nil)
+	template.Labels, selector.MatchLabels = manifest.Merged(template.Labels, hashLabel), manifest.Merged(selector.MatchLabels, hashLabel)
 	const maxPrefix = 253 - len("-") - 10
 	c.sets = append(c.sets, &replicaSet{role: r, ReplicaSet: &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: c.deployment.Namespace,
-			Name:      c.deployment.Name[:min(len(c.deployment.Name), maxPrefix)] + "-" + hash,
-			Labels:    merged(template.Labels, nil, nil),
+			Namespace: c.Object.Namespace,
+			Name:      c.Object.Name[:min(len(c.Object.Name), maxPrefix)] + "-" + hash,
+			Labels:    manifest.Merged(template.Labels, nil),
 		},
 		Spec: appsv1.ReplicaSetSpec{Replicas: ptr.To[int32](0), Selector: selector, Template: *template},
 	}})
@@ -154,6 +146,6 @@ func (c *control) setsObserved() bool {
 	})
 }
 
-func digest(content []byte) string {
-	return fmt.Sprintf("%x", sha256.Sum256(content))
+func (c *control) patchReplicaSet(ctx context.Context, set *replicaSet, mutate func(*appsv1.ReplicaSet)) error {
+	return manifest.Patch(ctx, c.Clients, set.ReplicaSet, mutate)
 }

@@ -1,0 +1,34 @@
+package deployment
+
+import (
+	"context"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+func (c *control) observeLeftovers(ctx context.Context) error {
+	var sets appsv1.ReplicaSetList
+	if err := c.Live.List(ctx, &sets, client.InNamespace(c.Release.Namespace), client.MatchingLabels{v1alpha1.HeldByLabel: c.Release.Name}); err != nil {
+		return fmt.Errorf("listing ReplicaSets: %w", err)
+	}
+	for i := range sets.Items {
+		if rs := &sets.Items[i]; rs.DeletionTimestamp == nil && metav1.IsControlledBy(rs, c.Release) {
+			c.sets, c.Known.Leftovers = append(c.sets, &replicaSet{ReplicaSet: rs}), true
+		}
+	}
+	return nil
+}
+
+func (c *control) Discard(ctx context.Context) error {
+	for _, set := range c.sets {
+		if err := c.Cached.Delete(ctx, set.ReplicaSet, client.Preconditions{UID: &set.UID}); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package manifest
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// compare reads both manifests, and notes how they stand to the workload and to each other.
+func (v *View[P]) compare(ctx context.Context) (err error) {
+	f := &v.Known
+	if v.Desired, err = v.decodeDesired(); err != nil {
+		f.Invalid = err.Error()
+	} else if v.Desired, err = v.asStored(ctx, v.Desired); refused(err) {
+		f.Invalid = "spec.workload: " + err.Error()
+	} else if err != nil {
+		return err
+	}
+	if err := v.readStable(ctx); err != nil {
+		return err
+	}
+	if f.Stable, err = v.describe(v.Stable, v.WriteStable); err != nil || f.Invalid != "" {
+		return err
+	}
+
+	changesPods := !SameTemplate(v.Template(v.Desired), v.Template(v.Stable))
+	if changesPods && !f.Held {
+		if unsettled, err := v.unsettled(ctx, v.Desired); unsettled || err != nil {
+			f.Invalid = "spec.workload.spec.template: an admission webhook changes it again at every write, so its pods could never be told apart"
+			return err
+		}
+	}
+	f.ChangesPods = changesPods
+	f.Desired, err = v.describe(v.Desired, v.WriteDesired)
+	f.Desired.DroppedLabels = dropped(v.stored().DroppedLabels, v.Stable.GetLabels(), v.Desired.GetLabels())
+	f.Desired.DroppedAnnotations = dropped(v.stored().DroppedAnnotations, v.Stable.GetAnnotations(), v.Desired.GetAnnotations())
+	return err
+}
+
+func (v *View[P]) stored() v1alpha1.StableWorkload {
+	return ptr.Deref(v.Release.Status.Stable, v1alpha1.StableWorkload{})
+}
+
+func (v *View[P]) readStable(ctx context.Context) (err error) {
+	if v.Release.Status.Stable == nil {
+		v.Stable = v.adopted()
+		return nil
+	}
+	if v.Stable, err = v.decodeStable(); err != nil {
+		return err
+	}
+	// A newer API server may have more defaults. One that now refuses the manifest must not stop a revert.
+	if v.Stable, err = v.asStored(ctx, v.Stable); refused(err) {
+		return nil
+	}
+	return err
+}
+
+// adopted returns what the workload runs, as a manifest. It claims no labels or annotations, and replicas only if the
+// desired manifest does.
+func (v *View[P]) adopted() P {
+	running, valid := v.bare(v.Object), v.Known.Invalid == ""
+	if !valid || *v.Fields(v.Desired).Replicas == nil {
+		*v.Fields(running).Replicas = nil
+	}
+	if valid && (v.Known.Held || v.Check(running) != nil) {
+		// A release that was removed by force left its own strategy behind, or the workload was paused by hand.
+		v.SetStrategy(running, clone(v.Desired))
+	}
+	return running
+}
+
+func (v *View[P]) describe(manifest P, write func(P)) (workload.Manifest, error) {
+	raw, err := json.Marshal(manifest)
+	if err != nil {
+		return workload.Manifest{}, err
+	}
+	written := clone(v.Object)
+	write(written)
+	pace, err := v.Pace(manifest, v.Known.Size)
+	return workload.Manifest{
+		Raw: runtime.RawExtension{Raw: raw}, Applied: equality.Semantic.DeepEqual(written, v.Object), Size: v.Fields(written).Size, Pace: pace,
+	}, err
+}
+
+// Merged returns a copy of live with wanted added, and the dropped keys removed.
+func Merged(live, wanted map[string]string, dropped ...string) map[string]string {
+	result := map[string]string{}
+	maps.Copy(result, live)
+	maps.Copy(result, wanted)
+	for _, key := range dropped {
+		delete(result, key)
+	}
+	return result
+}
+
+func dropped(earlier []string, before, after map[string]string) []string {
+	return sets.List(sets.KeySet(before).Insert(earlier...).Difference(sets.KeySet(after)))
+}
+
+// SameTemplate compares as the Deployment controller does, leaving out the hash label.
+func SameTemplate(a, b corev1.PodTemplateSpec) bool {
+	a.Labels, b.Labels = Merged(a.Labels, nil, appsv1.DefaultDeploymentUniqueLabelKey), Merged(b.Labels, nil, appsv1.DefaultDeploymentUniqueLabelKey)
+	return equality.Semantic.DeepEqual(a, b)
+}

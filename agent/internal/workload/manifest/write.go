@@ -1,0 +1,67 @@
+package manifest
+
+import (
+	"context"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Edit changes the workload, unless its spec has changed since it was observed.
+func (v *View[P]) Edit(ctx context.Context, mutate func(P)) error {
+	return Patch(ctx, v.Clients, v.Object, mutate)
+}
+
+// Claim marks an object as held, and sets its size.
+func (v *View[P]) Claim(object P, size int32) {
+	object.SetLabels(Merged(object.GetLabels(), map[string]string{v1alpha1.HeldByLabel: v.Release.Name}))
+	*v.Fields(object).Replicas = &size
+}
+
+// WriteDesired gives an object the desired spec, and ends any hold. Labels and annotations wait until it is stable.
+func (v *View[P]) WriteDesired(object P) {
+	object.SetLabels(Merged(object.GetLabels(), nil, v1alpha1.HeldByLabel))
+	v.writeSpec(object, v.Desired)
+}
+
+// WriteStable gives an object the stable manifest, and ends any hold. It leaves alone the labels and annotations that
+// no manifest of this release has set.
+func (v *View[P]) WriteStable(object P) {
+	object.SetLabels(Merged(object.GetLabels(), v.Stable.GetLabels(), append([]string{v1alpha1.HeldByLabel}, v.stored().DroppedLabels...)...))
+	object.SetAnnotations(Merged(object.GetAnnotations(), v.Stable.GetAnnotations(), v.stored().DroppedAnnotations...))
+	v.writeSpec(object, v.Stable)
+}
+
+func (v *View[P]) writeSpec(object, manifest P) {
+	replicas := *v.Fields(object).Replicas
+	v.SetSpec(object, clone(manifest))
+	if written := v.Fields(object).Replicas; *written == nil || v.Known.Autoscaled {
+		*written = replicas
+	}
+}
+
+func (v *View[P]) observeMissing(ctx context.Context) (err error) {
+	v.Known.Missing = true
+	if v.Desired, err = v.decodeDesired(); err != nil {
+		v.Known.Invalid = err.Error()
+	} else if v.Release.DeletionTimestamp == nil {
+		err := client.IgnoreAlreadyExists(v.Cached.Create(ctx, clone(v.Desired), client.DryRunAll))
+		if !refused(err) {
+			return err
+		}
+		v.Known.Invalid = "spec.workload: " + err.Error()
+	}
+	return nil
+}
+
+// Create implements workload.Control.
+func (v *View[P]) Create(ctx context.Context) (err error) {
+	manifest := v.Desired
+	if v.Release.Status.Stable != nil {
+		if manifest, err = v.decodeStable(); err != nil {
+			return err
+		}
+	}
+	return client.IgnoreAlreadyExists(v.Cached.Create(ctx, manifest))
+}
