@@ -12,7 +12,6 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -87,10 +86,7 @@ var _ = Describe("Under the cluster's admission rules", func() {
 
 	It("a write that is refused is named in the status", func() {
 		s := newSolo().install()
-		quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "few"}}
-		quota.Spec.Hard = corev1.ResourceList{"count/replicasets.apps": resource.MustParse("1")}
-		create(s.client(), quota)
-		Eventually(handleOf[corev1.ResourceQuota](s.client(), s.Namespace, quota.Name)).Should(HaveField("Status.Used", Not(BeEmpty())))
+		s.limit("count/replicasets.apps", "1")
 
 		failSoon(&s.release)
 		s.submit(v2)

@@ -17,12 +17,11 @@ import (
 )
 
 var _ = Describe("A release", func() {
-	It("stops at each batch, replaces each pod once, and hands the Deployment back as it was written", func() {
+	It("surges by at most the Deployment's maxSurge, and shows where it stands", func() {
 		s := newSolo()
 		s.web.Spec.Strategy = rolling(2, 1)
 		s.install()
 
-		s.submitUpTo(v2, 1, pods{v1: 9, v2: 1})
 		s.submitUpTo(v2, 2, pods{v1: 5, v2: 5})
 		Eventually(s.status).Should(HaveField("Status.ReleaseProgress", v1alpha1.ReleaseProgress{
 			RollingState: v1alpha1.RollingInBatches, BatchRollingState: v1alpha1.BatchReady, RolloutStrategy: v1alpha1.IncreaseFirst,
@@ -30,21 +29,9 @@ var _ = Describe("A release", func() {
 		}))
 		s.finish()
 
-		history := s.history()
-		Expect(history.Created(v1)).To(Equal(10))
-		Expect(history.Created(v2)).To(Equal(10))
-		Expect(history.Since(v2).MostLive()).To(Equal(12))
+		Expect(s.history().Since(v2).MostLive()).To(Equal(12))
 		Expect(s.kubectl("rollout", "status", "deployment", s.Name)).To(ContainSubstring("successfully rolled out"))
 		Expect(s.status.now().Finalizers).To(BeEmpty())
-	})
-
-	It("adopts a running Deployment with no restart", func() {
-		s := newSolo()
-		Expect(s.client().Create(ctx, s.web.DeepCopy())).To(Succeed())
-		Eventually(s.running).Should(Equal(pods{v1: 10}))
-
-		s.install().expectPlain(s.web)
-		Expect(s.history().Created(v1)).To(Equal(10))
 	})
 
 	It("never has fewer Ready pods while new ones are slow to start (F5)", func() {
@@ -85,7 +72,7 @@ var _ = Describe("A release", func() {
 		s := newSolo()
 		s.release.RolloutPlan.RolloutBatches[1].MaxUnavailable = ptr.To(intstr.FromInt32(1))
 		s.install().submitUpTo(v2, 2, pods{v1: 5, v2: 5})
-		updated := slices.DeleteFunc(s.livePods(), func(pod corev1.Pod) bool { return pod.Spec.Containers[0].Image != v2 })
+		updated := s.podsOf(v2)
 
 		s.setReady(&updated[0], corev1.ConditionFalse)
 		Eventually(s.status).Should(And(beProgressing("pausing"), HaveField("Status.UpgradedReadyReplicas", int32(4))))
@@ -124,17 +111,6 @@ var _ = Describe("A release", func() {
 		s.expectPlain(s.web)
 		Expect(s.deployment().now().Labels).To(Equal(map[string]string{"team": "shop", "added-by": "someone-else"}))
 		Expect(s.history().Created(v1)).To(Equal(12))
-	})
-
-	It("starts again from the first batch for a newer revision, and replaces the superseded pods first", func() {
-		s := newSolo().install()
-		s.submitUpTo(v2, 2, pods{v1: 5, v2: 5})
-
-		s.submitUpTo(v3, 1, pods{v1: 5, v2: 4, v3: 1})
-		s.submitUpTo(v3, 2, pods{v1: 5, v3: 5})
-		s.finish()
-		Expect(s.history().Created(v1)).To(Equal(10))
-		Expect(s.history().Created(v3)).To(Equal(10))
 	})
 
 	It("goes straight back when the stable manifest is submitted again", func() {

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"os"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -11,6 +12,9 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
+// applied holds the examples that will be deleted after their spec.
+var applied = map[string]bool{}
+
 // applyExample applies a file with kubectl, after replacing pairs of strings in it.
 func applyExample(cluster, file string, replacements ...string) {
 	GinkgoHelper()
@@ -18,7 +22,8 @@ func applyExample(cluster, file string, replacements ...string) {
 	content, err := os.ReadFile(path)
 	Expect(err).NotTo(HaveOccurred())
 	Expect(fleet.Kubectl(ctx, cluster, strings.NewReplacer(replacements...).Replace(string(content)), "apply", "--filename", "-")).Error().NotTo(HaveOccurred())
-	if len(replacements) == 0 {
+	if !applied[file] {
+		applied[file] = true
 		DeferCleanup(func() { kubectl(cluster, "delete", "--filename", path) })
 	}
 }
@@ -48,6 +53,39 @@ var _ = Describe("The examples", func() {
 		}
 		Eventually(func() string { return kubectl("hub", "events", "--for", "fleetrollout/web") }).Should(
 			say("AttemptStarted", "WaveOpened", "Succeeded", "ClusterFailed", "Halted"))
+	})
+
+	It("plan.yaml moves one pod at a time as far as its batchPartition", func() {
+		const image = "example.com/search:v1"
+		search := site{Cluster: cluster2, Namespace: metav1.NamespaceDefault, Name: "search"}
+		release := handleOf[v1alpha1.BatchRelease](search.client(), search.Namespace, search.Name)
+		DeferCleanup(func() { kubectl(cluster2, "delete", "deployment", search.Name) })
+		applyExample(cluster2, "plan.yaml")
+		Eventually(release).Should(beReady())
+
+		applyExample(cluster2, "plan.yaml", image, v2)
+		Eventually(release).Should(be(v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused, "batch 1 of 3", "batchPartition is 0"))
+		Eventually(search.running).Should(Equal(pods{image: 6, v2: 3}))
+		history := search.history()
+		Expect(history.FirstWithReady(v2, 3).Seen).To(BeTemporally(">", history.Since(v2)[0].Seen.Add(1500*time.Millisecond)))
+
+		applyExample(cluster2, "plan.yaml", image, v2, "batchPartition: 0", "batchPartition: 2")
+		Eventually(release).Should(And(beReady("3 batches"), HaveField("Status.RolloutStrategy", v1alpha1.DecreaseFirst)))
+	})
+
+	It("kinds.yaml releases a StatefulSet and a DaemonSet across the fleet", func() {
+		rollout := handleOf[v1alpha1.FleetRollout](fleet.Hub, metav1.NamespaceDefault, "store")
+		applyExample("hub", "kinds.yaml")
+		Eventually(rollout).Should(beReady("revision 1: 3 of 3"))
+
+		applyExample("hub", "kinds.yaml", "example.com/store:v1", v2, "example.com/cache:v1", v2)
+		Eventually(rollout).Should(beReady("revision 2: 3 of 3"))
+		for _, name := range []string{"store", "cache"} {
+			workload := site{Cluster: cluster3, Namespace: metav1.NamespaceDefault, Name: name}
+			Expect(workload.running()).To(Equal(pods{v2: 3}))
+			Expect(workload.history().Created(v2)).To(Equal(3))
+		}
+		Expect(kubectl(cluster3, "get", "pods", "--output=name", "--selector=app=store,"+v1alpha1.BatchLabel+"=1")).To(Equal("pod/store-0\n"))
 	})
 
 	It("batchrelease.yaml works on one cluster with no hub", func() {

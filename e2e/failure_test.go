@@ -1,8 +1,6 @@
 package e2e_test
 
 import (
-	"slices"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -41,7 +39,7 @@ var _ = Describe("A release that fails", func() {
 
 		failSoon(&s.release)
 		s.apply()
-		updated := slices.DeleteFunc(s.livePods(), func(pod corev1.Pod) bool { return pod.Spec.Containers[0].Image != v2 })
+		updated := s.podsOf(v2)
 		s.setReady(&updated[0], corev1.ConditionFalse)
 		Eventually(s.status).Should(beStalled(v1alpha1.ReasonProgressDeadlineExceeded, "batch 2 of 3", updated[0].Name, "reverted"))
 		s.expectPlain(stable)

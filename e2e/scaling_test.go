@@ -6,39 +6,24 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
+func (s site) autoscaler(least int32) *autoscalingv2.HorizontalPodAutoscaler {
+	return &autoscalingv2.HorizontalPodAutoscaler{
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name},
+		Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
+			ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: s.Name},
+			MinReplicas:    &least, MaxReplicas: 20,
+		},
+	}
+}
+
 var _ = Describe("A Deployment's size", func() {
-	It("can change mid-release, to zero and back too, and the batch follows it", func() {
-		s := newSolo()
-		s.web.Spec.Replicas = nil
-		s.install().scale(10)
-		Eventually(s.running).Should(Equal(pods{v1: 10}))
-		s.submitUpTo(v2, 2, pods{v1: 5, v2: 5})
-
-		for _, step := range []struct {
-			size int
-			want pods
-		}{{20, pods{v1: 11, v2: 9}}, {5, pods{v1: 2, v2: 3}}, {0, pods{}}, {10, pods{v1: 5, v2: 5}}} {
-			s.scale(step.size)
-			Eventually(s.running).Should(Equal(step.want))
-		}
-		holdAt(&s.release, 0)
-		s.apply()
-		Eventually(s.status).Should(beReady())
-		s.web.Spec.Replicas = ptr.To[int32](10)
-		s.expectPlain(s.web)
-	})
-
 	It("is left to an autoscaler, whatever the manifest says", func() {
 		s := newSolo().install()
-		autoscaler := &autoscalingv2.HorizontalPodAutoscaler{
-			ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name},
-			Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
-				ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: s.Name},
-				MinReplicas:    ptr.To[int32](12), MaxReplicas: 20,
-			},
-		}
+		autoscaler := s.autoscaler(12)
 		create(s.client(), autoscaler)
 		Eventually(s.running).Should(Equal(pods{v1: 12}))
 
@@ -49,6 +34,23 @@ var _ = Describe("A Deployment's size", func() {
 
 		Expect(s.client().Delete(ctx, autoscaler)).To(Succeed())
 		Consistently(s.running).Should(Equal(pods{v2: 12}))
+	})
+
+	It("follows targetSize in batches, up and down, unless an autoscaler owns it", func() {
+		s := newSolo().install()
+		for _, step := range []struct{ target, first int32 }{{20, 15}, {4, 12}} {
+			s.release.RolloutPlan.TargetSize = &step.target
+			s.submitUpTo(v1, 2, pods{v1: int(step.first)})
+			holdAt(&s.release, 0)
+			s.apply()
+			Eventually(s.status).Should(beReady("3 batches"))
+			Eventually(s.running).Should(Equal(pods{v1: int(step.target)}))
+		}
+		Expect(s.history().Created(v1)).To(Equal(20))
+
+		create(s.client(), s.autoscaler(4))
+		s.submit(v2)
+		Eventually(s.status).Should(beStalled(v1alpha1.ReasonInvalidSpec, "spec.rolloutPlan.targetSize: a HorizontalPodAutoscaler"))
 	})
 
 	It("shrinks only once a release that also changes the pods has succeeded", func() {

@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -37,10 +38,8 @@ func TestE2E(t *testing.T) {
 	if fleet.Program, err = filepath.Abs("../bin/fleetwave-sandbox"); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := os.Stat(fleet.Program); err != nil && os.Getenv("CI") != "" {
-		t.Fatalf("run `make build` first: %v", err)
-	} else if err != nil {
-		t.Skipf("run `make build` first: %v", err)
+	if _, err := os.Stat(fleet.Program); err != nil {
+		lacking(t, fmt.Errorf("run `make build` first: %w", err))
 	}
 	ctx = t.Context()
 	logf.SetLogger(GinkgoLogr)
@@ -50,6 +49,17 @@ func TestE2E(t *testing.T) {
 	SetDefaultConsistentlyDuration(time.Second)
 	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
 	RunSpecs(t, "Fleetwave")
+}
+
+// lacking skips a test for want of a program, or in CI fails it.
+func lacking(t interface {
+	Fatal(...any)
+	Skip(...any)
+}, why error) {
+	if os.Getenv("CI") != "" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
 }
 
 var anySpecFailed bool
@@ -69,6 +79,7 @@ var _ = BeforeSuite(func() {
 	Expect(fleet.Up(ctx, 3, "--hub-arg=--removal-grace-period="+removalGrace.String())).To(Succeed())
 	watcher, err = promise.Watch(ctx, fleet.Hub, fleet.Clusters)
 	Expect(err).NotTo(HaveOccurred())
+	setUpKruise()
 })
 
 // This cleanup is the first to be registered, so it runs after those of the spec.
@@ -84,7 +95,7 @@ var _ = JustAfterEach(func() {
 	}
 	GinkgoWriter.Println(kubectl("hub", "get", "--all-namespaces", "fleetrollouts,clusterrolloutstatuses"))
 	for name := range fleet.Clusters {
-		GinkgoWriter.Println(name + ":\n" + kubectl(name, "get", "--all-namespaces", "batchreleases,replicasets"))
+		GinkgoWriter.Println(name + ":\n" + kubectl(name, "get", "--all-namespaces", "batchreleases,replicasets,statefulsets,daemonsets"))
 	}
 })
 

@@ -1,6 +1,8 @@
 package e2e_test
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -65,9 +67,11 @@ func rolling(maxSurge, maxUnavailable int32) appsv1.DeploymentStrategy {
 }
 
 // newRelease takes one pod, then 40% more, then the rest.
-func newRelease(d *appsv1.Deployment) v1alpha1.Release {
+func newRelease(workload client.Object) v1alpha1.Release {
+	ref := v1alpha1.WorkloadReference{Namespace: workload.GetNamespace(), Name: workload.GetName()}
+	ref.APIVersion, ref.Kind = embed(workload).Object.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
 	return v1alpha1.Release{
-		WorkloadRef: v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: d.Namespace, Name: d.Name},
+		WorkloadRef: ref,
 		RolloutPlan: v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{
 			{Replicas: ptr.To(intstr.FromInt32(1))}, {Replicas: ptr.To(intstr.FromString("40%"))}, {},
 		}},
@@ -153,14 +157,42 @@ func (s site) history() promise.History {
 	return history
 }
 
-// expectPlain checks that the Deployment is what its manifest alone would have made, and owns all its ReplicaSets.
+// expectPlain checks that a Deployment is handed back, and runs its manifest.
 func (s site) expectPlain(manifest *appsv1.Deployment) {
 	GinkgoHelper()
-	want := manifest.DeepCopy()
-	want.Name, want.ResourceVersion = "plain", ""
-	Expect(s.client().Create(ctx, want, client.DryRunAll)).To(Succeed())
-	Eventually(s.deployment()).Should(And(HaveField("Spec", BeComparableTo(want.Spec)), HaveField("Labels", Not(HaveKey(v1alpha1.HeldByLabel)))))
-	Eventually(s.replicaSets).Should(HaveEach(And(
-		HaveField("OwnerReferences", ConsistOf(HaveField("Kind", "Deployment"))), HaveField("Labels", Not(HaveKey(v1alpha1.HeldByLabel))))))
-	Eventually(s.running).Should(Equal(pods{want.Spec.Template.Spec.Containers[0].Image: int(*want.Spec.Replicas)}))
+	s.expectAsWritten(manifest, pods{manifest.Spec.Template.Spec.Containers[0].Image: int(*manifest.Spec.Replicas)})
 }
+
+// expectAsWritten checks that the workload is what its manifest alone would have made, with nothing left of a hold.
+func (s site) expectAsWritten(manifest client.Object, want pods) {
+	GinkgoHelper()
+	specOf := func(object client.Object) []byte {
+		var parts struct{ Spec json.RawMessage }
+		raw, err := json.Marshal(object)
+		Expect(errors.Join(err, json.Unmarshal(raw, &parts))).To(Succeed())
+		return parts.Spec
+	}
+	plain := manifest.DeepCopyObject().(client.Object)
+	plain.SetName("plain")
+	Expect(s.client().Create(ctx, plain, client.DryRunAll)).To(Succeed())
+	Eventually(func() (client.Object, error) {
+		live := manifest.DeepCopyObject().(client.Object)
+		return live, s.client().Get(ctx, client.ObjectKeyFromObject(manifest), live)
+	}).Should(And(WithTransform(specOf, MatchJSON(specOf(plain))), HaveField("Labels", Not(HaveKey(v1alpha1.HeldByLabel)))))
+	Eventually(s.replicaSets).ShouldNot(ContainElement(Or(
+		HaveField("OwnerReferences", Not(ConsistOf(HaveField("Kind", "Deployment")))), HaveField("Labels", HaveKey(v1alpha1.HeldByLabel)))))
+	Eventually(s.running).Should(Equal(want))
+}
+
+// podsOf returns the live pods of an image, by name.
+func (s site) podsOf(image string) []corev1.Pod {
+	return slices.DeleteFunc(s.livePods(), func(pod corev1.Pod) bool { return pod.Spec.Containers[0].Image != image })
+}
+
+// excuse lets the spec itself disturb the pods.
+func (s site) excuse() {
+	GinkgoHelper()
+	Expect(watcher.Excuse(ctx, promise.Workload(s))).To(Succeed())
+}
+
+func percent(n int) *intstr.IntOrString { return ptr.To(intstr.FromString(fmt.Sprint(n, "%"))) }

@@ -16,7 +16,7 @@ func Hub() [][]byte {
 
 // Agent returns the YAML files for a managed cluster, in the order in which to apply them.
 func Agent() [][]byte {
-	return read("crds/*_batchreleases.yaml", "agent/*.yaml")
+	return read("crds/*_batchreleases.yaml", "crds/*_metrictemplates.yaml", "agent/*.yaml")
 }
 
 // read panics on an error, which only a wrong pattern in this file can cause.

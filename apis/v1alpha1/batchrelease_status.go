@@ -13,13 +13,13 @@ type RollingState string
 const (
 	// LocatingTargetApp waits for the workload to exist.
 	LocatingTargetApp RollingState = "locatingTargetApp"
-	// VerifyingSpec checks the manifest, and that no other release has the workload.
+	// VerifyingSpec checks the manifest and the gates, and that no other release has the workload.
 	VerifyingSpec RollingState = "verifyingSpec"
-	// Initializing waits for siblings to be verified, and takes the workload over.
+	// Initializing waits for siblings to be verified and for the initialize hooks, and takes the workload over.
 	Initializing RollingState = "initializing"
 	// RollingInBatches moves pods. BatchRollingState says more.
 	RollingInBatches RollingState = "rollingInBatches"
-	// Finalising makes the new revision stable, and hands the workload back.
+	// Finalising waits for the finalize hooks, makes the new revision stable, and hands the workload back.
 	Finalising RollingState = "finalising"
 	// RolloutSucceed is the end of a good release.
 	RolloutSucceed RollingState = "rolloutSucceed"
@@ -38,15 +38,15 @@ type BatchRollingState string
 
 // The batch states.
 const (
-	// BatchInitializing is a batch that has moved no pod yet.
+	// BatchInitializing waits for the pre-batch hooks, and has moved no pod yet.
 	BatchInitializing BatchRollingState = "batchInitializing"
 	// BatchInRolling adds the batch's pods.
 	BatchInRolling BatchRollingState = "batchInRolling"
-	// BatchVerifying waits for them to be ready.
+	// BatchVerifying waits for them to be ready, and for the metrics.
 	BatchVerifying BatchRollingState = "batchVerifying"
-	// BatchFinalizing removes the last of the pods that they replace.
+	// BatchFinalizing removes the last of the pods that they replace, and waits for the post-batch hooks.
 	BatchFinalizing BatchRollingState = "batchFinalizing"
-	// BatchReady waits out the batch's pause, and after the last batch for siblings.
+	// BatchReady waits out the batch's pause and batchPartition, and after the last batch for siblings.
 	BatchReady BatchRollingState = "batchReady"
 	// BatchVerifyFailed is the batch in which the release failed.
 	BatchVerifyFailed BatchRollingState = "batchVerifyFailed"
@@ -63,6 +63,10 @@ const (
 	DecreaseFirst RolloutStrategy = "DecreaseFirst"
 	// Recreate removes every old pod and then starts the new ones, in one step.
 	Recreate RolloutStrategy = "Recreate"
+	// Native leaves a DaemonSet to its own rolling update, in one step, where holding it would do harm.
+	Native RolloutStrategy = "Native"
+	// Resize changes only the number of pods, in batches.
+	Resize RolloutStrategy = "Resize"
 	// NoPodChange applies a revision that leaves the pod template as it is, with no batches.
 	NoPodChange RolloutStrategy = "NoPodChange"
 )
@@ -80,6 +84,37 @@ type BatchReleaseStatus struct {
 
 	ReleaseProgress `json:",inline"`
 
+	// RolloutID names this try at the manifest, on its pods and in the annotations that promote, abort or retry it.
+	// +optional
+	RolloutID string `json:"rolloutID,omitempty"`
+	// TargetGeneration identifies the pod template that is being released.
+	// +optional
+	TargetGeneration string `json:"targetGeneration,omitempty"`
+	// LastAppliedPodTemplateIdentifier is the targetGeneration of the last release that succeeded.
+	// +optional
+	LastAppliedPodTemplateIdentifier string `json:"lastAppliedPodTemplateIdentifier,omitempty"`
+	// RolloutOriginalSize is the workload's size when the release began.
+	// +optional
+	RolloutOriginalSize int32 `json:"rolloutOriginalSize,omitempty"`
+	// Gates has the results of the current batch's gates.
+	// +listType=atomic
+	// +optional
+	Gates []GateStatus `json:"gates,omitempty"`
+	// GatesPassed is true once the last gate has. From then on only a sibling can fail the release.
+	// +optional
+	GatesPassed bool `json:"gatesPassed,omitempty"`
+	// SkippedPods are the names in a podList that were not replaced in their batch.
+	// +listType=atomic
+	// +optional
+	SkippedPods []string `json:"skippedPods,omitempty"`
+	// SkippedNodes lists up to 20 nodes whose DaemonSet pod is left alone, since a new one could not start there.
+	// +listType=atomic
+	// +optional
+	SkippedNodes []string `json:"skippedNodes,omitempty"`
+	// Rollback is where a rollback in batches stands.
+	// +optional
+	Rollback *RollbackStatus `json:"rollback,omitempty"`
+
 	// ManifestHash identifies the spec.workload that this status describes.
 	// +optional
 	ManifestHash string `json:"manifestHash,omitempty"`
@@ -96,9 +131,15 @@ type BatchReleaseStatus struct {
 	// PeakReadyReplicas is the most new pods that have been ready at once. Only a rise counts as progress.
 	// +optional
 	PeakReadyReplicas int32 `json:"peakReadyReplicas,omitempty"`
-	// LastProgressTime is when the progress deadline started to run. It is unset while the deadline is stopped.
+	// LastProgressTime is when the progress deadline started to run. It is unset while the release is paused.
 	// +optional
 	LastProgressTime *metav1.MicroTime `json:"lastProgressTime,omitempty"`
+	// DeadlineStopTime is since when the deadline has stood still, because the pods are as they should be for now.
+	// +optional
+	DeadlineStopTime *metav1.MicroTime `json:"deadlineStopTime,omitempty"`
+	// LastInstance is the last move of a batch that has an instanceInterval.
+	// +optional
+	LastInstance *InstanceMove `json:"lastInstance,omitempty"`
 	// BatchReadyTime is when the current batch's pause began.
 	// +optional
 	BatchReadyTime *metav1.MicroTime `json:"batchReadyTime,omitempty"`
@@ -129,8 +170,8 @@ type ReleaseProgress struct {
 	// batchVerifyFailed.
 	// +optional
 	BatchRollingState BatchRollingState `json:"batchRollingState,omitempty"`
-	// RolloutStrategy is how pods are replaced, which follows from the workload: IncreaseFirst, DecreaseFirst where it
-	// may not surge, Recreate, or NoPodChange. The last two go in one step.
+	// RolloutStrategy is how pods are replaced, which follows from the plan and the workload. IncreaseFirst,
+	// DecreaseFirst and Resize go in batches. Recreate, Native and NoPodChange go in one step.
 	// +optional
 	RolloutStrategy RolloutStrategy `json:"rolloutStrategy,omitempty"`
 	// CurrentBatch is the index of the current batch, from 0. Messages count from 1.
@@ -168,7 +209,8 @@ type ReleaseProgress struct {
 
 // ReleaseFailure says why a release failed, and what is done about it.
 type ReleaseFailure struct {
-	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, SiblingFailed or StaleAttempt.
+	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, Aborted, SiblingFailed or
+	// StaleAttempt.
 	Reason string `json:"reason"`
 	// Message names the batch and the cause.
 	Message string `json:"message"`
@@ -203,4 +245,24 @@ type Drift struct {
 	Corrections int32 `json:"corrections"`
 	// Since is the start of the window.
 	Since metav1.Time `json:"since"`
+}
+
+// InstanceMove is one pod's move.
+type InstanceMove struct {
+	// Replicas is how many pods had been moved with it.
+	Replicas int32 `json:"replicas"`
+	// Time is when. It is unset before the batch's first move.
+	// +optional
+	Time *metav1.MicroTime `json:"time,omitempty"`
+}
+
+// RollbackStatus is the progress of a rollback in batches.
+type RollbackStatus struct {
+	// UntouchedReplicas is how many pods had the stable revision when it began.
+	UntouchedReplicas int32 `json:"untouchedReplicas"`
+	// CurrentBatch is the index of its current batch, from 0.
+	CurrentBatch int32 `json:"currentBatch"`
+	// BatchReadyTime is when that batch's pause began.
+	// +optional
+	BatchReadyTime *metav1.MicroTime `json:"batchReadyTime,omitempty"`
 }

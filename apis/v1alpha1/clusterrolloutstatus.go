@@ -65,6 +65,11 @@ type ReleaseReport struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	StableRevision string `json:"stableRevision,omitempty"`
+	// Gates has up to 16 of the current batch's, with those that have not passed first.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Gates []GateResult `json:"gates,omitempty"`
 
 	ReleaseProgress `json:",inline"`
 }

@@ -34,6 +34,8 @@ const (
 
 // Condition reasons of a BatchRelease.
 const (
+	ReasonAborted                  = "Aborted"
+	ReasonGateFailed               = "GateFailed"
 	ReasonConflict                 = "Conflict"
 	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
 	ReasonSiblingFailed            = "SiblingFailed"

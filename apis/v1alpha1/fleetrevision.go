@@ -34,8 +34,8 @@ type FleetRevisionSpec struct {
 	Revision int64 `json:"revision"`
 	// ManifestWorkTemplate is the rollout's template, without its deleteOption.
 	ManifestWorkTemplate workv1.ManifestWorkSpec `json:"manifestWorkTemplate"`
-	// Releases are the rollout's releases as they first stood. Only their workloadRefs are content: a plan here is used
-	// only once the FleetRollout no longer has one for that workload.
+	// Releases are the rollout's releases as they first stood. Only their workloadRefs and targetSizes are content: the
+	// rest is used only once the FleetRollout no longer has one for that workload.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	// +optional

@@ -14,8 +14,20 @@ const (
 	// HeldByLabel names the BatchRelease that is moving a workload's pods. Removing it lifts the admission guard.
 	HeldByLabel = "fleetwave.io/held-by"
 
-	// RetryAnnotation on a FleetRollout starts a new attempt, if its value is the ID of the current one.
+	// RolloutIDLabel and BatchLabel are on each pod that a release has moved. They hold its status.rolloutID, and the
+	// pod's batch counted from 1.
+	RolloutIDLabel = "fleetwave.io/rollout-id"
+	BatchLabel     = "fleetwave.io/batch"
+	// UntouchedLabel holds the ID of a rollback in batches, on the pods that did not need it.
+	UntouchedLabel = "fleetwave.io/untouched-by"
+
+	// RetryAnnotation starts a new attempt, if its value is the ID of the current one. It is for a FleetRollout, or a
+	// BatchRelease with no hub.
 	RetryAnnotation = "fleetwave.io/retry"
+	// PromoteAnnotation makes a BatchRelease skip its remaining batches and gates, if its value is status.rolloutID.
+	PromoteAnnotation = "fleetwave.io/promote"
+	// AbortAnnotation reverts an unfinished BatchRelease at once, if its value is status.rolloutID.
+	AbortAnnotation = "fleetwave.io/abort"
 
 	// RolloutFinalizer keeps a FleetRollout until its ManifestWorks are deleted.
 	RolloutFinalizer = "fleetwave.io/delete-works"

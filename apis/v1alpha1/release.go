@@ -1,11 +1,8 @@
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-)
-
 // Release says how one workload moves to a new revision inside a cluster.
+// +kubebuilder:validation:XValidation:rule="self.workloadRef.kind in ['Deployment', 'CloneSet'] || !has(self.rolloutPlan.rolloutStrategy) || self.rolloutPlan.rolloutStrategy != 'IncreaseFirst'",message="a StatefulSet or DaemonSet cannot surge; use DecreaseFirst",fieldPath=".rolloutPlan.rolloutStrategy"
+// +kubebuilder:validation:XValidation:rule="self.workloadRef.kind != 'DaemonSet' || !has(self.rolloutPlan.targetSize)",message="a DaemonSet's size follows from its nodes",fieldPath=".rolloutPlan.targetSize"
 type Release struct {
 	// WorkloadRef names the workload.
 	WorkloadRef WorkloadReference `json:"workloadRef"`
@@ -17,6 +14,16 @@ type Release struct {
 	// +optional
 	OnFailure ReleaseFailurePolicy `json:"onFailure,omitempty"`
 
+	// RollbackInBatches returns to the stable revision in the plan's batches and with their pauses, counted over the pods
+	// that have to go back. It runs no gate. An abort or a deletion goes back at once all the same.
+	// +optional
+	RollbackInBatches bool `json:"rollbackInBatches,omitempty"`
+
+	// FinalizingPolicy is when a release or a revert ends. Immediate, the default, is once the workload is handed back.
+	// WaitResume also waits until its own controller has seen that, and it is within its own maxUnavailable.
+	// +optional
+	FinalizingPolicy FinalizingPolicy `json:"finalizingPolicy,omitempty"`
+
 	// RolloutPlan gives the batches. It can be changed during a release, and takes effect at once.
 	// +kubebuilder:default={}
 	// +optional
@@ -24,12 +31,14 @@ type Release struct {
 }
 
 // WorkloadReference names a workload in a managed cluster.
+// +kubebuilder:validation:XValidation:rule="self.apiVersion == 'apps/v1' ? self.kind != 'CloneSet' : self.kind == (self.apiVersion == 'apps.kruise.io/v1alpha1' ? 'CloneSet' : 'StatefulSet')",message="is not a kind of this apiVersion",fieldPath=".kind"
 type WorkloadReference struct {
-	// APIVersion of the workload: apps/v1.
-	// +kubebuilder:validation:Enum=apps/v1
+	// APIVersion of the workload: apps/v1, or for OpenKruise, apps.kruise.io/v1alpha1 with CloneSet and
+	// apps.kruise.io/v1beta1 with StatefulSet.
+	// +kubebuilder:validation:Enum=apps/v1;apps.kruise.io/v1alpha1;apps.kruise.io/v1beta1
 	APIVersion string `json:"apiVersion"`
-	// Kind of the workload: Deployment.
-	// +kubebuilder:validation:Enum=Deployment
+	// Kind of the workload: Deployment, StatefulSet, DaemonSet or CloneSet.
+	// +kubebuilder:validation:Enum=Deployment;StatefulSet;DaemonSet;CloneSet
 	Kind string `json:"kind"`
 	// Namespace of the workload. A BatchRelease must be in the same one.
 	// +kubebuilder:validation:MinLength=1
@@ -56,57 +65,15 @@ const (
 	FailureHold   ReleaseFailurePolicy = "Hold"
 )
 
-// RolloutPlan divides a release into batches of pods.
-type RolloutPlan struct {
-	// RolloutBatches run in order, each adding pods of the new revision. The last always brings the workload to 100%.
-	// The default is one batch. At most 50.
-	// +kubebuilder:validation:MaxItems=50
-	// +kubebuilder:validation:XValidation:rule="self.size() == 0 || self.filter(b, !has(b.replicas)).size() == (has(self[self.size() - 1].replicas) ? 0 : 1)",message="every batch but the last needs replicas"
-	// +listType=atomic
-	// +optional
-	RolloutBatches []RolloutBatch `json:"rolloutBatches,omitempty"`
+// FinalizingPolicy is when a release that has handed its workload back counts as ended.
+// +kubebuilder:validation:Enum=Immediate;WaitResume
+type FinalizingPolicy string
 
-	// ProgressDeadline fails the release when no further pod has become ready for this long. Time spent in a batch's
-	// pause does not count. The default is 10m, the least 1s.
-	// +kubebuilder:default="10m"
-	// +kubebuilder:validation:Type=string
-	// +kubebuilder:validation:MaxLength=32
-	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 90s or 10m"
-	// +optional
-	ProgressDeadline *metav1.Duration `json:"progressDeadline,omitempty"`
-
-	// Paused adds no more pods of the new revision, and stops the deadline, which starts afresh on resuming. It does not
-	// stop a revert.
-	// +optional
-	Paused bool `json:"paused,omitempty"`
-}
-
-// RolloutBatch is one step of a release.
-type RolloutBatch struct {
-	// Replicas is how many pods this batch adds: a number, or a percentage of the workload's size, rounded up. The
-	// running total is capped at that size. Leave it out of the last batch, which takes all that remain.
-	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 1000000 : self.matches('^(100|[0-9]{1,2})%$')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
-	// +optional
-	Replicas *intstr.IntOrString `json:"replicas,omitempty"`
-
-	// MaxUnavailable is how many new pods may be unready when the batch passes: a number, or a percentage of the
-	// workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
-	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 1000000 : self.matches('^(100|[0-9]{1,2})%$')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
-	// +optional
-	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
-
-	// Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
-	// A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
-	// +kubebuilder:validation:Type=string
-	// +kubebuilder:validation:MaxLength=32
-	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('0s')",message="must be a duration such as 90s or 10m"
-	// +optional
-	Pause *metav1.Duration `json:"pause,omitempty"`
-}
+// The finalizing policies.
+const (
+	FinalizeImmediate  FinalizingPolicy = "Immediate"
+	FinalizeWaitResume FinalizingPolicy = "WaitResume"
+)
 
 // Attempt is one try at a revision. Health counts only for the attempt that it names.
 type Attempt struct {
@@ -116,6 +83,7 @@ type Attempt struct {
 	Number int64 `json:"number"`
 	// ID is random, so that no two attempts are confused even where their numbers are equal.
 	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:MaxLength=40
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	ID string `json:"id"`
 }

@@ -1,9 +1,9 @@
-# While a release holds a Deployment, a change to its template, strategy or pause would start a native rollout that
+# While a release holds a workload, a change to its template, strategy or pause would start a native rollout that
 # ignores the batches. Scaling and deleting stay allowed.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: fleetwave-held-deployment
+  name: fleetwave-held-workload
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -11,7 +11,8 @@ spec:
       matchExpressions:
       - {key: fleetwave.io/held-by, operator: Exists}
     resourceRules:
-    - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments]}
+    - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments, statefulsets, daemonsets]}
+    - {apiGroups: [apps.kruise.io], apiVersions: ["*"], operations: [UPDATE], resources: [clonesets, statefulsets]}
   matchConditions:
   - name: not-the-agent
     expression: request.userInfo.username != 'system:serviceaccount:open-cluster-management-agent-addon:fleetwave-agent'
@@ -23,24 +24,28 @@ spec:
   - name: sameTemplateAndPause
     expression: >-
       object.spec.template == oldObject.spec.template &&
-      object.spec.?paused.orValue(false) == oldObject.spec.?paused.orValue(false)
+      dyn(object.spec).?paused.orValue(false) == dyn(oldObject.spec).?paused.orValue(false)
+  - name: strategy
+    expression: "request.kind.kind == 'Deployment' ? 'strategy' : 'updateStrategy'"
   validations:
   # `kubectl replace` drops the label along with everything else, so removing it excuses no other change.
-  - expression: variables.sameTemplateAndPause && (!variables.stillHeld || object.spec.strategy == oldObject.spec.strategy)
+  - expression: >-
+      variables.sameTemplateAndPause &&
+      (!variables.stillHeld || dyn(object.spec)[variables.strategy] == dyn(oldObject.spec)[variables.strategy])
     messageExpression: >-
-      'BatchRelease ' + oldObject.metadata.labels['fleetwave.io/held-by'] + ' is releasing this Deployment, so its
-      template, strategy and pause cannot be changed. Change or delete the release; if the agent is gone, first remove
-      the label fleetwave.io/held-by'
+      'BatchRelease ' + oldObject.metadata.labels['fleetwave.io/held-by'] + ' is releasing this ' + request.kind.kind + ',
+      so its template, strategy and pause cannot be changed. Change or abort the release; if the agent is gone, first
+      remove the label fleetwave.io/held-by'
     reason: Forbidden
   # The agent resizes ReplicaSets under Recreate. Resumed in that state, the Deployment would delete serving pods.
-  - expression: variables.stillHeld || object.spec.strategy.type == 'RollingUpdate'
+  - expression: variables.stillHeld || request.kind.kind != 'Deployment' || dyn(object.spec).strategy.type == 'RollingUpdate'
     message: set spec.strategy.type to RollingUpdate in the same change that removes the label fleetwave.io/held-by
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: fleetwave-held-deployment
+  name: fleetwave-held-workload
 spec:
-  policyName: fleetwave-held-deployment
+  policyName: fleetwave-held-workload
   validationActions: [Deny]

@@ -11,13 +11,16 @@ spec:
   matchConditions:
   - name: spec-changes
     expression: oldObject == null || object.spec != oldObject.spec
+  variables:
+  - name: workloads
+    expression: >-
+      authorizer.group(object.spec.workloadRef.apiVersion.split('/')[0])
+        .resource(object.spec.workloadRef.kind.lowerAscii() + 's').namespace(request.namespace)
   validations:
   - expression: object.spec.workloadRef.namespace == request.namespace
     message: spec.workloadRef.namespace must be the BatchRelease's own namespace
-  - expression: >-
-      ['create', 'update'].all(verb,
-        authorizer.group('apps').resource('deployments').namespace(request.namespace).check(verb).allowed())
-    message: spec.workload needs the right to create and update Deployments in this namespace
+  - expression: variables.workloads.check('create').allowed() && variables.workloads.check('update').allowed()
+    messageExpression: "'spec.workload needs the right to create and update ' + object.spec.workloadRef.kind + 's in this namespace'"
     reason: Forbidden
   - expression: >-
       !has(object.spec.fleet) && (oldObject == null || !has(oldObject.spec.fleet)) ||

@@ -1,5 +1,5 @@
-# Lets OCM's work agent deliver BatchReleases. Nothing serves batchreleases/fleet: the policy fleetwave-release-author
-# asks for that right before it lets anyone write spec.fleet.
+# Lets OCM's work agent deliver releases, their templates, and the OpenKruise kinds that they can name. Nothing serves
+# batchreleases/fleet: the policy fleetwave-release-author asks for that right before it lets anyone write spec.fleet.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -8,7 +8,10 @@ metadata:
     open-cluster-management.io/aggregate-to-work: "true"
 rules:
 - apiGroups: [fleetwave.io]
-  resources: [batchreleases]
+  resources: [batchreleases, metrictemplates]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [apps.kruise.io]
+  resources: [clonesets, statefulsets]
   verbs: [get, list, watch, create, update, patch, delete]
 - apiGroups: [fleetwave.io]
   resources: [batchreleases/fleet]

@@ -69,8 +69,9 @@ spec:
                   id:
                     description: ID is random, so that no two attempts are confused
                       even where their numbers are equal.
-                    maxLength: 63
+                    maxLength: 40
                     minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
                   number:
                     description: Number rises with each attempt of a rollout.
@@ -107,8 +108,9 @@ spec:
                         id:
                           description: ID is random, so that no two attempts are confused
                             even where their numbers are equal.
-                          maxLength: 63
+                          maxLength: 40
                           minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                           type: string
                         number:
                           description: Number rises with each attempt of a rollout.
@@ -146,14 +148,80 @@ spec:
                           description: Message names the batch and the cause.
                           type: string
                         reason:
-                          description: Reason is InvalidSpec, Conflict, WorkloadNotFound,
-                            ProgressDeadlineExceeded, SiblingFailed or StaleAttempt.
+                          description: |-
+                            Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, Aborted, SiblingFailed or
+                            StaleAttempt.
                           type: string
                       required:
                       - action
                       - message
                       - reason
                       type: object
+                    gates:
+                      description: Gates has up to 16 of the current batch's, with
+                        those that have not passed first.
+                      items:
+                        description: GateResult is what one gate has shown in the
+                          current batch.
+                        properties:
+                          breaches:
+                            description: Breaches counts the samples outside the range.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          errors:
+                            description: Errors counts the calls and queries that
+                              failed.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          good:
+                            description: Good counts the good outcomes since the last
+                              breach.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          lastOutcome:
+                            description: LastOutcome is Good, Breach, NoData or Error.
+                              It is empty before the first.
+                            maxLength: 63
+                            type: string
+                          message:
+                            description: Message explains the last outcome.
+                            maxLength: 512
+                            type: string
+                          name:
+                            description: Name of the hook or metric.
+                            maxLength: 63
+                            type: string
+                          noData:
+                            description: NoData counts the samples with no value.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          type:
+                            description: Type is a hook's type, metric, or preflight
+                              for the check that all gates can be run.
+                            maxLength: 63
+                            type: string
+                          values:
+                            description: Values are a metric's last five, oldest first.
+                            items:
+                              maxLength: 32
+                              type: string
+                            maxItems: 5
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        required:
+                        - type
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
                     message:
                       description: Message says what the release is doing, or why
                         it failed.
@@ -173,8 +241,8 @@ spec:
                       type: string
                     rolloutStrategy:
                       description: |-
-                        RolloutStrategy is how pods are replaced, which follows from the workload: IncreaseFirst, DecreaseFirst where it
-                        may not surge, Recreate, or NoPodChange. The last two go in one step.
+                        RolloutStrategy is how pods are replaced, which follows from the plan and the workload. IncreaseFirst,
+                        DecreaseFirst and Resize go in batches. Recreate, Native and NoPodChange go in one step.
                       type: string
                     rolloutTargetSize:
                       description: RolloutTargetSize is the workload's size, from
@@ -216,14 +284,22 @@ spec:
                       description: WorkloadRef names the workload.
                       properties:
                         apiVersion:
-                          description: 'APIVersion of the workload: apps/v1.'
+                          description: |-
+                            APIVersion of the workload: apps/v1, or for OpenKruise, apps.kruise.io/v1alpha1 with CloneSet and
+                            apps.kruise.io/v1beta1 with StatefulSet.
                           enum:
                           - apps/v1
+                          - apps.kruise.io/v1alpha1
+                          - apps.kruise.io/v1beta1
                           type: string
                         kind:
-                          description: 'Kind of the workload: Deployment.'
+                          description: 'Kind of the workload: Deployment, StatefulSet,
+                            DaemonSet or CloneSet.'
                           enum:
                           - Deployment
+                          - StatefulSet
+                          - DaemonSet
+                          - CloneSet
                           type: string
                         name:
                           description: Name of the workload.
@@ -242,6 +318,12 @@ spec:
                       - name
                       - namespace
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .kind
+                        message: is not a kind of this apiVersion
+                        rule: 'self.apiVersion == ''apps/v1'' ? self.kind != ''CloneSet''
+                          : self.kind == (self.apiVersion == ''apps.kruise.io/v1alpha1''
+                          ? ''CloneSet'' : ''StatefulSet'')'
                   required:
                   - phase
                   - workloadRef

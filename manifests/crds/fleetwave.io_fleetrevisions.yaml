@@ -433,12 +433,20 @@ spec:
                 type: object
               releases:
                 description: |-
-                  Releases are the rollout's releases as they first stood. Only their workloadRefs are content: a plan here is used
-                  only once the FleetRollout no longer has one for that workload.
+                  Releases are the rollout's releases as they first stood. Only their workloadRefs and targetSizes are content: the
+                  rest is used only once the FleetRollout no longer has one for that workload.
                 items:
                   description: Release says how one workload moves to a new revision
                     inside a cluster.
                   properties:
+                    finalizingPolicy:
+                      description: |-
+                        FinalizingPolicy is when a release or a revert ends. Immediate, the default, is once the workload is handed back.
+                        WaitResume also waits until its own controller has seen that, and it is within its own maxUnavailable.
+                      enum:
+                      - Immediate
+                      - WaitResume
+                      type: string
                     onFailure:
                       default: Revert
                       description: |-
@@ -449,21 +457,154 @@ spec:
                       - Revert
                       - Hold
                       type: string
+                    rollbackInBatches:
+                      description: |-
+                        RollbackInBatches returns to the stable revision in the plan's batches and with their pauses, counted over the pods
+                        that have to go back. It runs no gate. An abort or a deletion goes back at once all the same.
+                      type: boolean
                     rolloutPlan:
                       default: {}
                       description: RolloutPlan gives the batches. It can be changed
                         during a release, and takes effect at once.
                       properties:
+                        batchPartition:
+                          description: |-
+                            BatchPartition is the index, from 0, of the last batch that may run. The release waits there, with no deadline,
+                            until it is raised or removed. Lowering it takes no pod back. The default is to run every batch.
+                          format: int32
+                          maximum: 1000000
+                          minimum: 0
+                          type: integer
+                        canaryMetric:
+                          description: CanaryMetric must pass in every batch. At most
+                            16.
+                          items:
+                            description: |-
+                              CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                              next batch starts.
+                            properties:
+                              failAfter:
+                                description: FailAfter is how many breaches in one
+                                  batch fail the release. The default is 2.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              interval:
+                                description: |-
+                                  Interval is the time before the first sample and between samples, and the query's {{ interval }}. The default is
+                                  1m, the least 1s.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at least 1s, such
+                                    as 30s or 5m
+                                  rule: duration(self) >= duration('1s')
+                              metricsRange:
+                                description: MetricsRange is where a good sample lies.
+                                minProperties: 1
+                                properties:
+                                  max:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Max is a whole number, or any number
+                                      in quotes, such as "0.01".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                  min:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Min is a whole number, or any number
+                                      in quotes, such as "0.995".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                type: object
+                                x-kubernetes-validations:
+                                - message: min must not be above max
+                                  rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                    <= double(self.max)'
+                              name:
+                                description: Name identifies the metric in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              onInconclusive:
+                                description: |-
+                                  OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                  deadline. Breach counts it as one. It never passes.
+                                enum:
+                                - Wait
+                                - Breach
+                                type: string
+                              passAfter:
+                                description: PassAfter is how many good samples pass
+                                  a batch. A breach starts the count again. The default
+                                  is 3.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              templateRef:
+                                description: TemplateRef names a MetricTemplate in
+                                  the workload's namespace.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              templateVariables:
+                                additionalProperties:
+                                  type: string
+                                description: TemplateVariables are what the query's
+                                  {{ variables.KEY }} stand for.
+                                maxProperties: 32
+                                type: object
+                            required:
+                            - metricsRange
+                            - name
+                            - templateRef
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        numBatches:
+                          description: NumBatches divides the pods evenly, with the
+                            larger batches last, unless rolloutBatches gives sizes.
+                            At most 50.
+                          format: int32
+                          maximum: 50
+                          minimum: 1
+                          type: integer
                         paused:
                           description: |-
-                            Paused adds no more pods of the new revision, and stops the deadline, which starts afresh on resuming. It does not
-                            stop a revert.
+                            Paused adds no more pods of the new revision, runs no gate, and stops the deadline, which starts afresh on
+                            resuming. It does not stop a revert.
                           type: boolean
                         progressDeadline:
                           default: 10m
                           description: |-
-                            ProgressDeadline fails the release when no further pod has become ready for this long. Time spent in a batch's
-                            pause does not count. The default is 10m, the least 1s.
+                            ProgressDeadline fails the release when no further pod has become ready, or a gate has had no answer that counts,
+                            for this long. Time spent in a pause does not count. The default is 10m, the least 1s.
                           maxLength: 32
                           type: string
                           x-kubernetes-validations:
@@ -472,12 +613,230 @@ spec:
                             rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                               && duration(self) >= duration('1s')
                         rolloutBatches:
-                          description: |-
-                            RolloutBatches run in order, each adding pods of the new revision. The last always brings the workload to 100%.
-                            The default is one batch. At most 50.
+                          description: RolloutBatches run in order, and the release
+                            always ends at 100%. The default is one batch. At most
+                            50.
                           items:
                             description: RolloutBatch is one step of a release.
                             properties:
+                              batchRolloutWebhooks:
+                                description: BatchRolloutWebhooks are called for this
+                                  batch alone. At most 8.
+                                items:
+                                  description: |-
+                                    RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                                    progress deadline, so the receiver must be idempotent.
+                                  properties:
+                                    expectedStatus:
+                                      description: ExpectedStatus lists the status
+                                        codes that pass. The default is any from 200
+                                        to 299.
+                                      items:
+                                        format: int32
+                                        maximum: 599
+                                        minimum: 200
+                                        type: integer
+                                      maxItems: 32
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    headersFrom:
+                                      description: HeadersFrom names a Secret in the
+                                        workload's namespace. Each of its keys is
+                                        sent as a header.
+                                      properties:
+                                        name:
+                                          description: Name of the object.
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    metadata:
+                                      additionalProperties:
+                                        type: string
+                                      description: Metadata is passed on in the request's
+                                        body.
+                                      maxProperties: 32
+                                      type: object
+                                    method:
+                                      description: Method is POST, the default, GET
+                                        or PUT.
+                                      enum:
+                                      - POST
+                                      - GET
+                                      - PUT
+                                      type: string
+                                    name:
+                                      description: Name identifies the hook in status.
+                                      maxLength: 63
+                                      minLength: 1
+                                      type: string
+                                    timeout:
+                                      description: Timeout bounds one call. The default
+                                        is 10s, and the most 10m.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration of at most 10m,
+                                          such as 30s
+                                        rule: duration(self) > duration('0s') && duration(self)
+                                          <= duration('10m')
+                                    type:
+                                      description: Type is initialize-rollout, pre-batch-rollout,
+                                        post-batch-rollout or finalize-rollout.
+                                      enum:
+                                      - initialize-rollout
+                                      - pre-batch-rollout
+                                      - post-batch-rollout
+                                      - finalize-rollout
+                                      type: string
+                                    url:
+                                      description: URL is an http or https address,
+                                        with no user or password in it. Redirects
+                                        are not followed.
+                                      maxLength: 2048
+                                      pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                      type: string
+                                  required:
+                                  - name
+                                  - type
+                                  - url
+                                  type: object
+                                maxItems: 8
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - type
+                                - name
+                                x-kubernetes-list-type: map
+                                x-kubernetes-validations:
+                                - message: a batch takes only hooks of the type pre-batch-rollout
+                                    or post-batch-rollout
+                                  rule: self.all(h, h.type in ['pre-batch-rollout',
+                                    'post-batch-rollout'])
+                              canaryMetric:
+                                description: CanaryMetric must pass in this batch,
+                                  or if it has no updated pod, in the first that has.
+                                  At most 8.
+                                items:
+                                  description: |-
+                                    CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                                    next batch starts.
+                                  properties:
+                                    failAfter:
+                                      description: FailAfter is how many breaches
+                                        in one batch fail the release. The default
+                                        is 2.
+                                      format: int32
+                                      maximum: 1000
+                                      minimum: 1
+                                      type: integer
+                                    interval:
+                                      description: |-
+                                        Interval is the time before the first sample and between samples, and the query's {{ interval }}. The default is
+                                        1m, the least 1s.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration of at least 1s,
+                                          such as 30s or 5m
+                                        rule: duration(self) >= duration('1s')
+                                    metricsRange:
+                                      description: MetricsRange is where a good sample
+                                        lies.
+                                      minProperties: 1
+                                      properties:
+                                        max:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: Max is a whole number, or any
+                                            number in quotes, such as "0.01".
+                                          maxLength: 32
+                                          pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                          x-kubernetes-int-or-string: true
+                                          x-kubernetes-validations:
+                                          - message: is too large for a whole number;
+                                              put it in quotes
+                                            rule: type(self) != int || self >= -2147483648
+                                              && self <= 2147483647
+                                        min:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: Min is a whole number, or any
+                                            number in quotes, such as "0.995".
+                                          maxLength: 32
+                                          pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                          x-kubernetes-int-or-string: true
+                                          x-kubernetes-validations:
+                                          - message: is too large for a whole number;
+                                              put it in quotes
+                                            rule: type(self) != int || self >= -2147483648
+                                              && self <= 2147483647
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: min must not be above max
+                                        rule: '!has(self.min) || !has(self.max) ||
+                                          double(self.min) <= double(self.max)'
+                                    name:
+                                      description: Name identifies the metric in status.
+                                      maxLength: 63
+                                      minLength: 1
+                                      type: string
+                                    onInconclusive:
+                                      description: |-
+                                        OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                        deadline. Breach counts it as one. It never passes.
+                                      enum:
+                                      - Wait
+                                      - Breach
+                                      type: string
+                                    passAfter:
+                                      description: PassAfter is how many good samples
+                                        pass a batch. A breach starts the count again.
+                                        The default is 3.
+                                      format: int32
+                                      maximum: 1000
+                                      minimum: 1
+                                      type: integer
+                                    templateRef:
+                                      description: TemplateRef names a MetricTemplate
+                                        in the workload's namespace.
+                                      properties:
+                                        name:
+                                          description: Name of the object.
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    templateVariables:
+                                      additionalProperties:
+                                        type: string
+                                      description: TemplateVariables are what the
+                                        query's {{ variables.KEY }} stand for.
+                                      maxProperties: 32
+                                      type: object
+                                  required:
+                                  - metricsRange
+                                  - name
+                                  - templateRef
+                                  type: object
+                                maxItems: 8
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              instanceInterval:
+                                description: |-
+                                  InstanceInterval moves the batch's pods one at a time, at least this many seconds apart. The default is 0, for the
+                                  workload's own pace.
+                                format: int32
+                                maximum: 86400
+                                minimum: 0
+                                type: integer
                               maxUnavailable:
                                 anyOf:
                                 - type: integer
@@ -502,6 +861,17 @@ spec:
                                 - message: must be a duration such as 90s or 10m
                                   rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                                     && duration(self) >= duration('0s')
+                              podList:
+                                description: |-
+                                  PodList names the pods that this batch replaces. One that the workload lacks, or that is already updated, is
+                                  skipped and listed in status.skippedPods. At most 100.
+                                items:
+                                  maxLength: 253
+                                  type: string
+                                maxItems: 100
+                                minItems: 1
+                                type: array
+                                x-kubernetes-list-type: set
                               replicas:
                                 anyOf:
                                 - type: integer
@@ -516,27 +886,173 @@ spec:
                                     a percentage from 0% to 100%
                                   rule: 'type(self) == int ? self >= 0 && self <=
                                     1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                              upTo:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  UpTo is how many pods have the new revision once this batch is done: a number, or a percentage of the workload's
+                                  size, rounded up. If the last batch stops short of that size, one more follows for the rest.
+                                maxLength: 16
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: must be a number from 0 to 1000000, or
+                                    a percentage from 0% to 100%
+                                  rule: 'type(self) == int ? self >= 0 && self <=
+                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
                             type: object
+                            x-kubernetes-validations:
+                            - message: takes only one of replicas, upTo and podList
+                              rule: '(has(self.replicas) ? 1 : 0) + (has(self.upTo)
+                                ? 1 : 0) + (has(self.podList) ? 1 : 0) <= 1'
                           maxItems: 50
                           type: array
                           x-kubernetes-list-type: atomic
                           x-kubernetes-validations:
-                          - message: every batch but the last needs replicas
-                            rule: 'self.size() == 0 || self.filter(b, !has(b.replicas)).size()
-                              == (has(self[self.size() - 1].replicas) ? 0 : 1)'
+                          - message: upTo cannot be mixed with replicas or podList
+                            rule: '!self.exists(b, has(b.upTo)) || !self.exists(b,
+                              has(b.replicas) || has(b.podList))'
+                          - message: upTo is a running total, so it must not fall
+                            rule: self.map(b, has(b.upTo) && type(b.upTo) == int,
+                              int(b.upTo)).isSorted() && self.map(b, has(b.upTo) &&
+                              type(b.upTo) == string, int(b.upTo.replace('%', ''))).isSorted()
+                        rolloutStrategy:
+                          description: |-
+                            RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
+                            removes old pods to make room. The default is IncreaseFirst if the workload has a maxSurge above 0. Only a
+                            Deployment and a CloneSet can surge, and a Deployment's own Recreate overrides both.
+                          enum:
+                          - IncreaseFirst
+                          - DecreaseFirst
+                          type: string
+                        rolloutWebhooks:
+                          description: RolloutWebhooks are called one at a time, in
+                            order, and before a batch's own. At most 16.
+                          items:
+                            description: |-
+                              RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                              progress deadline, so the receiver must be idempotent.
+                            properties:
+                              expectedStatus:
+                                description: ExpectedStatus lists the status codes
+                                  that pass. The default is any from 200 to 299.
+                                items:
+                                  format: int32
+                                  maximum: 599
+                                  minimum: 200
+                                  type: integer
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              headersFrom:
+                                description: HeadersFrom names a Secret in the workload's
+                                  namespace. Each of its keys is sent as a header.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              metadata:
+                                additionalProperties:
+                                  type: string
+                                description: Metadata is passed on in the request's
+                                  body.
+                                maxProperties: 32
+                                type: object
+                              method:
+                                description: Method is POST, the default, GET or PUT.
+                                enum:
+                                - POST
+                                - GET
+                                - PUT
+                                type: string
+                              name:
+                                description: Name identifies the hook in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              timeout:
+                                description: Timeout bounds one call. The default
+                                  is 10s, and the most 10m.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at most 10m, such
+                                    as 30s
+                                  rule: duration(self) > duration('0s') && duration(self)
+                                    <= duration('10m')
+                              type:
+                                description: Type is initialize-rollout, pre-batch-rollout,
+                                  post-batch-rollout or finalize-rollout.
+                                enum:
+                                - initialize-rollout
+                                - pre-batch-rollout
+                                - post-batch-rollout
+                                - finalize-rollout
+                                type: string
+                              url:
+                                description: URL is an http or https address, with
+                                  no user or password in it. Redirects are not followed.
+                                maxLength: 2048
+                                pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                type: string
+                            required:
+                            - name
+                            - type
+                            - url
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - type
+                          - name
+                          x-kubernetes-list-type: map
+                        targetSize:
+                          description: |-
+                            TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
+                            difference. It is part of the revision, and is refused for a workload that has an autoscaler.
+                          format: int32
+                          maximum: 1000000
+                          minimum: 0
+                          type: integer
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .numBatches
+                        message: must equal the length of rolloutBatches
+                        rule: '!has(self.numBatches) || !has(self.rolloutBatches)
+                          || self.rolloutBatches.size() in [0, self.numBatches]'
+                      - fieldPath: .rolloutBatches
+                        message: every batch but the last needs replicas, upTo or
+                          podList
+                        rule: '!has(self.rolloutBatches) || self.rolloutBatches.size()
+                          == 0 || [self.rolloutBatches.map(b, has(b.replicas) || has(b.upTo)
+                          || has(b.podList))].all(sized, has(self.numBatches) && !(true
+                          in sized) || sized.filter(s, !s).size() == (sized[sized.size()
+                          - 1] ? 0 : 1))'
                     workloadRef:
                       description: WorkloadRef names the workload.
                       properties:
                         apiVersion:
-                          description: 'APIVersion of the workload: apps/v1.'
+                          description: |-
+                            APIVersion of the workload: apps/v1, or for OpenKruise, apps.kruise.io/v1alpha1 with CloneSet and
+                            apps.kruise.io/v1beta1 with StatefulSet.
                           enum:
                           - apps/v1
+                          - apps.kruise.io/v1alpha1
+                          - apps.kruise.io/v1beta1
                           type: string
                         kind:
-                          description: 'Kind of the workload: Deployment.'
+                          description: 'Kind of the workload: Deployment, StatefulSet,
+                            DaemonSet or CloneSet.'
                           enum:
                           - Deployment
+                          - StatefulSet
+                          - DaemonSet
+                          - CloneSet
                           type: string
                         name:
                           description: Name of the workload.
@@ -555,9 +1071,23 @@ spec:
                       - name
                       - namespace
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .kind
+                        message: is not a kind of this apiVersion
+                        rule: 'self.apiVersion == ''apps/v1'' ? self.kind != ''CloneSet''
+                          : self.kind == (self.apiVersion == ''apps.kruise.io/v1alpha1''
+                          ? ''CloneSet'' : ''StatefulSet'')'
                   required:
                   - workloadRef
                   type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .rolloutPlan.rolloutStrategy
+                    message: a StatefulSet or DaemonSet cannot surge; use DecreaseFirst
+                    rule: self.workloadRef.kind in ['Deployment', 'CloneSet'] || !has(self.rolloutPlan.rolloutStrategy)
+                      || self.rolloutPlan.rolloutStrategy != 'IncreaseFirst'
+                  - fieldPath: .rolloutPlan.targetSize
+                    message: a DaemonSet's size follows from its nodes
+                    rule: self.workloadRef.kind != 'DaemonSet' || !has(self.rolloutPlan.targetSize)
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic

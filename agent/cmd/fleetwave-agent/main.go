@@ -7,29 +7,25 @@ import (
 	"fmt"
 	"os"
 
-	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/clientcmd"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"github.com/fleetwave/fleetwave/agent/internal/controller"
 	"github.com/fleetwave/fleetwave/agent/internal/report"
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/daemon"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 func main() {
 	hubKubeconfig := flag.String("hub-kubeconfig", os.Getenv("HUB_KUBECONFIG"), "Kubeconfig for reports to the hub. The default is $HUB_KUBECONFIG; with none, nothing is reported.")
 	cluster := flag.String("cluster-name", os.Getenv("CLUSTER_NAME"), "This cluster's name on the hub. The default is $CLUSTER_NAME.")
 
-	scheme := runtime.NewScheme()
-	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)))
-	options := ctrl.Options{Scheme: scheme, Cache: cache.Options{DefaultTransform: cache.TransformStripManagedFields()}}
+	guard := &gate.Guard{}
+	flag.Var(guard, "allow-gate-hosts", "The only hosts that webhooks and metric queries may reach: names, *.domain or address ranges, parted by commas. The default is any but loopback. Link-local addresses are always refused.")
 
-	daemon.Main("fleetwave-agent", options, func(manager ctrl.Manager) error {
-		if err := controller.Setup(manager); err != nil || *hubKubeconfig == "" {
+	daemon.Main("fleetwave-agent", controller.ManagerOptions(), func(manager ctrl.Manager) error {
+		caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard, Cluster: *cluster}
+		if err := controller.Setup(manager, caller); err != nil || *hubKubeconfig == "" {
 			return err
 		}
 		if *cluster == "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
@@ -13,15 +14,14 @@ import (
 
 func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (workload.Control, release.Facts, error) {
 	var facts release.Facts
-	kind, ok := r.kinds[br.Spec.WorkloadRef.Kind]
-	if !ok {
-		return nil, facts, fmt.Errorf("spec.workloadRef.kind: this agent cannot release a %s", br.Spec.WorkloadRef.Kind)
-	}
-	control, err := kind.Observe(ctx, br)
-	if err != nil {
+	control, err := r.kinds.observe(ctx, br)
+	if meta.IsNoMatchError(err) {
+		facts.Missing, facts.Unserved = true, true
+		return nil, facts, nil
+	} else if err != nil {
 		return nil, facts, err
 	}
-	facts.Facts = control.Facts()
+	facts.Facts, facts.Replies = control.Facts(), r.gates.Replies(client.ObjectKeyFromObject(br))
 	if refused, ok := r.refusals.Get(br.UID); ok {
 		facts.Refused = refused.(string)
 	}

@@ -19,9 +19,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
-	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 // pollInterval covers what raises no event while a release runs, such as a pod's reason for waiting.
@@ -32,7 +32,8 @@ type Reconciler struct {
 	client client.Client
 	// live reads releases: acting on an old status could reopen a batch that is done.
 	live     client.Reader
-	kinds    map[string]workload.Kind
+	kinds    *kinds
+	gates    *gate.Runner
 	recorder events.EventRecorder
 	clock    clock.PassiveClock
 	// workloads lets one release at a time look at a workload, so that two cannot both claim it.
@@ -45,20 +46,21 @@ type Reconciler struct {
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	br := &v1alpha1.BatchRelease{}
 	if err := r.live.Get(ctx, request.NamespacedName, br); err != nil {
+		r.gates.Sync(ctx, request.NamespacedName, nil)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	key := br.Spec.WorkloadRef.String()
 	r.workloads.LockKey(key)
-	recheckAfter, err := r.reconcile(ctx, br)
+	after, err := r.reconcile(ctx, br)
 	if apierrors.IsConflict(err) {
 		// The change that caused it has queued the release again.
-		recheckAfter, err = time.Second, nil
+		after, err = time.Second, nil
 	}
 	if err = errors.Join(err, r.workloads.UnlockKey(key)); err != nil {
 		r.recorder.Eventf(br, nil, corev1.EventTypeWarning, "Error", "Reconcile", "%s", condition.Shorten(err.Error(), condition.MaxMessage))
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{RequeueAfter: recheckAfter}, nil
+	return ctrl.Result{RequeueAfter: after}, nil
 }
 
 func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (time.Duration, error) {
@@ -67,23 +69,34 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 		return 0, errors.Join(err, r.store(ctx, br, release.Step(br, release.Facts{Unknown: err.Error()}, r.clock.Now())))
 	}
 	for {
-		stable := br.Status.Stable
+		before := br.Status
 		next := release.Step(br, facts, r.clock.Now())
 		if err := r.store(ctx, br, next); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}
+		r.gates.Notify(ctx, next.Notices)
 		if !next.Advanced {
-			if next.Unfinished && (next.RecheckAfter == 0 || next.RecheckAfter > pollInterval) {
-				next.RecheckAfter = pollInterval
-			}
-			return next.RecheckAfter, r.act(ctx, br, control, next.Action)
+			r.gates.Sync(ctx, client.ObjectKeyFromObject(br), next.Calls)
+			return recheckAfter(next), r.act(ctx, br, control, next)
 		}
-		// The facts are relative to the stable manifest.
-		if !equality.Semantic.DeepEqual(stable, br.Status.Stable) {
+		// The facts are relative to these.
+		if !equality.Semantic.DeepEqual(before.Stable, br.Status.Stable) || before.Autoscaled != br.Status.Autoscaled {
 			if control, facts, err = r.observe(ctx, br); err != nil {
 				return 0, err
 			}
 		}
+	}
+}
+
+func recheckAfter(next release.Decision) time.Duration {
+	switch {
+	case len(next.Labels) > 0:
+		// A pod's labels raise no event.
+		return time.Millisecond
+	case next.Unfinished && (next.RecheckAfter == 0 || next.RecheckAfter > pollInterval):
+		return pollInterval
+	default:
+		return next.RecheckAfter
 	}
 }
 
@@ -101,7 +114,7 @@ func (r *Reconciler) store(ctx context.Context, br *v1alpha1.BatchRelease, next 
 		if err := r.client.Status().Update(ctx, br); err != nil {
 			return fmt.Errorf("writing the status: %w", err)
 		}
-		r.announce(ctx, br, before)
+		r.announce(ctx, br, before, next.Event)
 	}
 	if !next.Unfinished {
 		return r.setFinalizer(ctx, br, controllerutil.RemoveFinalizer)
@@ -117,8 +130,8 @@ func (r *Reconciler) setFinalizer(ctx context.Context, br *v1alpha1.BatchRelease
 	return r.client.Patch(ctx, br, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
-// announce logs and records the start of each batch, a failure, and each end.
-func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, before v1alpha1.BatchReleaseStatus) {
+// announce logs and records the start of each batch, a failure, each end, and what befalls the workload in between.
+func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, before v1alpha1.BatchReleaseStatus, event release.Event) {
 	now := br.Status
 	reason, message := condition.Summary(now.Conditions)
 	became := func(conditionType string) bool {
@@ -132,34 +145,11 @@ func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, be
 		eventType = corev1.EventTypeWarning
 	case now.BatchRollingState == v1alpha1.BatchInitializing && before.BatchRollingState != v1alpha1.BatchInitializing:
 		reason = "BatchStarted"
+	case event != release.WorkloadNormalState && event != release.WorkloadStillReconciling && before.WorkloadUID != "":
+		reason = string(event)
 	case !became(v1alpha1.ConditionReady):
 		return
 	}
 	ctrl.LoggerFrom(ctx).Info("Release changed", "state", now.RollingState, "reason", reason, "message", message)
 	r.recorder.Eventf(br, nil, eventType, reason, "Release", "%s", message)
-}
-
-func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control workload.Control, action release.Action) error {
-	var err error
-	switch action.Verb {
-	case release.None:
-	case release.Create:
-		err = control.Create(ctx)
-	case release.Discard:
-		err = control.Discard(ctx)
-	case release.Hold:
-		err = control.Hold(ctx, action.Size)
-	case release.Move:
-		err = control.Move(ctx, action.To)
-	case release.Apply:
-		err = control.Apply(ctx)
-	case release.HandBack:
-		err = control.HandBack(ctx, action.OneStep)
-	}
-	if err == nil || apierrors.IsConflict(err) {
-		r.refusals.Remove(br.UID)
-		return err
-	}
-	r.refusals.Add(br.UID, err.Error())
-	return fmt.Errorf("%s: %w", action.Verb, err)
 }

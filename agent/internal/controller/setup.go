@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
@@ -15,12 +16,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
-	"github.com/fleetwave/fleetwave/agent/internal/workload/deployment"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 const (
@@ -28,12 +30,15 @@ const (
 	workloadIndex = "workload"
 )
 
-// Setup adds the controller to a manager.
-func Setup(manager ctrl.Manager) error {
+// Setup adds the controller to a manager that was made with ManagerOptions.
+func Setup(manager ctrl.Manager, caller *gate.Caller) error {
+	replies := make(chan event.TypedGenericEvent[types.NamespacedName])
 	r := &Reconciler{
-		client:    manager.GetClient(),
-		live:      manager.GetAPIReader(),
-		kinds:     map[string]workload.Kind{"Deployment": deployment.New(manifest.Clients{Cached: manager.GetClient(), Live: manager.GetAPIReader()})},
+		client: manager.GetClient(),
+		live:   manager.GetAPIReader(),
+		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
+			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
+		}),
 		recorder:  manager.GetEventRecorder("fleetwave-agent"),
 		clock:     clock.RealClock{},
 		refusals:  lru.New(512),
@@ -47,8 +52,11 @@ func Setup(manager ctrl.Manager) error {
 		return err
 	}
 
-	b := ctrl.NewControllerManagedBy(manager).
-		For(&v1alpha1.BatchRelease{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+	c, err := ctrl.NewControllerManagedBy(manager).
+		For(&v1alpha1.BatchRelease{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+		WatchesRawSource(source.Channel(replies, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
+			return []ctrl.Request{{NamespacedName: owner}}
+		}))).
 		Watches(&v1alpha1.BatchRelease{}, handler.EnqueueRequestsFromMapFunc(r.neighbours), builder.WithPredicates(predicate.Funcs{
 			UpdateFunc: func(e event.UpdateEvent) bool {
 				return release.ConcernsSiblings(e.ObjectOld.(*v1alpha1.BatchRelease).Status, e.ObjectNew.(*v1alpha1.BatchRelease).Status)
@@ -58,15 +66,14 @@ func Setup(manager ctrl.Manager) error {
 			MaxConcurrentReconciles: workers,
 			// The default backs off to a quarter of an hour, which would outlast a progress deadline.
 			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, 10*time.Second),
-		})
-	for name, kind := range r.kinds {
-		for _, watch := range kind.Watches() {
-			b = b.Watches(watch.Object, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
-				return r.releasesOf(ctx, o.GetNamespace(), name, watch.Workload(o))
-			}))
-		}
-	}
-	return b.Complete(r)
+		}).
+		Build(r)
+	r.kinds = newKinds(manifest.Clients{Cached: r.client, Live: r.live}, func(kind string, watch workload.Watch) error {
+		return c.Watch(source.Kind(manager.GetCache(), watch.Object, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
+			return r.releasesOf(ctx, o.GetNamespace(), kind, watch.Workload(o))
+		})))
+	})
+	return err
 }
 
 // neighbours returns the releases that wait on one: its siblings, and its rivals for the workload.

@@ -2,60 +2,17 @@ package release
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
 )
 
-// inBatches is false for a release that goes in one step, which the workload's own controller carries out.
-func (m *machine) inBatches() bool {
-	return m.Status.RolloutStrategy == v1alpha1.IncreaseFirst || m.Status.RolloutStrategy == v1alpha1.DecreaseFirst
-}
-
-func (m *machine) batches() []batch.Batch {
-	batches := batch.Sizes(m.plan, m.facts.Size)
-	if !m.inBatches() {
-		return batches[len(batches)-1:]
-	}
-	return batches
-}
-
-// where names the current batch, for a message.
-func (m *machine) where() string {
-	switch m.Status.RolloutStrategy {
-	case v1alpha1.Recreate:
-		return "one step, since the strategy is Recreate"
-	case v1alpha1.NoPodChange:
-		return "one step, since no pod has to be replaced"
-	default:
-		return fmt.Sprintf("batch %d of %d", m.Status.CurrentBatch+1, m.Status.TotalBatches)
-	}
-}
-
-// currentBatch recalculates the batch for today's plan and size. At one size its total never falls, so that editing
-// the plan takes no pod back.
-func (m *machine) currentBatch() batch.Batch {
-	batches := m.batches()
-	m.Status.TotalBatches = int32(len(batches))
-	m.Status.CurrentBatch = min(m.Status.CurrentBatch, m.Status.TotalBatches-1)
-	current := batches[m.Status.CurrentBatch]
-	if m.release.Status.RolloutTargetSize != m.facts.Size {
-		m.Status.AllowedReplicas = current.Total
-		m.Status.PeakReadyReplicas = min(m.Status.PeakReadyReplicas, m.upgraded().Available)
-		// An autoscaler must not keep a release alive that is getting nowhere.
-		if state := m.Status.BatchRollingState; state == v1alpha1.BatchFinalizing || state == v1alpha1.BatchReady {
-			m.progressed()
-		}
-	}
-	m.Status.AllowedReplicas = min(m.facts.Size, max(m.Status.AllowedReplicas, current.Total))
-	current.Total = m.Status.AllowedReplicas
-	return current
-}
-
 // roll runs the current batch.
 func (m *machine) roll() {
+	if m.promoted() {
+		m.skipToLastBatch()
+	}
 	current := m.currentBatch()
 	if m.paused("in " + m.where()) {
 		if m.Status.BatchRollingState == v1alpha1.BatchReady {
@@ -66,119 +23,155 @@ func (m *machine) roll() {
 	}
 	pods := m.upgraded()
 	m.noteReady(pods.Available)
+	m.labelPods()
 	passes := current.Passes(pods.Live, pods.Available)
+	// Until the workload's controller has seen its spec, the counts may be about to change.
+	sure := m.Event != WorkloadStillReconciling
 
 	switch state := m.Status.BatchRollingState; {
-	case state == v1alpha1.BatchInitializing:
-		m.progressed()
-		m.enterBatch(v1alpha1.BatchInRolling)
-	case state == v1alpha1.BatchInRolling && pods.Size >= current.Total && (m.inBatches() || m.facts.Desired.Applied):
-		m.enterBatch(v1alpha1.BatchVerifying)
-	case state == v1alpha1.BatchVerifying && passes:
-		m.enterBatch(v1alpha1.BatchFinalizing)
-	case state == v1alpha1.BatchFinalizing && !passes, state == v1alpha1.BatchReady && !passes:
+	case state == v1alpha1.BatchInitializing && (passes || m.Status.CurrentBatch == 0):
+		m.openBatch(current)
+	case state == v1alpha1.BatchInRolling && m.asked(current):
+		m.enterBatch(v1alpha1.BatchVerifying, m.shortfall(current))
+	case state == v1alpha1.BatchVerifying && passes && sure:
+		if m.await(current, m.metricsPass) {
+			m.enterBatch(v1alpha1.BatchFinalizing, m.shortfall(current))
+		}
+	case (state == v1alpha1.BatchFinalizing || state == v1alpha1.BatchReady) && !passes:
 		m.reopenBatch()
-	case state == v1alpha1.BatchFinalizing && m.oldPodsGone(current):
-		m.Status.BatchReadyTime = m.microNow()
-		m.enterBatch(v1alpha1.BatchReady)
+	case state == v1alpha1.BatchFinalizing && sure && m.oldPodsGone(current) && len(m.Labels) == 0:
+		if m.await(current, m.postBatchHooksPass) {
+			m.skipListed(m.listed())
+			m.Status.BatchReadyTime = m.microNow()
+			m.enterBatch(v1alpha1.BatchReady, "ready")
+		}
 	case state == v1alpha1.BatchReady:
 		m.leaveBatch(current)
-		return
-	case m.overdue():
-		m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("%s: no progress for %s: %s", m.where(), m.deadline(), m.shortfall(current)))
-		return
 	default:
+		m.gates.Suspend()
 		m.progressing(m.where() + ": " + m.shortfall(current))
-		m.movePods(current)
-		return
+		if m.movePods(m.paced(current)); m.overdue() {
+			m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("%s: no progress for %s: %s", m.where(), m.deadline(), m.shortfall(current)))
+		}
 	}
-	m.progressing(m.where() + ": " + m.shortfall(current))
 }
 
-func (m *machine) enterBatch(state v1alpha1.BatchRollingState) {
+// await keeps the pods at a batch, with the deadline stopped, until something else has passed.
+func (m *machine) await(current batch.Batch, passed func() bool) bool {
+	m.stopDeadline()
+	if passed() {
+		return true
+	}
+	if m.Status.Failure == nil {
+		m.movePods(current)
+	}
+	return false
+}
+
+func (m *machine) enterBatch(state v1alpha1.BatchRollingState, message string) {
 	m.Status.BatchRollingState = state
 	m.Advanced = true
+	m.progressing(m.where() + ": " + message)
 }
 
-// reopenBatch goes back to verifying. The deadline runs only while the batch is not ready, so a pod that keeps
-// crashing uses it up, and a short dip late in a long pause does not.
-func (m *machine) reopenBatch() {
-	switch ready, last := m.Status.BatchReadyTime, m.Status.LastProgressTime; {
-	case m.Status.BatchRollingState != v1alpha1.BatchReady || last == nil:
-	case ready == nil || last.After(ready.Time):
+func (m *machine) skipToLastBatch() {
+	last := int32(len(m.batches())) - 1
+	if m.Status.CurrentBatch < last || m.Status.BatchRollingState == v1alpha1.BatchInitializing {
+		m.Status.CurrentBatch, m.Status.BatchRollingState, m.Status.BatchReadyTime, m.Status.Gates = last, v1alpha1.BatchInRolling, nil, nil
 		m.progressed()
-	default:
-		last.Time = last.Add(m.microNow().Sub(ready.Time))
 	}
-	m.Status.BatchReadyTime = nil
-	m.enterBatch(v1alpha1.BatchVerifying)
+}
+
+// openBatch waits for what comes before a batch's pods. Until then the pods stay as the previous batch left them.
+func (m *machine) openBatch(previous batch.Batch) {
+	m.stopDeadline()
+	if m.preflightPasses() && m.hooksPass(v1alpha1.PreBatchRolloutHook) {
+		m.skipAbsent()
+		m.Status.LastInstance = nil
+		m.progressed()
+		m.enterBatch(v1alpha1.BatchInRolling, "starting")
+	} else if m.Status.Failure == nil && m.Status.CurrentBatch > 0 {
+		m.movePods(previous)
+	}
+}
+
+func (m *machine) reopenBatch() {
+	if m.Status.BatchReadyTime = nil; !m.plan.Paused {
+		m.resumeDeadline()
+	}
+	m.enterBatch(v1alpha1.BatchVerifying, "verifying again")
+}
+
+// asked reports whether the workload has been told of all the batch's pods.
+func (m *machine) asked(current batch.Batch) bool {
+	switch {
+	case m.resizes():
+		return m.facts.Size == current.Total
+	case m.holds():
+		return m.upgraded().Size >= current.Total
+	default:
+		return m.upgraded().Size >= current.Total && m.facts.Desired.Applied
+	}
 }
 
 func (m *machine) oldPodsGone(current batch.Batch) bool {
 	sizes := m.facts.Sizes()
-	if !m.inBatches() {
+	switch {
+	case m.resizes():
+		return m.facts.Size == current.Total && m.facts.Settled
+	case m.holds():
+		return sizes.Target >= current.Total && sizes.Stable+sizes.Superseded <= m.facts.Size-current.Total
+	default:
 		return m.facts.Desired.Applied && m.facts.Settled && sizes.Stable+sizes.Target+sizes.Superseded == m.upgraded().Size
 	}
-	return sizes.Target == current.Total && sizes.Stable+sizes.Superseded == m.facts.Size-current.Total
 }
 
-// pause returns the current batch's. One step that replaces every pod stands for all the batches.
-func (m *machine) pause() (longest time.Duration) {
-	for i, b := range m.plan.RolloutBatches {
-		if b.Pause != nil && (m.Status.RolloutStrategy == v1alpha1.Recreate || m.inBatches() && i == int(m.Status.CurrentBatch)) {
-			longest = max(longest, b.Pause.Duration)
-		}
-	}
-	return longest
-}
-
-// leaveBatch waits out the pause, and then opens the next batch or ends the last.
+// leaveBatch waits for all that stands between a ready batch and the next, or the end.
 func (m *machine) leaveBatch(current batch.Batch) {
-	if ready, pause := m.Status.BatchReadyTime, m.pause(); ready != nil && !m.reached(ready.Add(pause)) {
-		m.progressing(fmt.Sprintf("%s: ready; pausing for %s", m.where(), pause))
-		m.movePods(current)
+	last := m.Status.CurrentBatch == m.Status.TotalBatches-1
+	open := m.await(current, func() bool {
+		// The metrics go on meanwhile, so that time alone moves nothing on.
+		measured := m.metricsPass()
+		if ready, pause := m.Status.BatchReadyTime, m.pause(); ready != nil && !m.reached(ready.Add(pause)) {
+			if measured {
+				m.progressing(fmt.Sprintf("%s: ready; pausing for %s", m.where(), pause))
+			}
+			return false
+		}
+		return measured && (last || !m.atPartition(m.Status.CurrentBatch, m.where()+": ready"))
+	})
+	if !open {
 		return
 	}
 	m.Status.BatchReadyTime = nil
-	if m.Status.CurrentBatch < m.Status.TotalBatches-1 {
-		m.Status.CurrentBatch++
-		m.enterBatch(v1alpha1.BatchInitializing)
-		m.progressing(m.where() + ": starting")
-		return
-	}
-	if sibling := m.siblingBefore(throughBatches); sibling != "" {
+	switch sibling := m.siblingBefore(throughBatches); {
+	case !last:
+		m.Status.CurrentBatch, m.Status.Gates = m.Status.CurrentBatch+1, nil
+		m.enterBatch(v1alpha1.BatchInitializing, "starting")
+	case sibling != "":
 		m.progressing(m.where() + ": ready; waiting for BatchRelease " + sibling)
 		m.movePods(current)
-		return
-	}
-	m.enter(v1alpha1.Finalising, "handing the workload back")
-}
-
-// movePods takes the next step toward a batch.
-func (m *machine) movePods(current batch.Batch) {
-	switch {
-	case m.inBatches() && !m.facts.Secured:
-		m.Action = Action{Verb: Hold, Size: m.facts.Size}
-	case m.inBatches():
-		m.Action = Action{Verb: Move, To: forward(m.facts.Facts, m.facts.Desired.Pace, current)}
-	case m.Status.RolloutStrategy == v1alpha1.NoPodChange && m.facts.Held:
-		// An abandoned release left pods of another revision.
-		m.restore()
-	case m.facts.Desired.Applied:
-	case m.Status.BatchRollingState == v1alpha1.BatchInRolling || m.mayCorrect():
-		m.Action = Action{Verb: Apply}
+	default:
+		m.enter(v1alpha1.Finalising, "every batch has passed")
 	}
 }
 
-// standStill adds no pod, but still undoes what a native scale adds beyond the batch.
-func (m *machine) standStill() {
-	if m.inBatches() && m.facts.Held && m.facts.Invalid == "" {
-		m.movePods(batch.Batch{Total: min(m.Status.AllowedReplicas, m.facts.Pods.Target.Size, m.facts.Size)})
+// atPartition reports whether batchPartition lets nothing run past a batch, and says so.
+func (m *machine) atPartition(index int32, where string) bool {
+	partition := m.plan.BatchPartition
+	if partition == nil || *partition > index || m.promoted() {
+		return false
 	}
+	m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused, fmt.Sprintf("%s; batchPartition is %d, so raise or remove it to go on", where, *partition))
+	return true
 }
 
 func (m *machine) shortfall(current batch.Batch) string {
-	return readiness(m.upgraded(), current.Total, "pods")
+	message := readiness(m.upgraded(), current.Total, "pods")
+	if bystander := m.unreadyBystander(); bystander != "" {
+		message += "; waiting for " + bystander + ", which is not Ready and would be removed in place of a listed pod"
+	}
+	return message + m.skipped()
 }
 
 func readiness(pods workload.Pods, wanted int32, noun string) string {

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/batch"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -17,13 +20,28 @@ func (m *machine) canFail() bool {
 	}
 }
 
+// abort reverts a release from any state in which its stable revision is still the old one. It reports whether it did.
+func (m *machine) abort() bool {
+	switch failure := m.Status.Failure; {
+	case !m.aborted(), failure != nil && failure.Action == v1alpha1.FailureRevert, m.committed():
+		return false
+	case failure == nil && m.Status.GatesPassed && len(m.facts.Siblings) > 0 && m.siblingBefore(finalising) == "":
+		// A sibling may have given up its stable revision already.
+		return false
+	}
+	m.failWith(v1alpha1.FailureRevert, v1alpha1.ReasonAborted, "aborted by the annotation "+v1alpha1.AbortAnnotation)
+	return true
+}
+
 // failFromOutside fails the release for a cause other than its pods, if there is one.
 func (m *machine) failFromOutside() bool {
-	switch sibling := m.failedSibling(); {
+	switch sibling, planErr := m.failedSibling(), batch.Check(m.plan, field.NewPath("spec", "rolloutPlan")); {
 	case m.isStale():
 		m.failWith(v1alpha1.FailureRevert, v1alpha1.ReasonStaleAttempt, m.staleMessage())
 	case m.facts.Invalid != "":
 		m.fail(v1alpha1.ReasonInvalidSpec, m.facts.Invalid)
+	case planErr != nil:
+		m.fail(v1alpha1.ReasonInvalidSpec, planErr.Error())
 	case sibling != nil:
 		m.failWith(sibling.Status.Failure.Action, v1alpha1.ReasonSiblingFailed, "the release of "+sibling.Spec.WorkloadRef.String()+" failed")
 	default:
@@ -44,7 +62,7 @@ func (m *machine) fail(reason, message string) {
 func (m *machine) failWith(action v1alpha1.ReleaseFailurePolicy, reason, message string) {
 	// The cut leaves room for what is appended about the revert.
 	m.Status.Failure = &v1alpha1.ReleaseFailure{Reason: reason, Message: condition.Shorten(m.withTrouble(message), condition.MaxMessage*2/3), Action: action}
-	m.Status.BatchReadyTime, m.Action = nil, Action{}
+	m.Status.BatchReadyTime, m.Action, m.gates.Calls = nil, Action{}, nil
 	if m.Status.BatchRollingState != "" {
 		m.Status.BatchRollingState = v1alpha1.BatchVerifyFailed
 	}
@@ -57,7 +75,8 @@ func (m *machine) startRevert() {
 }
 
 func (m *machine) revert() {
-	if m.Status.Stable == nil || m.Status.Failure.Action == v1alpha1.FailureHold || m.restore() {
+	if m.Status.Stable == nil || m.Status.Failure.Action == v1alpha1.FailureHold || m.restore() && m.resumed() {
+		m.notifyEnd()
 		m.Status.RollingState, m.Status.LastProgressTime, m.Status.Drift = v1alpha1.RolloutFailed, nil, nil
 		m.failed()
 		return
@@ -65,25 +84,11 @@ func (m *machine) revert() {
 	m.sayRestoring(v1alpha1.ReasonReverting, m.Status.Failure.Message)
 }
 
-// sayRestoring reports a return to the stable revision. One that is stuck goes on trying, and removes no serving pod.
-func (m *machine) sayRestoring(reason, why string) {
-	m.noteReady(m.facts.Pods.Stable.Available)
-	if m.overdue() {
-		m.say(v1alpha1.ConditionStalled, reason, m.withTrouble(why+"; the revert is stuck: "+m.stableReadiness()))
-	} else {
-		m.say(v1alpha1.ConditionReconciling, reason, m.withTrouble(why+"; reverting: "+m.stableReadiness()))
-	}
-}
-
-func (m *machine) stableReadiness() string {
-	return readiness(m.facts.Pods.Stable, m.facts.Size, "stable pods")
-}
-
 func (m *machine) failed() {
 	failure := m.Status.Failure
 	message := failure.Message
 	switch {
-	case failure.Reason == v1alpha1.ReasonConflict && m.facts.Rival == nil && m.release.Spec.Fleet == nil:
+	case failure.Reason == v1alpha1.ReasonConflict && m.facts.Rival == nil && m.release.Spec.Fleet == nil && !m.aborted():
 		// In a fleet the hub has acted on the failure, and only a new attempt may undo that.
 		m.restart()
 		return
@@ -98,6 +103,8 @@ func (m *machine) failed() {
 		message += "; the pods are held as they are, until onFailure is set to Revert or the manifest changes"
 	case !m.keepStable():
 		return
+	case m.Status.RolloutStrategy == "":
+		message += "; no pod was changed"
 	case m.Status.RolloutStrategy == v1alpha1.NoPodChange && m.Status.Stable.ManifestHash == "":
 		message += "; there is no earlier revision to revert to"
 	case m.facts.Pods.Stable.Available < m.facts.Size:

@@ -6,7 +6,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
 )
@@ -28,16 +27,13 @@ func (m *machine) revision() string {
 // committed reports whether the desired manifest has become the stable one. There is no way back from that.
 func (m *machine) committed() bool {
 	stable := m.Status.Stable
-	return m.Status.RollingState == v1alpha1.Finalising && stable.ManifestHash == m.Status.ManifestHash &&
-		(stable.Revision == m.revision() || m.isStale())
+	return m.Status.GatesPassed && m.Status.Failure == nil && stable.ManifestHash == m.Status.ManifestHash && (stable.Revision == m.revision() || m.isStale())
 }
 
-// finalise first records the desired manifest as stable, and only then writes it to the workload.
+// finalise passes the last gates, records the desired manifest as stable, and only then writes it to the workload.
 func (m *machine) finalise() {
 	if !m.committed() {
-		if sibling := m.siblingBefore(finalising); sibling != "" {
-			m.progressing("all pods are ready; waiting for BatchRelease " + sibling)
-			m.movePods(batch.Batch{Total: m.facts.Size})
+		if !m.mayCommit() {
 			return
 		}
 		desired := m.facts.Desired
@@ -49,26 +45,62 @@ func (m *machine) finalise() {
 		return
 	}
 	switch {
-	case m.restore():
+	case m.restore() && m.resumed():
 		m.Status.Stable.DroppedLabels, m.Status.Stable.DroppedAnnotations = nil, nil
 		m.Status.RollingState, m.Status.LastProgressTime, m.Status.Drift = v1alpha1.RolloutSucceed, nil, nil
-		m.Status.AvailableSince = m.microNow()
+		m.Status.AvailableSince, m.Status.LastAppliedPodTemplateIdentifier = m.microNow(), m.Status.TargetGeneration
 		m.succeeded()
-	case m.overdue():
+	case m.Action.Verb == None && m.overdue():
 		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf(
-			"every batch passed, but the workload is not handed back after %s; check whether an admission webhook changes its pod template", m.deadline()))
+			"the workload is handed back, but after %s it has %s", m.deadline(), readiness(m.facts.Pods.Stable, m.facts.Size, "pods")))
+	case m.Action.Verb == None:
+		m.progressing("waiting for the workload to resume: " + readiness(m.facts.Pods.Stable, m.facts.Size, "pods"))
+	case m.overdue():
+		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonProgressDeadlineExceeded, m.withTrouble(fmt.Sprintf(
+			"every batch passed, but the workload is not handed back after %s", m.deadline())))
 	default:
 		m.progressing("handing the workload back")
 	}
 }
 
+// mayCommit waits for the finalize hooks, and for the siblings' too.
+func (m *machine) mayCommit() bool {
+	batches, pods := m.batches(), m.upgraded()
+	last := batches[len(batches)-1]
+	if !m.Status.GatesPassed {
+		if !last.Passes(pods.Live, pods.Available) {
+			m.Status.RollingState = v1alpha1.RollingInBatches
+			m.reopenBatch()
+			return false
+		}
+		if !m.await(last, func() bool { return m.hooksPass(v1alpha1.FinalizeRolloutHook) }) {
+			return false
+		}
+		if m.Status.GatesPassed = true; m.promoted() {
+			m.notifyEnd()
+		}
+	}
+	sibling := m.siblingBefore(finalising)
+	if sibling != "" {
+		m.progressing("all pods are ready; waiting for BatchRelease " + sibling)
+		m.movePods(last)
+	}
+	return sibling == ""
+}
+
 func (m *machine) succeeded() {
 	message := "released"
-	if m.inBatches() {
+	switch {
+	case m.promoted():
+		message += " by promotion"
+	case (m.holds() || m.resizes()) && m.Status.TotalBatches == 1:
+		message += " in 1 batch"
+	case m.holds() || m.resizes():
 		message += fmt.Sprintf(" in %d batches", m.Status.TotalBatches)
-	} else {
+	default:
 		message += " in " + m.where()
 	}
+	message += m.skipped()
 	if m.watchSoak(); m.Status.Unavailable {
 		message += ", but now has " + readiness(m.facts.Pods.Stable, m.facts.Size, "pods")
 	}
@@ -92,31 +124,6 @@ func (m *machine) watchSoak() {
 		m.Status.AvailableSince = m.microNow()
 	}
 	m.Status.Unavailable = !available
-}
-
-// restore takes the next step toward the stable manifest, and reports whether the workload is there and handed back.
-func (m *machine) restore() bool {
-	f := m.facts
-	switch onlyStable := f.Sizes() == (workload.Sizes{Stable: f.Size}); {
-	case f.Held && !f.Secured:
-		m.Action = Action{Verb: Hold, Size: f.Size}
-	case f.Held && !onlyStable:
-		m.Action = Action{Verb: Move, To: backward(f.Facts, m.backwardPace())}
-	case f.Held || !f.Stable.Applied:
-		m.Action = Action{Verb: HandBack, OneStep: m.Status.RolloutStrategy == v1alpha1.Recreate}
-	default:
-		return m.Status.RolloutStrategy != v1alpha1.Recreate || onlyStable
-	}
-	return false
-}
-
-// backwardPace is the stable manifest's. If that is Recreate, the manifest that mixed the revisions has allowed a
-// rolling pace, and one pod at a time is within any.
-func (m *machine) backwardPace() workload.Pace {
-	if m.facts.Stable.Pace.Strategy == v1alpha1.Recreate {
-		return workload.Pace{Strategy: v1alpha1.DecreaseFirst, Step: 1}
-	}
-	return m.facts.Stable.Pace
 }
 
 // keepStable corrects drift at rest. It is false if it gave up, and said so.
@@ -147,20 +154,4 @@ func (m *machine) mayCorrect() bool {
 		"something else keeps changing %s, which was put back %d times within %s; stop the other writer, whose name is in the workload's managedFields",
 		m.release.Spec.WorkloadRef, maxCorrections, driftWindow))
 	return false
-}
-
-// delete hands back a working workload on its stable revision.
-func (m *machine) delete() {
-	if m.Status.RollingState != v1alpha1.RolloutDeleting {
-		m.Status.RollingState, m.Status.PeakReadyReplicas = v1alpha1.RolloutDeleting, 0
-		m.progressed()
-	}
-	switch {
-	case m.facts.Leftovers:
-		m.Action = Action{Verb: Discard}
-	case m.facts.Missing || m.Status.Stable == nil || m.Status.WorkloadUID != m.facts.UID || m.restore():
-		return
-	}
-	m.Unfinished = true
-	m.sayRestoring(v1alpha1.ReasonDeleting, "the release is being deleted")
 }

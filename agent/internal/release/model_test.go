@@ -1,6 +1,7 @@
 package release_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 const deadline = 10 * time.Minute
@@ -27,6 +29,11 @@ type model struct {
 	siblings []*model
 	now      *time.Time
 	invalid  string
+	// answer gives a call's outcome, or "" for no reply. The default is that all are good.
+	answer  func(gate.Call) v1alpha1.GateOutcome
+	replies map[string]gate.Reply
+	// called lists the hooks that were answered or notified, as "name phase batch".
+	called []string
 
 	uid      types.UID
 	size     int32
@@ -97,12 +104,13 @@ func (m *model) count() (all, ready int32) {
 
 func (m *model) facts() release.Facts {
 	manifest := func(template string) workload.Manifest {
-		return workload.Manifest{Raw: runtime.RawExtension{Raw: []byte(template)}, Applied: !m.held && m.template == template, Size: m.size, Pace: m.pace}
+		return workload.Manifest{Raw: runtime.RawExtension{Raw: []byte(template)}, Template: template, Applied: !m.held && m.template == template, Size: m.size, Pace: m.pace}
 	}
 	f := release.Facts{Facts: workload.Facts{
 		UID: m.uid, Size: m.size, Held: m.held, Secured: m.held && m.template == m.stable(), Settled: true, Invalid: m.invalid,
 		Stable: manifest(m.stable()), Desired: manifest(m.desired()), ChangesPods: m.desired() != m.stable(),
 	}}
+	f.Replies, f.Desired.Size = m.replies, ptr.Deref(m.plan().TargetSize, m.size)
 	for template, s := range m.sets {
 		pods := &f.Pods.Superseded
 		switch template {
@@ -123,7 +131,50 @@ func (m *model) facts() release.Facts {
 func (m *model) decide() release.Decision {
 	next := release.Step(&m.br, m.facts(), *m.now)
 	m.br.Status = next.Status
+	if !next.Advanced {
+		m.replies = map[string]gate.Reply{}
+		for _, call := range next.Calls {
+			m.call(call)
+		}
+	}
+	for _, call := range next.Notices {
+		m.call(call)
+	}
 	return next
+}
+
+func (m *model) call(call gate.Call) {
+	outcome := v1alpha1.GateGood
+	if m.answer != nil {
+		outcome = m.answer(call)
+	}
+	if outcome == "" {
+		return
+	}
+	m.replies[call.ID] = gate.Reply{Outcome: outcome, Message: "as told"}
+	if !call.Preflight && len(call.Hooks) > 0 {
+		m.called = append(m.called, fmt.Sprint(call.Hooks[0].Name, " ", call.Scope.Phase, " ", call.Scope.Batch))
+	}
+}
+
+func (m *model) order(annotation string) {
+	metav1.SetMetaDataAnnotation(&m.br.ObjectMeta, annotation, m.br.Status.RolloutID)
+}
+
+func (m *model) plan() *v1alpha1.RolloutPlan { return &m.br.Spec.RolloutPlan }
+
+// scale is what Kubernetes does by itself: it gives the difference to the largest set.
+func (m *model) scale(size int32) {
+	largest := m.set(m.template)
+	for _, template := range m.templates() {
+		if s := m.sets[template]; s.size > largest.size {
+			largest = s
+		}
+	}
+	largest.resize(max(0, largest.size+size-m.size))
+	if m.size = size; !m.held {
+		m.recreate(m.template)
+	}
 }
 
 func (m *model) act(action release.Action) {
@@ -131,7 +182,10 @@ func (m *model) act(action release.Action) {
 	case release.Hold:
 		m.held, m.template = true, m.stable()
 	case release.Move:
-		m.move(action.To)
+		m.move(action.Move.To)
+	case release.Scale:
+		m.size = action.Size
+		m.recreate(m.template)
 	case release.Apply:
 		m.recreate(m.desired())
 	case release.HandBack:

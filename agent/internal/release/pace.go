@@ -44,7 +44,8 @@ func (m *mover) grow(size *int32, goal int32) {
 //
 // With 10 pods, a surge of 3 and a batch total of 5, the stable and the target pods go 9+1, 9+4, 6+5 and 5+5, each
 // move waiting for the new pods of the one before.
-func forward(f workload.Facts, pace workload.Pace, b batch.Batch) workload.Sizes {
+func forward(f workload.Facts, b batch.Batch, listed []workload.Pod) workload.Move {
+	pace := rolling(f.Desired.Pace)
 	if pace.Strategy == v1alpha1.IncreaseFirst && f.Pods.Target.Available == 0 {
 		// A revision that has not yet produced one good pod may not cost a serving one.
 		b.MaxUnavailable = 0
@@ -54,25 +55,47 @@ func forward(f workload.Facts, pace workload.Pace, b batch.Batch) workload.Sizes
 
 	m.shrink(&next.Target, f.Pods.Target, b.Total)
 	next.Superseded = f.Pods.Superseded.Ready
+	// Superseded pods go first, unless the batch names its pods.
+	var spared int32
+	if len(listed) > 0 {
+		spared = next.Superseded
+		for _, pod := range listed {
+			if pod.Role == workload.Superseded && pod.Ready {
+				spared--
+			}
+		}
+		spared = min(spared, rest)
+	}
 	// An unready stable pod may be about to serve, so it goes only if the floor can be met without it.
 	needed := max(rest, m.floor-f.Pods.Target.Available) - next.Superseded
 	next.Stable = min(next.Stable, max(needed, f.Pods.Stable.Ready))
-	m.shrink(&next.Superseded, f.Pods.Superseded, rest-next.Stable)
+	m.shrink(&next.Superseded, f.Pods.Superseded, max(spared, rest-next.Stable))
 	if next.Stable <= f.Pods.Stable.Ready {
-		m.shrink(&next.Stable, f.Pods.Stable, rest)
+		m.shrink(&next.Stable, f.Pods.Stable, rest-spared)
 	}
 
 	m.grow(&next.Target, b.Total)
 	m.grow(&next.Stable, rest-next.Superseded)
-	return *next
+	return workload.Move{To: *next, Floor: m.floor, Ceiling: m.ceiling, Listed: listed}
 }
 
-// backward returns the next sizes on the way to having only stable pods.
-func backward(f workload.Facts, pace workload.Pace) workload.Sizes {
-	m := newMover(f, pace, 0)
-	m.shrink(&m.next.Target, f.Pods.Target, 0)
-	m.shrink(&m.next.Superseded, f.Pods.Superseded, 0)
-	m.shrink(&m.next.Stable, f.Pods.Stable, f.Size)
-	m.grow(&m.next.Stable, f.Size)
-	return m.next
+// backward returns the next sizes on the way to having a number of stable pods. Of the others, it keeps only Ready ones.
+func backward(f workload.Facts, stable int32) workload.Move {
+	m := newMover(f, rolling(f.Stable.Pace), 0)
+	next, rest := &m.next, f.Size-max(stable, f.Pods.Stable.Size)
+	next.Target, next.Superseded = f.Pods.Target.Ready, f.Pods.Superseded.Ready
+	m.shrink(&next.Target, f.Pods.Target, rest-next.Superseded)
+	m.shrink(&next.Superseded, f.Pods.Superseded, rest)
+	m.shrink(&next.Stable, f.Pods.Stable, f.Size)
+	m.grow(&next.Stable, max(stable, f.Size-next.Target-next.Superseded))
+	return workload.Move{To: *next, Back: true, Floor: m.floor, Ceiling: m.ceiling}
+}
+
+// rolling stands in for a pace that goes in one step. The manifest that mixed the revisions has allowed a rolling pace,
+// and one pod at a time is within any.
+func rolling(pace workload.Pace) workload.Pace {
+	if pace.Strategy != v1alpha1.IncreaseFirst && pace.Strategy != v1alpha1.DecreaseFirst {
+		return workload.Pace{Strategy: v1alpha1.DecreaseFirst, Step: 1}
+	}
+	return pace
 }

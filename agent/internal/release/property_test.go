@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,40 +16,69 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
-func randomModel(random *rand.Rand) *model {
-	strategies := []v1alpha1.RolloutStrategy{v1alpha1.IncreaseFirst, v1alpha1.DecreaseFirst}
-	m := newModel(random.Int32N(20), workload.Pace{Strategy: strategies[random.IntN(2)], Step: 1 + random.Int32N(4)})
-	replicas := make([]string, random.IntN(4))
-	for i := range replicas {
-		replicas[i] = []string{"0", "1", "3", "10%", "50%"}[random.IntN(5)]
+// chance is a seeded source of choices.
+type chance struct {
+	*rand.Rand
+	t    *testing.T
+	seed uint64
+}
+
+func (c chance) oneIn(n int) bool { return c.IntN(n) == 0 }
+
+func (c chance) pick(options ...string) string { return options[c.IntN(len(options))] }
+
+func (c chance) model() *model {
+	strategy := v1alpha1.RolloutStrategy(c.pick("IncreaseFirst", "DecreaseFirst"))
+	m := newModel(c.Int32N(20), workload.Pace{Strategy: strategy, Step: 1 + c.Int32N(4)})
+	plan, style := m.plan(), c.pick("replicas", "upTo", "numBatches")
+	plan.RolloutBatches = make([]v1alpha1.RolloutBatch, 1+c.IntN(4))
+	for i := range plan.RolloutBatches {
+		b := &plan.RolloutBatches[i]
+		switch style {
+		case "replicas":
+			b.Replicas = ptr.To(intstr.Parse(c.pick("0", "1", "3", "10%", "50%")))
+		case "upTo":
+			b.UpTo = ptr.To(intstr.Parse(c.pick(fmt.Sprint(3*i), fmt.Sprint(30*i, "%"))))
+		default:
+			plan.NumBatches = ptr.To(int32(len(plan.RolloutBatches)))
+		}
+		b.MaxUnavailable, b.InstanceInterval = ptr.To(intstr.FromInt(c.IntN(2)*c.IntN(3))), c.Int32N(2)*c.Int32N(4)
+		b.Pause = &metav1.Duration{Duration: time.Duration(c.IntN(5)) * time.Second}
 	}
-	plan := batches(replicas...)
-	for i := range plan {
-		plan[i].MaxUnavailable = ptr.To(intstr.FromInt(random.IntN(2) * random.IntN(3)))
-		plan[i].Pause = &metav1.Duration{Duration: time.Duration(random.IntN(5)) * time.Second}
+	if c.oneIn(2) {
+		plan.RolloutWebhooks = everyHook()
+		plan.CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors", Interval: &metav1.Duration{Duration: time.Second}}}
+		m.answer = func(gate.Call) v1alpha1.GateOutcome {
+			return v1alpha1.GateOutcome(c.pick("Good", "Good", "Good", "Error", ""))
+		}
 	}
-	m.br.Spec.RolloutPlan.RolloutBatches = plan
+	m.br.Spec.RollbackInBatches = c.oneIn(3)
 	return m
 }
 
-// checkedStep lets the agent run once, perhaps dying between the status and the action, and checks the first promise.
-func checkedStep(m *model, random *rand.Rand) error {
+// step lets the agent run once, perhaps dying between the status and the action, and checks the first promise.
+func (c chance) step(m *model) error {
 	allBefore, readyBefore := m.count()
 	target := m.set(m.desired())
-	before, isNew := *target, m.desired() != m.stable()
-	if action := m.decide().Action; random.IntN(5) > 0 {
+	before, isNew, was := *target, m.desired() != m.stable(), m.br.Status
+	if action := m.decide().Action; c.oneIn(5) {
+		m.replies = map[string]gate.Reply{}
+	} else {
 		m.act(action)
 	}
 	all, ready := m.count()
-	plan := batch.Sizes(m.br.Spec.RolloutPlan, m.size)
-	index := m.br.Status.CurrentBatch
-	floor, ceiling := m.size-plan[index].MaxUnavailable, m.size+m.pace.Step
+	status, plan := m.br.Status, batch.Sizes(*m.plan(), m.size)
+	index := min(int(status.CurrentBatch), len(plan)-1)
+	floor, ceiling := m.size-max(plan[index].MaxUnavailable, plan[max(0, index-1)].MaxUnavailable), m.size+m.pace.Step
 	if m.pace.Strategy == v1alpha1.DecreaseFirst {
 		floor, ceiling = floor-m.pace.Step, m.size
 	}
+	promoted := m.br.Annotations[v1alpha1.PromoteAnnotation] == status.RolloutID
 	grew := isNew && target.size > before.size
+	opened := was.BatchRollingState == v1alpha1.BatchInitializing && status.BatchRollingState == v1alpha1.BatchInRolling && index > 0 && !promoted
 	switch {
 	case ready < readyBefore && ready < floor:
 		return fmt.Errorf("%d ready pods are left, below the floor of %d", ready, floor)
@@ -56,55 +86,94 @@ func checkedStep(m *model, random *rand.Rand) error {
 		return fmt.Errorf("%d pods are above the ceiling of %d", all, ceiling)
 	case grew && target.size > plan[index].Total:
 		return fmt.Errorf("%d new pods in a batch of %d", target.size, plan[index].Total)
-	case grew && index > 0 && !plan[index-1].Passes(before.size, before.ready):
+	case grew && (status.Failure != nil || m.plan().Paused):
+		return fmt.Errorf("a pod was added to a release that has failed or is paused")
+	case opened && isNew && !plan[index-1].Passes(before.size, before.ready):
 		return fmt.Errorf("batch %d began with %d ready pods", index+1, before.ready)
+	case index > int(was.CurrentBatch) && !promoted && index > int(ptr.Deref(m.plan().BatchPartition, 99)):
+		return fmt.Errorf("batch %d began, past the partition", index+1)
 	}
-	m.start(random.Int32N(3))
+	m.start(c.Int32N(3))
 	return nil
 }
 
 // run steps the models in a random order, for a number of turns of a second each.
-func run(t *testing.T, seed uint64, random *rand.Rand, turns int, models ...*model) {
-	t.Helper()
+func (c chance) run(turns int, models ...*model) {
+	c.t.Helper()
 	for range turns {
-		m := models[random.IntN(len(models))]
-		if err := checkedStep(m, random); err != nil {
-			t.Fatalf("seed %d: %v: %s", seed, err, m.message())
+		m := models[c.IntN(len(models))]
+		if err := c.step(m); err != nil {
+			c.t.Fatalf("seed %d: %v: %s", c.seed, err, m.message())
 		}
 		*m.now = m.now.Add(time.Second)
 	}
 }
 
-func expectEnd(t *testing.T, seed uint64, m *model, state v1alpha1.RollingState, template string) {
-	t.Helper()
-	want := map[string]int32{template: m.size}
-	if m.size == 0 {
-		clear(want)
+// end runs until every model has the given state, and checks that it is then on its template, and handed back.
+func (c chance) end(state v1alpha1.RollingState, template func(*model) string, models ...*model) {
+	c.t.Helper()
+	for turns := 0; turns < 300 && slices.ContainsFunc(models, func(m *model) bool { return m.br.Status.RollingState != state || turns == 0 }); turns++ {
+		c.run(10*len(models), models...)
 	}
-	if m.br.Status.RollingState != state || m.held || m.template != template || !maps.Equal(m.pods(), want) {
-		t.Fatalf("seed %d: want %s on %s, got %v, held %t: %s", seed, state, template, m.pods(), m.held, m.message())
+	for _, m := range models {
+		want := pods{template(m): m.size}
+		if m.size == 0 {
+			clear(want)
+		}
+		if m.br.Status.RollingState != state || m.held || m.template != template(m) || !maps.Equal(m.pods(), want) {
+			c.t.Fatalf("seed %d: want %s on %s, got %v, held %t: %s", c.seed, state, template(m), m.pods(), m.held, m.message())
+		}
 	}
 }
 
-func TestRandomReleasesKeepTheirBoundsAndEnd(t *testing.T) {
-	for seed := range uint64(500) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		m := randomModel(random)
-		superseded := random.IntN(2) == 0
-		if superseded {
-			m.submit([]string{"v2", "v2-broken"}[random.IntN(2)])
-			run(t, seed, random, random.IntN(40), m)
-		}
-		stable, last := m.stable(), []string{"v3", "v3-broken"}[random.IntN(2)]
-		m.submit(last)
-		run(t, seed, random, 1000, m)
+// disturb lets one thing happen that an operator or the cluster might do.
+func (c chance) disturb(m *model, revision int) {
+	switch c.IntN(9) {
+	case 0:
+		m.submit(fmt.Sprint("v", revision, c.pick("", "-broken")))
+	case 1:
+		m.submit(m.stable())
+	case 2, 3:
+		m.scale(c.Int32N(20))
+	case 4:
+		s := m.set(c.pick(m.templates()...))
+		s.ready = c.Int32N(s.ready + 1)
+	case 5:
+		m.plan().Paused = !m.plan().Paused
+	case 6:
+		m.plan().BatchPartition = ptr.To(c.Int32N(3))
+	case 7:
+		m.order(c.pick(v1alpha1.PromoteAnnotation, v1alpha1.AbortAnnotation))
+	default:
+		*m.now = m.now.Add(deadline)
+	}
+}
 
-		if strings.Contains(last, "broken") && m.size > 0 {
-			expectEnd(t, seed, m, v1alpha1.RolloutFailed, stable)
+func TestRandomReleasesKeepTheFirstPromiseAndEnd(t *testing.T) {
+	for seed := range uint64(600) {
+		c := chance{rand.New(rand.NewPCG(seed, 1)), t, seed}
+		m, disturbances := c.model(), c.IntN(2)*c.IntN(15)
+		if disturbances > 0 {
+			m.submit("v2")
+		}
+		for i := range disturbances {
+			c.run(c.IntN(30), m)
+			c.disturb(m, 3+i)
+		}
+		m.plan().Paused, m.plan().BatchPartition = false, nil
+		stable, last := m.stable(), c.pick("last", "last-broken")
+		if strings.Contains(stable, "broken") {
+			// It passed while the workload had no pods, so there is nothing good to go back to.
+			last = "last"
+		}
+		m.submit(last)
+
+		if last == "last-broken" && m.size > 0 {
+			c.end(v1alpha1.RolloutFailed, func(*model) string { return stable }, m)
 			continue
 		}
-		expectEnd(t, seed, m, v1alpha1.RolloutSucceed, last)
-		if created := m.set(last).created; created != m.size || !superseded && m.set("v1").created > 0 {
+		c.end(v1alpha1.RolloutSucceed, (*model).desired, m)
+		if created := m.set(last).created; created != m.size || disturbances == 0 && m.set("v1").created > 0 {
 			t.Fatalf("seed %d: %d new and %d old pods were created for %d replicas", seed, created, m.set("v1").created, m.size)
 		}
 	}
@@ -112,22 +181,23 @@ func TestRandomReleasesKeepTheirBoundsAndEnd(t *testing.T) {
 
 func TestRandomSiblingsAllSucceedOrAllRevert(t *testing.T) {
 	for seed := range uint64(150) {
-		random := rand.New(rand.NewPCG(seed, 2))
-		a, b, c := randomModel(random), randomModel(random), randomModel(random)
-		a.siblings, b.siblings, c.siblings, b.now, c.now = []*model{b, c}, []*model{a, c}, []*model{a, b}, a.now, a.now
-		last := []string{"v2", "v2-broken"}[random.IntN(2)]
-		a.submit("v2")
-		b.submit("v2")
-		c.submit(last)
-		c.br.Spec.Fleet.Attempt = a.br.Spec.Fleet.Attempt
-		run(t, seed, random, 2000, a, b, c)
+		c := chance{rand.New(rand.NewPCG(seed, 2)), t, seed}
+		web, api, db := c.model(), c.model(), c.model()
+		web.siblings, api.siblings, db.siblings, api.now, db.now = []*model{api, db}, []*model{web, db}, []*model{web, api}, web.now, web.now
+		web.submit("v2")
+		api.submit("v2")
+		db.submit(c.pick("v2", "v2-broken"))
+		db.br.Spec.Fleet.Attempt = web.br.Spec.Fleet.Attempt
+		c.run(10+c.IntN(300), web, api, db)
+		if c.oneIn(3) {
+			api.order(v1alpha1.AbortAnnotation)
+			api.decide()
+		}
 
-		for _, m := range []*model{a, b, c} {
-			if last == "v2" || c.size == 0 {
-				expectEnd(t, seed, m, v1alpha1.RolloutSucceed, m.desired())
-			} else {
-				expectEnd(t, seed, m, v1alpha1.RolloutFailed, "v1")
-			}
+		if api.br.Status.Failure == nil && (db.desired() == "v2" || db.size == 0) {
+			c.end(v1alpha1.RolloutSucceed, (*model).desired, web, api, db)
+		} else {
+			c.end(v1alpha1.RolloutFailed, func(*model) string { return "v1" }, web, api, db)
 		}
 	}
 }

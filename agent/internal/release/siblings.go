@@ -7,7 +7,7 @@ import (
 )
 
 // milestone is a point that all releases of one rollout in a cluster pass together. None moves a pod until all are
-// verified, and none gives up its stable revision until all are finalising, from where only a sibling can fail it.
+// verified, and none gives up its stable revision until all have passed their last gate, from where only a sibling can fail it.
 // So they all succeed or all revert, with no help from the hub.
 type milestone int
 
@@ -21,6 +21,9 @@ const (
 func milestoneOf(status v1alpha1.BatchReleaseStatus) milestone {
 	switch status.RollingState {
 	case v1alpha1.Finalising, v1alpha1.RolloutSucceed:
+		if !status.GatesPassed {
+			return throughBatches
+		}
 		return finalising
 	case v1alpha1.RollingInBatches:
 		// The ready time is cleared once the pause is over.

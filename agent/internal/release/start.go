@@ -2,10 +2,12 @@ package release
 
 import (
 	"fmt"
+	"time"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/batch"
 )
 
 func (m *machine) wantedAttempt() *v1alpha1.Attempt {
@@ -22,33 +24,43 @@ func (m *machine) isStale() bool {
 }
 
 func (m *machine) isNewAttempt() bool {
-	return !m.isStale() && (m.Status.ManifestHash != ManifestHash(m.release) || !ptr.Equal(m.Status.Attempt, m.wantedAttempt()))
+	retried := m.release.Spec.Fleet == nil && m.ordered(v1alpha1.RetryAnnotation)
+	return !m.isStale() && (m.Status.ManifestHash != ManifestHash(m.release) || !ptr.Equal(m.Status.Attempt, m.wantedAttempt()) || retried)
 }
 
 // abandon makes way for a new attempt. No pod moves for that: those of the old attempt are the first to be replaced.
 func (m *machine) abandon() {
-	switch m.Status.RollingState {
-	case v1alpha1.Initializing, v1alpha1.RollingInBatches, v1alpha1.Finalising, v1alpha1.RolloutFailing:
+	if m.underWay() {
 		m.enter(v1alpha1.RolloutAbandoning, "abandoning the release for a newer one")
-	default:
-		m.Status.Attempt, m.Status.ManifestHash = m.wantedAttempt(), ManifestHash(m.release)
-		m.restart()
+		m.notifyEnd()
+		return
 	}
+	m.Status.Attempt, m.Status.ManifestHash = m.wantedAttempt(), ManifestHash(m.release)
+	// With no hub, the ID is chained to the last, so that an annotation is not taken up again with an old manifest.
+	if m.Status.RolloutID = shortHash([]byte(m.Status.RolloutID + m.Status.ManifestHash + string(m.release.UID)))[:10]; m.Status.Attempt != nil {
+		m.Status.RolloutID = m.Status.Attempt.ID
+	}
+	m.restart()
 }
 
 // restart forgets all that the attempt has proved.
 func (m *machine) restart() {
 	old := m.Status
 	m.Status = v1alpha1.BatchReleaseStatus{
-		ObservedGeneration: old.ObservedGeneration,
-		Conditions:         old.Conditions,
-		ReleaseProgress:    v1alpha1.ReleaseProgress{Attempt: old.Attempt},
-		ManifestHash:       old.ManifestHash,
-		WorkloadUID:        old.WorkloadUID,
-		Stable:             old.Stable,
+		ObservedGeneration:               old.ObservedGeneration,
+		Conditions:                       old.Conditions,
+		ReleaseProgress:                  v1alpha1.ReleaseProgress{Attempt: old.Attempt},
+		RolloutID:                        old.RolloutID,
+		LastAppliedPodTemplateIdentifier: old.LastAppliedPodTemplateIdentifier,
+		ManifestHash:                     old.ManifestHash,
+		WorkloadUID:                      old.WorkloadUID,
+		Stable:                           old.Stable,
 	}
 	m.enter(v1alpha1.LocatingTargetApp, "looking for "+m.release.Spec.WorkloadRef.String())
 }
+
+// discoveryInterval is how often a release asks whether the CRD of its kind has arrived.
+const discoveryInterval = 2 * time.Second
 
 // locate handles a workload that does not exist. In a fleet only OCM creates one: an agent that did so could bring
 // back what the hub is deleting.
@@ -56,6 +68,9 @@ func (m *machine) locate() {
 	missing := m.release.Spec.WorkloadRef.String() + " does not exist"
 	standalone := m.release.Spec.Fleet == nil
 	switch {
+	case m.facts.Unserved:
+		missing = fmt.Sprintf("this cluster does not serve %s in %s", m.release.Spec.WorkloadRef.Kind, m.release.Spec.WorkloadRef.APIVersion)
+		m.reached(m.now.Add(discoveryInterval))
 	case m.facts.Leftovers:
 		m.Action = Action{Verb: Discard}
 	case standalone && (m.Status.Stable != nil || m.facts.Invalid == ""):
@@ -67,7 +82,11 @@ func (m *machine) locate() {
 		m.Status.RollingState = v1alpha1.RolloutFailed
 		m.say(v1alpha1.ConditionStalled, m.Status.Failure.Reason, m.Status.Failure.Message)
 	case m.Status.RollingState != v1alpha1.LocatingTargetApp:
+		if m.underWay() {
+			m.notifyEnd()
+		}
 		m.restart()
+	case m.abort():
 	case m.facts.Invalid != "":
 		m.fail(v1alpha1.ReasonInvalidSpec, m.facts.Invalid)
 	case !standalone && m.Status.WorkloadUID == "" && m.overdue():
@@ -98,13 +117,21 @@ func (m *machine) verify() {
 		}
 		return
 	}
-	m.Status.WorkloadUID = m.facts.UID
+	// The gates have no say in going back to the stable revision.
+	if goesBack := m.facts.Held && !m.facts.ChangesPods; !goesBack && !m.preflightPasses() {
+		return
+	}
+	m.Status.WorkloadUID, m.Status.RolloutOriginalSize, m.Status.TargetGeneration = m.facts.UID, m.facts.Size, m.facts.Desired.Template
 	if m.Status.Stable == nil {
 		m.Status.Stable = &v1alpha1.StableWorkload{Workload: m.facts.Stable.Raw}
 	}
-	m.Status.RolloutStrategy = v1alpha1.NoPodChange
-	if m.facts.ChangesPods {
+	switch {
+	case m.facts.ChangesPods:
 		m.Status.RolloutStrategy = m.facts.Desired.Pace.Strategy
+	case m.plan.TargetSize != nil && !m.facts.Held && m.facts.Desired.Size != m.facts.Size:
+		m.Status.RolloutStrategy = v1alpha1.Resize
+	default:
+		m.Status.RolloutStrategy = v1alpha1.NoPodChange
 	}
 	m.enter(v1alpha1.Initializing, "taking over the workload")
 }
@@ -120,6 +147,13 @@ func conflict(rival *v1alpha1.BatchRelease) string {
 // initialize holds the workload. A larger size is set now, and a smaller one only on success, so that a release which
 // changes both the pods and their number never runs with less than either manifest asks for.
 func (m *machine) initialize() {
+	if !m.facts.ChangesPods && m.facts.Held {
+		// An abandoned release has left pods of another revision.
+		if m.restore(); m.sayRestoring(v1alpha1.ReasonReverting, "the stable template is wanted again") {
+			m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("not back on the stable template after %s", m.deadline()))
+		}
+		return
+	}
 	if m.paused("before the first batch") {
 		return
 	}
@@ -127,11 +161,15 @@ func (m *machine) initialize() {
 	switch sibling := m.siblingBefore(verified); {
 	case sibling != "":
 		waiting = "waiting for BatchRelease " + sibling + " to be verified"
-	case m.inBatches() && (!m.facts.Secured || m.facts.Size < m.facts.Desired.Size):
+	case m.replacesAtOnce() && m.atPartition(int32(len(batch.Sizes(m.plan, m.facts.Size)))-2, "not begun, as it goes in "+m.where()),
+		!m.hooksPass(v1alpha1.InitializeRolloutHook):
+		m.stopDeadline()
+		return
+	case m.holds() && (!m.facts.Secured || m.facts.Size < m.facts.Desired.Size):
 		m.Action = Action{Verb: Hold, Size: max(m.facts.Size, m.facts.Desired.Size)}
 	default:
 		// Pods that an earlier attempt made from the same template are not replaced a second time.
-		m.Status.AllowedReplicas = m.facts.Pods.Target.Size
+		m.Status.AllowedReplicas, m.Status.PeakReadyReplicas = m.facts.Pods.Target.Size, 0
 		m.Status.BatchRollingState = v1alpha1.BatchInitializing
 		m.Status.TotalBatches = int32(len(m.batches()))
 		m.enter(v1alpha1.RollingInBatches, m.where()+": starting")

@@ -9,9 +9,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetwave/fleetwave/agent/internal/podlabel"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 // Facts is what lies outside the BatchRelease.
@@ -19,6 +21,10 @@ type Facts struct {
 	workload.Facts
 	// Unknown says why the workload could not be read. Nothing else is then set.
 	Unknown string
+	// Unserved is true, as well as Missing, if the cluster has no such kind.
+	Unserved bool
+	// Replies are those to the calls of earlier decisions, by ID.
+	Replies map[string]gate.Reply
 	// Refused is the error of the last action, if it failed.
 	Refused string
 	// Rival is another release that has claimed the same workload. It is needed only until this one has a claim.
@@ -37,6 +43,7 @@ const (
 	Discard  Verb = "Discard"
 	Hold     Verb = "Hold"
 	Move     Verb = "Move"
+	Scale    Verb = "Scale"
 	Apply    Verb = "Apply"
 	HandBack Verb = "HandBack"
 )
@@ -45,7 +52,7 @@ const (
 type Action struct {
 	Verb    Verb
 	Size    int32
-	To      workload.Sizes
+	Move    workload.Move
 	OneStep bool
 }
 
@@ -54,6 +61,11 @@ type Action struct {
 type Decision struct {
 	Status v1alpha1.BatchReleaseStatus
 	Action Action
+	// Labels are to be patched along with the action.
+	Labels []podlabel.Patch
+	// Calls are the gates' calls that should be under way. Notices are made once, and nobody waits for them.
+	Calls, Notices []gate.Call
+	Event          Event
 	// Advanced is true if the release entered another state, and should be stepped again.
 	Advanced bool
 	// Unfinished is true while deleting the BatchRelease would leave the workload half released.
@@ -69,6 +81,9 @@ type machine struct {
 	plan    v1alpha1.RolloutPlan
 	facts   Facts
 	now     time.Time
+	gates   gate.Board
+	// deadlineStopped is true if this step has stopped the deadline.
+	deadlineStopped bool
 }
 
 // Step advances a release by at most one state.
@@ -76,30 +91,32 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 	m := &machine{release: release, plan: release.Spec.RolloutPlan, facts: facts, now: now}
 	m.Status = *release.Status.DeepCopy()
 	m.Status.ObservedGeneration = release.Generation
+	m.gates = gate.Board{Results: &m.Status.Gates, Replies: facts.Replies, Now: now, Deadline: m.deadline()}
 
-	switch {
-	case facts.Unknown != "":
+	switch m.Event = m.classify(); {
+	case m.Event == WorkloadUnknownState:
 		m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonWorkloadUnknown, "cannot read the workload: "+facts.Unknown)
 	case release.DeletionTimestamp != nil:
 		m.delete()
 		return m.Decision
 	case m.isNewAttempt():
 		m.abandon()
-	case facts.Missing:
+	case m.Event == WorkloadHasGone:
 		m.locate()
 	case m.Status.WorkloadUID != "" && m.Status.WorkloadUID != facts.UID:
 		m.recreated()
 	default:
 		m.run()
 	}
-	m.Unfinished = m.unfinished()
+	m.Unfinished, m.Calls = m.unfinished(), m.gates.Calls
+	m.reached(m.gates.WakeAt)
 	return m.Decision
 }
 
 func (m *machine) run() {
 	m.count()
 	m.Status.Autoscaled = m.Status.Autoscaled || m.facts.Autoscaled
-	if m.canFail() && m.failFromOutside() {
+	if m.abort() || m.canFail() && m.failFromOutside() {
 		return
 	}
 	switch m.Status.RollingState {
@@ -133,6 +150,8 @@ func (m *machine) unfinished() bool {
 	}
 }
 
+const maxSkippedNodes = 20
+
 // count copies the numbers that users watch into the status.
 func (m *machine) count() {
 	if m.Status.RollingState == v1alpha1.RolloutSucceed {
@@ -140,17 +159,22 @@ func (m *machine) count() {
 		return
 	}
 	upgraded := m.upgraded()
-	m.Status.RolloutTargetSize = m.facts.Size
+	m.Status.RolloutTargetSize, m.Status.SkippedNodes = m.facts.Size, m.facts.SkippedNodes[:min(len(m.facts.SkippedNodes), maxSkippedNodes)]
+	if m.resizes() {
+		m.Status.RolloutTargetSize = m.facts.Desired.Size
+	}
 	m.Status.UpgradedReplicas, m.Status.UpgradedReadyReplicas = upgraded.Live, upgraded.Available
 }
 
-// upgraded returns the pods that have the desired template.
-func (m *machine) upgraded() workload.Pods {
+// upgradedRole is that of the pods which have the desired template.
+func (m *machine) upgradedRole() workload.Role {
 	if m.facts.ChangesPods || m.facts.Invalid != "" {
-		return m.facts.Pods.Target
+		return workload.Target
 	}
-	return m.facts.Pods.Stable
+	return workload.Stable
 }
+
+func (m *machine) upgraded() workload.Pods { return *m.facts.PodsOf(m.upgradedRole()) }
 
 // enter moves to another state, which counts as progress.
 func (m *machine) enter(state v1alpha1.RollingState, message string) {
@@ -180,8 +204,16 @@ func (m *machine) microNow() *metav1.MicroTime {
 	return &metav1.MicroTime{Time: m.now.Truncate(time.Microsecond)}
 }
 
-// ManifestHash identifies a desired manifest. The API server stores JSON with sorted keys, so the bytes are canonical.
+// ManifestHash identifies a desired manifest and its size. The API server stores JSON with sorted keys, so the bytes
+// are canonical.
 func ManifestHash(release *v1alpha1.BatchRelease) string {
-	sum := sha256.Sum256(release.Spec.Workload.Raw)
+	if size := release.Spec.RolloutPlan.TargetSize; size != nil {
+		return shortHash(fmt.Appendf(nil, "%s %d", release.Spec.Workload.Raw, *size))
+	}
+	return shortHash(release.Spec.Workload.Raw)
+}
+
+func shortHash(content []byte) string {
+	sum := sha256.Sum256(content)
 	return fmt.Sprintf("%x", sum[:8])
 }

@@ -48,7 +48,7 @@ func TestNothingIsWrittenAtRest(t *testing.T) {
 	before := m.br.Status
 	m.set("v1").ready = 4
 	*m.now = m.now.Add(24 * time.Hour)
-	g.Expect(m.decide()).To(Equal(release.Decision{Status: before}))
+	g.Expect(m.decide()).To(Equal(release.Decision{Status: before, Event: release.WorkloadNormalState}))
 }
 
 func TestAPauseEndsUnpromptedAndDoesNotUseUpTheDeadline(t *testing.T) {

@@ -47,6 +47,7 @@ func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
 func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {
 	entry := v1alpha1.ReleaseReport{WorkloadRef: br.Spec.WorkloadRef, Phase: v1alpha1.ReportProgressing, ReleaseProgress: *br.Status.ReleaseProgress.DeepCopy()}
 	_, entry.Message = condition.Summary(br.Status.Conditions)
+	entry.Gates = gates(br.Status.Gates)
 	if br.Status.Stable != nil {
 		entry.StableRevision = br.Status.Stable.Revision
 	}
@@ -58,4 +59,20 @@ func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {
 		entry.Phase = v1alpha1.ReportSucceeded
 	}
 	return entry
+}
+
+// gates returns those that say most about the release.
+func gates(all []v1alpha1.GateStatus) []v1alpha1.GateResult {
+	const most = 16
+	var troubled, good []v1alpha1.GateResult
+	for _, gate := range all {
+		switch {
+		case gate.LastOutcome != v1alpha1.GateGood:
+			troubled = append(troubled, gate.GateResult)
+		case gate.Type != v1alpha1.PreflightGate:
+			good = append(good, gate.GateResult)
+		}
+	}
+	results := append(troubled, good...)
+	return results[:min(len(results), most)]
 }

@@ -7,6 +7,28 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
+// Role is what a pod's template is to a release.
+type Role int
+
+// The roles.
+const (
+	Superseded Role = iota
+	Stable
+	Target
+)
+
+// Pod is a live pod of a workload.
+type Pod struct {
+	*corev1.Pod
+	Role  Role
+	Ready bool
+}
+
+// Ended reports whether a pod has run to its end, and so is no longer one of its workload's.
+func Ended(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+}
+
 // WhyNotReady names a pod and the most telling reason why it is not Ready. It returns "" for a Ready pod.
 func WhyNotReady(pod *corev1.Pod) string {
 	var unscheduled, unready, waiting string

@@ -16,6 +16,7 @@ import (
 
 // Kind is one kind of workload.
 type Kind interface {
+	GroupVersionKind() schema.GroupVersionKind
 	// Observe reads the release's workload and its pods from the API server.
 	Observe(ctx context.Context, release *v1alpha1.BatchRelease) (Control, error)
 	// Watches lists the types whose changes matter to a release.
@@ -48,7 +49,9 @@ type Control interface {
 	// Hold stops the workload's own controller from rolling pods, leaves it on the stable template, and sets its size.
 	Hold(ctx context.Context, size int32) error
 	// Move brings a held workload to the given numbers of pods.
-	Move(ctx context.Context, to Sizes) error
+	Move(ctx context.Context, move Move) error
+	// Scale sets the size of a workload that is not held.
+	Scale(ctx context.Context, size int32) error
 	// Apply writes the desired spec and ends any hold, so that the workload's own controller rolls every pod.
 	Apply(ctx context.Context) error
 	// HandBack writes the stable manifest and ends any hold. A held workload must have only stable pods, and none is
@@ -72,6 +75,8 @@ type Facts struct {
 	Autoscaled bool
 	// Held is true if the workload is marked as held, and Secured if Hold has nothing left to do about that.
 	Held, Secured bool
+	// Reconciling is true until the workload's own controller has seen its spec.
+	Reconciling bool
 	// Settled is true if every write has taken effect, and no move is half done.
 	Settled bool
 
@@ -81,6 +86,10 @@ type Facts struct {
 	ChangesPods bool
 	// Pods counts the pods of the stable template, of the desired one, and of all others.
 	Pods struct{ Stable, Target, Superseded Pods }
+	// Members are the live pods, in the order in which the workload replaces them.
+	Members []Pod
+	// SkippedNodes have a pod that is in none of these, since a new one could not start there.
+	SkippedNodes []string
 }
 
 // Manifest is a manifest as the API server would store it.
@@ -89,6 +98,8 @@ type Manifest struct {
 	// Applied is true if the workload matches it. For the desired manifest only the spec is compared, since labels and
 	// annotations are written once it is stable.
 	Applied bool
+	// Template identifies its pod template.
+	Template string
 	// Size is its number of pods, or the workload's present size where it leaves that to others.
 	Size int32
 	Pace Pace
@@ -101,6 +112,8 @@ type Pace struct {
 	Strategy v1alpha1.RolloutStrategy
 	// Step is how many pods it may run above its size under IncreaseFirst, or below it under DecreaseFirst.
 	Step int32
+	// Tolerated is the workload's own maxUnavailable.
+	Tolerated int32
 }
 
 // Pods counts the pods of one revision. Size >= Live >= Ready >= Available.
@@ -115,6 +128,27 @@ type Pods struct {
 
 // Sizes is a number of pods for each revision.
 type Sizes struct{ Stable, Target, Superseded int32 }
+
+// Of returns the number for a role.
+func (s Sizes) Of(role Role) int32 {
+	return map[Role]int32{Stable: s.Stable, Target: s.Target, Superseded: s.Superseded}[role]
+}
+
+// Move is one step of a held workload.
+type Move struct {
+	To Sizes
+	// Back is true on the way to the stable revision.
+	Back bool
+	// Floor and Ceiling are the bounds within which To lies. A controller that moves pods itself is held to them.
+	Floor, Ceiling int32
+	// Listed are the pods to replace, if a batch names them.
+	Listed []Pod
+}
+
+// PodsOf returns the counts for a role.
+func (f *Facts) PodsOf(role Role) *Pods {
+	return map[Role]*Pods{Stable: &f.Pods.Stable, Target: &f.Pods.Target, Superseded: &f.Pods.Superseded}[role]
+}
 
 // Sizes returns how many pods of each revision are asked for now.
 func (f Facts) Sizes() Sizes {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -80,18 +79,18 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 	return nil
 }
 
-// noteManifests returns the image that each Deployment is to run.
+// noteManifests returns the image that each workload is to run.
 func (w *Watcher) noteManifests(cluster string, manifests []workv1.Manifest) (map[Workload]string, error) {
 	images := map[Workload]string{}
 	// Releases come after the workloads that they override.
 	for _, manifest := range manifests {
-		var kind metav1.TypeMeta
-		err := json.Unmarshal(manifest.Raw, &kind)
-		switch kind.Kind {
-		case "Deployment":
-			var d appsv1.Deployment
-			err = json.Unmarshal(manifest.Raw, &d)
-			images[Workload{cluster, d.Namespace, d.Name}] = imageOf(d.Spec.Template.Spec)
+		var object metav1.PartialObjectMetadata
+		err := json.Unmarshal(manifest.Raw, &object)
+		switch object.Kind {
+		case "Deployment", "StatefulSet", "DaemonSet", "CloneSet":
+			var workload shape
+			err = json.Unmarshal(manifest.Raw, &workload)
+			images[Workload{cluster, object.Namespace, object.Name}] = imageOf(workload.Spec.Template.Spec)
 		case "BatchRelease":
 			var release v1alpha1.BatchRelease
 			if err = json.Unmarshal(manifest.Raw, &release); err == nil {
@@ -120,7 +119,7 @@ func (w *Watcher) healthy(d *dispatch) (since time.Time, ok bool) {
 		l := w.workload(name)
 		missing := l.size
 		if p := l.plans[image]; p != nil {
-			missing -= p.maxUnavailable(len(p.batches), l.size)
+			missing -= p.maxUnavailable(p.batches()-1, l.size)
 		}
 		for _, p := range l.pods {
 			if p.ready && p.image == image {

@@ -2,15 +2,15 @@ package promise
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -18,18 +18,18 @@ import (
 // scaleGrace is how long after a scale Kubernetes' own division of the pods may stand.
 const scaleGrace = 3 * time.Second
 
-// Workload names a Deployment in the fleet.
+// Workload names one in the fleet.
 type Workload struct{ Cluster, Namespace, Name string }
 
 func (w Workload) String() string { return fmt.Sprintf("%s: %s/%s", w.Cluster, w.Namespace, w.Name) }
 
 type workload struct {
-	// exists is false for a Deployment that is gone or going.
-	exists   bool
-	size     int
-	scaledAt time.Time
-	pods     map[types.UID]pod
-	history  History
+	// exists is false for a workload that is gone or going.
+	exists         bool
+	size, discount int
+	scaledAt       time.Time
+	pods           map[types.UID]pod
+	history        History
 	// stable is the last image that was alone in the workload. Any other is held to its plan.
 	stable string
 	plans  map[string]*plan
@@ -39,16 +39,6 @@ type pod struct {
 	image       string
 	live, ready bool
 	readySince  time.Time
-}
-
-// plan is how an image may spread.
-type plan struct {
-	release  string
-	attempt  v1alpha1.Attempt
-	batches  []v1alpha1.RolloutBatch
-	strategy appsv1.DeploymentStrategy
-	// passed is how many batches have had enough Ready pods, and inherited how many pods the attempt found.
-	passed, inherited int
 }
 
 func (w *Watcher) workload(name Workload) *workload {
@@ -67,7 +57,7 @@ func imageOf(spec corev1.PodSpec) string {
 
 // notePlan puts a release's plan into force, and returns the image that it is for.
 func (w *Watcher) notePlan(cluster string, release *v1alpha1.BatchRelease) (string, error) {
-	var desired appsv1.Deployment
+	desired := shape{Kind: release.Spec.WorkloadRef.Kind}
 	if err := json.Unmarshal(release.Spec.Workload.Raw, &desired); err != nil {
 		return "", fmt.Errorf("BatchRelease %s: %w", release.Name, err)
 	}
@@ -76,7 +66,7 @@ func (w *Watcher) notePlan(cluster string, release *v1alpha1.BatchRelease) (stri
 	if known := target.plans[image]; known == nil || known.attempt != attempt {
 		target.plans[image] = &plan{release: release.Name, attempt: attempt, inherited: target.census().Live[image]}
 	}
-	target.plans[image].batches, target.plans[image].strategy = release.Spec.RolloutPlan.RolloutBatches, desired.Spec.Strategy
+	target.plans[image].RolloutPlan, target.plans[image].desired = release.Spec.RolloutPlan, desired
 	if image != target.stable {
 		// Going back to it is a revert, which has no batches.
 		delete(target.plans, target.stable)
@@ -84,19 +74,35 @@ func (w *Watcher) notePlan(cluster string, release *v1alpha1.BatchRelease) (stri
 	return image, nil
 }
 
-func (l *workload) dropPlans(release string) {
-	maps.DeleteFunc(l.plans, func(_ string, p *plan) bool { return p.release == release })
+// noteRelease takes a fleet's plan from its work, and from the release itself only what an operator adds there.
+func (w *Watcher) noteRelease(release *v1alpha1.BatchRelease, e event) (err error) {
+	if release.Spec.Fleet == nil {
+		_, err = w.notePlan(e.cluster, release)
+	}
+	plans := w.workload(Workload{e.cluster, release.Namespace, release.Spec.WorkloadRef.Name}).plans
+	maps.DeleteFunc(plans, func(_ string, p *plan) bool { return e.deleted && p.release == release.Name })
+	for _, p := range plans {
+		id := release.Status.RolloutID
+		p.skipped, p.promoted = release.Status.SkippedPods, id != "" && release.Annotations[v1alpha1.PromoteAnnotation] == id
+	}
+	return err
 }
 
-func (l *workload) noteDeployment(d *appsv1.Deployment, e event) {
-	if size := int(*d.Spec.Replicas); size != l.size {
-		if l.size = size; l.exists {
+func (l *workload) noteWorkload(object client.Object, e event) error {
+	raw, err := json.Marshal(object)
+	var live shape
+	if err = errors.Join(err, json.Unmarshal(raw, &live)); live.Spec.Replicas == nil {
+		// A DaemonSet's size shows only after its pods have changed, so a test has to announce it.
+		l.size = live.Status.DesiredNumberScheduled - l.discount
+	} else if *live.Spec.Replicas != l.size {
+		if l.size = *live.Spec.Replicas; l.exists {
 			l.scaledAt = e.seen
 		}
 	}
-	if l.exists = !e.deleted && d.DeletionTimestamp == nil; !l.exists {
+	if l.exists = !e.deleted && object.GetDeletionTimestamp() == nil; !l.exists {
 		l.stable = ""
 	}
+	return err
 }
 
 func (l *workload) census() Census {
@@ -122,7 +128,7 @@ func (w *Watcher) notePod(object *corev1.Pod, e event) {
 			now.ready, now.readySince = now.live, c.LastTransitionTime.Time
 		}
 	}
-	before, known := l.pods[object.UID]
+	before := l.pods[object.UID]
 	if l.pods[object.UID] = now; e.deleted {
 		delete(l.pods, object.UID)
 	}
@@ -131,7 +137,7 @@ func (w *Watcher) notePod(object *corev1.Pod, e event) {
 	l.history = append(l.history, census)
 
 	if l.exists && e.seen.Sub(l.scaledAt) > scaleGrace {
-		if p := l.plans[now.image]; !known && p != nil && l.stable != "" && l.stable != now.image && census.Live[now.image] > p.allowed(l.size) {
+		if p := l.plans[now.image]; before.image != now.image && p != nil && l.stable != "" && l.stable != now.image && census.Live[now.image] > p.allowed(l.size) {
 			w.breach("%s: %d pods of %s, where batch %d allows %d", name, census.Live[now.image], now.image, p.passed+1, p.allowed(l.size))
 		}
 		if floor := l.floor(); before.ready && !now.live && Sum(census.Ready) < floor {
@@ -154,50 +160,6 @@ func (l *workload) floor() int {
 	floor := l.size
 	for _, p := range l.plans {
 		floor = min(floor, p.floor(l.size))
-	}
-	return floor
-}
-
-func (p *plan) recreates() bool { return p.strategy.Type == appsv1.RecreateDeploymentStrategyType }
-
-// total is the number of new pods once batch i, counted from 0, is done.
-func (p *plan) total(i, size int) int {
-	if i >= len(p.batches)-1 || p.recreates() {
-		return size
-	}
-	total := 0
-	for _, b := range p.batches[:i+1] {
-		total += scaled(b.Replicas, size, true)
-	}
-	return min(total, size)
-}
-
-func (p *plan) maxUnavailable(i, size int) int {
-	if len(p.batches) == 0 {
-		return 0
-	}
-	return scaled(p.batches[min(i, len(p.batches)-1)].MaxUnavailable, size, true)
-}
-
-func (p *plan) allowed(size int) int { return max(p.inherited, p.total(p.passed, size)) }
-
-func (p *plan) advance(live, ready, size int) {
-	for ; p.passed < len(p.batches)-1; p.passed++ {
-		total := p.total(p.passed, size)
-		if live < total || ready+p.maxUnavailable(p.passed, size) < total || ready == 0 && total > 0 {
-			return
-		}
-	}
-}
-
-func (p *plan) floor(size int) int {
-	if p.recreates() {
-		return 0
-	}
-	// The batch that has just passed may still be removing its old pods.
-	floor := size - max(p.maxUnavailable(p.passed, size), p.maxUnavailable(max(0, p.passed-1), size))
-	if rolling := p.strategy.RollingUpdate; rolling != nil && rolling.MaxSurge != nil && scaled(rolling.MaxSurge, size, true) == 0 {
-		floor -= max(1, scaled(intstr.ValueOrDefault(rolling.MaxUnavailable, intstr.FromString("25%")), size, false))
 	}
 	return floor
 }

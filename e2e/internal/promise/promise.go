@@ -3,7 +3,7 @@
 // failure budget is exceeded.
 //
 // It shares no logic with the hub or the agent, and believes neither's claim of success: it works out from pods when a
-// batch has passed and a cluster has finished. It knows a pod's Deployment by the label "app", and its revision by its
+// batch has passed and a cluster has finished. It knows a pod's workload by the label "app", and its revision by its
 // first image.
 package promise
 
@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -38,12 +39,29 @@ func Watch(ctx context.Context, hub client.WithWatch, clusters map[string]client
 	}
 	err := errors.Join(w.recorder.follow(ctx, "hub", hub, &v1alpha1.FleetRolloutList{}), w.recorder.follow(ctx, "hub", hub, &workv1.ManifestWorkList{}))
 	for name, c := range clusters {
-		for _, kind := range []client.ObjectList{&corev1.PodList{}, &appsv1.DeploymentList{}, &v1alpha1.BatchReleaseList{}} {
-			err = errors.Join(err, w.recorder.follow(ctx, name, c, kind))
-		}
+		err = errors.Join(err, w.Follow(ctx, name, c,
+			&corev1.PodList{}, &appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}, &v1alpha1.BatchReleaseList{}))
 	}
 	return w, err
 }
+
+// Follow adds kinds of workload whose CRDs have been installed since.
+func (w *Watcher) Follow(ctx context.Context, cluster string, c client.WithWatch, kinds ...client.ObjectList) (err error) {
+	for _, kind := range kinds {
+		err = errors.Join(err, w.recorder.follow(ctx, cluster, c, kind))
+	}
+	return err
+}
+
+// Excuse says that the test is about to disturb a workload's pods, as a scale does.
+func (w *Watcher) Excuse(ctx context.Context, of Workload) error {
+	err := w.replay(ctx)
+	w.workload(of).scaledAt = time.Now()
+	return err
+}
+
+// Discount says that some of a DaemonSet's nodes are not Ready.
+func (w *Watcher) Discount(of Workload, nodes int) { w.workload(of).discount = nodes }
 
 // Breaches returns those since it was last called.
 func (w *Watcher) Breaches(ctx context.Context) ([]string, error) {
@@ -68,17 +86,11 @@ func (w *Watcher) replay(ctx context.Context) error {
 		case *workv1.ManifestWork:
 			err = errors.Join(err, w.noteWork(object, e.deleted))
 		case *v1alpha1.BatchRelease:
-			if object.Spec.Fleet == nil {
-				_, planErr := w.notePlan(e.cluster, object)
-				err = errors.Join(err, planErr)
-			}
-			if e.deleted {
-				w.workload(Workload{e.cluster, object.Namespace, object.Spec.WorkloadRef.Name}).dropPlans(object.Name)
-			}
-		case *appsv1.Deployment:
-			w.workload(Workload{e.cluster, object.Namespace, object.Name}).noteDeployment(object, e)
+			err = errors.Join(err, w.noteRelease(object, e))
 		case *corev1.Pod:
 			w.notePod(object, e)
+		default:
+			err = errors.Join(err, w.workload(Workload{e.cluster, object.GetNamespace(), object.GetName()}).noteWorkload(object, e))
 		}
 		w.noteFinished()
 	}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	kruisev1alpha1 "github.com/openkruise/kruise-api/apps/v1alpha1"
+	kruisev1beta1 "github.com/openkruise/kruise-api/apps/v1beta1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/clientcmd"
@@ -53,7 +55,7 @@ func (f *Fleet) Run(ctx context.Context, command string, args ...string) error {
 // Kubectl runs kubectl on "hub" or a cluster. An error includes what it printed.
 func (f *Fleet) Kubectl(ctx context.Context, cluster, stdin string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, filepath.Join(f.Dir, "bin", "kubectl"),
-		append([]string{"--kubeconfig", f.kubeconfig(cluster), "--cache-dir", filepath.Join(f.Dir, "kubectl-cache")}, args...)...)
+		append([]string{"--kubeconfig", f.Kubeconfig(cluster), "--cache-dir", filepath.Join(f.Dir, "kubectl-cache")}, args...)...)
 	cmd.Stdin = strings.NewReader(stdin)
 	return output(cmd)
 }
@@ -66,17 +68,18 @@ func output(cmd *exec.Cmd) (string, error) {
 	return string(printed), nil
 }
 
-func (f *Fleet) kubeconfig(cluster string) string { return filepath.Join(f.Dir, cluster+".kubeconfig") }
+// Kubeconfig returns the path of an admin's, for "hub" or a cluster.
+func (f *Fleet) Kubeconfig(cluster string) string { return filepath.Join(f.Dir, cluster+".kubeconfig") }
 
 func (f *Fleet) connect(cluster string) (client.WithWatch, error) {
-	config, err := clientcmd.BuildConfigFromFlags("", f.kubeconfig(cluster))
+	config, err := clientcmd.BuildConfigFromFlags("", f.Kubeconfig(cluster))
 	if err != nil {
 		return nil, err
 	}
 	config.QPS = -1
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), workv1.Install(scheme),
-		clusterv1.Install(scheme), clusterv1beta1.Install(scheme)); err != nil {
+		clusterv1.Install(scheme), clusterv1beta1.Install(scheme), kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	return client.NewWithWatch(config, client.Options{Scheme: scheme})

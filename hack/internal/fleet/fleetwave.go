@@ -48,7 +48,7 @@ func (s *spoke) startFleetwave(ctx context.Context) error {
 		return err
 	}
 	return s.runFleetwave(ctx, s.name+"-agent", agentProgram, agentNamespace,
-		"--hub-kubeconfig", hubKubeconfig, "--cluster-name", s.name)
+		"--hub-kubeconfig", hubKubeconfig, "--cluster-name", s.name, "--allow-gate-hosts", "127.0.0.0/8,::1")
 }
 
 func (c *cluster) runFleetwave(ctx context.Context, name, program, namespace string, args ...string) error {

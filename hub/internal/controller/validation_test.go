@@ -2,6 +2,7 @@ package controller_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +27,7 @@ var valid = map[string]string{
 	"FleetRevision": `spec: {revision: 1, manifestWorkTemplate: {workload: {manifests: [` + account + `]}}, releases: [{` + release + `}]}`,
 	"BatchRelease": `spec: {` + release + `, workload: {apiVersion: apps/v1, kind: Deployment},
 		fleet: {rollout: {namespace: apps, name: shopfront}, revision: r1, attempt: {number: 1, id: abc}, siblings: [{namespace: other, name: api}]}}`,
+	"MetricTemplate": `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
 	"ClusterRolloutStatus": `status: {phase: Failed, message: summary, releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevision: r1}]}`,
 }
 
@@ -69,7 +71,7 @@ func releaseMistakes(path string) []mistake {
 	each("pause", "30s", batches+"[0]", "-1s", "30", "9999999999h", long(32))
 	each("replicas", "1", batches+"[0]", "-1", "1000001", "101%", `"2"`, long(16))
 	each("maxUnavailable", "10%", batches+"[0]", "-1", "1000001", "101%", "some", long(16))
-	return mistakes
+	return slices.Concat(mistakes, kindMistakes(path), planMistakes(path+".rolloutPlan"), gateMistakes(path+".rolloutPlan"))
 }
 
 func rolloutMistakes() []mistake {
@@ -132,12 +134,24 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"number: 1", "number: 0", "spec.fleet.attempt.number"},
 			{"number: 1", "number: 1000000000001", "spec.fleet.attempt.number"},
 			{"abc", `""`, "spec.fleet.attempt.id"},
-			{"abc", long(63), "spec.fleet.attempt.id"},
+			{"abc", long(40), "spec.fleet.attempt.id"},
+			{"abc", "a/b", "spec.fleet.attempt.id"},
 			{"other", long(63), "spec.fleet.siblings[0].namespace"},
 			{"name: api", "name: " + long(63), "spec.fleet.siblings[0].name"},
 			tooMany("siblings", "{namespace: a, name: b}", 64, "spec.fleet.siblings"),
 		}...),
+		"MetricTemplate": {
+			{"type: prometheus", "type: graphite", "spec.provider.type"},
+			{"http://", "ftp://", "spec.provider.address"},
+			{"http://", "http://me:secret@", "spec.provider.address"},
+			{"9090", "9090/" + long(2048), "spec.provider.address"},
+			{"name: token", "name: a/b", "spec.provider.secretRef.name"},
+			{", query: up", "", "spec.query: Required"},
+			{"query: up", `query: " "`, "spec.query"},
+			{"query: up", "query: " + long(16384), "spec.query"},
+		},
 		"ClusterRolloutStatus": {
+			{"stableRevision: r1", "gates: [{type: metric, breaches: 4294967296}]", "status.releases[0].gates[0].breaches"},
 			{"Failed", "Fine", "status.phase"},
 			{"summary", long(2048), "status.message"},
 			{"Succeeded", "Fine", "status.releases[0].phase"},

@@ -3,13 +3,9 @@ package render
 import (
 	"fmt"
 
-	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	workv1 "open-cluster-management.io/api/work/v1"
-	strictjson "sigs.k8s.io/json"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -54,7 +50,7 @@ func Parse(revision *v1alpha1.FleetRevision) (*Content, error) {
 			return nil, field.Duplicate(path, release.WorkloadRef.String())
 		}
 		released[k] = true
-		if err := checkDeployment(c.objects[position], manifestsPath.Index(position)); err != nil {
+		if err := checkWorkload(c.objects[position], release.WorkloadRef, manifestsPath.Index(position)); err != nil {
 			return nil, err
 		}
 	}
@@ -85,30 +81,6 @@ func (c *Content) add(manifest workv1.Manifest, path *field.Path) error {
 	}
 	c.index[o.key] = len(c.objects)
 	c.objects = append(c.objects, o)
-	return nil
-}
-
-// checkDeployment catches on the hub the mistakes that need no cluster to see. The agent's dry run finds the rest.
-func checkDeployment(o object, path *field.Path) error {
-	var d appsv1.Deployment
-	unknown, err := strictjson.UnmarshalStrict(o.raw, &d)
-	if err == nil && len(unknown) > 0 {
-		err = unknown[0]
-	}
-	if err != nil {
-		return field.Invalid(path, field.OmitValueType{}, err.Error())
-	}
-	selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector)
-	switch spec := path.Child("spec"); {
-	case d.APIVersion != appsv1.SchemeGroupVersion.String():
-		return field.NotSupported(path.Child("apiVersion"), d.APIVersion, []string{appsv1.SchemeGroupVersion.String()})
-	case d.Spec.Paused:
-		return field.Forbidden(spec.Child("paused"), "a paused Deployment cannot be released; use the FleetRollout's spec.paused")
-	case err != nil || selector.Empty() || !selector.Matches(labels.Set(d.Spec.Template.Labels)):
-		return field.Invalid(spec.Child("selector"), field.OmitValueType{}, "must select the labels of spec.template")
-	case len(d.Spec.Template.Spec.Containers) == 0:
-		return field.Required(spec.Child("template", "spec", "containers"), "")
-	}
 	return nil
 }
 

@@ -121,7 +121,9 @@ func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
 func batchRelease(in Input, release v1alpha1.Release) (object, error) {
 	ref := release.WorkloadRef
 	if i := slices.IndexFunc(in.Releases, func(live v1alpha1.Release) bool { return live.WorkloadRef == ref }); i >= 0 {
+		targetSize := release.RolloutPlan.TargetSize
 		release = in.Releases[i]
+		release.RolloutPlan.TargetSize = targetSize
 	}
 	release.RolloutPlan.Paused = release.RolloutPlan.Paused || in.Paused
 

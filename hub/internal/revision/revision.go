@@ -52,6 +52,9 @@ func contentHash(spec *v1alpha1.FleetRolloutSpec) (string, error) {
 	for i, release := range spec.Releases {
 		ref := release.WorkloadRef
 		workloads[i] = strings.Join([]string{ref.APIVersion, ref.Kind, ref.Namespace, ref.Name}, " ")
+		if size := release.RolloutPlan.TargetSize; size != nil {
+			workloads[i] += fmt.Sprint(" ", *size)
+		}
 	}
 	slices.Sort(workloads)
 

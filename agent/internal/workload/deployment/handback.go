@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 )
 
@@ -28,7 +29,7 @@ func (c *control) HandBack(ctx context.Context, oneStep bool) error {
 		return err
 	}
 	mixes := !manifest.SameTemplate(c.Object.Spec.Template, c.Stable.Spec.Template) ||
-		slices.ContainsFunc(c.sets, func(rs *replicaSet) bool { return rs.role != stable && (rs.running || rs.size() > 0) })
+		slices.ContainsFunc(c.sets, func(rs *replicaSet) bool { return rs.role != workload.Stable && (rs.running || rs.size() > 0) })
 	return c.Edit(ctx, func(d *appsv1.Deployment) {
 		c.WriteStable(d)
 		if oneStep && mixes {
@@ -46,7 +47,7 @@ func (c *control) returnReplicaSets(ctx context.Context) error {
 		var err error
 		switch {
 		case set.UID == "":
-		case set.role != stable && set.size() == 0 && set.Annotations[manifest.RevisionAnnotation] == "":
+		case set.role != workload.Stable && set.size() == 0 && set.Annotations[manifest.RevisionAnnotation] == "":
 			// It was never the Deployment's template, so it is no part of its history.
 			err = client.IgnoreNotFound(c.Cached.Delete(ctx, set.ReplicaSet, client.Preconditions{UID: &set.UID}))
 		default:

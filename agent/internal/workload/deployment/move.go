@@ -55,8 +55,12 @@ func (c *control) restingStrategy(size int32) appsv1.DeploymentStrategy {
 	return appsv1.DeploymentStrategy{Type: appsv1.RollingUpdateDeploymentStrategyType, RollingUpdate: limits}
 }
 
-func (c *control) Move(ctx context.Context, to workload.Sizes) error {
-	changes := c.changes(to)
+func (c *control) Move(ctx context.Context, move workload.Move) error {
+	if err := c.Cheapen(ctx, move.Listed); err != nil {
+		return err
+	}
+	to := move.To
+	changes := c.changes(to, move.Listed)
 	visible := slices.ContainsFunc(changes, change.visible)
 	switch {
 	case visible && c.Object.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType:
@@ -74,24 +78,32 @@ func (c *control) Move(ctx context.Context, to workload.Sizes) error {
 	}
 }
 
-// changes divides the sizes over the ReplicaSets. Among superseded ones, pods that are not Ready go first.
-func (c *control) changes(to workload.Sizes) []change {
+// changes divides the sizes over the ReplicaSets. Among superseded ones, pods that are not Ready go first, and then
+// those that are listed.
+func (c *control) changes(to workload.Sizes, listed []workload.Pod) []change {
 	changes := make([]change, len(c.sets))
 	keep := to.Superseded
+	spare := c.Known.Pods.Superseded.Ready - keep
 	for i, rs := range c.sets {
 		ch := change{rs: rs, hidden: metav1.IsControlledBy(rs, c.Release)}
 		switch rs.role {
-		case stable:
+		case workload.Stable:
 			ch.size = to.Stable
-		case target:
+		case workload.Target:
 			ch.size = to.Target
-		case superseded:
-			ch.size = min(keep, rs.pods.Ready)
+		case workload.Superseded:
+			ch.size = rs.pods.Ready
+			for _, pod := range listed {
+				if spare > 0 && ch.size > 0 && metav1.IsControlledBy(pod, rs) {
+					ch.size, spare = ch.size-1, spare-1
+				}
+			}
+			ch.size = min(keep, ch.size)
 			keep -= ch.size
 		}
 		ch.hide = ch.hidden
 		if ch.size > 0 {
-			ch.hide = rs.role != stable && to.Stable >= c.Known.Size
+			ch.hide = rs.role != workload.Stable && to.Stable >= c.Known.Size
 		}
 		changes[i] = ch
 	}
@@ -102,11 +114,11 @@ func (c *control) changes(to workload.Sizes) []change {
 func (c *control) resize(ctx context.Context, changes []change, to workload.Sizes) error {
 	total := to.Stable + to.Target + to.Superseded
 	shrinks := slices.ContainsFunc(changes, func(ch change) bool { return ch.size < ch.rs.size() })
-	reveals := slices.ContainsFunc(changes, func(ch change) bool { return ch.visible() && !ch.hide && ch.rs.role != stable })
+	reveals := slices.ContainsFunc(changes, func(ch change) bool { return ch.visible() && !ch.hide && ch.rs.role != workload.Stable })
 	steps := []func(change) error{
 		// A full stable ReplicaSet must not look full when others come into sight.
 		func(ch change) error {
-			if !reveals || ch.rs.role != stable || ch.rs.UID == "" || ch.rs.size() < c.Known.Size {
+			if !reveals || ch.rs.role != workload.Stable || ch.rs.UID == "" || ch.rs.size() < c.Known.Size {
 				return nil
 			}
 			return c.patchReplicaSet(ctx, ch.rs, func(rs *appsv1.ReplicaSet) { delete(rs.Annotations, desiredReplicasAnnotation) })
@@ -160,9 +172,9 @@ func (c *control) write(ctx context.Context, set *replicaSet, size int32, hidden
 	mutate := func(rs *appsv1.ReplicaSet) {
 		rs.Spec.Replicas = &size
 		switch set.role {
-		case target:
+		case workload.Target:
 			rs.Spec.MinReadySeconds = c.Desired.Spec.MinReadySeconds
-		case stable:
+		case workload.Stable:
 			rs.Spec.MinReadySeconds = c.Stable.Spec.MinReadySeconds
 		}
 		metav1.SetMetaDataAnnotation(&rs.ObjectMeta, desiredReplicasAnnotation, strconv.Itoa(int(c.Known.Size)))

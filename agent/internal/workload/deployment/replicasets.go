@@ -21,19 +21,12 @@ const (
 	maxReplicasAnnotation     = "deployment.kubernetes.io/max-replicas"
 )
 
-type role int
-
-const (
-	superseded role = iota
-	stable
-	target
-)
-
 // replicaSet is a ReplicaSet of the Deployment or of the release. It has no UID if it has yet to be created.
 type replicaSet struct {
 	*appsv1.ReplicaSet
-	role role
-	pods workload.Pods
+	role    workload.Role
+	members []workload.Pod
+	pods    workload.Pods
 	// surplus is true while it has more pods than its size, and running while it has any, terminating ones included.
 	surplus, running bool
 }
@@ -59,16 +52,20 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 			c.sets = append(c.sets, rs)
 		}
 	}
-	if c.Known.Pods.Stable, err = c.assign(stable, c.Stable); err != nil {
+	if c.Known.Pods.Stable, err = c.assign(workload.Stable, c.Stable); err != nil {
 		return err
 	}
 	if c.Known.ChangesPods {
-		if c.Known.Pods.Target, err = c.assign(target, c.Desired); err != nil {
+		if c.Known.Pods.Target, err = c.assign(workload.Target, c.Desired); err != nil {
 			return err
 		}
 	}
 	for _, rs := range c.sets {
-		if sum := &c.Known.Pods.Superseded; rs.role == superseded {
+		for _, pod := range rs.members {
+			pod.Role = rs.role
+			c.Known.Members = append(c.Known.Members, pod)
+		}
+		if sum := &c.Known.Pods.Superseded; rs.role == workload.Superseded {
 			sum.Size += rs.pods.Size
 			sum.Live += rs.pods.Live
 			sum.Ready += rs.pods.Ready
@@ -79,7 +76,7 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 }
 
 // assign gives a role to the ReplicaSet that has a manifest's template, or else to one that Move can create.
-func (c *control) assign(r role, d *appsv1.Deployment) (workload.Pods, error) {
+func (c *control) assign(r workload.Role, d *appsv1.Deployment) (workload.Pods, error) {
 	for _, rs := range c.sets {
 		if manifest.SameTemplate(rs.Spec.Template, d.Spec.Template) {
 			rs.role = r
@@ -111,7 +108,7 @@ func (rs *replicaSet) count(pods []corev1.Pod) {
 	var live, ready int32
 	for i := range pods {
 		pod := &pods[i]
-		if !metav1.IsControlledBy(pod, rs) || pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded {
+		if !metav1.IsControlledBy(pod, rs) || workload.Ended(pod) {
 			continue
 		}
 		rs.running = true
@@ -119,7 +116,9 @@ func (rs *replicaSet) count(pods []corev1.Pod) {
 			continue
 		}
 		live++
-		if cause := workload.WhyNotReady(pod); cause == "" {
+		cause := workload.WhyNotReady(pod)
+		rs.members = append(rs.members, workload.Pod{Pod: pod, Ready: cause == ""})
+		if cause == "" {
 			ready++
 		} else if rs.pods.Cause == "" {
 			rs.pods.Cause = cause

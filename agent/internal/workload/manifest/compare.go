@@ -33,6 +33,10 @@ func (v *View[P]) compare(ctx context.Context) (err error) {
 		return err
 	}
 
+	if v.Release.Spec.RolloutPlan.RolloutStrategy == v1alpha1.IncreaseFirst && !v.limitsOf(v.Desired).CanSurge {
+		f.Invalid = "spec.rolloutPlan.rolloutStrategy: this workload cannot surge; use DecreaseFirst"
+		return nil
+	}
 	changesPods := !SameTemplate(v.Template(v.Desired), v.Template(v.Stable))
 	if changesPods && !f.Held {
 		if unsettled, err := v.unsettled(ctx, v.Desired); unsettled || err != nil {
@@ -87,9 +91,10 @@ func (v *View[P]) describe(manifest P, write func(P)) (workload.Manifest, error)
 	}
 	written := clone(v.Object)
 	write(written)
-	pace, err := v.Pace(manifest, v.Known.Size)
+	template, err := Digest(v.Template(manifest))
 	return workload.Manifest{
-		Raw: runtime.RawExtension{Raw: raw}, Applied: equality.Semantic.DeepEqual(written, v.Object), Size: v.Fields(written).Size, Pace: pace,
+		Raw: runtime.RawExtension{Raw: raw}, Applied: equality.Semantic.DeepEqual(written, v.Object), Template: template[:10],
+		Size: v.Fields(written).Size, Pace: v.limitsOf(manifest).pace(v.Release.Spec.RolloutPlan.RolloutStrategy),
 	}, err
 }
 

@@ -51,6 +51,11 @@ func (v *View[P]) decodeDesired() (P, error) {
 	if err := v.Check(manifest); err != nil {
 		return manifest, fmt.Errorf("spec.workload.%w", err)
 	}
+	if size := v.Release.Spec.RolloutPlan.TargetSize; size != nil {
+		if *v.Fields(manifest).Replicas = size; v.Known.Autoscaled {
+			return manifest, errors.New("spec.rolloutPlan.targetSize: a HorizontalPodAutoscaler owns this workload's size; remove one of the two")
+		}
+	}
 	return v.tidy(manifest), nil
 }
 

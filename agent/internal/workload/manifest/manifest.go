@@ -27,17 +27,19 @@ type Type[P client.Object] interface {
 	SetStrategy(to, from P)
 	// Check refuses a valid manifest that cannot be released. Its error starts with the field.
 	Check(P) error
-	// Pace reads a manifest that has its defaults.
-	Pace(manifest P, size int32) (workload.Pace, error)
+	// Limits reads a manifest's own strategy, for a size of at least 1.
+	Limits(manifest P, size int32) Limits
 }
 
 // Fields points into an object.
 type Fields struct {
 	Template *corev1.PodTemplateSpec
 	Selector *metav1.LabelSelector
+	// Replicas points to nothing of the object's, for a kind that has none.
 	Replicas **int32
 	// Size is the number of pods that a live object asks for.
 	Size               int32
+	MinReadySeconds    int32
 	ObservedGeneration int64
 }
 
@@ -101,7 +103,7 @@ func (r *Reader[P]) View(ctx context.Context, release *v1alpha1.BatchRelease) (*
 	}
 
 	f := &v.Known
-	f.UID, f.Size, f.Autoscaled = v.Object.GetUID(), r.Fields(v.Object).Size, release.Status.Autoscaled
+	f.UID, f.Size, f.Reconciling = v.Object.GetUID(), r.Fields(v.Object).Size, !v.Observed()
 	_, f.Held = v.Object.GetLabels()[v1alpha1.HeldByLabel]
 	var autoscalers autoscalingv2.HorizontalPodAutoscalerList
 	if err := r.Cached.List(ctx, &autoscalers, client.InNamespace(release.Namespace)); err != nil {

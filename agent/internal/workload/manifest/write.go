@@ -2,9 +2,14 @@ package manifest
 
 import (
 	"context"
+	"math"
+	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
@@ -36,7 +41,7 @@ func (v *View[P]) WriteStable(object P) {
 func (v *View[P]) writeSpec(object, manifest P) {
 	replicas := *v.Fields(object).Replicas
 	v.SetSpec(object, clone(manifest))
-	if written := v.Fields(object).Replicas; *written == nil || v.Known.Autoscaled {
+	if written := v.Fields(object).Replicas; *written == nil || v.Known.Autoscaled || v.Release.Status.Autoscaled {
 		*written = replicas
 	}
 }
@@ -64,4 +69,22 @@ func (v *View[P]) Create(ctx context.Context) (err error) {
 		}
 	}
 	return client.IgnoreAlreadyExists(v.Cached.Create(ctx, manifest))
+}
+
+// Scale implements workload.Control.
+func (v *View[P]) Scale(ctx context.Context, size int32) error {
+	return v.Edit(ctx, func(object P) { *v.Fields(object).Replicas = &size })
+}
+
+// Cheapen makes pods the first that a ReplicaSet or a CloneSet deletes, after any that are not Ready.
+func (v *View[P]) Cheapen(ctx context.Context, pods []workload.Pod) error {
+	for _, pod := range pods {
+		err := Patch(ctx, v.Clients, pod.Pod, func(pod *corev1.Pod) {
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, corev1.PodDeletionCost, strconv.Itoa(-math.MaxInt32))
+		})
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,0 +1,65 @@
+package controller
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/agent/internal/podlabel"
+	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// act carries out a decision. A label that cannot be written does not stop the pods from moving.
+func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control workload.Control, next release.Decision) error {
+	err := errors.Join(r.label(ctx, next.Labels), perform(ctx, control, next.Action))
+	if err == nil || apierrors.IsConflict(err) {
+		r.refusals.Remove(br.UID)
+	} else {
+		r.refusals.Add(br.UID, err.Error())
+	}
+	return err
+}
+
+func perform(ctx context.Context, control workload.Control, action release.Action) error {
+	switch action.Verb {
+	case release.Create:
+		return control.Create(ctx)
+	case release.Discard:
+		return control.Discard(ctx)
+	case release.Hold:
+		return control.Hold(ctx, action.Size)
+	case release.Move:
+		return control.Move(ctx, action.Move)
+	case release.Scale:
+		return control.Scale(ctx, action.Size)
+	case release.Apply:
+		return control.Apply(ctx)
+	case release.HandBack:
+		return control.HandBack(ctx, action.OneStep)
+	default:
+		return nil
+	}
+}
+
+func (r *Reconciler) label(ctx context.Context, patches []podlabel.Patch) error {
+	for _, patch := range patches {
+		// The UID keeps the labels off a StatefulSet's next pod of the same name.
+		raw, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{UID: patch.Pod.UID, Labels: patch.Labels}})
+		if err != nil {
+			return err
+		}
+		err = r.client.Patch(ctx, patch.Pod.DeepCopy(), client.RawPatch(types.MergePatchType, raw))
+		if client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("labelling pod %s: %w", patch.Pod.Name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package release
+
+import (
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/batch"
+	"github.com/fleetwave/fleetwave/pkg/gate"
+)
+
+func (m *machine) scope() gate.Scope {
+	scope := gate.Scope{
+		ID: m.Status.RolloutID, Namespace: m.release.Namespace, Name: m.release.Name, Target: m.release.Spec.WorkloadRef.Name,
+		Revision: m.revision(), Attempt: ptr.Deref(m.Status.Attempt, v1alpha1.Attempt{}).Number, Phase: string(m.Status.RollingState),
+	}
+	if m.Status.RollingState == v1alpha1.RollingInBatches {
+		scope.Phase, scope.Batch = string(m.Status.BatchRollingState), m.Status.CurrentBatch+1
+	}
+	for _, pod := range m.facts.Members {
+		if pod.Role == m.upgradedRole() {
+			scope.UpdatedPods = append(scope.UpdatedPods, pod.Name)
+		} else if pod.Role == workload.Stable {
+			scope.StablePods = append(scope.StablePods, pod.Name)
+		}
+	}
+	return scope
+}
+
+// gatesOf returns the plan's own gates, and then those of some batches.
+func (m *machine) gatesOf(batches []v1alpha1.RolloutBatch) (hooks []v1alpha1.RolloutWebhook, metrics []v1alpha1.CanaryMetric) {
+	hooks, metrics = slices.Clone(m.plan.RolloutWebhooks), slices.Clone(m.plan.CanaryMetric)
+	for _, b := range batches {
+		hooks, metrics = append(hooks, b.BatchRolloutWebhooks...), append(metrics, b.CanaryMetric...)
+	}
+	return hooks, metrics
+}
+
+func (m *machine) hooks(hookType v1alpha1.HookType) []v1alpha1.RolloutWebhook {
+	hooks, _ := m.gatesOf(m.covered())
+	return slices.DeleteFunc(hooks, func(hook v1alpha1.RolloutWebhook) bool { return hook.Type != hookType })
+}
+
+// heed acts on a verdict, and reports whether it is a pass.
+func (m *machine) heed(verdict gate.Verdict) bool {
+	if m.Status.RollingState == v1alpha1.RollingInBatches {
+		verdict.Message = m.where() + ": " + verdict.Message
+	}
+	switch {
+	case verdict.Failed:
+		m.fail(v1alpha1.ReasonGateFailed, verdict.Message)
+	case !verdict.Passed:
+		m.progressing(verdict.Message)
+	}
+	return verdict.Passed
+}
+
+// preflightPasses checks every gate of the plan, so that a mistake in a late one shows before the first pod changes.
+// It may be mended until the deadline: a MetricTemplate can arrive just after the release that names it.
+func (m *machine) preflightPasses() bool {
+	if m.promoted() {
+		return true
+	}
+	hooks, metrics := m.gatesOf(m.plan.RolloutBatches)
+	verdict := m.gates.Preflight(m.scope(), hooks, metrics)
+	switch {
+	case verdict.Failed:
+		m.fail(v1alpha1.ReasonInvalidSpec, verdict.Message)
+	case verdict.Erred:
+		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, verdict.Message)
+	case !verdict.Passed:
+		m.progressing(verdict.Message)
+	}
+	return verdict.Passed
+}
+
+func (m *machine) hooksPass(hookType v1alpha1.HookType) bool {
+	return m.promoted() || m.heed(m.gates.Hooks(m.scope(), m.hooks(hookType)))
+}
+
+// postBatchHooksPass keeps the metrics going, since a hook can take long.
+func (m *machine) postBatchHooksPass() bool {
+	m.metricsPass()
+	return m.Status.Failure == nil && m.hooksPass(v1alpha1.PostBatchRolloutHook)
+}
+
+// metricsPass has nothing to measure in a batch with no updated pod. That batch's own metrics go to the next.
+func (m *machine) metricsPass() bool {
+	batches := m.batches()
+	if m.promoted() || batches[m.Status.CurrentBatch].Total == 0 && m.upgraded().Live == 0 {
+		return true
+	}
+	covered := m.covered()
+	for i := m.Status.CurrentBatch - 1; i >= 0 && batches[i].Total == 0; i-- {
+		covered = append(covered, batch.Spec(m.plan, i))
+	}
+	_, metrics := m.gatesOf(covered)
+	return m.heed(m.gates.Metrics(m.scope(), metrics))
+}
+
+// notifyEnd calls the finalize hooks of a release that has begun, and waits for none of them.
+func (m *machine) notifyEnd() {
+	if m.Status.RolloutStrategy != "" {
+		m.Notices = gate.Notices(m.scope(), m.hooks(v1alpha1.FinalizeRolloutHook))
+	}
+}

@@ -1,0 +1,95 @@
+package release
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/batch"
+)
+
+// holds is true for a release that holds its workload, and moves the pods itself.
+func (m *machine) holds() bool {
+	return m.Status.RolloutStrategy == v1alpha1.IncreaseFirst || m.Status.RolloutStrategy == v1alpha1.DecreaseFirst
+}
+
+func (m *machine) resizes() bool { return m.Status.RolloutStrategy == v1alpha1.Resize }
+
+// replacesAtOnce is true for a release whose one step stands for all the batches.
+func (m *machine) replacesAtOnce() bool {
+	return m.Status.RolloutStrategy == v1alpha1.Recreate || m.Status.RolloutStrategy == v1alpha1.Native
+}
+
+func (m *machine) batches() []batch.Batch {
+	if m.resizes() {
+		return batch.Resize(m.plan, m.Status.RolloutOriginalSize, m.facts.Desired.Size)
+	}
+	batches := batch.Sizes(m.plan, m.facts.Size, m.Status.SkippedPods...)
+	if !m.holds() {
+		return batches[len(batches)-1:]
+	}
+	return batches
+}
+
+// covered returns the plan's entries that the current batch stands for.
+func (m *machine) covered() []v1alpha1.RolloutBatch {
+	switch {
+	case m.holds() || m.resizes():
+		return []v1alpha1.RolloutBatch{batch.Spec(m.plan, m.Status.CurrentBatch)}
+	case m.replacesAtOnce():
+		return m.plan.RolloutBatches
+	default:
+		return nil
+	}
+}
+
+// where names the current batch, for a message.
+func (m *machine) where() string {
+	switch m.Status.RolloutStrategy {
+	case v1alpha1.Recreate:
+		return "one step, since the strategy is Recreate"
+	case v1alpha1.Native:
+		return "one step, by the DaemonSet's own update, since it surges or changes its nodes"
+	case v1alpha1.NoPodChange:
+		return "one step, since no pod has to be replaced"
+	default:
+		return fmt.Sprintf("batch %d of %d", m.Status.CurrentBatch+1, m.Status.TotalBatches)
+	}
+}
+
+// currentBatch recalculates what the pods are held to, for today's plan and size. For a batch that is not open yet,
+// that is the one before. At one size its total never falls, so that editing the plan takes no pod back.
+func (m *machine) currentBatch() batch.Batch {
+	batches, status := m.batches(), &m.Status
+	status.TotalBatches = int32(len(batches))
+	status.CurrentBatch = min(status.CurrentBatch, status.TotalBatches-1)
+	current := batches[status.CurrentBatch]
+	if status.BatchRollingState == v1alpha1.BatchInitializing {
+		if current = (batch.Batch{}); status.CurrentBatch > 0 {
+			current = batches[status.CurrentBatch-1]
+		}
+	}
+	if m.resizes() {
+		return current
+	}
+	if m.Event == WorkloadReplicasChanged {
+		status.AllowedReplicas = current.Total
+		status.PeakReadyReplicas = min(status.PeakReadyReplicas, m.upgraded().Available)
+		// An autoscaler must not keep a release alive that is getting nowhere.
+		if status.DeadlineStopTime != nil {
+			m.progressed()
+		}
+	}
+	status.AllowedReplicas = min(m.facts.Size, max(status.AllowedReplicas, current.Total))
+	current.Total = status.AllowedReplicas
+	return current
+}
+
+func (m *machine) pause() (longest time.Duration) {
+	for _, b := range m.covered() {
+		if b.Pause != nil && !m.promoted() {
+			longest = max(longest, b.Pause.Duration)
+		}
+	}
+	return longest
+}

@@ -1,0 +1,148 @@
+package replace
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
+)
+
+// inPlaceReady is False while OpenKruise changes a pod's image in place, when Ready may still speak of the old one.
+const inPlaceReady = "InPlaceUpdateReady"
+
+func (c *control[P]) roleOf(template corev1.PodTemplateSpec) workload.Role {
+	switch {
+	case manifest.SameTemplate(template, c.Template(c.Stable)):
+		return workload.Stable
+	case c.Known.ChangesPods && manifest.SameTemplate(template, c.Template(c.Desired)):
+		return workload.Target
+	default:
+		return workload.Superseded
+	}
+}
+
+// hashOf takes a revision's name or a pod's label, which is the whole name for some kinds and the hash for others.
+func hashOf(revision string) string { return revision[strings.LastIndex(revision, "-")+1:] }
+
+func (c *control[P]) revisionRoles(ctx context.Context) (map[string]workload.Role, error) {
+	var revisions appsv1.ControllerRevisionList
+	if err := c.List(ctx, &revisions); err != nil {
+		return nil, fmt.Errorf("listing ControllerRevisions: %w", err)
+	}
+	roles := map[string]workload.Role{}
+	for i := range revisions.Items {
+		revision := &revisions.Items[i]
+		if !metav1.IsControlledBy(revision, c.Object) {
+			continue
+		}
+		var patch struct {
+			Spec struct{ Template corev1.PodTemplateSpec }
+		}
+		if err := json.Unmarshal(revision.Data.Raw, &patch); err != nil {
+			return nil, fmt.Errorf("reading ControllerRevision %s: %w", revision.Name, err)
+		}
+		roles[hashOf(revision.Name)] = c.roleOf(patch.Spec.Template)
+	}
+	return roles, nil
+}
+
+func whyNotReady(pod *corev1.Pod) string {
+	if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == inPlaceReady && c.Status != corev1.ConditionTrue }) {
+		return pod.Name + " is being updated in place"
+	}
+	return workload.WhyNotReady(pod)
+}
+
+func (c *control[P]) observePods(ctx context.Context) error {
+	// A pod is made after its revision, so this order never shows one whose revision is unknown.
+	var list corev1.PodList
+	if err := c.List(ctx, &list); err != nil {
+		return fmt.Errorf("listing pods: %w", err)
+	}
+	roles, err := c.revisionRoles(ctx)
+	if err != nil {
+		return err
+	}
+	var pods []workload.Pod
+	for i := range list.Items {
+		if pod := &list.Items[i]; metav1.IsControlledBy(pod, c.Object) && pod.DeletionTimestamp == nil && !workload.Ended(pod) {
+			pods = append(pods, workload.Pod{Pod: pod, Role: roles[hashOf(pod.Labels[appsv1.ControllerRevisionHashLabelKey])], Ready: whyNotReady(pod) == ""})
+		}
+	}
+	if c.roster, err = c.driver.Survey(ctx, c.View, pods); err != nil {
+		return err
+	}
+	c.template, c.current = c.roleOf(c.Template(c.Object)), roles[hashOf(c.roster.CurrentRevision)]
+	c.count(time.Now())
+	return nil
+}
+
+func (c *control[P]) count(now time.Time) {
+	f := &c.Known
+	f.Members = c.roster.Pods
+	for _, pod := range f.Members {
+		if c.roster.ByHand && !f.Held && !f.ChangesPods {
+			// Its owner has chosen to leave old pods running, and the release has no reason to wait for them.
+			pod.Role = workload.Stable
+		}
+		pods := f.PodsOf(pod.Role)
+		pods.Size, pods.Live, pods.Cause = pods.Size+1, pods.Live+1, cmp.Or(pods.Cause, whyNotReady(pod.Pod))
+		if pod.Ready {
+			pods.Ready++
+			if !now.Before(readySince(pod.Pod).Add(c.minReady(pod.Role))) {
+				pods.Available++
+			}
+		}
+	}
+
+	live := int32(len(f.Members))
+	missing := max(0, f.Size-live)
+	if c.due = missing; c.roster.Serial {
+		if c.due = min(1, missing); slices.ContainsFunc(f.Members, func(pod workload.Pod) bool { return !pod.Ready }) {
+			c.due = 0
+		}
+	}
+	coming := missing
+	if f.Held {
+		var partitioned bool
+		if coming, partitioned = c.driver.Coming(c.Object, withRole(f.Members, c.template)); !partitioned {
+			coming = c.due
+		}
+	}
+	c.unplaced = max(0, missing-coming)
+	f.PodsOf(c.template).Size += coming
+	f.Pods.Stable.Size += c.unplaced
+
+	f.Secured = c.Claimed() && c.template != workload.Superseded
+	f.Settled = !f.Reconciling && live <= f.Size && (coming == 0 || !f.Held)
+}
+
+func (c *control[P]) minReady(role workload.Role) time.Duration {
+	return time.Duration(c.Fields(c.manifestOf(role)).MinReadySeconds) * time.Second
+}
+
+func (c *control[P]) manifestOf(role workload.Role) P {
+	if role == workload.Target {
+		return c.Desired
+	}
+	return c.Stable
+}
+
+func readySince(pod *corev1.Pod) time.Time {
+	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
+	return pod.Status.Conditions[i].LastTransitionTime.Time
+}
+
+func withRole(pods []workload.Pod, role workload.Role) []workload.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod workload.Pod) bool { return pod.Role != role })
+}

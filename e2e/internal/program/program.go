@@ -1,0 +1,54 @@
+// Package program finds, and runs, the servers that some specs need beside the sandbox.
+package program
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+)
+
+// Find returns the path of a program: from PATH, or else from the conda-forge package of its name, which it installs
+// in the user's cache.
+func Find(ctx context.Context, name, version string) (string, error) {
+	if path, err := exec.LookPath(name); err == nil {
+		return path, nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	prefix := filepath.Join(cache, "fleetwave", name+"-"+version)
+	path := filepath.Join(prefix, "bin", name)
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	install := exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", name+"="+version)
+	if output, err := install.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("put %s or micromamba on PATH: %w: %s", name, err, output)
+	}
+	return path, nil
+}
+
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
+
+// Start runs a command until stop is called, which may be more than once, or this process ends.
+func Start(command *exec.Cmd, log io.Writer) (stop func(), err error) {
+	command.Stdout, command.Stderr, command.SysProcAttr = log, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return func() {
+		// Both fail for a process that has ended already.
+		_ = errors.Join(command.Process.Kill(), command.Wait())
+	}, command.Start()
+}

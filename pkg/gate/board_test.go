@@ -1,0 +1,145 @@
+package gate_test
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/gate"
+)
+
+const (
+	good, breach, noData, failed = v1alpha1.GateGood, v1alpha1.GateBreach, v1alpha1.GateNoData, v1alpha1.GateError
+
+	deadline = 10 * time.Minute
+)
+
+// bench weighs the same gates again and again. Nothing but JSON lasts from one time to the next, as over a restart.
+type bench struct {
+	Gomega
+	weigh   func(*gate.Board) gate.Verdict
+	results []v1alpha1.GateStatus
+	now     time.Time
+	board   gate.Board
+}
+
+func newBench(t *testing.T, weigh func(*gate.Board) gate.Verdict) *bench {
+	return &bench{Gomega: NewWithT(t), weigh: weigh, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+}
+
+func (s *bench) look(replies map[string]gate.Reply) gate.Verdict {
+	stored, err := json.Marshal(s.results)
+	s.Expect(err).NotTo(HaveOccurred())
+	s.results = nil
+	s.Expect(json.Unmarshal(stored, &s.results)).To(Succeed())
+	s.board = gate.Board{Results: &s.results, Replies: replies, Now: s.now, Deadline: deadline}
+	return s.weigh(&s.board)
+}
+
+// answer waits for each next call, and gives it an outcome. It returns the verdict after each.
+func (s *bench) answer(outcomes ...v1alpha1.GateOutcome) (verdicts []gate.Verdict) {
+	for _, outcome := range outcomes {
+		if s.look(nil); len(s.board.Calls) == 0 {
+			s.now = s.board.WakeAt
+			if v := s.look(nil); v.Failed {
+				return append(verdicts, v)
+			}
+		}
+		s.Expect(s.board.Calls).To(HaveLen(1))
+		replies := map[string]gate.Reply{s.board.Calls[0].ID: {Outcome: outcome, Value: string(outcome), Message: "because"}}
+		verdicts = append(verdicts, s.look(replies))
+		s.Expect(s.look(replies)).To(Equal(verdicts[len(verdicts)-1]), "a reply counts once")
+	}
+	return verdicts
+}
+
+func sampling(t *testing.T, metric v1alpha1.CanaryMetric) *bench {
+	metric.Name = "errors"
+	return newBench(t, func(b *gate.Board) gate.Verdict {
+		return b.Metrics(gate.Scope{ID: "a"}, []v1alpha1.CanaryMetric{metric})
+	})
+}
+
+func TestSamplesDecideAMetric(t *testing.T) {
+	type outcomes = []v1alpha1.GateOutcome
+	for name, c := range map[string]struct {
+		metric  v1alpha1.CanaryMetric
+		samples outcomes
+		// want has a letter for each sample: waiting, passed or failed.
+		want string
+	}{
+		"three good samples pass":                {samples: outcomes{good, good, good}, want: "wwp"},
+		"a breach starts the count again":        {samples: outcomes{good, good, breach, good, good, good}, want: "wwwwwp"},
+		"two breaches fail, also after a pass":   {samples: outcomes{good, good, good, breach, breach}, want: "wwpwf"},
+		"an error withdraws a pass":              {samples: outcomes{good, good, good, failed, good}, want: "wwpwp"},
+		"E1: errors and breaches within limits":  {v1alpha1.CanaryMetric{PassAfter: 1, FailAfter: 3}, outcomes{failed, breach, failed, breach, failed}, "wwwww"},
+		"E3: no data and errors only wait":       {v1alpha1.CanaryMetric{PassAfter: 1}, outcomes{noData, noData, failed, good}, "wwwp"},
+		"E3: or count as breaches, if asked for": {v1alpha1.CanaryMetric{OnInconclusive: v1alpha1.InconclusiveBreach}, outcomes{noData, failed}, "wf"},
+	} {
+		got := ""
+		for _, v := range sampling(t, c.metric).answer(c.samples...) {
+			got += map[gate.Verdict]string{{}: "w", {Passed: true}: "p", {Failed: true}: "f"}[gate.Verdict{Passed: v.Passed, Failed: v.Failed}]
+		}
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestE3OutcomesAreReportedApart(t *testing.T) {
+	s := sampling(t, v1alpha1.CanaryMetric{})
+	s.answer(good, noData, noData, failed, breach, good)
+	s.Expect(s.results[0].GateResult).To(Equal(v1alpha1.GateResult{
+		Type: v1alpha1.MetricGate, Name: "errors", LastOutcome: good, Message: "because", Good: 1, Breaches: 1, NoData: 2, Errors: 1,
+		Values: []string{"NoData", "NoData", "Error", "Breach", "Good"},
+	}))
+}
+
+func TestAMetricWithNoValueFailsAtTheDeadline(t *testing.T) {
+	s := sampling(t, v1alpha1.CanaryMetric{})
+	began := s.now
+	s.Expect(s.look(nil).Passed).To(BeFalse())
+	s.Expect(s.board.WakeAt).To(BeTemporally("==", began.Add(time.Minute)), "the first sample waits for a whole window")
+	var v gate.Verdict
+	for !v.Failed {
+		v = s.answer(noData)[0]
+	}
+	s.Expect(s.now).To(BeTemporally("==", began.Add(time.Minute+deadline)))
+	s.Expect(v.Message).To(Equal("metric errors: no value for 10m0s; last sample: NoData (because)"))
+}
+
+func TestAnOldSampleDoesNotPass(t *testing.T) {
+	s := sampling(t, v1alpha1.CanaryMetric{PassAfter: 1})
+	s.Expect(s.answer(good)[0].Passed).To(BeTrue())
+	s.now = s.now.Add(time.Hour)
+	s.Expect(s.look(nil).Passed).To(BeFalse())
+	s.Expect(s.answer(good)[0].Passed).To(BeTrue())
+}
+
+func TestHooksRunInOrderAndOnlyUntilTheyPass(t *testing.T) {
+	hooks := []v1alpha1.RolloutWebhook{{Type: v1alpha1.PreBatchRolloutHook, Name: "first"}, {Type: v1alpha1.PreBatchRolloutHook, Name: "second"}}
+	scope := gate.Scope{ID: "a"}
+	s := newBench(t, func(b *gate.Board) gate.Verdict { return b.Hooks(scope, hooks) })
+	s.look(nil)
+	key := s.board.Calls[0].Key
+	s.Expect(s.answer(failed)[0].Message).To(Equal("pre-batch-rollout hook first: because"))
+	s.now = s.board.WakeAt
+	s.look(nil)
+	s.Expect(s.board.Calls).To(ConsistOf(HaveField("Key", key)))
+
+	s.Expect(s.answer(good, failed, good)).To(HaveExactElements(
+		HaveField("Message", HavePrefix("pre-batch-rollout hook second")), HaveField("Passed", false), HaveField("Passed", true)))
+	s.Expect(s.board.Calls).To(BeEmpty())
+
+	hooks[1].URL = "http://edited"
+	s.Expect(s.look(nil).Passed).To(BeFalse())
+	s.Expect(s.results).To(HaveLen(2))
+	scope.ID = "b"
+	s.Expect(s.look(nil).Message).To(ContainSubstring("first: no answer yet"), "no result counts for another attempt")
+
+	s.now = s.now.Add(deadline)
+	s.Expect(s.look(nil).Failed).To(BeTrue())
+}

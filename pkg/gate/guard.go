@@ -1,0 +1,117 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// errRefused marks the guard's own verdict.
+var errRefused = errors.New("refused")
+
+// Two clouds serve instance metadata outside the link-local ranges.
+var metadataAddresses = []netip.Addr{netip.MustParseAddr("fd00:ec2::254"), netip.MustParseAddr("100.100.100.200")}
+
+// Guard decides which addresses a gate may reach. It never allows a link-local or metadata address. With an empty
+// allow-list it allows any other but loopback, and otherwise only what is on the list. It implements flag.Value.
+type Guard struct {
+	// Resolve and Dial default to the system's.
+	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+
+	names  []string
+	ranges []netip.Prefix
+}
+
+// Set adds to the allow-list. Entries are parted by commas, and each is a host name, *.domain, or an address range.
+func (g *Guard) Set(list string) error {
+	for entry := range strings.SplitSeq(strings.ToLower(list), ",") {
+		entry = strings.TrimSpace(entry)
+		if prefix, err := netip.ParsePrefix(entry); err == nil {
+			g.ranges = append(g.ranges, prefix)
+		} else if address, err := netip.ParseAddr(entry); err == nil {
+			g.ranges = append(g.ranges, netip.PrefixFrom(address, address.BitLen()))
+		} else if len(validation.IsDNS1123Subdomain(strings.TrimPrefix(entry, "*."))) == 0 {
+			g.names = append(g.names, entry)
+		} else {
+			return fmt.Errorf("%q is not a host name, *.domain, or an address range such as 10.0.0.0/8", entry)
+		}
+	}
+	return nil
+}
+
+func (g *Guard) String() string {
+	entries := slices.Clone(g.names)
+	for _, prefix := range g.ranges {
+		entries = append(entries, prefix.String())
+	}
+	return strings.Join(entries, ",")
+}
+
+func (g *Guard) lists(host string) bool {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return slices.ContainsFunc(g.names, func(name string) bool {
+		suffix, wildcard := strings.CutPrefix(name, "*")
+		return name == host || wildcard && strings.HasSuffix(host, suffix)
+	})
+}
+
+// lookUp returns a host's addresses, if all of them are allowed.
+func (g *Guard) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
+	unlisted := fmt.Errorf("%s is %w: it is not on the list of --allow-gate-hosts", host, errRefused)
+	open := len(g.names)+len(g.ranges) == 0
+	literal, err := netip.ParseAddr(host)
+	addresses := []netip.Addr{literal}
+	if err != nil {
+		if !open && len(g.ranges) == 0 && !g.lists(host) {
+			return nil, unlisted
+		}
+		resolve := g.Resolve
+		if resolve == nil {
+			resolve = net.DefaultResolver.LookupNetIP
+		}
+		if addresses, err = resolve(ctx, "ip", host); err != nil {
+			return nil, err
+		}
+	}
+	for _, address := range addresses {
+		address = address.Unmap().WithZone("")
+		switch {
+		case address.IsLinkLocalUnicast(), address.IsMulticast(), address.IsUnspecified(), slices.Contains(metadataAddresses, address):
+			return nil, fmt.Errorf("%s is %w: %s is a link-local, metadata or unroutable address", host, errRefused, address)
+		case slices.ContainsFunc(g.ranges, func(prefix netip.Prefix) bool { return prefix.Contains(address) }):
+		case address.IsLoopback(), !open && !g.lists(host):
+			return nil, unlisted
+		}
+	}
+	return addresses, nil
+}
+
+// dial connects to the very addresses that it has checked, so a name cannot change its meaning in between.
+func (g *Guard) dial(ctx context.Context, network, hostPort string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(hostPort)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := g.lookUp(ctx, host)
+	dial := g.Dial
+	if dial == nil {
+		dial = new(net.Dialer).DialContext
+	}
+	for _, address := range addresses {
+		var conn net.Conn
+		if conn, err = dial(ctx, network, net.JoinHostPort(address.String(), port)); err == nil {
+			return conn, nil
+		}
+	}
+	if err == nil {
+		err = fmt.Errorf("%s has no address", host)
+	}
+	return nil, err
+}

@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+const (
+	defaultInterval  = time.Minute
+	defaultPassAfter = 3
+	defaultFailAfter = 2
+
+	queryTimeout = 15 * time.Second
+	// resample is the longest wait after a sample that showed nothing, so that a long interval leaves the deadline
+	// room for more tries.
+	resample = 30 * time.Second
+)
+
+func intervalOf(metric v1alpha1.CanaryMetric) time.Duration {
+	if metric.Interval == nil {
+		return defaultInterval
+	}
+	return metric.Interval.Duration
+}
+
+// Metrics samples metrics side by side, for as long as it is called. The first sample comes one interval after the
+// first call, so that the query's window holds nothing older.
+func (b *Board) Metrics(scope Scope, metrics []v1alpha1.CanaryMetric) Verdict {
+	scope.Phase = ""
+	keys := make([]string, len(metrics))
+	for i, metric := range metrics {
+		keys[i] = keyOf(scope, metric)
+	}
+	b.keepOnly(v1alpha1.MetricGate, keys)
+	worst := Verdict{Passed: true}
+	for i, metric := range metrics {
+		v := b.metric(b.result(v1alpha1.MetricGate, metric.Name, keys[i], intervalOf(metric)), Call{Scope: scope, Metrics: metrics[i : i+1]})
+		v.Message = "metric " + metric.Name + ": " + v.Message
+		if v.Failed {
+			return v
+		}
+		if !v.Passed && (worst.Passed || v.Erred && !worst.Erred) {
+			worst = v
+		}
+	}
+	return worst
+}
+
+func (b *Board) metric(r *v1alpha1.GateStatus, call Call) Verdict {
+	metric := call.Metrics[0]
+	strict := metric.OnInconclusive == v1alpha1.InconclusiveBreach
+	if b.take(r) {
+		r.NextCallTime = b.after(intervalOf(metric))
+		switch {
+		case r.LastOutcome == v1alpha1.GateGood:
+			r.WaitingSince = nil
+		case r.LastOutcome == v1alpha1.GateBreach || strict:
+			r.WaitingSince, r.Good = nil, 0
+		default:
+			r.NextCallTime = b.after(min(intervalOf(metric), resample))
+		}
+	}
+	breaches := r.Breaches
+	if strict {
+		breaches += r.NoData + r.Errors
+	}
+
+	passAfter, failAfter := cmp.Or(metric.PassAfter, defaultPassAfter), cmp.Or(metric.FailAfter, defaultFailAfter)
+	last := ""
+	if r.LastOutcome != "" {
+		last = fmt.Sprintf("; last sample: %s (%s)", r.LastOutcome, r.Message)
+	}
+	switch {
+	case int32(breaches) >= failAfter:
+		return Verdict{Failed: true, Message: fmt.Sprintf("%d samples were bad, and failAfter is %d%s", breaches, failAfter, last)}
+	case b.ask(r, call):
+		return Verdict{Failed: true, Message: fmt.Sprintf("no value for %s%s", b.Deadline, last)}
+	}
+	// After a pause or an outage, the last sample is too old to go by.
+	fresh := r.NextCallTime != nil && b.Now.Before(r.NextCallTime.Add(queryTimeout))
+	return Verdict{
+		Passed:  int32(r.Good) >= passAfter && r.LastOutcome == v1alpha1.GateGood && fresh,
+		Erred:   r.LastOutcome != "" && r.LastOutcome != v1alpha1.GateGood,
+		Message: fmt.Sprintf("%d of %d good samples%s", min(int32(r.Good), passAfter), passAfter, last),
+	}
+}

@@ -1,0 +1,52 @@
+package gate
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+var (
+	placeholder = regexp.MustCompile(`\{\{([^{}]*)\}\}`)
+	// These escapes are valid between either kind of PromQL quotes, and end none.
+	quotes = strings.NewReplacer(`\"`, `\x22`, `'`, `\x27`, "`", `\x60`)
+)
+
+// renderQuery fills in a template's variables. It is no template language, so a value is never more than a value.
+func renderQuery(template, cluster string, scope Scope, metric v1alpha1.CanaryMetric) (string, error) {
+	values := map[string]string{
+		"name": scope.Name, "namespace": scope.Namespace, "target": scope.Target, "cluster": cluster,
+		"interval": model.Duration(intervalOf(metric)).String(), "updatedPods": anyOf(scope.UpdatedPods), "stablePods": anyOf(scope.StablePods),
+	}
+	for key, value := range metric.TemplateVariables {
+		values["variables."+key] = value
+	}
+	var err error
+	query := placeholder.ReplaceAllStringFunc(template, func(found string) string {
+		value, known := values[strings.TrimSpace(strings.Trim(found, "{}"))]
+		if !known && err == nil {
+			err = fmt.Errorf("%s is not a variable; there are name, namespace, target, cluster, interval, updatedPods, stablePods, and variables.KEY for each of templateVariables", found)
+		}
+		quoted := strconv.Quote(value)
+		return quotes.Replace(quoted[1 : len(quoted)-1])
+	})
+	return query, err
+}
+
+// anyOf returns a regular expression that matches just these names.
+func anyOf(names []string) string {
+	if len(names) == 0 {
+		// An empty expression would match every series that lacks the label. No pod has a space in its name.
+		return "no pods"
+	}
+	escaped := make([]string, len(names))
+	for i, name := range names {
+		escaped[i] = regexp.QuoteMeta(name)
+	}
+	return strings.Join(escaped, "|")
+}

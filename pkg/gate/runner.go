@@ -1,0 +1,96 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Runner makes calls in the background for the objects that own them. Each call has a goroutine to itself, so a slow
+// one holds up no other.
+type Runner struct {
+	do   func(context.Context, Call) Reply
+	wake func(types.NamespacedName)
+
+	mu      sync.Mutex
+	running map[types.NamespacedName]map[string]*running
+}
+
+type running struct {
+	cancel context.CancelFunc
+	reply  *Reply
+}
+
+// NewRunner returns a Runner that makes calls with do, and tells wake of each reply.
+func NewRunner(do func(context.Context, Call) Reply, wake func(owner types.NamespacedName)) *Runner {
+	return &Runner{do: do, wake: wake, running: map[types.NamespacedName]map[string]*running{}}
+}
+
+// Sync starts those of an owner's calls that are new, and cancels and forgets all others. A call outlives ctx.
+func (r *Runner) Sync(ctx context.Context, owner types.NamespacedName, calls []Call) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	known := r.running[owner]
+	for id, call := range known {
+		if !slices.ContainsFunc(calls, func(wanted Call) bool { return wanted.ID == id }) {
+			call.cancel()
+		}
+	}
+	delete(r.running, owner)
+	for _, call := range calls {
+		if r.running[owner] == nil {
+			r.running[owner] = map[string]*running{}
+		}
+		if r.running[owner][call.ID] == nil {
+			if r.running[owner][call.ID] = known[call.ID]; known[call.ID] == nil {
+				r.running[owner][call.ID] = r.start(ctx, owner, call)
+			}
+		}
+	}
+}
+
+func (r *Runner) start(ctx context.Context, owner types.NamespacedName, call Call) *running {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	run := &running{cancel: cancel}
+	go func() {
+		defer cancel()
+		reply := r.do(ctx, call)
+		r.mu.Lock()
+		run.reply = &reply
+		r.mu.Unlock()
+		r.wake(owner)
+	}()
+	return run
+}
+
+// Replies returns those that have come to an owner's calls, by ID.
+func (r *Runner) Replies(owner types.NamespacedName) map[string]Reply {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	replies := map[string]Reply{}
+	for id, call := range r.running[owner] {
+		if call.reply != nil {
+			replies[id] = *call.reply
+		}
+	}
+	return replies
+}
+
+// Notify makes calls once, in order, and only logs those that fail.
+func (r *Runner) Notify(ctx context.Context, calls []Call) {
+	if len(calls) == 0 {
+		return
+	}
+	go func() {
+		for _, call := range calls {
+			if reply := r.do(context.WithoutCancel(ctx), call); reply.Outcome != v1alpha1.GateGood {
+				ctrllog.FromContext(ctx).Info("A hook failed, and is not repeated", "hook", call.Hooks[0].Name, "message", reply.Message)
+			}
+		}
+	}()
+}
