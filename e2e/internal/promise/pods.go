@@ -137,7 +137,7 @@ func (w *Watcher) notePod(object *corev1.Pod, e event) {
 	l.history = append(l.history, census)
 
 	if l.exists && e.seen.Sub(l.scaledAt) > scaleGrace {
-		if p := l.plans[now.image]; before.image != now.image && p != nil && l.stable != "" && l.stable != now.image && census.Live[now.image] > p.allowed(l.size) {
+		if p := l.plans[now.image]; before.image != now.image && p != nil && l.stable != "" && l.stable != now.image && min(l.size, census.Live[now.image]) > p.allowed(l.size) {
 			w.breach("%s: %d pods of %s, where batch %d allows %d", name, census.Live[now.image], now.image, p.passed+1, p.allowed(l.size))
 		}
 		if floor := l.floor(); before.ready && !now.live && Sum(census.Ready) < floor {

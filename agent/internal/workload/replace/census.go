@@ -119,9 +119,12 @@ func (c *control[P]) count(now time.Time) {
 			coming = c.due
 		}
 	}
-	c.unplaced = max(0, missing-coming)
+	c.returning = max(0, missing-coming)
 	f.PodsOf(c.template).Size += coming
-	f.Pods.Stable.Size += c.unplaced
+	f.Pods.Stable.Size += c.returning
+	if c.template == workload.Stable {
+		c.returning = missing
+	}
 
 	f.Secured = c.Claimed() && c.template != workload.Superseded
 	f.Settled = !f.Reconciling && live <= f.Size && (coming == 0 || !f.Held)

@@ -22,7 +22,7 @@ func (c *control[P]) Hold(ctx context.Context, size int32) error {
 func (c *control[P]) Move(ctx context.Context, move workload.Move) error {
 	f := c.Known
 	s := c.steering(workload.Target, move)
-	restoring := move.Back || move.To.Target == 0 || move.To.Stable > f.Pods.Stable.Live+c.unplaced
+	restoring := move.Back || move.To.Target == 0 || move.To.Stable > f.Pods.Stable.Live+c.returning
 	// With no partition, the target's template may be out only for as many pods as the batch lacks.
 	lacking := move.To.Target - f.Pods.Target.Live
 	if restoring || !c.preview(s).Bounded && (lacking <= 0 || lacking < c.due) {

@@ -85,9 +85,8 @@ type control[P client.Object] struct {
 	roster Roster
 	// template and current are the roles of the live template, and of the roster's revision.
 	template, current workload.Role
-	// due is how many missing pods the controller is about to make, and unplaced how many it is not making from the
-	// live template.
-	due, unplaced int32
+	// due is how many missing pods the controller is about to make, and returning how many will come back stable.
+	due, returning int32
 }
 
 // Observe implements workload.Kind.
