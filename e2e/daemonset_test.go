@@ -12,6 +12,19 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/promise"
 )
 
+// loseNodeOf makes a pod and its node not Ready, until the spec ends.
+func (s site) loseNodeOf(pod *corev1.Pod) {
+	GinkgoHelper()
+	setNodeReady := func(status corev1.ConditionStatus) {
+		node := handleOf[corev1.Node](s.client(), "", pod.Spec.NodeName).now()
+		node.Status.Conditions[0].Status = status
+		Expect(s.client().Status().Update(ctx, node)).To(Succeed())
+	}
+	setNodeReady(corev1.ConditionFalse)
+	DeferCleanup(setNodeReady, corev1.ConditionTrue)
+	s.setReady(pod, corev1.ConditionFalse)
+}
+
 var _ = Describe("A DaemonSet", func() {
 	It("skips and reports a node that is not Ready, and takes down 10% at a time (N2)", func() {
 		s := newSoloOf(daemonSetsWith(appsv1.RollingUpdateDaemonSet{MaxUnavailable: percent(10)}))
@@ -20,15 +33,8 @@ var _ = Describe("A DaemonSet", func() {
 		s.install()
 
 		lost := s.livePods()[0]
-		setNodeReady := func(status corev1.ConditionStatus) {
-			node := handleOf[corev1.Node](s.client(), "", lost.Spec.NodeName).now()
-			node.Status.Conditions[0].Status = status
-			Expect(s.client().Status().Update(ctx, node)).To(Succeed())
-		}
 		watcher.Discount(promise.Workload(s.site), 1)
-		setNodeReady(corev1.ConditionFalse)
-		DeferCleanup(setNodeReady, corev1.ConditionTrue)
-		s.setReady(&lost, corev1.ConditionFalse)
+		s.loseNodeOf(&lost)
 
 		holdAt(&s.release, 2)
 		s.submit(v2)
@@ -39,6 +45,18 @@ var _ = Describe("A DaemonSet", func() {
 		holdAt(&s.release, 0)
 		s.apply()
 		Eventually(s.status).Should(And(beReady("skipped nodes", lost.Spec.NodeName), HaveField("Status.SkippedNodes", ConsistOf(lost.Spec.NodeName))))
+	})
+
+	It("whose new pod takes its node down goes to no other", func() {
+		s := newSoloOf(daemonSets).install()
+		s.submitUpTo(v2, 1, pods{v1: 9, v2: 1})
+		canary := s.podsOf(v2)[0]
+		s.loseNodeOf(&canary)
+
+		failSoon(&s.release)
+		s.apply()
+		Eventually(s.status).Should(beStalled(v1alpha1.ReasonProgressDeadlineExceeded, "node "+canary.Spec.NodeName+" is not Ready", "reverted"))
+		Expect(s.history().Created(v2)).To(Equal(1))
 	})
 
 	DescribeTable("goes by its own update where a hold would do harm", func(k kind, change func(*corev1.PodSpec), fewest int) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -130,13 +131,17 @@ var _ = DescribeTable("Kruise updates in place, batch by batch,", func(k kind) {
 	s.web.Spec.Template.Spec.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: pub.InPlaceUpdateReady}}
 	s.install()
 	before := s.livePods()
-	// The sandbox has no kubelet to restart a container, which Kruise knows by its image's ID.
+	// The sandbox has no kubelet to restart a container, which Kruise knows by its image's ID, or to follow a gate.
 	asKubelet := func() *v1alpha1.BatchRelease {
 		for _, pod := range s.livePods() {
 			if status := &pod.Status.ContainerStatuses[0]; status.Image != pod.Spec.Containers[0].Image {
 				status.Image, status.ImageID = pod.Spec.Containers[0].Image, pod.Spec.Containers[0].Image
-				_ = s.client().Status().Update(ctx, &pod)
 			}
+			gate := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == pub.InPlaceUpdateReady })
+			ready := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
+			pod.Status.Conditions[ready].Status = pod.Status.Conditions[gate].Status
+			// A conflict is tried again at the next call.
+			_ = s.client().Status().Update(ctx, &pod)
 		}
 		return s.status.now()
 	}

@@ -53,10 +53,18 @@ var _ = Describe("A Deployment's size", func() {
 		Eventually(s.status).Should(beStalled(v1alpha1.ReasonInvalidSpec, "spec.rolloutPlan.targetSize: a HorizontalPodAutoscaler"))
 	})
 
-	It("shrinks only once a release that also changes the pods has succeeded", func() {
+	It("shrinks only once the release has succeeded", func() {
 		s := newSolo().install()
 		s.web.Spec.Replicas = ptr.To[int32](4)
 		s.submitUpTo(v2, 1, pods{v1: 9, v2: 1})
+		s.finish()
+
+		s.web.Spec.Replicas = ptr.To[int32](1)
+		s.release.RolloutPlan.RolloutWebhooks = []v1alpha1.RolloutWebhook{newReceiver().hook(v1alpha1.PostBatchRolloutHook, "forbidden")}
+		s.apply()
+		Eventually(s.status).Should(beProgressing("403"))
+		Expect(s.running()).To(Equal(pods{v2: 4}))
+		s.release.RolloutPlan.RolloutWebhooks = nil
 		s.finish()
 	})
 })

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
@@ -37,6 +38,17 @@ var _ = Describe("A StatefulSet", func() {
 			Expect(s.client().Delete(ctx, &s.podsOf(image)[0])).To(Succeed())
 			Eventually(s.running).Should(Equal(pods{v1: 5, v2: 5}))
 		}
+	})
+
+	It("whose pods have all stopped being Ready takes the fix from its lowest ordinal up", func() {
+		s := newSoloOf(statefulSets)
+		s.web.Spec.Replicas = ptr.To[int32](4)
+		for _, pod := range s.install().livePods() {
+			s.setReady(&pod, corev1.ConditionFalse)
+		}
+		s.submitUpTo(v2, 1, pods{"unready": 3, v2: 1})
+		Expect(s.podsOf(v2)[0].Name).To(Equal("web-0"))
+		s.finish()
 	})
 
 	It("whose first install is stuck on a broken pod takes the fix", func() {

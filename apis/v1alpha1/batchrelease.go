@@ -34,6 +34,7 @@ type BatchRelease struct {
 
 // BatchReleaseSpec is a release and its desired manifest.
 // +kubebuilder:validation:XValidation:rule="self.workloadRef == oldSelf.workloadRef",message="cannot be changed; create another BatchRelease",fieldPath=".workloadRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.route) || has(self.traffic) && self.route.kind == 'HTTPRoute'",message="must be the HTTPRoute that spec.traffic names",fieldPath=".route"
 type BatchReleaseSpec struct {
 	Release `json:",inline"`
 
@@ -42,6 +43,13 @@ type BatchReleaseSpec struct {
 	// +kubebuilder:validation:EmbeddedResource
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Workload runtime.RawExtension `json:"workload"`
+
+	// Route is the desired manifest of the HTTPRoute that traffic names. The agent writes it once for each change, and
+	// takes it back on a revert. Without it, the route is left to whoever else writes it.
+	// +kubebuilder:validation:EmbeddedResource
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +optional
+	Route *runtime.RawExtension `json:"route,omitempty"`
 
 	// Fleet ties the release to a FleetRollout. Only the hub sets it, through OCM's work agent.
 	// +optional

@@ -111,6 +111,12 @@ type BatchReleaseStatus struct {
 	// +listType=atomic
 	// +optional
 	SkippedNodes []string `json:"skippedNodes,omitempty"`
+	// Traffic has each revision's and each tag's share, while the route is split.
+	// +optional
+	Traffic *TrafficStatus `json:"traffic,omitempty"`
+	// AppliedRoute identifies the manifest that the route was last given.
+	// +optional
+	AppliedRoute string `json:"appliedRoute,omitempty"`
 	// Rollback is where a rollback in batches stands.
 	// +optional
 	Rollback *RollbackStatus `json:"rollback,omitempty"`
@@ -209,8 +215,8 @@ type ReleaseProgress struct {
 
 // ReleaseFailure says why a release failed, and what is done about it.
 type ReleaseFailure struct {
-	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, Aborted, SiblingFailed or
-	// StaleAttempt.
+	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
+	// SiblingFailed or StaleAttempt.
 	Reason string `json:"reason"`
 	// Message names the batch and the cause.
 	Message string `json:"message"`
@@ -229,6 +235,10 @@ type StableWorkload struct {
 	// Workload is its manifest, with the API server's defaults.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Workload runtime.RawExtension `json:"workload"`
+	// Route is the HTTPRoute that went with it, if the release carries one.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +optional
+	Route *runtime.RawExtension `json:"route,omitempty"`
 	// DroppedLabels are labels of the previous manifest that have yet to be removed from the workload.
 	// +listType=atomic
 	// +optional

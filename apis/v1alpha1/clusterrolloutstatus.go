@@ -70,6 +70,11 @@ type ReleaseReport struct {
 	// +listType=atomic
 	// +optional
 	Gates []GateResult `json:"gates,omitempty"`
+	// Traffic has each revision's and each tag's share, while the route is split.
+	// +kubebuilder:validation:MaxItems=104
+	// +listType=atomic
+	// +optional
+	Traffic []TrafficShare `json:"traffic,omitempty"`
 
 	ReleaseProgress `json:",inline"`
 }

@@ -36,6 +36,7 @@ const (
 const (
 	ReasonAborted                  = "Aborted"
 	ReasonGateFailed               = "GateFailed"
+	ReasonRouteFailed              = "RouteFailed"
 	ReasonConflict                 = "Conflict"
 	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
 	ReasonSiblingFailed            = "SiblingFailed"

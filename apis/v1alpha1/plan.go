@@ -110,6 +110,13 @@ type RolloutBatch struct {
 	// +optional
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
+	// TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+	// ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	TrafficPercent *int32 `json:"trafficPercent,omitempty"`
+
 	// InstanceInterval moves the batch's pods one at a time, at least this many seconds apart. The default is 0, for the
 	// workload's own pace.
 	// +kubebuilder:validation:Minimum=0

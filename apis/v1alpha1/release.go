@@ -3,6 +3,8 @@ package v1alpha1
 // Release says how one workload moves to a new revision inside a cluster.
 // +kubebuilder:validation:XValidation:rule="self.workloadRef.kind in ['Deployment', 'CloneSet'] || !has(self.rolloutPlan.rolloutStrategy) || self.rolloutPlan.rolloutStrategy != 'IncreaseFirst'",message="a StatefulSet or DaemonSet cannot surge; use DecreaseFirst",fieldPath=".rolloutPlan.rolloutStrategy"
 // +kubebuilder:validation:XValidation:rule="self.workloadRef.kind != 'DaemonSet' || !has(self.rolloutPlan.targetSize)",message="a DaemonSet's size follows from its nodes",fieldPath=".rolloutPlan.targetSize"
+// +kubebuilder:validation:XValidation:rule="has(self.traffic) || !has(self.rolloutPlan.rolloutBatches) || !self.rolloutPlan.rolloutBatches.exists(b, has(b.trafficPercent))",message="is needed for a batch's trafficPercent",fieldPath=".traffic"
+// +kubebuilder:validation:XValidation:rule="!has(self.traffic) || !has(self.traffic.tags) || self.traffic.tags.all(t, self.traffic.service.size() + t.name.size() < 63)",message="a tag's Service is named SERVICE-TAG, which must have at most 63 characters",fieldPath=".traffic.tags"
 type Release struct {
 	// WorkloadRef names the workload.
 	WorkloadRef WorkloadReference `json:"workloadRef"`
@@ -28,6 +30,10 @@ type Release struct {
 	// +kubebuilder:default={}
 	// +optional
 	RolloutPlan RolloutPlan `json:"rolloutPlan,omitempty"`
+
+	// Traffic makes an HTTPRoute's weights follow the batches. It can be changed during a release.
+	// +optional
+	Traffic *Traffic `json:"traffic,omitempty"`
 }
 
 // WorkloadReference names a workload in a managed cluster.

@@ -23,6 +23,12 @@ spec:
     messageExpression: "'spec.workload needs the right to create and update ' + object.spec.workloadRef.kind + 's in this namespace'"
     reason: Forbidden
   - expression: >-
+      !has(object.spec.traffic) ||
+      authorizer.group('gateway.networking.k8s.io').resource('httproutes').namespace(request.namespace).name(object.spec.traffic.httpRoute).check('update').allowed() &&
+      authorizer.group('').resource('services').namespace(request.namespace).check('create').allowed()
+    message: spec.traffic needs the right to update that HTTPRoute, and to create Services in this namespace
+    reason: Forbidden
+  - expression: >-
       !has(object.spec.fleet) && (oldObject == null || !has(oldObject.spec.fleet)) ||
       authorizer.group('fleetwave.io').resource('batchreleases').subresource('fleet').check('update').allowed()
     message: spec.fleet marks a release as a FleetRollout's, which only OCM's work agent may write

@@ -586,6 +586,14 @@ spec:
                               from 0% to 100%
                             rule: 'type(self) == int ? self >= 0 && self <= 1000000
                               : self.matches(''^(100|[0-9]{1,2})%$'')'
+                        trafficPercent:
+                          description: |-
+                            TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+                            ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+                          format: int32
+                          maximum: 100
+                          minimum: 0
+                          type: integer
                         upTo:
                           anyOf:
                           - type: integer
@@ -730,6 +738,90 @@ spec:
                     || has(b.podList))].all(sized, has(self.numBatches) && !(true
                     in sized) || sized.filter(s, !s).size() == (sized[sized.size()
                     - 1] ? 0 : 1))'
+              route:
+                description: |-
+                  Route is the desired manifest of the HTTPRoute that traffic names. The agent writes it once for each change, and
+                  takes it back on a revert. Without it, the route is left to whoever else writes it.
+                type: object
+                x-kubernetes-embedded-resource: true
+                x-kubernetes-preserve-unknown-fields: true
+              traffic:
+                description: Traffic makes an HTTPRoute's weights follow the batches.
+                  It can be changed during a release.
+                properties:
+                  drainDelay:
+                    description: |-
+                      DrainDelay is how long after the gateway has accepted a change its old weights are taken to be in use. No Ready pod
+                      is removed meanwhile. The default is 5s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 5s or 1m
+                      rule: duration(self) >= duration('0s')
+                  httpRoute:
+                    description: HTTPRoute is the name of a route in the workload's
+                      namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  rolloutDuration:
+                    description: |-
+                      RolloutDuration is how long the new revision's share takes from 0 to 100%, not counting waits at a batch's cap. It
+                      counts whole seconds. The default is 0, which goes to each cap at once.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 10m
+                      rule: duration(self) >= duration('0s')
+                  service:
+                    description: Service is the name of the Service that selects the
+                      workload's pods.
+                    maxLength: 63
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  tags:
+                    description: Tags reach one revision whatever the weights, for
+                      as long as the release runs. At most 4.
+                    items:
+                      description: TrafficTag is a name for the latest or the stable
+                        revision.
+                      properties:
+                        name:
+                          description: 'Name is the value of the header Fleetwave-Tag,
+                            and the end of the name of the tag''s Service: SERVICE-NAME.'
+                          maxLength: 30
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        revision:
+                          default: Latest
+                          description: Revision is Latest, the default, or Stable.
+                            While that has no Ready pod, the tag follows the largest
+                            share.
+                          enum:
+                          - Latest
+                          - Stable
+                          type: string
+                        visibility:
+                          default: External
+                          description: Visibility is External, the default, for the
+                            header and the Service, or ClusterLocal for the Service
+                            alone.
+                          enum:
+                          - External
+                          - ClusterLocal
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                required:
+                - httpRoute
+                - service
+                type: object
               workload:
                 description: |-
                   Workload is the desired manifest. A change to its pod template is released in batches, and any other change is
@@ -789,6 +881,9 @@ spec:
             - fieldPath: .workloadRef
               message: cannot be changed; create another BatchRelease
               rule: self.workloadRef == oldSelf.workloadRef
+            - fieldPath: .route
+              message: must be the HTTPRoute that spec.traffic names
+              rule: '!has(self.route) || has(self.traffic) && self.route.kind == ''HTTPRoute'''
             - fieldPath: .rolloutPlan.rolloutStrategy
               message: a StatefulSet or DaemonSet cannot surge; use DecreaseFirst
               rule: self.workloadRef.kind in ['Deployment', 'CloneSet'] || !has(self.rolloutPlan.rolloutStrategy)
@@ -796,6 +891,15 @@ spec:
             - fieldPath: .rolloutPlan.targetSize
               message: a DaemonSet's size follows from its nodes
               rule: self.workloadRef.kind != 'DaemonSet' || !has(self.rolloutPlan.targetSize)
+            - fieldPath: .traffic
+              message: is needed for a batch's trafficPercent
+              rule: has(self.traffic) || !has(self.rolloutPlan.rolloutBatches) ||
+                !self.rolloutPlan.rolloutBatches.exists(b, has(b.trafficPercent))
+            - fieldPath: .traffic.tags
+              message: a tag's Service is named SERVICE-TAG, which must have at most
+                63 characters
+              rule: '!has(self.traffic) || !has(self.traffic.tags) || self.traffic.tags.all(t,
+                self.traffic.service.size() + t.name.size() < 63)'
           status:
             default:
               observedGeneration: -1
@@ -806,6 +910,10 @@ spec:
                   may exist now.
                 format: int32
                 type: integer
+              appliedRoute:
+                description: AppliedRoute identifies the manifest that the route was
+                  last given.
+                type: string
               attempt:
                 description: Attempt is the hub's attempt that this describes. It
                   is unset for a release with no hub.
@@ -950,8 +1058,8 @@ spec:
                     type: string
                   reason:
                     description: |-
-                      Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, Aborted, SiblingFailed or
-                      StaleAttempt.
+                      Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
+                      SiblingFailed or StaleAttempt.
                     type: string
                 required:
                 - action
@@ -1170,6 +1278,11 @@ spec:
                     description: Revision is the name of its FleetRevision. It is
                       empty for an adopted workload, and with no hub.
                     type: string
+                  route:
+                    description: Route is the HTTPRoute that went with it, if the
+                      release carries one.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   workload:
                     description: Workload is its manifest, with the API server's defaults.
                     type: object
@@ -1187,6 +1300,96 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
+              traffic:
+                description: Traffic has each revision's and each tag's share, while
+                  the route is split.
+                properties:
+                  acceptedTime:
+                    description: AcceptedTime is when the gateway was first seen to
+                      have taken up these shares.
+                    format: date-time
+                    type: string
+                  groups:
+                    description: Groups has the untagged traffic first, and then each
+                      tag. It is empty while the route is as its author wrote it.
+                    items:
+                      description: TrafficGroup is the traffic for one workload, or
+                        for one of its tags.
+                      properties:
+                        name:
+                          description: Name of the workload's Service.
+                          type: string
+                        nextStepTime:
+                          description: NextStepTime is unset while the share waits
+                            at a cap.
+                          format: date-time
+                          type: string
+                        percent:
+                          description: Percent is what the revisions' shares add up
+                            to.
+                          format: int32
+                          type: integer
+                        revisions:
+                          description: Revisions have the shares, oldest first.
+                          items:
+                            description: RevisionShare is one revision's part of a
+                              group.
+                            properties:
+                              name:
+                                description: Name is the hash by which the workload's
+                                  controller labels the revision's pods.
+                                maxLength: 63
+                                type: string
+                              percent:
+                                description: Percent is of the traffic that the route
+                                  sends to the workload's Service, or to the tag.
+                                format: int32
+                                maximum: 100
+                                minimum: 0
+                                type: integer
+                              role:
+                                description: Role is Latest, Stable or Superseded.
+                                maxLength: 63
+                                type: string
+                            required:
+                            - name
+                            - percent
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        startTime:
+                          description: StartTime is when the newest revision got its
+                            first share.
+                          format: date-time
+                          type: string
+                        stepInterval:
+                          description: StepInterval is the time between steps.
+                          type: string
+                        stepPercent:
+                          description: StepPercent is how much each step moves to
+                            the newest revision.
+                          format: int32
+                          type: integer
+                        tag:
+                          description: Tag is empty for untagged traffic.
+                          type: string
+                      required:
+                      - name
+                      - percent
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  httpRoute:
+                    description: HTTPRoute and Service are the ones that are split,
+                      which the spec may no longer name.
+                    type: string
+                  service:
+                    description: Service is the one whose backends are split.
+                    type: string
+                required:
+                - httpRoute
+                - service
+                type: object
               unavailable:
                 description: Unavailable is true while a release that has succeeded
                   lacks ready pods, during the hub's soak.

@@ -149,8 +149,8 @@ spec:
                           type: string
                         reason:
                           description: |-
-                            Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, Aborted, SiblingFailed or
-                            StaleAttempt.
+                            Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
+                            SiblingFailed or StaleAttempt.
                           type: string
                       required:
                       - action
@@ -262,6 +262,40 @@ spec:
                       maximum: 2147483647
                       minimum: 0
                       type: integer
+                    traffic:
+                      description: Traffic has each revision's and each tag's share,
+                        while the route is split.
+                      items:
+                        description: TrafficShare is a share as it is reported to
+                          the hub.
+                        properties:
+                          name:
+                            description: Name is the hash by which the workload's
+                              controller labels the revision's pods.
+                            maxLength: 63
+                            type: string
+                          percent:
+                            description: Percent is of the traffic that the route
+                              sends to the workload's Service, or to the tag.
+                            format: int32
+                            maximum: 100
+                            minimum: 0
+                            type: integer
+                          role:
+                            description: Role is Latest, Stable or Superseded.
+                            maxLength: 63
+                            type: string
+                          tag:
+                            description: Tag is empty for untagged traffic.
+                            maxLength: 63
+                            type: string
+                        required:
+                        - name
+                        - percent
+                        type: object
+                      maxItems: 104
+                      type: array
+                      x-kubernetes-list-type: atomic
                     unavailable:
                       description: Unavailable is true while a release that has succeeded
                         lacks ready pods, during the hub's soak.

@@ -886,6 +886,14 @@ spec:
                                     a percentage from 0% to 100%
                                   rule: 'type(self) == int ? self >= 0 && self <=
                                     1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                              trafficPercent:
+                                description: |-
+                                  TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+                                  ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+                                format: int32
+                                maximum: 100
+                                minimum: 0
+                                type: integer
                               upTo:
                                 anyOf:
                                 - type: integer
@@ -1033,6 +1041,83 @@ spec:
                           || has(b.podList))].all(sized, has(self.numBatches) && !(true
                           in sized) || sized.filter(s, !s).size() == (sized[sized.size()
                           - 1] ? 0 : 1))'
+                    traffic:
+                      description: Traffic makes an HTTPRoute's weights follow the
+                        batches. It can be changed during a release.
+                      properties:
+                        drainDelay:
+                          description: |-
+                            DrainDelay is how long after the gateway has accepted a change its old weights are taken to be in use. No Ready pod
+                            is removed meanwhile. The default is 5s.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 5s or 1m
+                            rule: duration(self) >= duration('0s')
+                        httpRoute:
+                          description: HTTPRoute is the name of a route in the workload's
+                            namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        rolloutDuration:
+                          description: |-
+                            RolloutDuration is how long the new revision's share takes from 0 to 100%, not counting waits at a batch's cap. It
+                            counts whole seconds. The default is 0, which goes to each cap at once.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 10m
+                            rule: duration(self) >= duration('0s')
+                        service:
+                          description: Service is the name of the Service that selects
+                            the workload's pods.
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        tags:
+                          description: Tags reach one revision whatever the weights,
+                            for as long as the release runs. At most 4.
+                          items:
+                            description: TrafficTag is a name for the latest or the
+                              stable revision.
+                            properties:
+                              name:
+                                description: 'Name is the value of the header Fleetwave-Tag,
+                                  and the end of the name of the tag''s Service: SERVICE-NAME.'
+                                maxLength: 30
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              revision:
+                                default: Latest
+                                description: Revision is Latest, the default, or Stable.
+                                  While that has no Ready pod, the tag follows the
+                                  largest share.
+                                enum:
+                                - Latest
+                                - Stable
+                                type: string
+                              visibility:
+                                default: External
+                                description: Visibility is External, the default,
+                                  for the header and the Service, or ClusterLocal
+                                  for the Service alone.
+                                enum:
+                                - External
+                                - ClusterLocal
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                      required:
+                      - httpRoute
+                      - service
+                      type: object
                     workloadRef:
                       description: WorkloadRef names the workload.
                       properties:
@@ -1088,6 +1173,15 @@ spec:
                   - fieldPath: .rolloutPlan.targetSize
                     message: a DaemonSet's size follows from its nodes
                     rule: self.workloadRef.kind != 'DaemonSet' || !has(self.rolloutPlan.targetSize)
+                  - fieldPath: .traffic
+                    message: is needed for a batch's trafficPercent
+                    rule: has(self.traffic) || !has(self.rolloutPlan.rolloutBatches)
+                      || !self.rolloutPlan.rolloutBatches.exists(b, has(b.trafficPercent))
+                  - fieldPath: .traffic.tags
+                    message: a tag's Service is named SERVICE-TAG, which must have
+                      at most 63 characters
+                    rule: '!has(self.traffic) || !has(self.traffic.tags) || self.traffic.tags.all(t,
+                      self.traffic.service.size() + t.name.size() < 63)'
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic

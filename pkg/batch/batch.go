@@ -39,10 +39,13 @@ func Sizes(plan v1alpha1.RolloutPlan, size int32, skipped ...string) []Batch {
 		}
 		batches[i] = Batch{Total: min(total, size), MaxUnavailable: Pods(b.MaxUnavailable, size)}
 	}
-	if Spec(plan, count-1).UpTo != nil && total < size {
-		batches = append(batches, Batch{})
+	last := Spec(plan, count-1)
+	if last.UpTo == nil {
+		batches[count-1].Total = size
 	}
-	batches[len(batches)-1].Total = size
+	if batches[count-1].Total < size || ptr.Deref(last.TrafficPercent, 100) < 100 {
+		batches = append(batches, Batch{Total: size})
+	}
 	return batches
 }
 

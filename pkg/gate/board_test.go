@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 	"time"
 
@@ -44,14 +45,14 @@ func (s *bench) answer(outcomes ...v1alpha1.GateOutcome) (verdicts []gate.Verdic
 	for _, outcome := range outcomes {
 		if s.look(nil); len(s.board.Calls) == 0 {
 			s.now = s.board.WakeAt
-			if v := s.look(nil); v.Failed {
-				return append(verdicts, v)
-			}
+			s.look(nil)
 		}
 		s.Expect(s.board.Calls).To(HaveLen(1))
 		replies := map[string]gate.Reply{s.board.Calls[0].ID: {Outcome: outcome, Value: string(outcome), Message: "because"}}
 		verdicts = append(verdicts, s.look(replies))
-		s.Expect(s.look(replies)).To(Equal(verdicts[len(verdicts)-1]), "a reply counts once")
+		counted := slices.Clone(s.results)
+		s.look(replies)
+		s.Expect(s.results).To(BeComparableTo(counted), "a reply counts once")
 	}
 	return verdicts
 }
@@ -141,5 +142,9 @@ func TestHooksRunInOrderAndOnlyUntilTheyPass(t *testing.T) {
 	s.Expect(s.look(nil).Message).To(ContainSubstring("first: no answer yet"), "no result counts for another attempt")
 
 	s.now = s.now.Add(deadline)
-	s.Expect(s.look(nil).Failed).To(BeTrue())
+	s.Expect(s.look(nil).Failed).To(BeFalse(), "no call was made, as when the agent is down")
+	running := map[string]gate.Reply{s.board.Calls[0].ID: {Started: s.now}}
+	s.Expect(s.look(running).Failed).To(BeFalse())
+	s.now = s.now.Add(deadline)
+	s.Expect(s.look(running).Failed).To(BeTrue())
 }

@@ -255,7 +255,7 @@ func TestRunnerMakesEachCallOnceAndCancelsWhatIsNotWanted(t *testing.T) {
 		runner.Sync(t.Context(), owner, []gate.Call{{ID: "slow"}, {ID: "quick"}})
 	}
 	g.Eventually(woken).Should(Receive(Equal(owner)))
-	g.Expect(runner.Replies(owner)).To(Equal(map[string]gate.Reply{"quick": {Outcome: good}}))
+	g.Expect(runner.Replies(owner)).To(And(HaveKeyWithValue("quick", gate.Reply{Outcome: good}), HaveKeyWithValue("slow", HaveField("Outcome", BeEmpty()))))
 
 	runner.Sync(t.Context(), owner, nil)
 	g.Eventually(woken).Should(Receive())

@@ -26,7 +26,7 @@ type Scope struct {
 	Namespace, Name, Target string
 	Revision                string
 	Attempt                 int64
-	// Phase is the state in which a hook is called. Batch counts from 1, and is 0 outside the batches.
+	// Phase is the state in which a gate is run. Batch counts from 1, and is 0 outside the batches.
 	Phase                   string
 	Batch                   int32
 	UpdatedPods, StablePods []string
@@ -44,7 +44,9 @@ type Call struct {
 
 // Reply is the outcome of a call.
 type Reply struct {
+	// Outcome is empty for a call that is under way, which began at Started.
 	Outcome v1alpha1.GateOutcome
+	Started time.Time
 	// Value is a sample's, if it has one.
 	Value, Message string
 }
@@ -80,6 +82,16 @@ func (b *Board) Suspend() {
 	}
 }
 
+// Reopen withdraws what post-batch hooks and metrics have passed, for a batch that has grown. Breaches stay.
+func (b *Board) Reopen() {
+	b.keepOnly(v1alpha1.GateType(v1alpha1.PostBatchRolloutHook), nil)
+	for i, r := range *b.Results {
+		if r.Type == v1alpha1.MetricGate {
+			(*b.Results)[i].Good, (*b.Results)[i].NextCallTime = 0, nil
+		}
+	}
+}
+
 // keyOf identifies a gate's settings and its place.
 func keyOf[T any](scope Scope, settings T) string {
 	// No API type fails to marshal.
@@ -108,8 +120,8 @@ func callID(r *v1alpha1.GateStatus) string { return fmt.Sprintf("%s-%d", r.Key, 
 // take counts the reply to a gate's latest call, if it has come.
 func (b *Board) take(r *v1alpha1.GateStatus) bool {
 	const maxMessage, maxValues = 256, 5
-	reply, ok := b.Replies[callID(r)]
-	if !ok {
+	reply := b.Replies[callID(r)]
+	if reply.Outcome == "" {
 		return false
 	}
 	r.Calls++
@@ -130,12 +142,14 @@ func (b *Board) take(r *v1alpha1.GateStatus) bool {
 	return true
 }
 
-// ask wants a gate's next call once it is due, and reports whether the gate is past its deadline.
-func (b *Board) ask(r *v1alpha1.GateStatus, call Call) (overdue bool) {
-	if r.WaitingSince != nil && b.reached(r.WaitingSince.Add(b.Deadline)) {
+// ask wants a gate's next call once it is due, and reports whether the gate is past its deadline. Only a call that was
+// really made can show that, so that an agent which was down does not blame the gate.
+func (b *Board) ask(r *v1alpha1.GateStatus, call Call, justAnswered bool) (overdue bool) {
+	late := r.WaitingSince != nil && b.reached(r.WaitingSince.Add(b.Deadline))
+	if running, ok := b.Replies[callID(r)]; late && (justAnswered || ok && b.reached(running.Started.Add(b.Deadline))) {
 		return true
 	}
-	if r.NextCallTime == nil || b.reached(r.NextCallTime.Time) {
+	if late || r.NextCallTime == nil || b.reached(r.NextCallTime.Time) {
 		call.ID, call.Key = callID(r), r.Key
 		b.Calls = append(b.Calls, call)
 		if r.WaitingSince == nil {

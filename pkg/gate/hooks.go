@@ -56,14 +56,15 @@ func (b *Board) Preflight(scope Scope, hooks []v1alpha1.RolloutWebhook, metrics 
 
 // once repeats a call until it is good.
 func (b *Board) once(r *v1alpha1.GateStatus, call Call) Verdict {
-	if r.Good == 0 && b.take(r) {
+	answered := r.Good == 0 && b.take(r)
+	if answered {
 		r.NextCallTime = b.after(min(lastRetry, firstRetry<<min(r.Calls-1, 8)))
 	}
 	if r.Good > 0 {
 		r.NextCallTime, r.WaitingSince = nil, nil
 		return Verdict{Passed: true}
 	}
-	v := Verdict{Failed: b.ask(r, call), Erred: r.Errors > 0, Message: cmp.Or(r.Message, "no answer yet")}
+	v := Verdict{Failed: b.ask(r, call, answered), Erred: r.Errors > 0, Message: cmp.Or(r.Message, "no answer yet")}
 	if v.Failed {
 		v.Message += fmt.Sprintf("; given up after %s", b.Deadline)
 	}

@@ -29,7 +29,6 @@ func intervalOf(metric v1alpha1.CanaryMetric) time.Duration {
 // Metrics samples metrics side by side, for as long as it is called. The first sample comes one interval after the
 // first call, so that the query's window holds nothing older.
 func (b *Board) Metrics(scope Scope, metrics []v1alpha1.CanaryMetric) Verdict {
-	scope.Phase = ""
 	keys := make([]string, len(metrics))
 	for i, metric := range metrics {
 		keys[i] = keyOf(scope, metric)
@@ -52,7 +51,11 @@ func (b *Board) Metrics(scope Scope, metrics []v1alpha1.CanaryMetric) Verdict {
 func (b *Board) metric(r *v1alpha1.GateStatus, call Call) Verdict {
 	metric := call.Metrics[0]
 	strict := metric.OnInconclusive == v1alpha1.InconclusiveBreach
-	if b.take(r) {
+	if r.NextCallTime == nil {
+		r.NextCallTime = b.after(intervalOf(metric))
+	}
+	answered := b.take(r)
+	if answered {
 		r.NextCallTime = b.after(intervalOf(metric))
 		switch {
 		case r.LastOutcome == v1alpha1.GateGood:
@@ -76,11 +79,11 @@ func (b *Board) metric(r *v1alpha1.GateStatus, call Call) Verdict {
 	switch {
 	case int32(breaches) >= failAfter:
 		return Verdict{Failed: true, Message: fmt.Sprintf("%d samples were bad, and failAfter is %d%s", breaches, failAfter, last)}
-	case b.ask(r, call):
+	case b.ask(r, call, answered):
 		return Verdict{Failed: true, Message: fmt.Sprintf("no value for %s%s", b.Deadline, last)}
 	}
 	// After a pause or an outage, the last sample is too old to go by.
-	fresh := r.NextCallTime != nil && b.Now.Before(r.NextCallTime.Add(queryTimeout))
+	fresh := b.Now.Before(r.NextCallTime.Add(queryTimeout))
 	return Verdict{
 		Passed:  int32(r.Good) >= passAfter && r.LastOutcome == v1alpha1.GateGood && fresh,
 		Erred:   r.LastOutcome != "" && r.LastOutcome != v1alpha1.GateGood,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
@@ -23,7 +24,7 @@ type Runner struct {
 
 type running struct {
 	cancel context.CancelFunc
-	reply  *Reply
+	reply  Reply
 }
 
 // NewRunner returns a Runner that makes calls with do, and tells wake of each reply.
@@ -56,27 +57,25 @@ func (r *Runner) Sync(ctx context.Context, owner types.NamespacedName, calls []C
 
 func (r *Runner) start(ctx context.Context, owner types.NamespacedName, call Call) *running {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	run := &running{cancel: cancel}
+	run := &running{cancel: cancel, reply: Reply{Started: time.Now()}}
 	go func() {
 		defer cancel()
 		reply := r.do(ctx, call)
 		r.mu.Lock()
-		run.reply = &reply
+		run.reply = reply
 		r.mu.Unlock()
 		r.wake(owner)
 	}()
 	return run
 }
 
-// Replies returns those that have come to an owner's calls, by ID.
+// Replies returns one for each of an owner's calls, by ID.
 func (r *Runner) Replies(owner types.NamespacedName) map[string]Reply {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	replies := map[string]Reply{}
 	for id, call := range r.running[owner] {
-		if call.reply != nil {
-			replies[id] = *call.reply
-		}
+		replies[id] = call.reply
 	}
 	return replies
 }

@@ -17,9 +17,16 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// act carries out a decision. A label that cannot be written does not stop the pods from moving.
-func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control workload.Control, next release.Decision) error {
-	err := errors.Join(r.label(ctx, next.Labels), perform(ctx, control, next.Action))
+// act carries out a decision. A route or a label that cannot be written does not stop the pods, whose move the decision
+// has held to what the route has now.
+func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control controls, next release.Decision) error {
+	var err error
+	if next.Route != nil {
+		if err = control.route.Apply(ctx, *next.Route); err == nil && next.RouteKey != "" {
+			r.routesWritten.Add(br.UID, next.RouteKey)
+		}
+	}
+	err = errors.Join(err, r.label(ctx, next.Labels), perform(ctx, control.workload, next.Action))
 	if err == nil || apierrors.IsConflict(err) {
 		r.refusals.Remove(br.UID)
 	} else {

@@ -9,6 +9,7 @@ import (
 	kruisev1alpha1 "github.com/openkruise/kruise-api/apps/v1alpha1"
 	kruisev1beta1 "github.com/openkruise/kruise-api/apps/v1beta1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -16,7 +17,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
+	"github.com/fleetwave/fleetwave/agent/internal/route"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/advancedstatefulset"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/cloneset"
@@ -30,15 +33,16 @@ import (
 // ManagerOptions returns the scheme and the cache that the controller depends on.
 func ManagerOptions() ctrl.Options {
 	scheme := runtime.NewScheme()
-	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme)))
+	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme),
+		gatewayv1.Install(scheme)))
 	return ctrl.Options{Scheme: scheme, Cache: cache.Options{
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject:         map[client.Object]cache.ByObject{&corev1.Node{}: {Transform: daemonset.TrimNode}},
 	}}
 }
 
-// kinds starts to watch a kind when a release first names it. So the agent runs on a cluster without OpenKruise, and
-// caches nothing of a kind that nobody releases.
+// kinds starts to watch a kind when a release first names it. So the agent runs on a cluster without OpenKruise or
+// Gateway API, and caches nothing of a kind that nobody releases.
 type kinds struct {
 	all    map[schema.GroupVersionKind]workload.Kind
 	client client.Client
@@ -65,13 +69,24 @@ func (k *kinds) observe(ctx context.Context, br *v1alpha1.BatchRelease) (workloa
 	if !ok {
 		return nil, fmt.Errorf("spec.workloadRef: this agent cannot release %s", name)
 	}
-	if err := k.ensureWatched(name, kind); err != nil {
+	if err := k.ensureWatched(name, kind.Watches); err != nil {
 		return nil, err
 	}
 	return kind.Observe(ctx, br)
 }
 
-func (k *kinds) ensureWatched(name schema.GroupVersionKind, kind workload.Kind) error {
+// watchRoutes does nothing on a cluster that has no Gateway API.
+func (k *kinds) watchRoutes() error {
+	err := k.ensureWatched(route.Kind, func() []workload.Watch {
+		return []workload.Watch{{Object: workload.MetadataOf(route.Kind), Workload: client.Object.GetName}}
+	})
+	if meta.IsNoMatchError(err) {
+		return nil
+	}
+	return err
+}
+
+func (k *kinds) ensureWatched(name schema.GroupVersionKind, watches func() []workload.Watch) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.watched[name] {
@@ -80,7 +95,7 @@ func (k *kinds) ensureWatched(name schema.GroupVersionKind, kind workload.Kind) 
 	if _, err := k.client.RESTMapper().RESTMapping(name.GroupKind(), name.Version); err != nil {
 		return err
 	}
-	for _, watch := range kind.Watches() {
+	for _, watch := range watches() {
 		if err := k.watch(name.Kind, watch); err != nil {
 			return err
 		}

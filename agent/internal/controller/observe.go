@@ -8,26 +8,46 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/route"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (workload.Control, release.Facts, error) {
-	var facts release.Facts
-	control, err := r.kinds.observe(ctx, br)
-	if meta.IsNoMatchError(err) {
+// controls act on what was observed. Each is nil if the release has no such thing in this cluster.
+type controls struct {
+	workload workload.Control
+	route    *route.Control
+}
+
+func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (control controls, facts release.Facts, err error) {
+	switch control.workload, err = r.kinds.observe(ctx, br); {
+	case meta.IsNoMatchError(err):
 		facts.Missing, facts.Unserved = true, true
-		return nil, facts, nil
-	} else if err != nil {
-		return nil, facts, err
+	case err != nil:
+		return control, facts, err
+	default:
+		facts.Facts = control.workload.Facts()
 	}
-	facts.Facts, facts.Replies = control.Facts(), r.gates.Replies(client.ObjectKeyFromObject(br))
+	if name, _ := route.Names(br); name != "" {
+		if err := r.kinds.watchRoutes(); err != nil {
+			return control, facts, err
+		}
+		if control.route, err = route.Observe(ctx, manifest.Clients{Cached: r.client, Live: r.live}, br, facts.Members); err != nil {
+			return control, facts, err
+		}
+		facts.Route = control.route.Facts
+	}
+	facts.Replies = r.gates.Replies(client.ObjectKeyFromObject(br))
+	if written, ok := r.routesWritten.Get(br.UID); ok {
+		facts.RouteWritten = written.(string)
+	}
 	if refused, ok := r.refusals.Get(br.UID); ok {
 		facts.Refused = refused.(string)
 	}
 	if br.Status.WorkloadUID == "" {
 		if facts.Rival, err = r.rival(ctx, br); err != nil {
-			return nil, facts, err
+			return control, facts, err
 		}
 	}
 	facts.Siblings, err = r.siblings(ctx, br)

@@ -40,6 +40,9 @@ type Reconciler struct {
 	workloads keymutex.KeyMutex
 	// refusals holds the error of each release's last action, by UID, until an action succeeds.
 	refusals *lru.Cache
+	// routesWritten holds the key of the manifest that each release's route was last given. After a restart it may be
+	// given once more.
+	routesWritten *lru.Cache
 }
 
 // Reconcile implements reconcile.Reconciler.

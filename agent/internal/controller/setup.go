@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/route"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -39,14 +40,16 @@ func Setup(manager ctrl.Manager, caller *gate.Caller) error {
 		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
 			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
 		}),
-		recorder:  manager.GetEventRecorder("fleetwave-agent"),
-		clock:     clock.RealClock{},
-		refusals:  lru.New(512),
-		workloads: keymutex.NewHashed(16 * workers),
+		recorder:      manager.GetEventRecorder("fleetwave-agent"),
+		clock:         clock.RealClock{},
+		routesWritten: lru.New(512),
+		refusals:      lru.New(512),
+		workloads:     keymutex.NewHashed(16 * workers),
 	}
 	err := manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {
-		ref := o.(*v1alpha1.BatchRelease).Spec.WorkloadRef
-		return []string{ref.Kind + "/" + ref.Name}
+		br := o.(*v1alpha1.BatchRelease)
+		name, _ := route.Names(br)
+		return []string{br.Spec.WorkloadRef.Kind + "/" + br.Spec.WorkloadRef.Name, route.Kind.Kind + "/" + name}
 	})
 	if err != nil {
 		return err

@@ -33,11 +33,11 @@ func (m *machine) roll() {
 		m.openBatch(current)
 	case state == v1alpha1.BatchInRolling && m.asked(current):
 		m.enterBatch(v1alpha1.BatchVerifying, m.shortfall(current))
-	case state == v1alpha1.BatchVerifying && passes && sure:
+	case state == v1alpha1.BatchVerifying && passes && sure && m.atCap():
 		if m.await(current, m.metricsPass) {
 			m.enterBatch(v1alpha1.BatchFinalizing, m.shortfall(current))
 		}
-	case (state == v1alpha1.BatchFinalizing || state == v1alpha1.BatchReady) && !passes:
+	case (state == v1alpha1.BatchFinalizing || state == v1alpha1.BatchReady) && (!passes || m.belowCap()):
 		m.reopenBatch()
 	case state == v1alpha1.BatchFinalizing && sure && m.oldPodsGone(current) && len(m.Labels) == 0:
 		if m.await(current, m.postBatchHooksPass) {
@@ -48,10 +48,12 @@ func (m *machine) roll() {
 	case state == v1alpha1.BatchReady:
 		m.leaveBatch(current)
 	default:
-		m.gates.Suspend()
-		m.progressing(m.where() + ": " + m.shortfall(current))
+		if m.watchMetrics(); m.Status.Failure != nil {
+			return
+		}
+		m.waiting(m.where() + ": " + m.shortfall(current))
 		if m.movePods(m.paced(current)); m.overdue() {
-			m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("%s: no progress for %s: %s", m.where(), m.deadline(), m.shortfall(current)))
+			m.fail(m.deadlineReason(), fmt.Sprintf("%s: no progress for %s: %s", m.where(), m.deadline(), m.shortfall(current)))
 		}
 	}
 }
@@ -85,7 +87,7 @@ func (m *machine) skipToLastBatch() {
 // openBatch waits for what comes before a batch's pods. Until then the pods stay as the previous batch left them.
 func (m *machine) openBatch(previous batch.Batch) {
 	m.stopDeadline()
-	if m.preflightPasses() && m.hooksPass(v1alpha1.PreBatchRolloutHook) {
+	if !m.heldBack() && m.preflightPasses() && m.hooksPass(v1alpha1.PreBatchRolloutHook) {
 		m.skipAbsent()
 		m.Status.LastInstance = nil
 		m.progressed()
@@ -120,9 +122,13 @@ func (m *machine) oldPodsGone(current batch.Batch) bool {
 	case m.resizes():
 		return m.facts.Size == current.Total && m.facts.Settled
 	case m.holds():
-		return sizes.Target >= current.Total && sizes.Stable+sizes.Superseded <= m.facts.Size-current.Total
+		rest := m.facts.Size - current.Total
+		if m.Status.Traffic != nil && len(m.Status.Traffic.Groups) > 0 && m.batchCap(m.batches(), m.Status.CurrentBatch) < 100 {
+			rest = max(1, rest)
+		}
+		return sizes.Target >= current.Total && sizes.Stable+sizes.Superseded <= rest
 	default:
-		return m.facts.Desired.Applied && m.facts.Settled && sizes.Stable+sizes.Target+sizes.Superseded == m.upgraded().Size
+		return m.facts.Desired.Applied && m.facts.Settled && sizes.Sum() == m.upgraded().Size
 	}
 }
 
@@ -134,7 +140,7 @@ func (m *machine) leaveBatch(current batch.Batch) {
 		measured := m.metricsPass()
 		if ready, pause := m.Status.BatchReadyTime, m.pause(); ready != nil && !m.reached(ready.Add(pause)) {
 			if measured {
-				m.progressing(fmt.Sprintf("%s: ready; pausing for %s", m.where(), pause))
+				m.progressing(fmt.Sprintf("%s: ready; pausing for %s%s", m.where(), pause, m.trafficNote()))
 			}
 			return false
 		}
@@ -156,6 +162,14 @@ func (m *machine) leaveBatch(current batch.Batch) {
 	}
 }
 
+// heldBack reports whether batchPartition keeps the current batch from opening, and says so.
+func (m *machine) heldBack() bool {
+	if m.replacesAtOnce() {
+		return m.atPartition(int32(len(batch.Sizes(m.plan, m.facts.Size)))-2, "not begun, as it goes in "+m.where())
+	}
+	return m.atPartition(m.Status.CurrentBatch-1, m.where()+": not begun")
+}
+
 // atPartition reports whether batchPartition lets nothing run past a batch, and says so.
 func (m *machine) atPartition(index int32, where string) bool {
 	partition := m.plan.BatchPartition
@@ -171,7 +185,7 @@ func (m *machine) shortfall(current batch.Batch) string {
 	if bystander := m.unreadyBystander(); bystander != "" {
 		message += "; waiting for " + bystander + ", which is not Ready and would be removed in place of a listed pod"
 	}
-	return message + m.skipped()
+	return message + m.trafficNote() + m.skipped()
 }
 
 func readiness(pods workload.Pods, wanted int32, noun string) string {

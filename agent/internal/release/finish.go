@@ -38,7 +38,7 @@ func (m *machine) finalise() {
 		}
 		desired := m.facts.Desired
 		m.Status.Stable = &v1alpha1.StableWorkload{
-			Revision: m.revision(), ManifestHash: m.Status.ManifestHash, Workload: desired.Raw,
+			Revision: m.revision(), ManifestHash: m.Status.ManifestHash, Workload: desired.Raw, Route: m.release.Spec.Route,
 			DroppedLabels: desired.DroppedLabels, DroppedAnnotations: desired.DroppedAnnotations,
 		}
 		m.enter(v1alpha1.Finalising, "handing the workload back")
@@ -50,6 +50,10 @@ func (m *machine) finalise() {
 		m.Status.RollingState, m.Status.LastProgressTime, m.Status.Drift = v1alpha1.RolloutSucceed, nil, nil
 		m.Status.AvailableSince, m.Status.LastAppliedPodTemplateIdentifier = m.microNow(), m.Status.TargetGeneration
 		m.succeeded()
+	case !m.routeRestored() && !m.overdue():
+		m.progressing("restoring the route" + m.trafficNote())
+	case !m.routeRestored():
+		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonRouteFailed, m.withTrouble(fmt.Sprintf("the route is not restored after %s%s", m.deadline(), m.trafficNote())))
 	case m.Action.Verb == None && m.overdue():
 		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf(
 			"the workload is handed back, but after %s it has %s", m.deadline(), readiness(m.facts.Pods.Stable, m.facts.Size, "pods")))
@@ -68,6 +72,10 @@ func (m *machine) mayCommit() bool {
 	batches, pods := m.batches(), m.upgraded()
 	last := batches[len(batches)-1]
 	if !m.Status.GatesPassed {
+		if m.paused("after the last batch") {
+			m.standStill()
+			return false
+		}
 		if !last.Passes(pods.Live, pods.Available) {
 			m.Status.RollingState = v1alpha1.RollingInBatches
 			m.reopenBatch()
@@ -100,7 +108,9 @@ func (m *machine) succeeded() {
 	default:
 		message += " in " + m.where()
 	}
-	message += m.skipped()
+	if message += m.skipped(); m.release.Spec.Traffic != nil && m.replacesAtOnce() {
+		message += ", and with no split of traffic"
+	}
 	if m.watchSoak(); m.Status.Unavailable {
 		message += ", but now has " + readiness(m.facts.Pods.Stable, m.facts.Size, "pods")
 	}

@@ -89,15 +89,46 @@ func (m *machine) postBatchHooksPass() bool {
 // metricsPass has nothing to measure in a batch with no updated pod. That batch's own metrics go to the next.
 func (m *machine) metricsPass() bool {
 	batches := m.batches()
-	if m.promoted() || batches[m.Status.CurrentBatch].Total == 0 && m.upgraded().Live == 0 {
+	switch _, metrics := m.gatesOf(m.covered()); {
+	case m.promoted():
+		return true
+	case m.facts.Size == 0 && m.Status.RolloutOriginalSize > 0 && !m.resizes() && len(metrics) > 0:
+		// Otherwise a scale to zero would pass them.
+		m.gates.Suspend()
+		m.progressing(m.where() + ": the workload was scaled to zero, so its metrics wait for pods")
+		return false
+	case batches[m.Status.CurrentBatch].Total == 0 && m.upgraded().Live == 0:
 		return true
 	}
-	covered := m.covered()
+	return m.heed(m.sample(""))
+}
+
+// watchMetrics samples while the new revision's share rises, so that time alone does not raise that of a failing one.
+// These samples can fail the batch, but do not count toward its pass.
+func (m *machine) watchMetrics() {
+	status := m.Status.Traffic
+	if m.promoted() || status == nil || len(status.Groups) == 0 || m.targetShare() == 0 || m.Status.BatchRollingState == v1alpha1.BatchFinalizing {
+		m.gates.Suspend()
+	} else if verdict := m.sample("rising"); verdict.Failed {
+		m.heed(verdict)
+	} else if verdict.Erred {
+		// The metric's own deadline ends this wait.
+		m.stopDeadline()
+	}
+}
+
+// sample runs the batch's metrics. A change of phase starts them afresh.
+func (m *machine) sample(phase string) gate.Verdict {
+	batches, covered := m.batches(), m.covered()
 	for i := m.Status.CurrentBatch - 1; i >= 0 && batches[i].Total == 0; i-- {
 		covered = append(covered, batch.Spec(m.plan, i))
 	}
 	_, metrics := m.gatesOf(covered)
-	return m.heed(m.gates.Metrics(m.scope(), metrics))
+	scope := m.scope()
+	scope.Phase = phase
+	verdict := m.gates.Metrics(scope, metrics)
+	m.metricsDoubtful = verdict.Erred
+	return verdict
 }
 
 // notifyEnd calls the finalize hooks of a release that has begun, and waits for none of them.

@@ -88,7 +88,7 @@ func TestFinalizeHooksHearOfEveryEnd(t *testing.T) {
 	m.settle()
 	m.br.DeletionTimestamp, m.br.Finalizers = &metav1.Time{}, []string{v1alpha1.ReleaseFinalizer}
 	for next := m.decide(); next.Unfinished; next = m.decide() {
-		m.act(next.Action)
+		m.carryOut(next)
 		m.start(10)
 	}
 	g.Expect(m.called).To(Equal([]string{"end rolloutAbandoning 0", "end rolloutFailing 0", "end RolloutDeletingState 0"}))
@@ -146,4 +146,62 @@ func TestE2AGateThatCannotRunStallsBeforeAnyPodChanges(t *testing.T) {
 	m.after(deadline)
 	g.Expect(m.message()).To(HaveSuffix("given up after 10m0s; no pod was changed"))
 	g.Expect(m.set("v2").created).To(BeZero())
+}
+
+func TestAScaleToZeroPassesNoMetric(t *testing.T) {
+	g, m := NewWithT(t), tenPods()
+	m.plan().CanaryMetric, m.answer = []v1alpha1.CanaryMetric{{Name: "errors"}}, answering("errors", v1alpha1.GateError)
+	m.submit("v2")
+	m.settle()
+	m.scale(0)
+	m.minutes(20)
+	g.Expect(m.message()).To(HaveSuffix("its metrics wait for pods"))
+
+	m.scale(10)
+	m.minutes(2)
+	g.Expect(m.pods()).To(Equal(pods{"v1": 9, "v2": 1}))
+}
+
+func TestABatchThatGrowsRunsItsHooksAgain(t *testing.T) {
+	for cause, grow := range map[string]func(*model){
+		"an edit":           func(m *model) { m.plan().RolloutBatches[1].Replicas = batches("80%")[0].Replicas },
+		"a scale from zero": func(m *model) { m.scale(0); m.settle(); m.scale(10) },
+	} {
+		g, m := NewWithT(t), tenPods()
+		m.plan().RolloutWebhooks, m.plan().BatchPartition = everyHook()[1:2], new(int32(1))
+		m.submit("v2")
+		m.settle()
+		m.answer = answering("post", v1alpha1.GateError)
+		grow(m)
+		m.settle()
+		g.Expect(m.message()).To(HaveSuffix("batch 2 of 3: post-batch-rollout hook post: as told"), cause)
+	}
+}
+
+func TestPausedAndBatchPartitionHoldAReleaseThatWaitsForAHook(t *testing.T) {
+	for _, c := range []struct {
+		hook v1alpha1.HookType
+		hold func(*v1alpha1.RolloutPlan)
+	}{
+		{v1alpha1.PreBatchRolloutHook, func(plan *v1alpha1.RolloutPlan) { plan.BatchPartition = new(int32(0)) }},
+		{v1alpha1.FinalizeRolloutHook, func(plan *v1alpha1.RolloutPlan) { plan.Paused = true }},
+	} {
+		g, m := NewWithT(t), tenPods()
+		m.plan().RolloutWebhooks = []v1alpha1.RolloutWebhook{{Type: c.hook, Name: "approval"}}
+		m.answer = func(call gate.Call) v1alpha1.GateOutcome {
+			if call.Preflight || call.Scope.Batch == 1 {
+				return v1alpha1.GateGood
+			}
+			return v1alpha1.GateError
+		}
+		m.submit("v2")
+		m.settle()
+		before := m.pods()
+		c.hold(m.plan())
+		m.minutes(20)
+		m.answer = nil
+		m.minutes(1)
+		g.Expect(m.message()).To(HavePrefix("Paused"), c.hook)
+		g.Expect(m.pods()).To(Equal(before))
+	}
 }

@@ -29,6 +29,7 @@ type model struct {
 	siblings []*model
 	now      *time.Time
 	invalid  string
+	gateway  *gateway
 	// answer gives a call's outcome, or "" for no reply. The default is that all are good.
 	answer  func(gate.Call) v1alpha1.GateOutcome
 	replies map[string]gate.Reply
@@ -121,6 +122,9 @@ func (m *model) facts() release.Facts {
 		}
 		pods.Size, pods.Live, pods.Ready, pods.Available = pods.Size+s.size, pods.Live+s.size, pods.Ready+s.ready, pods.Available+s.ready
 	}
+	if m.gateway != nil {
+		m.observeRoute(&f)
+	}
 	for _, sibling := range m.siblings {
 		f.Siblings = append(f.Siblings, sibling.br)
 	}
@@ -132,9 +136,14 @@ func (m *model) decide() release.Decision {
 	next := release.Step(&m.br, m.facts(), *m.now)
 	m.br.Status = next.Status
 	if !next.Advanced {
+		running := m.replies
 		m.replies = map[string]gate.Reply{}
 		for _, call := range next.Calls {
-			m.call(call)
+			if reply, ok := running[call.ID]; ok {
+				m.replies[call.ID] = reply
+			} else {
+				m.call(call)
+			}
 		}
 	}
 	for _, call := range next.Notices {
@@ -148,11 +157,8 @@ func (m *model) call(call gate.Call) {
 	if m.answer != nil {
 		outcome = m.answer(call)
 	}
-	if outcome == "" {
-		return
-	}
-	m.replies[call.ID] = gate.Reply{Outcome: outcome, Message: "as told"}
-	if !call.Preflight && len(call.Hooks) > 0 {
+	m.replies[call.ID] = gate.Reply{Outcome: outcome, Started: *m.now, Message: "as told"}
+	if outcome != "" && !call.Preflight && len(call.Hooks) > 0 {
 		m.called = append(m.called, fmt.Sprint(call.Hooks[0].Name, " ", call.Scope.Phase, " ", call.Scope.Batch))
 	}
 }
@@ -177,8 +183,12 @@ func (m *model) scale(size int32) {
 	}
 }
 
-func (m *model) act(action release.Action) {
-	switch action.Verb {
+func (m *model) carryOut(next release.Decision) {
+	if next.Advanced {
+		return
+	}
+	m.writeRoute(next.Route)
+	switch action := next.Action; action.Verb {
 	case release.Hold:
 		m.held, m.template = true, m.stable()
 	case release.Move:
@@ -232,7 +242,7 @@ func (m *model) start(n int32) {
 func (m *model) settle() (next release.Decision) {
 	for range 20*m.size + 50 {
 		next = m.decide()
-		m.act(next.Action)
+		m.carryOut(next)
 		m.start(m.size)
 	}
 	return next

@@ -2,7 +2,10 @@ package release
 
 import (
 	"fmt"
+	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
@@ -24,9 +27,21 @@ func (m *machine) batches() []batch.Batch {
 	if m.resizes() {
 		return batch.Resize(m.plan, m.Status.RolloutOriginalSize, m.facts.Desired.Size)
 	}
-	batches := batch.Sizes(m.plan, m.facts.Size, m.Status.SkippedPods...)
 	if !m.holds() {
+		// The pods that success will remove need not be ready: a smaller size may be the very fix.
+		batches := batch.Sizes(m.plan, min(m.facts.Size, m.facts.Desired.Size))
 		return batches[len(batches)-1:]
+	}
+	batches := batch.Sizes(m.plan, m.facts.Size, m.Status.SkippedPods...)
+	// Older revisions need a pod for as long as they have traffic. A workload that surges keeps it as an extra one.
+	if m.release.Spec.Traffic != nil && m.removesFirst() {
+		most := m.facts.Size
+		for i := range slices.Backward(batches) {
+			if ptr.Deref(batch.Spec(m.plan, int32(i)).TrafficPercent, 100) < 100 {
+				most = max(0, m.facts.Size-1)
+			}
+			batches[i].Total = min(batches[i].Total, most)
+		}
 	}
 	return batches
 }
@@ -72,6 +87,7 @@ func (m *machine) currentBatch() batch.Batch {
 	if m.resizes() {
 		return current
 	}
+	before := status.AllowedReplicas
 	if m.Event == WorkloadReplicasChanged {
 		status.AllowedReplicas = current.Total
 		status.PeakReadyReplicas = min(status.PeakReadyReplicas, m.upgraded().Available)
@@ -82,6 +98,13 @@ func (m *machine) currentBatch() batch.Batch {
 	}
 	status.AllowedReplicas = min(m.facts.Size, max(status.AllowedReplicas, current.Total))
 	current.Total = status.AllowedReplicas
+	if open := status.BatchRollingState != v1alpha1.BatchInitializing && status.BatchRollingState != v1alpha1.BatchInRolling; open &&
+		current.Total > before && (before == 0 || m.Event != WorkloadReplicasChanged) {
+		// Its gates have passed without these pods. An ordinary scale keeps them, or an autoscaler would let none finish.
+		status.BatchRollingState, status.BatchReadyTime = v1alpha1.BatchInRolling, nil
+		m.gates.Reopen()
+		m.progressed()
+	}
 	return current
 }
 

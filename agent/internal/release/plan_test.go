@@ -102,7 +102,7 @@ func TestF4AbortWinsFromEveryState(t *testing.T) {
 				m.br.Spec.OnFailure, m.br.Spec.RollbackInBatches, m.plan().RolloutWebhooks = v1alpha1.FailureHold, true, everyHook()
 				m.submit(template)
 				for range steps {
-					m.act(m.decide().Action)
+					m.carryOut(m.decide())
 					m.start(10)
 					if *m.now = m.now.Add(deadline / 40); promoted {
 						m.order(v1alpha1.PromoteAnnotation)
@@ -149,12 +149,12 @@ func TestWaitResumeWaitsForTheWorkloadAfterTheHandBack(t *testing.T) {
 		m.br.Spec.FinalizingPolicy = policy
 		m.submit("v2")
 		for m.stable() != "v2" {
-			m.act(m.decide().Action)
+			m.carryOut(m.decide())
 			m.start(10)
 		}
 		m.set("v2").ready = 7
 		for range 5 {
-			m.act(m.decide().Action)
+			m.carryOut(m.decide())
 		}
 		g.Expect(m.held).To(BeFalse())
 		g.Expect(m.br.Status.RollingState).To(Equal(want))
@@ -180,7 +180,7 @@ func TestEachWorkloadEventAndItsReaction(t *testing.T) {
 		m.plan().RolloutBatches = batches("10%", "40%")
 		m.submit("v2")
 		for m.br.Status.BatchRollingState != v1alpha1.BatchVerifying {
-			m.act(m.decide().Action)
+			m.carryOut(m.decide())
 			m.start(10)
 		}
 		facts := m.facts()

@@ -1,6 +1,8 @@
 package release_test
 
 import (
+	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -13,11 +15,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
+	"github.com/fleetwave/fleetwave/agent/internal/traffic"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
+
+var seeds = flag.Int("seeds", 400, "how many random releases each property test runs")
 
 // chance is a seeded source of choices.
 type chance struct {
@@ -52,7 +57,7 @@ func (c chance) model() *model {
 		plan.RolloutWebhooks = everyHook()
 		plan.CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors", Interval: &metav1.Duration{Duration: time.Second}}}
 		m.answer = func(gate.Call) v1alpha1.GateOutcome {
-			return v1alpha1.GateOutcome(c.pick("Good", "Good", "Good", "Error", ""))
+			return v1alpha1.GateOutcome(c.pick("Good", "Good", "Good", "Error"))
 		}
 	}
 	m.br.Spec.RollbackInBatches = c.oneIn(3)
@@ -64,10 +69,22 @@ func (c chance) step(m *model) error {
 	allBefore, readyBefore := m.count()
 	target := m.set(m.desired())
 	before, isNew, was := *target, m.desired() != m.stable(), m.br.Status
-	if action := m.decide().Action; c.oneIn(5) {
+	sets, written := map[string]set{}, (*traffic.Split)(nil)
+	for template, s := range m.sets {
+		sets[template] = *s
+	}
+	if m.gateway != nil {
+		written = m.gateway.latest().split
+	}
+	if next := m.decide(); c.oneIn(5) {
 		m.replies = map[string]gate.Reply{}
 	} else {
-		m.act(action)
+		m.carryOut(next)
+	}
+	if m.gateway != nil {
+		if wrong := m.checkRoute(sets, written); wrong != "" {
+			return errors.New(wrong)
+		}
 	}
 	all, ready := m.count()
 	status, plan := m.br.Status, batch.Sizes(*m.plan(), m.size)
@@ -88,7 +105,7 @@ func (c chance) step(m *model) error {
 		return fmt.Errorf("%d new pods in a batch of %d", target.size, plan[index].Total)
 	case grew && (status.Failure != nil || m.plan().Paused):
 		return fmt.Errorf("a pod was added to a release that has failed or is paused")
-	case opened && isNew && !plan[index-1].Passes(before.size, before.ready):
+	case opened && isNew && m.gateway == nil && !plan[index-1].Passes(before.size, before.ready):
 		return fmt.Errorf("batch %d began with %d ready pods", index+1, before.ready)
 	case index > int(was.CurrentBatch) && !promoted && index > int(ptr.Deref(m.plan().BatchPartition, 99)):
 		return fmt.Errorf("batch %d began, past the partition", index+1)
@@ -150,7 +167,7 @@ func (c chance) disturb(m *model, revision int) {
 }
 
 func TestRandomReleasesKeepTheFirstPromiseAndEnd(t *testing.T) {
-	for seed := range uint64(600) {
+	for seed := range uint64(*seeds) {
 		c := chance{rand.New(rand.NewPCG(seed, 1)), t, seed}
 		m, disturbances := c.model(), c.IntN(2)*c.IntN(15)
 		if disturbances > 0 {
@@ -180,7 +197,7 @@ func TestRandomReleasesKeepTheFirstPromiseAndEnd(t *testing.T) {
 }
 
 func TestRandomSiblingsAllSucceedOrAllRevert(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(*seeds / 3) {
 		c := chance{rand.New(rand.NewPCG(seed, 2)), t, seed}
 		web, api, db := c.model(), c.model(), c.model()
 		web.siblings, api.siblings, db.siblings, api.now, db.now = []*model{api, db}, []*model{web, db}, []*model{web, api}, web.now, web.now

@@ -26,7 +26,7 @@ func (m *machine) restore() bool {
 	case f.Held || !f.Stable.Applied:
 		m.Action = Action{Verb: HandBack, OneStep: m.Status.RolloutStrategy == v1alpha1.Recreate}
 	default:
-		return m.Status.RolloutStrategy != v1alpha1.Recreate || onlyStable
+		return (m.Status.RolloutStrategy != v1alpha1.Recreate || onlyStable) && m.routeRestored()
 	}
 	return false
 }
@@ -82,7 +82,7 @@ func (m *machine) rollBack() bool {
 // sayRestoring reports a return to the stable revision. One that is stuck goes on trying, and removes no serving pod.
 func (m *machine) sayRestoring(reason, why string) (stuck bool) {
 	m.noteReady(m.facts.Pods.Stable.Available)
-	progress := m.stableReadiness()
+	progress := m.stableReadiness() + m.trafficNote()
 	if state := m.Status.Rollback; state != nil && m.rollsBackInBatches() {
 		total := len(batch.Rollback(m.plan, m.facts.Size, state.UntouchedReplicas))
 		progress = fmt.Sprintf("batch %d of %d: %s", min(int(state.CurrentBatch)+1, total), total, progress)
@@ -108,7 +108,7 @@ func (m *machine) delete() {
 	switch {
 	case m.facts.Leftovers:
 		m.Action = Action{Verb: Discard}
-	case m.facts.Missing || m.Status.Stable == nil || m.Status.WorkloadUID != m.facts.UID || m.restore():
+	case (m.facts.Missing || m.Status.Stable == nil || m.Status.WorkloadUID != m.facts.UID || m.restore()) && m.Status.Traffic == nil:
 		if controllerutil.ContainsFinalizer(m.release, v1alpha1.ReleaseFinalizer) {
 			m.notifyEnd()
 		}

@@ -7,7 +7,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/pkg/batch"
 )
 
 func (m *machine) wantedAttempt() *v1alpha1.Attempt {
@@ -54,6 +53,8 @@ func (m *machine) restart() {
 		LastAppliedPodTemplateIdentifier: old.LastAppliedPodTemplateIdentifier,
 		ManifestHash:                     old.ManifestHash,
 		WorkloadUID:                      old.WorkloadUID,
+		Traffic:                          old.Traffic,
+		AppliedRoute:                     old.AppliedRoute,
 		Stable:                           old.Stable,
 	}
 	m.enter(v1alpha1.LocatingTargetApp, "looking for "+m.release.Spec.WorkloadRef.String())
@@ -117,13 +118,16 @@ func (m *machine) verify() {
 		}
 		return
 	}
-	// The gates have no say in going back to the stable revision.
-	if goesBack := m.facts.Held && !m.facts.ChangesPods; !goesBack && !m.preflightPasses() {
+	// The gates have no say in going back to the stable revision. After a pause, the first batch checks them.
+	if goesBack := m.facts.Held && !m.facts.ChangesPods; !goesBack && !m.plan.Paused && !m.preflightPasses() {
 		return
 	}
 	m.Status.WorkloadUID, m.Status.RolloutOriginalSize, m.Status.TargetGeneration = m.facts.UID, m.facts.Size, m.facts.Desired.Template
 	if m.Status.Stable == nil {
 		m.Status.Stable = &v1alpha1.StableWorkload{Workload: m.facts.Stable.Raw}
+	}
+	if m.release.Spec.Route != nil && m.Status.Stable.Route == nil {
+		m.Status.Stable.Route = m.facts.Route.AsWritten
 	}
 	switch {
 	case m.facts.ChangesPods:
@@ -147,7 +151,7 @@ func conflict(rival *v1alpha1.BatchRelease) string {
 // initialize holds the workload. A larger size is set now, and a smaller one only on success, so that a release which
 // changes both the pods and their number never runs with less than either manifest asks for.
 func (m *machine) initialize() {
-	if !m.facts.ChangesPods && m.facts.Held {
+	if !m.facts.ChangesPods && (m.facts.Held || m.Status.Traffic != nil) {
 		// An abandoned release has left pods of another revision.
 		if m.restore(); m.sayRestoring(v1alpha1.ReasonReverting, "the stable template is wanted again") {
 			m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("not back on the stable template after %s", m.deadline()))
@@ -161,12 +165,13 @@ func (m *machine) initialize() {
 	switch sibling := m.siblingBefore(verified); {
 	case sibling != "":
 		waiting = "waiting for BatchRelease " + sibling + " to be verified"
-	case m.replacesAtOnce() && m.atPartition(int32(len(batch.Sizes(m.plan, m.facts.Size)))-2, "not begun, as it goes in "+m.where()),
-		!m.hooksPass(v1alpha1.InitializeRolloutHook):
+	case m.heldBack(), !m.hooksPass(v1alpha1.InitializeRolloutHook):
 		m.stopDeadline()
 		return
 	case m.holds() && (!m.facts.Secured || m.facts.Size < m.facts.Desired.Size):
 		m.Action = Action{Verb: Hold, Size: max(m.facts.Size, m.facts.Desired.Size)}
+	case !m.routeReady():
+		waiting = "waiting for the route" + m.trafficNote()
 	default:
 		// Pods that an earlier attempt made from the same template are not replaced a second time.
 		m.Status.AllowedReplicas, m.Status.PeakReadyReplicas = m.facts.Pods.Target.Size, 0
@@ -175,8 +180,8 @@ func (m *machine) initialize() {
 		m.enter(v1alpha1.RollingInBatches, m.where()+": starting")
 		return
 	}
-	m.progressing(waiting)
+	m.waiting(waiting)
 	if m.overdue() {
-		m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("still %s after %s", waiting, m.deadline()))
+		m.fail(m.deadlineReason(), fmt.Sprintf("no progress for %s: %s", m.deadline(), waiting))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/agent/internal/podlabel"
+	"github.com/fleetwave/fleetwave/agent/internal/traffic"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/condition"
@@ -23,6 +24,9 @@ type Facts struct {
 	Unknown string
 	// Unserved is true, as well as Missing, if the cluster has no such kind.
 	Unserved bool
+	// Route is unset for a release with no traffic. RouteWritten is the RouteKey of the last order that was carried out.
+	Route        traffic.Facts
+	RouteWritten string
 	// Replies are those to the calls of earlier decisions, by ID.
 	Replies map[string]gate.Reply
 	// Refused is the error of the last action, if it failed.
@@ -63,6 +67,9 @@ type Decision struct {
 	Action Action
 	// Labels are to be patched along with the action.
 	Labels []podlabel.Patch
+	// Route is nil if there is nothing to do to it. It comes before the action. RouteKey identifies its manifest.
+	Route    *traffic.Order
+	RouteKey string
 	// Calls are the gates' calls that should be under way. Notices are made once, and nobody waits for them.
 	Calls, Notices []gate.Call
 	Event          Event
@@ -84,6 +91,8 @@ type machine struct {
 	gates   gate.Board
 	// deadlineStopped is true if this step has stopped the deadline.
 	deadlineStopped bool
+	// metricsDoubtful is true if a metric's last sample was not good.
+	metricsDoubtful bool
 }
 
 // Step advances a release by at most one state.
@@ -92,12 +101,18 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 	m.Status = *release.Status.DeepCopy()
 	m.Status.ObservedGeneration = release.Generation
 	m.gates = gate.Board{Results: &m.Status.Gates, Replies: facts.Replies, Now: now, Deadline: m.deadline()}
+	if m.trafficMoves() {
+		m.stopDeadline()
+	}
 
 	switch m.Event = m.classify(); {
 	case m.Event == WorkloadUnknownState:
 		m.say(v1alpha1.ConditionReconciling, v1alpha1.ReasonWorkloadUnknown, "cannot read the workload: "+facts.Unknown)
+		m.Unfinished = m.unfinished()
+		return m.Decision
 	case release.DeletionTimestamp != nil:
 		m.delete()
+		m.steerRoute()
 		return m.Decision
 	case m.isNewAttempt():
 		m.abandon()
@@ -108,6 +123,7 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 	default:
 		m.run()
 	}
+	m.steerRoute()
 	m.Unfinished, m.Calls = m.unfinished(), m.gates.Calls
 	m.reached(m.gates.WakeAt)
 	return m.Decision
@@ -140,6 +156,9 @@ func (m *machine) run() {
 }
 
 func (m *machine) unfinished() bool {
+	if m.Status.Traffic != nil {
+		return true
+	}
 	switch m.Status.RollingState {
 	case v1alpha1.RolloutSucceed:
 		return false

@@ -32,7 +32,7 @@ func TestAReleasePassesThroughEachState(t *testing.T) {
 	m.submit("v2")
 	var states []string
 	for range 50 {
-		m.act(m.decide().Action)
+		m.carryOut(m.decide())
 		m.start(10)
 		states = append(states, string(m.br.Status.RollingState)+" "+string(m.br.Status.BatchRollingState))
 	}
@@ -104,7 +104,7 @@ func TestAStuckRevertRemovesNoServingPod(t *testing.T) {
 	g, m := NewWithT(t), pausedAtFive()
 	m.invalid = "spec.workload: refused"
 	for range 30 {
-		m.act(m.decide().Action)
+		m.carryOut(m.decide())
 		*m.now = m.now.Add(time.Minute)
 	}
 	g.Expect(m.message()).To(ContainSubstring("the revert is stuck: 5 of 10 stable pods ready"))
@@ -192,7 +192,7 @@ func TestRecreateWaitsOutTheLongestPause(t *testing.T) {
 
 	m.invalid = "spec.workload: refused"
 	for range 10 {
-		m.act(m.decide().Action)
+		m.carryOut(m.decide())
 	}
 	g.Expect(m.message()).To(HaveSuffix("back on the stable revision, with 0 of 3 stable pods ready"))
 }

@@ -48,6 +48,11 @@ func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {
 	entry := v1alpha1.ReleaseReport{WorkloadRef: br.Spec.WorkloadRef, Phase: v1alpha1.ReportProgressing, ReleaseProgress: *br.Status.ReleaseProgress.DeepCopy()}
 	_, entry.Message = condition.Summary(br.Status.Conditions)
 	entry.Gates = gates(br.Status.Gates)
+	for _, group := range ptr.Deref(br.Status.Traffic, v1alpha1.TrafficStatus{}).Groups {
+		for _, share := range group.Revisions {
+			entry.Traffic = append(entry.Traffic, v1alpha1.TrafficShare{Tag: group.Tag, RevisionShare: share})
+		}
+	}
 	if br.Status.Stable != nil {
 		entry.StableRevision = br.Status.Stable.Revision
 	}

@@ -88,6 +88,8 @@ type Facts struct {
 	Pods struct{ Stable, Target, Superseded Pods }
 	// Members are the live pods, in the order in which the workload replaces them.
 	Members []Pod
+	// RevisionLabel is the one by which their controller tells revisions apart.
+	RevisionLabel string
 	// SkippedNodes have a pod that is in none of these, since a new one could not start there.
 	SkippedNodes []string
 }
@@ -112,6 +114,8 @@ type Pace struct {
 	Strategy v1alpha1.RolloutStrategy
 	// Step is how many pods it may run above its size under IncreaseFirst, or below it under DecreaseFirst.
 	Step int32
+	// Swaps is true if the workload's controller removes an old pod for each new one by itself.
+	Swaps bool
 	// Tolerated is the workload's own maxUnavailable.
 	Tolerated int32
 }
@@ -130,9 +134,12 @@ type Pods struct {
 type Sizes struct{ Stable, Target, Superseded int32 }
 
 // Of returns the number for a role.
-func (s Sizes) Of(role Role) int32 {
-	return map[Role]int32{Stable: s.Stable, Target: s.Target, Superseded: s.Superseded}[role]
+func (s *Sizes) Of(role Role) *int32 {
+	return map[Role]*int32{Stable: &s.Stable, Target: &s.Target, Superseded: &s.Superseded}[role]
 }
+
+// Sum returns the number of all pods.
+func (s *Sizes) Sum() int32 { return s.Stable + s.Target + s.Superseded }
 
 // Move is one step of a held workload.
 type Move struct {

@@ -27,7 +27,7 @@ var valid = map[string]string{
 	"FleetRevision": `spec: {revision: 1, manifestWorkTemplate: {workload: {manifests: [` + account + `]}}, releases: [{` + release + `}]}`,
 	"BatchRelease": `spec: {` + release + `, workload: {apiVersion: apps/v1, kind: Deployment},
 		fleet: {rollout: {namespace: apps, name: shopfront}, revision: r1, attempt: {number: 1, id: abc}, siblings: [{namespace: other, name: api}]}}`,
-	"MetricTemplate": `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
+	"MetricTemplate":       `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
 	"ClusterRolloutStatus": `status: {phase: Failed, message: summary, releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevision: r1}]}`,
 }
 

@@ -20,6 +20,7 @@ var (
 	deploymentKind  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 	statefulSetKind = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
 	daemonSetKind   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	routeKind       = schema.GroupKind{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}
 	releaseKind     = schema.GroupKind{Group: v1alpha1.GroupVersion.Group, Kind: "BatchRelease"}
 )
 

@@ -48,6 +48,11 @@ func Render(in Input) (*Rendering, error) {
 	for _, ref := range slices.Concat(in.Revision.Workloads(), in.HandingBack) {
 		agentWrites[keyOf(ref)] = true
 	}
+	releases := in.releases()
+	for _, release := range releases {
+		// OCM would put back the weights that the user wrote.
+		agentWrites[routeOf(release)] = true
+	}
 
 	template := source.spec.ManifestWorkTemplate
 	r := &Rendering{executor: template.Executor}
@@ -79,7 +84,7 @@ func Render(in Input) (*Rendering, error) {
 	}
 	r.configs = slices.Concat(r.configs, template.ManifestConfigs, watches)
 
-	for _, release := range in.Revision.spec.Releases {
+	for _, release := range releases {
 		o, err := batchRelease(in, release)
 		if err != nil {
 			return nil, err
@@ -118,15 +123,29 @@ func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
 	return stamped, err
 }
 
+// releases returns the revision's, with their live controls.
+func (in Input) releases() []v1alpha1.Release {
+	releases := slices.Clone(in.Revision.spec.Releases)
+	for i, release := range releases {
+		if j := slices.IndexFunc(in.Releases, func(live v1alpha1.Release) bool { return live.WorkloadRef == release.WorkloadRef }); j >= 0 {
+			releases[i] = in.Releases[j]
+			releases[i].RolloutPlan.TargetSize = release.RolloutPlan.TargetSize
+		}
+		releases[i].RolloutPlan.Paused = releases[i].RolloutPlan.Paused || in.Paused
+	}
+	return releases
+}
+
+// routeOf returns a key that no object has, for a release with no traffic.
+func routeOf(release v1alpha1.Release) key {
+	if release.Traffic == nil {
+		return key{}
+	}
+	return key{GroupKind: routeKind, namespace: release.WorkloadRef.Namespace, name: release.Traffic.HTTPRoute}
+}
+
 func batchRelease(in Input, release v1alpha1.Release) (object, error) {
 	ref := release.WorkloadRef
-	if i := slices.IndexFunc(in.Releases, func(live v1alpha1.Release) bool { return live.WorkloadRef == ref }); i >= 0 {
-		targetSize := release.RolloutPlan.TargetSize
-		release = in.Releases[i]
-		release.RolloutPlan.TargetSize = targetSize
-	}
-	release.RolloutPlan.Paused = release.RolloutPlan.Paused || in.Paused
-
 	link := &v1alpha1.FleetLink{Rollout: in.Rollout, Revision: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}}
 	for _, other := range in.Revision.Workloads() {
 		if other != ref {
@@ -135,10 +154,14 @@ func batchRelease(in Input, release v1alpha1.Release) (object, error) {
 	}
 	// Parse has made sure that the workload is there.
 	workload, _ := in.Revision.find(keyOf(ref))
+	spec := v1alpha1.BatchReleaseSpec{Release: release, Workload: runtime.RawExtension{Raw: workload.raw}, Fleet: link}
+	if route, delivered := in.Revision.find(routeOf(release)); delivered {
+		spec.Route = &runtime.RawExtension{Raw: route.raw}
+	}
 	raw, err := json.Marshal(v1alpha1.BatchRelease{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: releaseKind.Kind},
 		ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: in.Rollout.ReleaseName(ref), Labels: in.Rollout.Labels()},
-		Spec:       v1alpha1.BatchReleaseSpec{Release: release, Workload: runtime.RawExtension{Raw: workload.raw}, Fleet: link},
+		Spec:       spec,
 	})
 	if err != nil {
 		return object{}, err

@@ -64,7 +64,8 @@ func (driver) Limits(c *kruise.CloneSet, size int32) manifest.Limits {
 	strategy := c.Spec.UpdateStrategy
 	unavailable := intstr.ValueOrDefault(strategy.MaxUnavailable, intstr.FromString(kruise.DefaultCloneSetMaxUnavailable))
 	limits := manifest.Limits{
-		Surge: batch.Pods(strategy.MaxSurge, size), Unavailable: batch.Pods(unavailable, size), CanSurge: strategy.Type != kruise.InPlaceOnlyCloneSetUpdateStrategyType,
+		Surge: batch.Pods(strategy.MaxSurge, size), Unavailable: batch.Pods(unavailable, size),
+		Swaps: true, CanSurge: strategy.Type != kruise.InPlaceOnlyCloneSetUpdateStrategyType,
 	}
 	if limits.Surge > 0 {
 		limits.Unavailable = manifest.RoundedDown(unavailable, size)

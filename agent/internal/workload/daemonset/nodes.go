@@ -33,7 +33,7 @@ func TrimNode(object any) (any, error) {
 	}, nil
 }
 
-// Survey leaves out the pods whose replacements could not start.
+// Survey leaves out the old pods whose replacements could not start.
 func (driver) Survey(ctx context.Context, view *manifest.View[*appsv1.DaemonSet], pods []workload.Pod) (replace.Roster, error) {
 	f := &view.Known
 	roster := replace.Roster{ByHand: view.Object.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType}
@@ -46,16 +46,27 @@ func (driver) Survey(ctx context.Context, view *manifest.View[*appsv1.DaemonSet]
 		ready := slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Status == corev1.ConditionTrue && c.Type == corev1.NodeReady
 		})
+		// The native controller leaves a repelled pod running, but does not count its node.
+		repelled := repels(ctx, node, pod)
 		switch {
 		case node.Name == "":
-		case repels(ctx, node, pod):
-			// The native controller leaves such a pod running, but does not count its node.
-			f.SkippedNodes = append(f.SkippedNodes, node.Name)
-		case !ready:
-			f.SkippedNodes, f.Size = append(f.SkippedNodes, node.Name), max(0, f.Size-1)
-		default:
+		case ready && !repelled:
 			roster.Pods = append(roster.Pods, pod)
+		case pod.Role == workload.Target:
+			// The new pod may be what took its node down, so it keeps its place in the batch.
+			if pod.Ready, f.Pods.Target.Cause = false, "node "+node.Name+" is not Ready or is tainted, since it got "+pod.Name; repelled {
+				f.Size++
+			}
+			roster.Pods = append(roster.Pods, pod)
+		case repelled:
+			f.SkippedNodes = append(f.SkippedNodes, node.Name)
+		default:
+			f.SkippedNodes, f.Size = append(f.SkippedNodes, node.Name), max(0, f.Size-1)
 		}
+	}
+	if len(f.SkippedNodes) > 0 {
+		// With every node skipped, nothing could prove the revision.
+		f.Size = max(1, f.Size)
 	}
 	f.Desired.Size, f.Stable.Size = f.Size, f.Size
 

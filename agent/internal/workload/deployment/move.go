@@ -112,7 +112,7 @@ func (c *control) changes(to workload.Sizes, listed []workload.Pod) []change {
 
 // resize orders its writes so that the native controller does no harm, however few of them it has seen.
 func (c *control) resize(ctx context.Context, changes []change, to workload.Sizes) error {
-	total := to.Stable + to.Target + to.Superseded
+	total := to.Sum()
 	shrinks := slices.ContainsFunc(changes, func(ch change) bool { return ch.size < ch.rs.size() })
 	reveals := slices.ContainsFunc(changes, func(ch change) bool { return ch.visible() && !ch.hide && ch.rs.role != workload.Stable })
 	steps := []func(change) error{

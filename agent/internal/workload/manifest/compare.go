@@ -89,12 +89,13 @@ func (v *View[P]) describe(manifest P, write func(P)) (workload.Manifest, error)
 	if err != nil {
 		return workload.Manifest{}, err
 	}
-	written := clone(v.Object)
+	written, final := clone(v.Object), clone(v.Object)
 	write(written)
+	v.writeSpec(final, manifest)
 	template, err := Digest(v.Template(manifest))
 	return workload.Manifest{
 		Raw: runtime.RawExtension{Raw: raw}, Applied: equality.Semantic.DeepEqual(written, v.Object), Template: template[:10],
-		Size: v.Fields(written).Size, Pace: v.limitsOf(manifest).pace(v.Release.Spec.RolloutPlan.RolloutStrategy),
+		Size: v.Fields(final).Size, Pace: v.limitsOf(manifest).pace(v.Release.Spec.RolloutPlan.RolloutStrategy),
 	}, err
 }
 

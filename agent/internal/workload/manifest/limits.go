@@ -10,7 +10,7 @@ import (
 // Limits is a workload's own update strategy, in pods.
 type Limits struct {
 	Surge, Unavailable int32
-	CanSurge           bool
+	CanSurge, Swaps    bool
 	// OneStep is Recreate if the strategy rules out batches, or Native if it does unless the plan says DecreaseFirst.
 	OneStep v1alpha1.RolloutStrategy
 }
@@ -19,7 +19,7 @@ func (v *View[P]) limitsOf(manifest P) Limits { return v.Limits(manifest, max(1,
 
 // pace is for a plan that asks for a strategy, or for none.
 func (l Limits) pace(wanted v1alpha1.RolloutStrategy) workload.Pace {
-	pace := workload.Pace{Strategy: v1alpha1.DecreaseFirst, Step: max(1, l.Unavailable), Tolerated: l.Unavailable}
+	pace := workload.Pace{Strategy: v1alpha1.DecreaseFirst, Step: max(1, l.Unavailable), Swaps: l.Swaps, Tolerated: l.Unavailable}
 	switch {
 	case l.OneStep == v1alpha1.Recreate, l.OneStep != "" && wanted == "":
 		pace.Strategy = l.OneStep

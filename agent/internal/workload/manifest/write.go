@@ -24,10 +24,15 @@ func (v *View[P]) Claim(object P, size int32) {
 	*v.Fields(object).Replicas = &size
 }
 
-// WriteDesired gives an object the desired spec, and ends any hold. Labels and annotations wait until it is stable.
+// WriteDesired gives an object the desired spec, and ends any hold. Labels, annotations and a smaller size wait
+// until it is stable.
 func (v *View[P]) WriteDesired(object P) {
 	object.SetLabels(Merged(object.GetLabels(), nil, v1alpha1.HeldByLabel))
+	before := *v.Fields(object).Replicas
 	v.writeSpec(object, v.Desired)
+	if replicas := v.Fields(object).Replicas; before != nil && **replicas < *before {
+		*replicas = before
+	}
 }
 
 // WriteStable gives an object the stable manifest, and ends any hold. It leaves alone the labels and annotations that

@@ -89,7 +89,7 @@ func (c *control[P]) observePods(ctx context.Context) error {
 
 func (c *control[P]) count(now time.Time) {
 	f := &c.Known
-	f.Members = c.roster.Pods
+	f.Members, f.RevisionLabel = c.roster.Pods, appsv1.ControllerRevisionHashLabelKey
 	for _, pod := range f.Members {
 		if c.roster.ByHand && !f.Held && !f.ChangesPods {
 			// Its owner has chosen to leave old pods running, and the release has no reason to wait for them.

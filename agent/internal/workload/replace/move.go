@@ -58,7 +58,7 @@ func (c *control[P]) steer(object P, s Steering) Way {
 
 func (c *control[P]) steering(goal workload.Role, move workload.Move) Steering {
 	s := Steering{
-		Goal: goal, Turned: goal != c.template, Total: move.To.Of(goal), Size: c.Known.Size, Floor: move.Floor, Ceiling: move.Ceiling,
+		Goal: goal, Turned: goal != c.template, Total: *move.To.Of(goal), Size: c.Known.Size, Floor: move.Floor, Ceiling: move.Ceiling,
 		Pods: c.roster.Pods, Current: c.current,
 	}
 	if goal == workload.Target {
@@ -73,7 +73,7 @@ func (c *control[P]) steering(goal workload.Role, move workload.Move) Steering {
 // victims returns the pods to replace with the goal's now: those that are not Ready, and then in the roster's order.
 // Of each role, as many Ready pods stay as the move leaves it.
 func (c *control[P]) victims(goal workload.Role, move workload.Move) []workload.Pod {
-	wanted := move.To.Of(goal) - c.Known.PodsOf(goal).Live - c.due
+	wanted := *move.To.Of(goal) - c.Known.PodsOf(goal).Live - c.due
 	if c.roster.Serial {
 		wanted = min(wanted, 1-c.due)
 	}
@@ -81,23 +81,30 @@ func (c *control[P]) victims(goal workload.Role, move workload.Move) []workload.
 	if goal == workload.Target && len(move.Listed) > 0 {
 		candidates = move.Listed
 	}
+	notReady := slices.DeleteFunc(slices.Clone(candidates), func(pod workload.Pod) bool { return pod.Ready })
+	ready := slices.DeleteFunc(slices.Clone(candidates), func(pod workload.Pod) bool { return !pod.Ready })
+	if c.roster.Serial {
+		// A pod does not come back while one below it is not Ready.
+		slices.Reverse(notReady)
+		ready = slices.DeleteFunc(ready, func(pod workload.Pod) bool {
+			return slices.ContainsFunc(c.roster.Pods[slices.Index(c.roster.Pods, pod):], func(lower workload.Pod) bool { return !lower.Ready })
+		})
+	}
 	var victims []workload.Pod
 	taken, takenReady := map[workload.Role]int32{}, map[workload.Role]int32{}
-	for _, ready := range []bool{false, true} {
-		for _, pod := range candidates {
-			pods, left := c.Known.PodsOf(pod.Role), move.To.Of(pod.Role)
-			if pod.Ready != ready || pod.Role == goal || int32(len(victims)) >= wanted || pods.Size-taken[pod.Role] <= left {
+	for _, pod := range slices.Concat(notReady, ready) {
+		pods, left := c.Known.PodsOf(pod.Role), *move.To.Of(pod.Role)
+		if pod.Role == goal || int32(len(victims)) >= wanted || pods.Size-taken[pod.Role] <= left {
+			continue
+		}
+		if pod.Ready {
+			if pods.Ready-takenReady[pod.Role] <= left {
 				continue
 			}
-			if ready {
-				if pods.Ready-takenReady[pod.Role] <= left {
-					continue
-				}
-				takenReady[pod.Role]++
-			}
-			taken[pod.Role]++
-			victims = append(victims, pod)
+			takenReady[pod.Role]++
 		}
+		taken[pod.Role]++
+		victims = append(victims, pod)
 	}
 	return victims
 }

@@ -1,0 +1,238 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/fleetwave/fleetwave/agent/internal/traffic"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+const (
+	defaultDrainDelay = 5 * time.Second
+	// routePoll covers what raises no event: a Service's endpoints, and a route or Service that does not exist yet.
+	routePoll = 250 * time.Millisecond
+)
+
+func (m *machine) tags() []v1alpha1.TrafficTag {
+	if m.release.Spec.Traffic == nil {
+		return nil
+	}
+	return m.release.Spec.Traffic.Tags
+}
+
+func (m *machine) drainDelay() time.Duration {
+	if spec := m.release.Spec.Traffic; spec != nil && spec.DrainDelay != nil {
+		return spec.DrainDelay.Duration
+	}
+	return defaultDrainDelay
+}
+
+// goesBack is true while the release is taking pods to the stable revision, or has none of another.
+func (m *machine) goesBack() bool {
+	failure := m.Status.Failure
+	return !m.facts.ChangesPods && failure == nil || failure != nil && failure.Action == v1alpha1.FailureRevert || m.release.DeletionTimestamp != nil
+}
+
+// canSplit is false where there is never a Ready pod of each revision to choose between.
+func (m *machine) canSplit() bool {
+	return m.release.Spec.Traffic != nil && m.holds() && (m.facts.Size > 1 || !m.removesFirst())
+}
+
+// splits reports whether the route should be split now.
+func (m *machine) splits() bool {
+	spec, status, f := m.release.Spec.Traffic, m.Status.Traffic, m.facts
+	switch {
+	case spec == nil, f.Missing:
+		return false
+	case status == nil:
+		started := m.Status.RollingState == v1alpha1.Initializing || m.Status.RollingState == v1alpha1.RollingInBatches
+		return started && m.canSplit() && f.Held && !m.goesBack() && f.Route.Failed+f.Route.Pending == "" && f.Pods.Stable.Ready+f.Pods.Superseded.Ready > 0
+	case status.HTTPRoute != spec.HTTPRoute || status.Service != spec.Service:
+		return false
+	case m.goesBack():
+		return len(status.Groups) > 0 && f.Pods.Target.Size+f.Pods.Superseded.Size+f.Pods.Target.Live+f.Pods.Superseded.Live > 0
+	default:
+		// A newer revision inherits the split, until it is known to have no use for it.
+		return m.canSplit() || m.Status.RolloutStrategy == ""
+	}
+}
+
+// routeHas reports whether the route holds the shares that the status does.
+func (m *machine) routeHas() bool {
+	route := m.facts.Route
+	return route.Intact && equality.Semantic.DeepEqual(route.Split, traffic.Flatten(*m.Status.Traffic, m.tags()))
+}
+
+// drained reports whether no request can still follow earlier shares, and otherwise asks to be woken then.
+func (m *machine) drained() bool {
+	accepted := m.Status.Traffic.AcceptedTime
+	return !m.facts.Route.Routes || m.routeHas() && accepted != nil && m.reached(accepted.Add(m.drainDelay()))
+}
+
+// noteAcceptance starts the drain delay. On the way back any verdict will do, since no better route is to come.
+func (m *machine) noteAcceptance() {
+	status, route := m.Status.Traffic, m.facts.Route
+	switch {
+	case !m.routeHas():
+		status.AcceptedTime = nil
+	case status.AcceptedTime == nil && route.Observed && (route.Pending == "" && !route.Rejected || m.goesBack() || len(status.Groups) == 0):
+		status.AcceptedTime = m.microNow()
+		m.reached(m.now.Add(max(atOnce, m.drainDelay())))
+	}
+}
+
+// routeManifest returns the one that the route should have been given, and what stands for that in the status.
+func (m *machine) routeManifest() (*runtime.RawExtension, string) {
+	manifest := m.release.Spec.Route
+	reverts := m.Status.Failure != nil && m.Status.Failure.Action == v1alpha1.FailureRevert || m.Status.RollingState == v1alpha1.RolloutDeleting
+	switch status, spec := m.Status.Traffic, m.release.Spec.Traffic; {
+	case manifest == nil, spec == nil, m.isStale(), m.Status.Stable == nil, status != nil && status.HTTPRoute != spec.HTTPRoute:
+		return nil, ""
+	case reverts && !m.committed():
+		manifest = m.Status.Stable.Route
+	case m.Status.RolloutStrategy == "":
+		return nil, ""
+	}
+	if manifest == nil {
+		return nil, ""
+	}
+	return manifest, shortHash(fmt.Appendf(nil, "%s %s", manifest.Raw, m.facts.Route.UID))
+}
+
+// routeWritten reports whether the route has been given its manifest. That is done once, so that an edit to the live
+// route lasts until the manifest changes.
+func (m *machine) routeWritten() bool {
+	manifest, key := m.routeManifest()
+	if manifest != nil && key == m.facts.RouteWritten {
+		m.Status.AppliedRoute = key
+	}
+	return manifest == nil || key == m.Status.AppliedRoute
+}
+
+// routeRestored reports whether the route is as its author wrote it, and the release's Services are gone.
+func (m *machine) routeRestored() bool {
+	return m.Status.Traffic == nil && (m.routeWritten() || m.facts.Route.UID == "")
+}
+
+// routeReady reports whether the first new pod may start without getting traffic that is not meant for it.
+func (m *machine) routeReady() bool {
+	switch f := m.facts; {
+	case !m.routeWritten():
+		return false
+	case !m.canSplit():
+		return m.Status.Traffic == nil
+	case f.Route.Failed != "":
+		return false
+	case m.Status.Traffic == nil:
+		return f.Route.Pending == "" && f.Pods.Stable.Ready+f.Pods.Superseded.Ready == 0
+	default:
+		return len(m.Status.Traffic.Groups) > 0 && m.drained()
+	}
+}
+
+// routeTrouble says what is wrong with the route, if the release depends on it.
+func (m *machine) routeTrouble() string {
+	switch route := m.facts.Route; {
+	case !m.canSplit() && m.Status.Traffic == nil && m.routeWritten():
+		return ""
+	case route.Failed != "":
+		return "the route has failed: " + route.Failed
+	case route.Pending != "" && (m.Status.Traffic == nil || m.Status.Traffic.AcceptedTime == nil):
+		return "the route is pending: " + route.Pending
+	default:
+		return ""
+	}
+}
+
+// trafficNote words the shares and what they wait for, for the end of a message.
+func (m *machine) trafficNote() string {
+	status, note := m.Status.Traffic, ""
+	if status != nil && len(status.Groups) > 0 && m.facts.ChangesPods {
+		note = fmt.Sprintf("; %d%% of traffic", m.targetShare())
+	}
+	if trouble := m.routeTrouble(); trouble != "" {
+		note += "; " + trouble
+	}
+	return note
+}
+
+// deadlineReason blames the route for a missed deadline, if it is in trouble.
+func (m *machine) deadlineReason() string {
+	if m.routeTrouble() != "" {
+		return v1alpha1.ReasonRouteFailed
+	}
+	return v1alpha1.ReasonProgressDeadlineExceeded
+}
+
+// steerRoute ends a step: it moves the shares, holds the step's move to what they allow, and orders the route.
+func (m *machine) steerRoute() {
+	order := traffic.Order{Label: m.facts.RevisionLabel}
+	if !m.routeWritten() && m.facts.Route.UID != "" {
+		order.Manifest, m.RouteKey = m.routeManifest()
+		m.Route = &order
+		m.reached(m.now.Add(atOnce))
+	}
+	splits := m.splits()
+	if spec := m.release.Spec.Traffic; splits && m.Status.Traffic == nil {
+		m.Status.Traffic = &v1alpha1.TrafficStatus{HTTPRoute: spec.HTTPRoute, Service: spec.Service}
+	}
+	status := m.Status.Traffic
+	if m.routeTrouble() != "" && m.underWay() {
+		m.reached(m.now.Add(4 * routePoll))
+	}
+	if status == nil {
+		return
+	}
+
+	m.Route = &order
+	if splits {
+		m.shareOut()
+		order.Services = m.services()
+	} else {
+		status.Groups = nil
+	}
+	m.noteAcceptance()
+	m.holdMove()
+	// A Service goes only once no request can reach it.
+	order.Split, order.Prune = traffic.Flatten(*status, m.tags()), m.drained()
+	if !splits && order.Prune && m.facts.Route.Split == nil {
+		if m.reached(m.now.Add(atOnce)); len(m.facts.Route.Endpoints) == 0 {
+			m.Status.Traffic = nil
+		}
+	}
+}
+
+// services returns one for each revision that has pods or a share, and one for each tag.
+func (m *machine) services() map[string]string {
+	status, services := m.Status.Traffic, map[string]string{}
+	for name, revision := range m.revisions() {
+		if services[traffic.RevisionService(status.Service, name)] = name; revision.ready > 0 && !revision.serves {
+			m.reached(m.now.Add(routePoll))
+		}
+	}
+	for _, group := range status.Groups {
+		for _, revision := range group.Revisions {
+			name := traffic.RevisionService(status.Service, revision.Name)
+			if group.Tag != "" {
+				name = traffic.TagService(status.Service, group.Tag)
+			}
+			services[name] = cmp.Or(services[name], revision.Name)
+		}
+	}
+	return services
+}
+
+// waiting says what the release waits for. A route that has failed stalls it, until someone mends that or the deadline
+// passes: the route can arrive just after the release that names it.
+func (m *machine) waiting(message string) {
+	if m.facts.Route.Failed != "" && m.routeTrouble() != "" {
+		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonRouteFailed, m.withTrouble(message))
+	} else {
+		m.progressing(message)
+	}
+}

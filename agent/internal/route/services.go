@@ -1,0 +1,100 @@
+package route
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/agent/internal/traffic"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+func (c *Control) observeServices(ctx context.Context, pods []workload.Pod) (failures []string, err error) {
+	c.service = &corev1.Service{}
+	switch err := c.clients.Live.Get(ctx, client.ObjectKey{Namespace: c.release.Namespace, Name: c.serviceName}, c.service); {
+	case apierrors.IsNotFound(err):
+		c.service, failures = nil, []string{fmt.Sprintf("Service %s does not exist", c.serviceName)}
+	case err != nil:
+		return nil, fmt.Errorf("reading Service %s: %w", c.serviceName, err)
+	case len(c.service.Spec.Selector) == 0 || slices.ContainsFunc(pods, func(pod workload.Pod) bool {
+		return !labels.SelectorFromSet(c.service.Spec.Selector).Matches(labels.Set(pod.Labels))
+	}):
+		c.service, failures = nil, []string{fmt.Sprintf("Service %s does not select all of the workload's pods", c.serviceName)}
+	}
+	if c.release.Status.Traffic == nil {
+		return failures, nil
+	}
+
+	// An EndpointSlice has its Service's labels.
+	ours := []client.ListOption{client.InNamespace(c.release.Namespace), client.MatchingLabels{v1alpha1.HeldByLabel: c.release.Name}}
+	var services corev1.ServiceList
+	var endpoints discoveryv1.EndpointSliceList
+	for _, list := range []client.ObjectList{&services, &endpoints} {
+		if err := c.clients.Live.List(ctx, list, ours...); err != nil {
+			return nil, fmt.Errorf("listing the release's Services: %w", err)
+		}
+	}
+	c.ours, c.Facts.Endpoints = services.Items, map[string]int{}
+	for _, service := range c.ours {
+		c.Facts.Endpoints[service.Name] = 0
+		for _, slice := range endpoints.Items {
+			for _, endpoint := range slice.Endpoints {
+				if slice.Labels[discoveryv1.LabelServiceName] == service.Name && ptr.Deref(endpoint.Conditions.Ready, true) {
+					c.Facts.Endpoints[service.Name]++
+				}
+			}
+		}
+	}
+	return failures, nil
+}
+
+// ensureServices gives them no owner: a foreground deletion of the release would take them from under the route.
+func (c *Control) ensureServices(ctx context.Context, order traffic.Order) error {
+	if c.service == nil {
+		return nil
+	}
+	for name, revision := range order.Services {
+		follow := func(service *corev1.Service) {
+			spec := c.service.Spec.DeepCopy()
+			for i := range spec.Ports {
+				spec.Ports[i].NodePort = 0
+			}
+			service.Spec.Ports, service.Spec.Selector = spec.Ports, manifest.Merged(spec.Selector, map[string]string{order.Label: revision})
+			service.Spec.SessionAffinity, service.Spec.SessionAffinityConfig = spec.SessionAffinity, spec.SessionAffinityConfig
+			service.Spec.IPFamilyPolicy, service.Spec.IPFamilies = spec.IPFamilyPolicy, spec.IPFamilies
+		}
+		var err error
+		if i := slices.IndexFunc(c.ours, func(s corev1.Service) bool { return s.Name == name }); i >= 0 {
+			err = manifest.Patch(ctx, c.clients, &c.ours[i], follow)
+		} else {
+			service := &corev1.Service{}
+			service.Namespace, service.Name, service.Labels = c.release.Namespace, name, map[string]string{v1alpha1.HeldByLabel: c.release.Name}
+			follow(service)
+			err = c.clients.Cached.Create(ctx, service)
+		}
+		if err != nil {
+			return fmt.Errorf("writing Service %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (c *Control) pruneServices(ctx context.Context, order traffic.Order) error {
+	for i, service := range c.ours {
+		if _, wanted := order.Services[service.Name]; order.Prune && !wanted {
+			if err := c.clients.Cached.Delete(ctx, &c.ours[i], client.Preconditions{UID: &service.UID}); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("deleting Service %s: %w", service.Name, err)
+			}
+		}
+	}
+	return nil
+}
