@@ -122,14 +122,18 @@ func (s site) livePods() []corev1.Pod {
 	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 }
 
+func isReady(pod corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
 // running counts the live pods. One that is not Ready counts as "unready", unless it is broken.
 func (s site) running() pods {
 	counts := pods{}
 	for _, pod := range s.livePods() {
 		image := pod.Spec.Containers[0].Image
-		if image != broken && !slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		}) {
+		if image != broken && !isReady(pod) {
 			image = "unready"
 		}
 		counts[image]++

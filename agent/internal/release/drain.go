@@ -1,6 +1,7 @@
 package release
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/fleetwave/fleetwave/agent/internal/traffic"
@@ -33,11 +34,16 @@ func (m *machine) retire() {
 	if !moves || !m.atCap() {
 		return
 	}
-	for name, r := range m.revisions() {
-		if r.ready == 1 && *to.Of(r.role) < m.facts.PodsOf(r.role).Ready && traffic.Share(status.Groups[0], name) > 0 {
-			if heir := m.heir(name, false); heir != "" && (r.role != workload.Superseded || m.revisions()[heir].role != workload.Superseded || m.revisions()[heir].ready > 1 || heir < name) {
-				status.Groups[0] = traffic.Lower(status.Groups[0], name, 0, heir)
-			}
+	revisions := m.revisions()
+	for _, name := range slices.Sorted(maps.Keys(revisions)) {
+		r := revisions[name]
+		// The stable revision is the last of the older ones to go.
+		if r.ready != 1 || *to.Of(r.role) >= m.facts.PodsOf(r.role).Ready || r.role == workload.Stable && m.facts.Pods.Superseded.Ready > 0 {
+			continue
+		}
+		// Two superseded revisions must not pass a share back and forth.
+		if heir := m.heir(name, false); revisions[heir].role != r.role || revisions[heir].ready > 1 || heir < name {
+			status.Groups[0] = traffic.Lower(status.Groups[0], name, 0, heir)
 		}
 	}
 }

@@ -34,11 +34,11 @@ func (m *machine) batches() []batch.Batch {
 	}
 	batches := batch.Sizes(m.plan, m.facts.Size, m.Status.SkippedPods...)
 	// Older revisions need a pod for as long as they have traffic. A workload that surges keeps it as an extra one.
-	if m.release.Spec.Traffic != nil && m.removesFirst() {
+	if m.canSplit() && m.removesFirst() {
 		most := m.facts.Size
 		for i := range slices.Backward(batches) {
 			if ptr.Deref(batch.Spec(m.plan, int32(i)).TrafficPercent, 100) < 100 {
-				most = max(0, m.facts.Size-1)
+				most = m.facts.Size - 1
 			}
 			batches[i].Total = min(batches[i].Total, most)
 		}

@@ -38,10 +38,10 @@ func (m *machine) goesBack() bool {
 	return !m.facts.ChangesPods && failure == nil || failure != nil && failure.Action == v1alpha1.FailureRevert || m.release.DeletionTimestamp != nil
 }
 
-// canSplit is false where there is never a Ready pod of each revision to choose between.
-func (m *machine) canSplit() bool {
-	return m.release.Spec.Traffic != nil && m.holds() && (m.facts.Size > 1 || !m.removesFirst())
-}
+// overlaps is false where there is never a Ready pod of each revision to choose between.
+func (m *machine) overlaps() bool { return m.facts.Size > 1 || m.facts.Size == 1 && !m.removesFirst() }
+
+func (m *machine) canSplit() bool { return m.release.Spec.Traffic != nil && m.holds() && m.overlaps() }
 
 // splits reports whether the route should be split now.
 func (m *machine) splits() bool {
@@ -55,7 +55,7 @@ func (m *machine) splits() bool {
 	case status.HTTPRoute != spec.HTTPRoute || status.Service != spec.Service:
 		return false
 	case m.goesBack():
-		return len(status.Groups) > 0 && f.Pods.Target.Size+f.Pods.Superseded.Size+f.Pods.Target.Live+f.Pods.Superseded.Live > 0
+		return len(status.Groups) > 0 && m.overlaps() && f.Pods.Target.Size+f.Pods.Superseded.Size+f.Pods.Target.Live+f.Pods.Superseded.Live > 0
 	default:
 		// A newer revision inherits the split, until it is known to have no use for it.
 		return m.canSplit() || m.Status.RolloutStrategy == ""

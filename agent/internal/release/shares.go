@@ -33,8 +33,11 @@ func (m *machine) revisions() map[string]revision {
 		r := revisions[name]
 		if r.role = pod.Role; pod.Ready {
 			r.ready++
-			r.serves = m.facts.Route.Endpoints[traffic.RevisionService(m.Status.Traffic.Service, name)] > 0
 		}
+		revisions[name] = r
+	}
+	for name, r := range revisions {
+		r.serves = r.ready > 0 && m.facts.Route.Endpoints[traffic.RevisionService(m.Status.Traffic.Service, name)] > 0
 		revisions[name] = r
 	}
 	return revisions

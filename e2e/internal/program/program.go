@@ -2,6 +2,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,7 +47,8 @@ func FreeAddress() (string, error) {
 
 // Start runs a command until stop is called, which may be more than once, or this process ends.
 func Start(command *exec.Cmd, log io.Writer) (stop func(), err error) {
-	command.Stdout, command.Stderr, command.SysProcAttr = log, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	command.Stdout, command.Stderr, command.SysProcAttr = log, log, cmp.Or(command.SysProcAttr, &syscall.SysProcAttr{})
+	command.SysProcAttr.Pdeathsig = syscall.SIGKILL
 	return func() {
 		// Both fail for a process that has ended already.
 		_ = errors.Join(command.Process.Kill(), command.Wait())
