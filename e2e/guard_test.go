@@ -73,7 +73,10 @@ var _ = Describe("A tenant's BatchRelease", func() {
 		Expect(s.client().Update(ctx, role)).To(Succeed())
 		Eventually(try).Should(Succeed())
 
-		release.Spec.Fleet = &v1alpha1.FleetLink{Rollout: v1alpha1.RolloutReference{Namespace: "default", Name: "web"}, Attempt: v1alpha1.Attempt{Number: 1, ID: "x"}}
+		release.Spec.Traffic = newTraffic(s.Name, 0)
+		Expect(try()).To(MatchError(ContainSubstring("spec.traffic needs the right to update that HTTPRoute")))
+
+		release.Spec.Traffic, release.Spec.Fleet = nil, &v1alpha1.FleetLink{Rollout: v1alpha1.RolloutReference{Namespace: "default", Name: "web"}, Attempt: v1alpha1.Attempt{Number: 1, ID: "x"}}
 		Expect(try()).To(MatchError(ContainSubstring("only OCM's work agent may write")))
 		release.Spec.Fleet, release.Spec.WorkloadRef.Namespace = nil, "kube-system"
 		Expect(try()).To(MatchError(ContainSubstring("spec.workloadRef.namespace must be the BatchRelease's own")))

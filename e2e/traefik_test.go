@@ -17,7 +17,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -27,24 +26,30 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/program"
 )
 
-// podServer answers as the pod that was dialled, with its image, from when it is Ready until it is gone.
+// preStop is how long a pod answers after it is deleted. Any pod behind a gateway needs one, while its endpoints catch up.
+const preStop = 5 * time.Second
+
+// podServer answers as the pod that was dialled, with its image, once that is Ready.
 func podServer(s site) http.Handler {
 	events, err := fleet.Clusters[s.Cluster].Watch(ctx, &corev1.PodList{}, client.InNamespace(s.Namespace))
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(events.Stop)
-	var images sync.Map
+	var serving sync.Map
 	go func() {
 		for event := range events.ResultChan() {
-			if pod, ok := event.Object.(*corev1.Pod); ok && event.Type == watch.Deleted {
-				images.Delete(pod.Status.PodIP)
-			} else if ok && isReady(*pod) {
-				images.Store(pod.Status.PodIP, pod.Spec.Containers[0].Image)
+			switch pod, ok := event.Object.(*corev1.Pod); {
+			case ok && pod.DeletionTimestamp != nil:
+				if last, _ := serving.Load(pod.Status.PodIP); last != nil && last.(*corev1.Pod).UID == pod.UID {
+					time.AfterFunc(preStop, func() { serving.CompareAndDelete(pod.Status.PodIP, last) })
+				}
+			case ok && isReady(*pod):
+				serving.Store(pod.Status.PodIP, pod)
 			}
 		}
 	}()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if image, ok := images.Load(r.Header.Get(island.PodHeader)); ok {
-			fmt.Fprint(w, image)
+		if pod, ok := serving.Load(r.Header.Get(island.PodHeader)); ok {
+			fmt.Fprint(w, pod.(*corev1.Pod).Spec.Containers[0].Image)
 		} else {
 			http.Error(w, "no pod has "+r.Header.Get(island.PodHeader), http.StatusBadGateway)
 		}

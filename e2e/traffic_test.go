@@ -26,7 +26,7 @@ func newServed(k kind, size int) served {
 	if k.onNodes {
 		s.resize(size)
 	}
-	// Like any pod behind a gateway, these answer for a moment after they are deleted, while the endpoints catch up.
+	// This keeps a deleted pod's address from going straight to the next.
 	metav1.SetMetaDataAnnotation(&s.web.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/stop-after", "1500ms")
 	s.traefik = startTraefik(s.site)
 	s.manifest = s.behind(time.Second, toWeb())

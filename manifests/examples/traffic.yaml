@@ -25,7 +25,7 @@ metadata:
   name: front
   namespace: default
 spec:
-  workloadRef: {apiVersion: apps/v1, kind: Deployment, name: front}
+  workloadRef: {apiVersion: apps/v1, kind: Deployment, namespace: default, name: front}
   rolloutPlan:
     rolloutBatches:
     - {replicas: 1, trafficPercent: 0, pause: 10m}

@@ -20,6 +20,7 @@ const drainDelay = 3 * time.Second
 type gateway struct {
 	acceptAfter, serveAfter time.Duration
 	failed                  string
+	lingering               bool
 	// writes has each split that the route has had, and services those that exist.
 	writes   []write
 	services map[string]string
@@ -54,7 +55,7 @@ func (m *model) observeRoute(f *release.Facts) {
 			f.Members = append(f.Members, workload.Pod{Pod: pod, Role: role, Ready: i < m.sets[template].ready})
 		}
 	}
-	f.Route = traffic.Facts{Failed: g.failed, Routes: g.failed == "", Split: g.latest().split, Intact: true, Observed: true, Endpoints: map[string]int{}}
+	f.Route = traffic.Facts{Failed: g.failed, Routes: g.failed == "", Split: g.latest().split, Intact: true, Observed: true, Lingering: g.lingering, Endpoints: map[string]int{}}
 	if m.now.Before(g.latest().at.Add(g.acceptAfter)) {
 		f.Route.Observed, f.Route.Pending = false, "not accepted yet"
 	}

@@ -55,7 +55,8 @@ func (m *machine) splits() bool {
 	case status.HTTPRoute != spec.HTTPRoute || status.Service != spec.Service:
 		return false
 	case m.goesBack():
-		return len(status.Groups) > 0 && m.overlaps() && f.Pods.Target.Size+f.Pods.Superseded.Size+f.Pods.Target.Live+f.Pods.Superseded.Live > 0
+		others := f.Pods.Target.Size + f.Pods.Superseded.Size + f.Pods.Target.Live + f.Pods.Superseded.Live
+		return len(status.Groups) > 0 && m.overlaps() && (others > 0 || f.Route.Lingering)
 	default:
 		// A newer revision inherits the split, until it is known to have no use for it.
 		return m.canSplit() || m.Status.RolloutStrategy == ""
@@ -189,7 +190,9 @@ func (m *machine) steerRoute() {
 		return
 	}
 
-	m.Route = &order
+	if m.Route = &order; m.facts.Route.Lingering {
+		m.reached(m.now.Add(routePoll))
+	}
 	if splits {
 		m.shareOut()
 		order.Services = m.services()

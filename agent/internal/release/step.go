@@ -178,8 +178,11 @@ func (m *machine) count() {
 		return
 	}
 	upgraded := m.upgraded()
-	m.Status.RolloutTargetSize, m.Status.SkippedNodes = m.facts.Size, m.facts.SkippedNodes[:min(len(m.facts.SkippedNodes), maxSkippedNodes)]
-	if m.resizes() {
+	// Once it is handed back, a DaemonSet replaces the pods that were skipped, and for a moment their nodes have none.
+	if !m.committed() {
+		m.Status.SkippedNodes = m.facts.SkippedNodes[:min(len(m.facts.SkippedNodes), maxSkippedNodes)]
+	}
+	if m.Status.RolloutTargetSize = m.facts.Size; m.resizes() {
 		m.Status.RolloutTargetSize = m.facts.Desired.Size
 	}
 	m.Status.UpgradedReplicas, m.Status.UpgradedReadyReplicas = upgraded.Live, upgraded.Available

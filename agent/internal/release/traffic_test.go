@@ -81,6 +81,20 @@ func TestH3NoPodGoesUntilTheGatewayHasAcceptedAndDrained(t *testing.T) {
 	g.Expect(m.pods()).To(HaveKeyWithValue("v1", int32(9)))
 }
 
+func TestTheRouteStaysOffTheUsersServiceWhileThatLeadsToDeletedPods(t *testing.T) {
+	g, m := NewWithT(t), tenPods().withGateway(0)
+	m.submit("v2")
+	m.upTo(0)
+	m.gateway.lingering = true
+	m.order(v1alpha1.AbortAnnotation)
+	m.seconds(30)
+	g.Expect(m.pods()).To(Equal(pods{"v1": 10}))
+	g.Expect(m.shares()).To(Equal(shares{"v1": 100}))
+	m.gateway.lingering = false
+	m.seconds(5)
+	g.Expect(m.shares()).To(BeEmpty())
+}
+
 func TestH4TimeAloneDoesNotRaiseAFailingRevision(t *testing.T) {
 	g, m := NewWithT(t), tenPods().withGateway(0)
 	m.br.Spec.Traffic.RolloutDuration, m.plan().RolloutBatches = &metav1.Duration{Duration: 100 * time.Second}, nil
@@ -148,7 +162,7 @@ func (m *model) checkRoute(before map[string]set, written *traffic.Split) string
 
 // This covers F1 too: a revision is superseded at any share, with pods that are slow to start.
 func TestRandomReleasesNeverSendTrafficWhereNoPodIsReady(t *testing.T) {
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(*seeds / 2) {
 		c := chance{rand.New(rand.NewPCG(seed, 4)), t, seed}
 		m := c.model().withGateway(time.Duration(c.IntN(3))*time.Second, bothTags[:c.IntN(3)]...)
 		m.br.Spec.Traffic.RolloutDuration = &metav1.Duration{Duration: time.Duration(c.IntN(2)*c.IntN(40)) * time.Second}

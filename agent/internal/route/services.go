@@ -2,13 +2,16 @@ package route
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -54,7 +57,30 @@ func (c *Control) observeServices(ctx context.Context, pods []workload.Pod) (fai
 			}
 		}
 	}
-	return failures, nil
+	if split := c.Facts.Split; c.service != nil && split != nil && len(split.Backends) == 1 {
+		c.Facts.Lingering, err = c.lingers(ctx)
+	}
+	return failures, err
+}
+
+func (c *Control) lingers(ctx context.Context) (bool, error) {
+	var endpoints discoveryv1.EndpointSliceList
+	pods := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"}}
+	if err := errors.Join(
+		c.clients.Live.List(ctx, &endpoints, client.InNamespace(c.service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: c.service.Name}),
+		c.clients.Live.List(ctx, &pods, client.InNamespace(c.service.Namespace), client.MatchingLabels(c.service.Spec.Selector)),
+	); err != nil {
+		return false, fmt.Errorf("reading the endpoints of Service %s: %w", c.service.Name, err)
+	}
+	live := map[types.UID]bool{}
+	for _, pod := range pods.Items {
+		live[pod.UID] = pod.DeletionTimestamp == nil
+	}
+	return slices.ContainsFunc(endpoints.Items, func(slice discoveryv1.EndpointSlice) bool {
+		return slices.ContainsFunc(slice.Endpoints, func(e discoveryv1.Endpoint) bool {
+			return ptr.Deref(e.Conditions.Ready, true) && e.TargetRef != nil && !live[e.TargetRef.UID]
+		})
+	}), nil
 }
 
 // ensureServices gives them no owner: a foreground deletion of the release would take them from under the route.

@@ -24,6 +24,9 @@ type Facts struct {
 	Intact bool
 	// Endpoints has an entry for each Service of the release, with the number of its ready endpoints.
 	Endpoints map[string]int
+	// Lingering is true if the user's own Service still leads to a pod that is deleted. It is set only for a split that
+	// has come down to one revision.
+	Lingering bool
 }
 
 // Order is the wanted state of a route, and of the Services beside it.

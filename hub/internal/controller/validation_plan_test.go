@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	validPlan   = `progressDeadline: 1m, rolloutBatches: [{replicas: 1, maxUnavailable: 10%, pause: 30s}, {}]`
-	validHook   = `type: pre-batch-rollout, name: smoke, url: "http://smoke/run", method: PUT, expectedStatus: [200], timeout: 5s, headersFrom: {name: token}, metadata: {}`
-	validMetric = `name: errors, templateRef: {name: rate}, metricsRange: {min: 0, max: "0.5"}, interval: 30s, passAfter: 2, failAfter: 1, onInconclusive: Wait, templateVariables: {}`
+	validPlan    = `progressDeadline: 1m, rolloutBatches: [{replicas: 1, maxUnavailable: 10%, pause: 30s}, {}]`
+	validHook    = `type: pre-batch-rollout, name: smoke, url: "http://smoke/run", method: PUT, expectedStatus: [200], timeout: 5s, headersFrom: {name: token}, metadata: {}`
+	validMetric  = `name: errors, templateRef: {name: rate}, metricsRange: {min: 0, max: "0.5"}, interval: 30s, passAfter: 2, failAfter: 1, onInconclusive: Wait, templateVariables: {}`
+	validTraffic = `traffic: {httpRoute: front, service: shop, rolloutDuration: 5m, drainDelay: 5s, tags: [{name: preview, revision: Latest, visibility: External}]}`
 )
 
 // repeated joins copies of an item, each with its own number in place of a #.
@@ -37,6 +38,24 @@ func kindMistakes(path string) []mistake {
 		withPlan("apps/v1", "DaemonSet", "targetSize: 3", ".rolloutPlan.targetSize"),
 		{"onFailure: Hold", "finalizingPolicy: waitResume", path + ".finalizingPolicy"},
 	}
+}
+
+func trafficMistakes(path string) []mistake {
+	percent := path + ".rolloutPlan.rolloutBatches[0].trafficPercent"
+	mistakes := []mistake{
+		{"pause: 30s", "trafficPercent: 5", path + ".traffic: Invalid"}, {"pause: 30s", "trafficPercent: 101", percent}, {"pause: 30s", "trafficPercent: -1", percent},
+	}
+	for _, m := range []mistake{
+		{"httpRoute: front, ", "", "httpRoute: Required"}, {"front", "a/b", "httpRoute"}, {"front", long(253), "httpRoute"},
+		{"service: shop, ", "", "service: Required"}, {"shop", "a.b", "service"}, {"shop", long(63), "service"}, {"shop", long(55), "tags: Invalid"},
+		{"5m", "-1s", "rolloutDuration"}, {"5m", "soon", "rolloutDuration"}, {"5s", "-1s", "drainDelay"}, {"5s", "soon", "drainDelay"},
+		{"preview", "Preview", "tags[0].name"}, {"preview", long(30), "tags[0].name"}, {"Latest", "Superseded", "tags[0].revision"},
+		{"External", "Internal", "tags[0].visibility"}, {"tags: [", "tags: [{name: preview}, ", "tags[1]: Duplicate"},
+		{"tags: [", "tags: [" + repeated("{name: t#}", 4) + ", ", "tags: Too many"},
+	} {
+		mistakes = append(mistakes, mistake{"onFailure: Hold", strings.Replace(validTraffic, m.from, m.to, 1), path + ".traffic." + m.field})
+	}
+	return mistakes
 }
 
 func planMistakes(path string) (mistakes []mistake) {

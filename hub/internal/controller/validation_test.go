@@ -71,7 +71,7 @@ func releaseMistakes(path string) []mistake {
 	each("pause", "30s", batches+"[0]", "-1s", "30", "9999999999h", long(32))
 	each("replicas", "1", batches+"[0]", "-1", "1000001", "101%", `"2"`, long(16))
 	each("maxUnavailable", "10%", batches+"[0]", "-1", "1000001", "101%", "some", long(16))
-	return slices.Concat(mistakes, kindMistakes(path), planMistakes(path+".rolloutPlan"), gateMistakes(path+".rolloutPlan"))
+	return slices.Concat(mistakes, kindMistakes(path), trafficMistakes(path), planMistakes(path+".rolloutPlan"), gateMistakes(path+".rolloutPlan"))
 }
 
 func rolloutMistakes() []mistake {
@@ -125,6 +125,8 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 		"BatchRelease": append(releaseMistakes("spec"), []mistake{
 			{"name: store", "name: " + long(63), "metadata.name must have at most 63"},
 			{"workload: {apiVersion: apps/v1,", "workload: {", "spec.workload.apiVersion"},
+			{"workload: {", "route: {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute}, workload: {", "spec.route"},
+			{"workload: {", validTraffic + ", route: {apiVersion: v1, kind: Service}, workload: {", "spec.route"},
 			{"namespace: apps", "namespace: Apps", "spec.fleet.rollout.namespace"},
 			{"namespace: apps", "namespace: " + long(63), "spec.fleet.rollout.namespace"},
 			{"name: shopfront", "name: a/b", "spec.fleet.rollout.name"},
@@ -157,6 +159,7 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"Succeeded", "Fine", "status.releases[0].phase"},
 			{"detail", long(2048), "status.releases[0].message"},
 			{"r1", long(253), "status.releases[0].stableRevision"},
+			{"stableRevision: r1", "traffic: [{name: a, percent: 101}]", "status.releases[0].traffic[0].percent"},
 			{"stableRevision: r1", "currentBatch: 4294967296", "status.releases[0].currentBatch"},
 			tooMany("releases", "{"+workloadRef+", phase: Failed}", 256, "status.releases"),
 		},

@@ -110,6 +110,23 @@ func TestReleasedWorkloadStaysAtTheBaselineAndTheReleaseCarriesTheChange(t *test
 	g.Expect(live[0].RolloutPlan.Paused).To(BeFalse(), "the FleetRollout must not be changed")
 }
 
+func TestTheRouteOfAReleaseTravelsLikeItsWorkload(t *testing.T) {
+	g := NewWithT(t)
+	version := func(host string) *render.Content {
+		return content(g, fixture.Releasing(fixture.Deployment("v1"),
+			`{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {namespace: shop, name: front}, spec: {hostnames: [`+host+`]}}`))
+	}
+	id := workv1.ResourceIdentifier{Group: "gateway.networking.k8s.io", Resource: "httproutes", Namespace: "shop", Name: "front"}
+	in := render.Input{Revision: version("new"), Baseline: version("old")}
+	g.Expect(config(work(g, in, render.Work{}, nil), id).UpdateStrategy).To(BeNil())
+
+	in.Releases = []v1alpha1.Release{{WorkloadRef: fixture.Web, Traffic: &v1alpha1.Traffic{HTTPRoute: "front", Service: "web"}}}
+	w := work(g, in, render.Work{}, nil)
+	g.Expect(config(w, id).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeCreateOnly))
+	g.Expect(manifest(w, 1)).To(ContainSubstring(`["old"]`))
+	g.Expect(string(fixture.Decode[v1alpha1.BatchRelease](manifest(w, 2)).Spec.Route.Raw)).To(ContainSubstring(`["new"]`))
+}
+
 func TestReleasesNameTheirSiblings(t *testing.T) {
 	g := NewWithT(t)
 	api := fixture.Web
