@@ -169,4 +169,7 @@ require (
 
 replace github.com/fleetwave/fleetwave => ../
 
-tool sigs.k8s.io/controller-tools/cmd/controller-gen
+tool (
+	github.com/onsi/ginkgo/v2/ginkgo
+	sigs.k8s.io/controller-tools/cmd/controller-gen
+)

@@ -239,6 +239,9 @@ type StableWorkload struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +optional
 	Route *runtime.RawExtension `json:"route,omitempty"`
+	// RouteName is the name of that route.
+	// +optional
+	RouteName string `json:"routeName,omitempty"`
 	// DroppedLabels are labels of the previous manifest that have yet to be removed from the workload.
 	// +listType=atomic
 	// +optional

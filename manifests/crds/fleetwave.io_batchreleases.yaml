@@ -1283,6 +1283,9 @@ spec:
                       release carries one.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                  routeName:
+                    description: RouteName is the name of that route.
+                    type: string
                   workload:
                     description: Workload is its manifest, with the API server's defaults.
                     type: object

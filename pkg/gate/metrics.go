@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -46,6 +47,22 @@ func (b *Board) Metrics(scope Scope, metrics []v1alpha1.CanaryMetric) Verdict {
 		}
 	}
 	return worst
+}
+
+// Doubtful reports whether the last sample of some metric was not good.
+func (b *Board) Doubtful() bool {
+	return slices.ContainsFunc(*b.Results, func(r v1alpha1.GateStatus) bool {
+		return r.Type == v1alpha1.MetricGate && r.LastOutcome != "" && r.LastOutcome != v1alpha1.GateGood
+	})
+}
+
+// Discount keeps the good samples so far from counting toward a pass.
+func (b *Board) Discount() {
+	for i, r := range *b.Results {
+		if r.Type == v1alpha1.MetricGate {
+			(*b.Results)[i].Good = 0
+		}
+	}
 }
 
 func (b *Board) metric(r *v1alpha1.GateStatus, call Call) Verdict {

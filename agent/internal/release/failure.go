@@ -42,8 +42,8 @@ func (m *machine) failFromOutside() bool {
 		m.fail(v1alpha1.ReasonInvalidSpec, m.facts.Invalid)
 	case planErr != nil:
 		m.fail(v1alpha1.ReasonInvalidSpec, planErr.Error())
-	case m.facts.Route.Rejected && m.facts.Route.Split != nil:
-		// The split may be the cause, so it is not left in place until the deadline, or under Hold.
+	case m.facts.Route.Rejected && (m.facts.Route.Split != nil || m.changesRoute()):
+		// Our own write may be the cause, so it is not left in place until the deadline, or under Hold.
 		m.failWith(v1alpha1.FailureRevert, v1alpha1.ReasonRouteFailed, m.routeTrouble())
 	case sibling != nil:
 		m.failWith(sibling.Status.Failure.Action, v1alpha1.ReasonSiblingFailed, "the release of "+sibling.Spec.WorkloadRef.String()+" failed")

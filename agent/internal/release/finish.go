@@ -5,6 +5,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
@@ -38,7 +39,8 @@ func (m *machine) finalise() {
 		}
 		desired := m.facts.Desired
 		m.Status.Stable = &v1alpha1.StableWorkload{
-			Revision: m.revision(), ManifestHash: m.Status.ManifestHash, Workload: desired.Raw, Route: m.release.Spec.Route,
+			Revision: m.revision(), ManifestHash: m.Status.ManifestHash, Workload: desired.Raw,
+			Route: m.release.Spec.Route, RouteName: ptr.Deref(m.release.Spec.Traffic, v1alpha1.Traffic{}).HTTPRoute,
 			DroppedLabels: desired.DroppedLabels, DroppedAnnotations: desired.DroppedAnnotations,
 		}
 		m.enter(v1alpha1.Finalising, "handing the workload back")

@@ -100,16 +100,19 @@ func (m *machine) metricsPass() bool {
 	case batches[m.Status.CurrentBatch].Total == 0 && m.upgraded().Live == 0:
 		return true
 	}
-	return m.heed(m.sample(""))
+	return m.heed(m.sample())
 }
 
 // watchMetrics samples while the new revision's share rises, so that time alone does not raise that of a failing one.
 // These samples can fail the batch, but do not count toward its pass.
 func (m *machine) watchMetrics() {
 	status := m.Status.Traffic
-	if m.promoted() || status == nil || len(status.Groups) == 0 || m.targetShare() == 0 || m.Status.BatchRollingState == v1alpha1.BatchFinalizing {
+	if m.promoted() || status == nil || len(status.Groups) == 0 || m.targetShare() == 0 && !m.gates.Doubtful() || m.Status.BatchRollingState == v1alpha1.BatchFinalizing {
 		m.gates.Suspend()
-	} else if verdict := m.sample("rising"); verdict.Failed {
+		return
+	}
+	verdict := m.sample()
+	if m.gates.Discount(); verdict.Failed {
 		m.heed(verdict)
 	} else if verdict.Erred {
 		// The metric's own deadline ends this wait.
@@ -117,18 +120,16 @@ func (m *machine) watchMetrics() {
 	}
 }
 
-// sample runs the batch's metrics. A change of phase starts them afresh.
-func (m *machine) sample(phase string) gate.Verdict {
+// sample runs the batch's metrics, whose results last through all its states.
+func (m *machine) sample() gate.Verdict {
 	batches, covered := m.batches(), m.covered()
 	for i := m.Status.CurrentBatch - 1; i >= 0 && batches[i].Total == 0; i-- {
 		covered = append(covered, batch.Spec(m.plan, i))
 	}
 	_, metrics := m.gatesOf(covered)
 	scope := m.scope()
-	scope.Phase = phase
-	verdict := m.gates.Metrics(scope, metrics)
-	m.metricsDoubtful = verdict.Erred
-	return verdict
+	scope.Phase = ""
+	return m.gates.Metrics(scope, metrics)
 }
 
 // notifyEnd calls the finalize hooks of a release that has begun, and waits for none of them.

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
 	"github.com/fleetwave/fleetwave/agent/internal/traffic"
@@ -24,6 +25,9 @@ type gateway struct {
 	// writes has each split that the route has had, and services those that exist.
 	writes   []write
 	services map[string]string
+	// manifests has what each route was given, and key the last one's. It rejects a manifest called "bad".
+	manifests map[string]string
+	key       string
 }
 
 type write struct {
@@ -32,7 +36,7 @@ type write struct {
 }
 
 func (m *model) withGateway(acceptAfter time.Duration, tags ...v1alpha1.TrafficTag) *model {
-	m.gateway = &gateway{acceptAfter: acceptAfter, serveAfter: acceptAfter + drainDelay, writes: []write{{}}, services: map[string]string{}}
+	m.gateway = &gateway{acceptAfter: acceptAfter, serveAfter: acceptAfter + drainDelay, writes: []write{{}}, services: map[string]string{}, manifests: map[string]string{}}
 	m.br.Spec.Traffic = &v1alpha1.Traffic{HTTPRoute: "web", Service: "web", DrainDelay: &metav1.Duration{Duration: drainDelay}, Tags: tags}
 	return m
 }
@@ -56,6 +60,11 @@ func (m *model) observeRoute(f *release.Facts) {
 		}
 	}
 	f.Route = traffic.Facts{Failed: g.failed, Routes: g.failed == "", Split: g.latest().split, Intact: true, Observed: true, Lingering: g.lingering, Endpoints: map[string]int{}}
+	name := m.br.Spec.Traffic.HTTPRoute
+	f.Route.UID, f.Route.AsWritten, f.RouteWritten = "route", &runtime.RawExtension{Raw: []byte(g.manifests[name])}, g.key
+	if g.manifests[name] == "bad" {
+		f.Route.Rejected, f.Route.Failed = true, "it is rejected"
+	}
 	if m.now.Before(g.latest().at.Add(g.acceptAfter)) {
 		f.Route.Observed, f.Route.Pending = false, "not accepted yet"
 	}
@@ -64,10 +73,13 @@ func (m *model) observeRoute(f *release.Facts) {
 	}
 }
 
-func (m *model) writeRoute(order *traffic.Order) {
-	g := m.gateway
+func (m *model) writeRoute(next release.Decision) {
+	g, order := m.gateway, next.Route
 	if order == nil {
 		return
+	}
+	if order.Manifest != nil {
+		g.manifests[m.br.Spec.Traffic.HTTPRoute], g.key = string(order.Manifest.Raw), next.RouteKey
 	}
 	if order.Prune {
 		clear(g.services)

@@ -187,7 +187,7 @@ func (m *model) carryOut(next release.Decision) {
 	if next.Advanced {
 		return
 	}
-	m.writeRoute(next.Route)
+	m.writeRoute(next)
 	switch action := next.Action; action.Verb {
 	case release.Hold:
 		m.held, m.template = true, m.stable()

@@ -88,6 +88,9 @@ func (m *machine) sayRestoring(reason, why string) (stuck bool) {
 		progress = fmt.Sprintf("batch %d of %d: %s", min(int(state.CurrentBatch)+1, total), total, progress)
 	}
 	if m.overdue() {
+		if m.Status.Traffic != nil && m.facts.Route.Routes && !m.facts.Route.Observed {
+			progress += "; if that gateway is gone, take it out of the route's parentRefs"
+		}
 		m.say(v1alpha1.ConditionStalled, reason, m.withTrouble(why+"; the revert is stuck: "+progress))
 		return true
 	}

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -58,8 +59,9 @@ func (m *machine) splits() bool {
 		others := f.Pods.Target.Size + f.Pods.Superseded.Size + f.Pods.Target.Live + f.Pods.Superseded.Live
 		return len(status.Groups) > 0 && m.overlaps() && (others > 0 || f.Route.Lingering)
 	default:
-		// A newer revision inherits the split, until it is known to have no use for it.
-		return m.canSplit() || m.Status.RolloutStrategy == ""
+		// A newer revision that has no use for the split inherits it all the same, until it is about to move pods.
+		moves := m.awaitsRoute || m.Status.BatchRollingState != ""
+		return m.canSplit() || m.Status.RolloutStrategy == "" || len(status.Groups) > 0 && !moves
 	}
 }
 
@@ -94,6 +96,8 @@ func (m *machine) routeManifest() (*runtime.RawExtension, string) {
 	switch status, spec := m.Status.Traffic, m.release.Spec.Traffic; {
 	case manifest == nil, spec == nil, m.isStale(), m.Status.Stable == nil, status != nil && status.HTTPRoute != spec.HTTPRoute:
 		return nil, ""
+	case reverts && !m.committed() && m.Status.Stable.RouteName != spec.HTTPRoute:
+		return nil, ""
 	case reverts && !m.committed():
 		manifest = m.Status.Stable.Route
 	case m.Status.RolloutStrategy == "":
@@ -115,6 +119,12 @@ func (m *machine) routeWritten() bool {
 	return manifest == nil || key == m.Status.AppliedRoute
 }
 
+// changesRoute reports whether the release has given the route a manifest that no gateway has proved yet.
+func (m *machine) changesRoute() bool {
+	manifest, _ := m.routeManifest()
+	return manifest != nil && m.canFail() && m.routeWritten() && !equality.Semantic.DeepEqual(manifest, m.Status.Stable.Route)
+}
+
 // routeRestored reports whether the route is as its author wrote it, and the release's Services are gone.
 func (m *machine) routeRestored() bool {
 	return m.Status.Traffic == nil && (m.routeWritten() || m.facts.Route.UID == "")
@@ -126,7 +136,7 @@ func (m *machine) routeReady() bool {
 	case !m.routeWritten():
 		return false
 	case !m.canSplit():
-		return m.Status.Traffic == nil
+		return m.Status.Traffic == nil && m.routeTrouble() == ""
 	case f.Route.Failed != "":
 		return false
 	case m.Status.Traffic == nil:
@@ -139,7 +149,7 @@ func (m *machine) routeReady() bool {
 // routeTrouble says what is wrong with the route, if the release depends on it.
 func (m *machine) routeTrouble() string {
 	switch route := m.facts.Route; {
-	case !m.canSplit() && m.Status.Traffic == nil && m.routeWritten():
+	case !m.canSplit() && m.Status.Traffic == nil && m.routeWritten() && !m.changesRoute():
 		return ""
 	case route.Failed != "":
 		return "the route has failed: " + route.Failed
@@ -177,6 +187,9 @@ func (m *machine) steerRoute() {
 		order.Manifest, m.RouteKey = m.routeManifest()
 		m.Route = &order
 		m.reached(m.now.Add(atOnce))
+		if stable, name := m.Status.Stable, m.release.Spec.Traffic.HTTPRoute; stable.Route == nil || stable.RouteName != name {
+			stable.Route, stable.RouteName = m.facts.Route.AsWritten, name
+		}
 	}
 	splits := m.splits()
 	if spec := m.release.Spec.Traffic; splits && m.Status.Traffic == nil {
@@ -194,7 +207,11 @@ func (m *machine) steerRoute() {
 		m.reached(m.now.Add(routePoll))
 	}
 	if splits {
-		m.shareOut()
+		tagged := m.tagged()
+		if m.shareOut(); !maps.Equal(tagged, m.tagged()) {
+			// A ClusterLocal tag changes nothing in the route, but its callers need as long to follow.
+			status.AcceptedTime = nil
+		}
 		order.Services = m.services()
 	} else {
 		status.Groups = nil
@@ -208,6 +225,17 @@ func (m *machine) steerRoute() {
 			m.Status.Traffic = nil
 		}
 	}
+}
+
+// tagged returns the revision of each tag.
+func (m *machine) tagged() map[string]string {
+	revisions := map[string]string{}
+	for _, group := range m.Status.Traffic.Groups {
+		if group.Tag != "" {
+			revisions[group.Tag] = traffic.Largest(group)
+		}
+	}
+	return revisions
 }
 
 // services returns one for each revision that has pods or a share, and one for each tag.

@@ -212,7 +212,7 @@ func (m *machine) advance(group traffic.Group) traffic.Group {
 	if share > allowed || share > backed && share < 100 {
 		group = traffic.Lower(group, target, backed, m.heir(target, false))
 	}
-	rising := target != "" && share < backed && !m.plan.Paused && !m.metricsDoubtful && m.facts.Route.Failed == ""
+	rising := target != "" && share < backed && !m.plan.Paused && !m.gates.Doubtful() && m.facts.Route.Failed == ""
 	if !rising {
 		group.NextStepTime = nil
 		return group

@@ -126,9 +126,6 @@ func (m *machine) verify() {
 	if m.Status.Stable == nil {
 		m.Status.Stable = &v1alpha1.StableWorkload{Workload: m.facts.Stable.Raw}
 	}
-	if m.release.Spec.Route != nil && m.Status.Stable.Route == nil {
-		m.Status.Stable.Route = m.facts.Route.AsWritten
-	}
 	switch {
 	case m.facts.ChangesPods:
 		m.Status.RolloutStrategy = m.facts.Desired.Pace.Strategy
@@ -171,6 +168,7 @@ func (m *machine) initialize() {
 	case m.holds() && (!m.facts.Secured || m.facts.Size < m.facts.Desired.Size):
 		m.Action = Action{Verb: Hold, Size: max(m.facts.Size, m.facts.Desired.Size)}
 	case !m.routeReady():
+		m.awaitsRoute = true
 		waiting = "waiting for the route" + m.trafficNote()
 	default:
 		// Pods that an earlier attempt made from the same template are not replaced a second time.

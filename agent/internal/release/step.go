@@ -91,8 +91,8 @@ type machine struct {
 	gates   gate.Board
 	// deadlineStopped is true if this step has stopped the deadline.
 	deadlineStopped bool
-	// metricsDoubtful is true if a metric's last sample was not good.
-	metricsDoubtful bool
+	// awaitsRoute is true if this step has found that nothing else keeps the first batch from starting.
+	awaitsRoute bool
 }
 
 // Step advances a release by at most one state.

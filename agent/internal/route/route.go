@@ -7,6 +7,7 @@ package route
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -87,10 +89,19 @@ func (c *Control) observeRoute() (failures []string, err error) {
 		f.Split = &split
 	}
 	plain := c.joined()
-	f.UID, f.Routes = c.route.UID, plain.Names(c.serviceName)
+	f.UID, f.Routes = c.route.UID, plain.Naming(c.serviceName) > 0
 	f.Intact = equality.Semantic.DeepEqual(render(plain, c.splits), c.route.Spec.Rules)
 	if !f.Routes {
 		failures = append(failures, fmt.Sprintf("HTTPRoute %s has no backend for Service %s", c.route.Name, c.serviceName))
+	}
+	needed := len(plain.List)
+	for _, tag := range ptr.Deref(c.release.Spec.Traffic, v1alpha1.Traffic{}).Tags {
+		if tag.Visibility != v1alpha1.TagClusterLocal {
+			needed += plain.Naming(c.serviceName)
+		}
+	}
+	if needed > traffic.MaxRules {
+		failures = append(failures, fmt.Sprintf("HTTPRoute %s would need %d rules for the tags, and may have %d", c.route.Name, needed, traffic.MaxRules))
 	}
 	for other, split := range c.splits {
 		if other != c.release.Name && split.Service == c.serviceName {
@@ -103,35 +114,30 @@ func (c *Control) observeRoute() (failures []string, err error) {
 
 	written := &gatewayv1.HTTPRoute{Spec: *c.route.Spec.DeepCopy()}
 	written.Spec.Rules = plain.List
+	// The other labels and annotations are not the release's to put back.
+	labels, annotations := keysOf(c.release.Spec.Route)
+	written.Labels, written.Annotations = only(c.route.Labels, labels), only(c.route.Annotations, annotations)
 	f.AsWritten = &runtime.RawExtension{}
 	f.AsWritten.Raw, err = json.Marshal(written)
 	return failures, err
 }
 
-// judge reads the gateways' verdicts, and returns a rejection if there is one.
-func (c *Control) judge() (rejection string) {
-	f, name := &c.Facts, "HTTPRoute "+c.route.Name
-	f.Observed = true
-	if len(c.route.Status.Parents) < max(1, len(c.route.Spec.ParentRefs)) {
-		f.Pending = name + " is not taken up by each of its gateways yet"
-	}
-	for _, parent := range c.route.Status.Parents {
-		// A gateway that the route no longer names may never update its entry.
-		if !slices.ContainsFunc(c.route.Spec.ParentRefs, func(ref gatewayv1.ParentReference) bool { return ref.Name == parent.ParentRef.Name }) {
-			continue
-		}
-		accepted := meta.FindStatusCondition(parent.Conditions, string(gatewayv1.RouteConditionAccepted))
-		resolved := meta.FindStatusCondition(parent.Conditions, string(gatewayv1.RouteConditionResolvedRefs))
-		switch {
-		case accepted == nil || accepted.ObservedGeneration < c.route.Generation || accepted.Status == metav1.ConditionUnknown:
-			f.Observed, f.Pending = false, fmt.Sprintf("gateway %s has not accepted generation %d of %s yet", parent.ParentRef.Name, c.route.Generation, name)
-		case accepted.Status == metav1.ConditionFalse:
-			rejection = fmt.Sprintf("gateway %s rejects %s (%s: %s)", parent.ParentRef.Name, name, accepted.Reason, accepted.Message)
-		case resolved != nil && resolved.Status != metav1.ConditionTrue:
-			f.Pending = fmt.Sprintf("gateway %s has not resolved the backends of %s (%s: %s)", parent.ParentRef.Name, name, resolved.Reason, resolved.Message)
+// keysOf returns those of the labels and annotations that some manifests set.
+func keysOf(manifests ...*runtime.RawExtension) (labels, annotations []string) {
+	for _, raw := range manifests {
+		var object metav1.PartialObjectMetadata
+		// One that cannot be read has set none.
+		if raw != nil && json.Unmarshal(raw.Raw, &object) == nil {
+			labels, annotations = slices.AppendSeq(labels, maps.Keys(object.Labels)), slices.AppendSeq(annotations, maps.Keys(object.Annotations))
 		}
 	}
-	return rejection
+	return labels, annotations
+}
+
+func only(values map[string]string, keys []string) map[string]string {
+	values = maps.Clone(values)
+	maps.DeleteFunc(values, func(key, _ string) bool { return !slices.Contains(keys, key) })
+	return values
 }
 
 // joined returns the live rules without any release's split.
@@ -150,17 +156,16 @@ func render(rules traffic.Rules, splits map[string]traffic.Split) []gatewayv1.HT
 	return rules.List
 }
 
-// Apply makes Services before the route names them, and deletes them only once it does not.
+// Apply deletes Services only once the route does not name them. One that cannot be made does not stop the weights,
+// which may have to fall: none rises for a Service that has no endpoint.
 func (c *Control) Apply(ctx context.Context, order traffic.Order) error {
-	if err := c.ensureServices(ctx, order); err != nil {
-		return err
-	}
+	servicesErr := c.ensureServices(ctx, order)
 	if c.route != nil {
 		if err := c.writeRoute(ctx, order); err != nil {
-			return fmt.Errorf("writing HTTPRoute %s: %w", c.route.Name, err)
+			return errors.Join(servicesErr, fmt.Errorf("writing HTTPRoute %s: %w", c.route.Name, err))
 		}
 	}
-	return c.pruneServices(ctx, order)
+	return errors.Join(servicesErr, c.pruneServices(ctx, order))
 }
 
 func (c *Control) writeRoute(ctx context.Context, order traffic.Order) error {
@@ -171,7 +176,9 @@ func (c *Control) writeRoute(ctx context.Context, order traffic.Order) error {
 			return err
 		}
 		route.Spec, rules.List = wanted.Spec, wanted.Spec.Rules
-		route.Labels, route.Annotations = manifest.Merged(route.Labels, wanted.Labels), manifest.Merged(route.Annotations, wanted.Annotations)
+		labels, annotations := keysOf(c.release.Spec.Route, ptr.Deref(c.release.Status.Stable, v1alpha1.StableWorkload{}).Route)
+		route.Labels = manifest.Merged(manifest.Merged(route.Labels, nil, labels...), wanted.Labels)
+		route.Annotations = manifest.Merged(manifest.Merged(route.Annotations, nil, annotations...), wanted.Annotations)
 	}
 
 	splits := maps.Clone(c.splits)

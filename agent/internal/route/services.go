@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -88,13 +89,14 @@ func (c *Control) ensureServices(ctx context.Context, order traffic.Order) error
 	if c.service == nil {
 		return nil
 	}
-	for name, revision := range order.Services {
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(order.Services)) {
 		follow := func(service *corev1.Service) {
 			spec := c.service.Spec.DeepCopy()
 			for i := range spec.Ports {
 				spec.Ports[i].NodePort = 0
 			}
-			service.Spec.Ports, service.Spec.Selector = spec.Ports, manifest.Merged(spec.Selector, map[string]string{order.Label: revision})
+			service.Spec.Ports, service.Spec.Selector = spec.Ports, manifest.Merged(spec.Selector, map[string]string{order.Label: order.Services[name]})
 			service.Spec.SessionAffinity, service.Spec.SessionAffinityConfig = spec.SessionAffinity, spec.SessionAffinityConfig
 			service.Spec.IPFamilyPolicy, service.Spec.IPFamilies = spec.IPFamilyPolicy, spec.IPFamilies
 		}
@@ -108,10 +110,10 @@ func (c *Control) ensureServices(ctx context.Context, order traffic.Order) error
 			err = c.clients.Cached.Create(ctx, service)
 		}
 		if err != nil {
-			return fmt.Errorf("writing Service %s: %w", name, err)
+			errs = append(errs, fmt.Errorf("writing Service %s: %w", name, err))
 		}
 	}
-	return nil
+	return errors.Join(errs...)
 }
 
 func (c *Control) pruneServices(ctx context.Context, order traffic.Order) error {

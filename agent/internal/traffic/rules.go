@@ -18,6 +18,9 @@ const (
 	maxWeight = 1_000_000
 )
 
+// MaxRules is how many Gateway API allows in a route.
+const MaxRules = 16
+
 // Rules are those of a route in a namespace. Its methods leave them as they are.
 type Rules struct {
 	Namespace string
@@ -39,11 +42,14 @@ func part(of gatewayv1.HTTPBackendRef, service string, weight int32) gatewayv1.H
 	return b
 }
 
-// Names reports whether some backend is the Service.
-func (r Rules) Names(service string) bool {
-	return slices.ContainsFunc(r.List, func(rule gatewayv1.HTTPRouteRule) bool {
-		return slices.ContainsFunc(rule.BackendRefs, func(b gatewayv1.HTTPBackendRef) bool { return r.service(b) == service })
-	})
+// Naming returns how many rules have the Service as a backend.
+func (r Rules) Naming(service string) (n int) {
+	for _, rule := range r.List {
+		if slices.ContainsFunc(rule.BackendRefs, func(b gatewayv1.HTTPBackendRef) bool { return r.service(b) == service }) {
+			n++
+		}
+	}
+	return n
 }
 
 // Apply divides each backend of the split's Service, and adds a rule for each tag and each rule that has one. Any other
@@ -70,19 +76,28 @@ func (r Rules) Apply(split Split) Rules {
 		}
 		rules = append(rules, rule)
 	}
+	if len(rules)+len(tagged) > MaxRules {
+		// The API server would refuse the whole write, and the weights could no longer fall.
+		tagged = nil
+	}
 	return Rules{Namespace: r.Namespace, List: append(rules, tagged...)}
 }
 
-// divide rounds in favour of the oldest revision, so that a new one never gets more than its share.
+// divide gives what rounding leaves to the largest share, whose pods can best bear it.
 func divide(b gatewayv1.HTTPBackendRef, total int32, backends []Backend) (parts []gatewayv1.HTTPBackendRef) {
-	rest := total
-	for i, backend := range slices.Backward(backends) {
-		w := int32(int64(total) * int64(backend.Percent) / 100)
-		if i == 0 {
-			w = rest
+	weights, largest, rest := make([]int32, len(backends)), 0, total
+	for i, backend := range backends {
+		weights[i] = int32(int64(total) * int64(backend.Percent) / 100)
+		if rest -= weights[i]; backend.Percent > backends[largest].Percent {
+			largest = i
 		}
-		if rest -= w; w > 0 {
-			parts = slices.Insert(parts, 0, part(b, backend.Service, w))
+	}
+	for i, w := range weights {
+		if i == largest {
+			w += rest
+		}
+		if w > 0 {
+			parts = append(parts, part(b, backends[i].Service, w))
 		}
 	}
 	return parts

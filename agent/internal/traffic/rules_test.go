@@ -56,6 +56,13 @@ func TestApplySplitsOnlyItsOwnBackends(t *testing.T) {
 		HaveField("Headers", ConsistOf(And(HaveField("Name", BeEquivalentTo(v1alpha1.TagHeader)), HaveField("Value", "preview")))))))))
 }
 
+func TestAWeightTooSmallToDivideGoesToTheLargestShare(t *testing.T) {
+	g := NewWithT(t)
+	written := rulesOf(g, `[{backendRefs: [{name: web, port: 80, weight: 1}, {name: other, port: 80, weight: 1}]}]`)
+	g.Expect(weights(written.Apply(splitOf("web", 90, 10)).List[0])).To(Equal(map[string]int32{webV1: 1, "other": 1}))
+	g.Expect(weights(written.Apply(splitOf("web", 10, 90)).List[0])).To(Equal(map[string]int32{webV2: 1, "other": 1}))
+}
+
 func TestJoinKeepsWhatTheUserHasAddedMeanwhile(t *testing.T) {
 	g := NewWithT(t)
 	want := rulesOf(g, `[{backendRefs: [{name: web, port: 80, weight: 5}, {name: other, port: 80, weight: 1}]}, {backendRefs: [{name: web, port: 81, weight: 1}]}]`)
@@ -84,7 +91,7 @@ func TestRandomRoutesKeepEachShareAndComeBackAsWritten(t *testing.T) {
 			before, after := weights(rule), weights(split.List[i])
 			group := int64(after[webV1] + after[webV2])
 			if alone := len(rule.BackendRefs) == 1; !alone && group != int64(before["web"]) || after["other"] != before["other"] || after["web"] != 0 ||
-				(group == 0) != (before["web"] == 0) || 100*int64(after[webV2]) > int64(newest)*group {
+				(group == 0) != (before["web"] == 0) || newest <= 50 && 100*int64(after[webV2]) > int64(newest)*group || 100*(int64(after[webV2])+int64(len(rule.BackendRefs))) <= int64(newest)*group {
 				t.Fatalf("seed %d: %v with %d%% became %v", seed, before, newest, after)
 			}
 		}

@@ -60,7 +60,9 @@ func Render(in Input) (*Rendering, error) {
 	for _, o := range source.objects {
 		config, configured := ConfigFor(o.identifier(), template.ManifestConfigs)
 		config.FeedbackScrapeType = workv1.FeedbackPollType
-		if agentWrites[o.key] {
+		// A release that is withdrawn no longer says which route it may have split.
+		mayBeSplit := o.GroupKind == routeKind && slices.ContainsFunc(in.HandingBack, func(ref v1alpha1.WorkloadReference) bool { return ref.Namespace == o.namespace })
+		if agentWrites[o.key] || mayBeSplit {
 			// Should OCM have to create the workload again, it comes back on a revision that is known to work.
 			o, config.UpdateStrategy = first(o, in.Baseline, in.Stable), &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 		} else {

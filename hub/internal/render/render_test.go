@@ -125,6 +125,9 @@ func TestTheRouteOfAReleaseTravelsLikeItsWorkload(t *testing.T) {
 	g.Expect(config(w, id).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeCreateOnly))
 	g.Expect(manifest(w, 1)).To(ContainSubstring(`["old"]`))
 	g.Expect(string(fixture.Decode[v1alpha1.BatchRelease](manifest(w, 2)).Spec.Route.Raw)).To(ContainSubstring(`["new"]`))
+
+	withdrawn := render.Input{Revision: content(g, fixture.Rollout(manifest(w, 1))), HandingBack: []v1alpha1.WorkloadReference{fixture.Web}}
+	g.Expect(config(work(g, withdrawn, w, nil), id).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeCreateOnly))
 }
 
 func TestReleasesNameTheirSiblings(t *testing.T) {
