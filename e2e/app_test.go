@@ -117,11 +117,11 @@ func (a *app) work(cluster string) handle[*workv1.ManifestWork] {
 	return handleOf[workv1.ManifestWork](fleet.Hub, cluster, a.reference().WorkName())
 }
 
-// resync makes OCM's work agent apply every manifest again, as it does by itself every few minutes.
-func (a *app) resync(cluster string) {
+// resync makes the first cluster's work agent apply every manifest again, as it does by itself every few minutes.
+func (a *app) resync() {
 	GinkgoHelper()
 	label := fmt.Appendf(nil, `{"metadata":{"labels":{"resync":%q}}}`, rand.String(8))
-	Expect(fleet.Hub.Patch(ctx, a.work(cluster).now(), client.RawPatch(types.MergePatchType, label))).To(Succeed())
+	Expect(fleet.Hub.Patch(ctx, a.work(cluster1).now(), client.RawPatch(types.MergePatchType, label))).To(Succeed())
 }
 
 func (a *app) report(cluster string) handle[*v1alpha1.ClusterRolloutStatus] {

@@ -78,7 +78,7 @@ var _ = Describe("An operator", func() {
 
 		release := a.batchRelease(cluster1, 0).now()
 		Expect(a.on(cluster1).kubectl("annotate", "batchrelease", release.Name, v1alpha1.AbortAnnotation+"="+a.rollout.now().Status.Attempt.ID)).Error().To(Succeed())
-		a.resync(cluster1)
+		a.resync()
 		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonHalted, "cluster1: web: aborted", "reverted"))
 		expectUntouched()
 	})

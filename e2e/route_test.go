@@ -94,7 +94,7 @@ var _ = Describe("A route", func() {
 		route.Spec.Rules = append(route.Spec.Rules, rule("/new", backend("api", 1)))
 		a.submit(v2)
 		resynced := func() []weights {
-			a.resync(cluster1)
+			a.resync()
 			return web.weights()
 		}
 		split := Equal([]weights{{v1: 480 + 300, v2: 120, v3: 100}, {v1: 75, v3: 25}})
@@ -111,7 +111,7 @@ var _ = Describe("A route", func() {
 		holdAt(&a.spec.Releases[1], 0)
 		a.apply()
 		Eventually(func() (*v1alpha1.FleetRollout, error) {
-			a.resync(cluster1)
+			a.resync()
 			return a.rollout()
 		}).Should(beReady("revision 2"))
 		web.expectRoute(route)

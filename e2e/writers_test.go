@@ -18,7 +18,7 @@ var _ = Describe("Who writes the workload", func() {
 		applies := 0
 		Eventually(func() (*v1alpha1.FleetRollout, error) {
 			applies++
-			a.resync(cluster1)
+			a.resync()
 			return a.rollout()
 		}).WithPolling(0).Should(beReady("revision 2"))
 
@@ -96,11 +96,12 @@ var _ = Describe("Who writes the workload", func() {
 		a.submit(v2)
 		Eventually(a.rollout).Should(beReady("revision 2"))
 		Eventually(a.work(cluster1)).Should(HaveField("Spec.Workload.Manifests", HaveEach(HaveField("Raw", Not(ContainSubstring(`"image":"v1"`))))))
+		Eventually(a.work(cluster1)).Should(haveCondition("Applied", HaveField("ObservedGeneration", a.work(cluster1).now().Generation)))
 
 		gone := web.deployment().now()
 		Expect(web.client().Delete(ctx, gone)).To(Succeed())
 		Eventually(a.report(cluster1)).Should(HaveField("Status.Phase", v1alpha1.ReportProgressing))
-		a.resync(cluster1)
+		a.resync()
 		Eventually(a.batchRelease(cluster1, 0)).Should(And(beReady(), HaveField("Status.WorkloadUID", Not(Equal(gone.UID)))))
 		web.expectPlain(a.web)
 		Expect(web.history().Created(v1)).To(Equal(5))

@@ -6,17 +6,17 @@ import (
 	"io/fs"
 )
 
-//go:embed crds hub agent
+//go:embed crds hub agent both
 var files embed.FS
 
 // Hub returns the YAML files for a hub, in the order in which to apply them.
 func Hub() [][]byte {
-	return read("crds/*_fleet*.yaml", "crds/*_clusterrolloutstatuses.yaml", "hub/*.yaml")
+	return read("crds/*_fleet*.yaml", "crds/*_clusterrolloutstatuses.yaml", "crds/*_rolloutapprovals.yaml", "crds/*_metrictemplates.yaml", "hub/*.yaml", "both/*.yaml")
 }
 
 // Agent returns the YAML files for a managed cluster, in the order in which to apply them.
 func Agent() [][]byte {
-	return read("crds/*_batchreleases.yaml", "crds/*_metrictemplates.yaml", "agent/*.yaml")
+	return read("crds/*_batchreleases.yaml", "crds/*_metrictemplates.yaml", "agent/*.yaml", "both/*.yaml")
 }
 
 // read panics on an error, which only a wrong pattern in this file can cause.

@@ -9,7 +9,7 @@ const (
 	ConditionReconciling = "Reconciling"
 	// ConditionStalled is True when nothing more will happen until someone acts.
 	ConditionStalled = "Stalled"
-	// ConditionPaused mirrors a FleetRollout's spec.paused. Deadlines count from when it last became False.
+	// ConditionPaused is True while a FleetRollout is paused. Deadlines count from when it last became False.
 	ConditionPaused = "Paused"
 )
 
@@ -25,6 +25,11 @@ const (
 // Condition reasons of a FleetRollout.
 const (
 	ReasonHalted              = "Halted"
+	ReasonRollingBack         = "RollingBack"
+	ReasonRolledBack          = "RolledBack"
+	ReasonRollbackStuck       = "RollbackStuck"
+	ReasonAwaitingApproval    = "AwaitingApproval"
+	ReasonHubRestored         = "HubRestored"
 	ReasonBlocked             = "Blocked"
 	ReasonInvalidPlacement    = "InvalidPlacement"
 	ReasonMembershipUncertain = "MembershipUncertain"
@@ -39,6 +44,7 @@ const (
 	ReasonRouteFailed              = "RouteFailed"
 	ReasonConflict                 = "Conflict"
 	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
+	ReasonPredecessorFailed        = "PredecessorFailed"
 	ReasonSiblingFailed            = "SiblingFailed"
 	ReasonStaleAttempt             = "StaleAttempt"
 	ReasonWorkloadNotFound         = "WorkloadNotFound"

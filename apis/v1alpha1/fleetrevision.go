@@ -34,8 +34,17 @@ type FleetRevisionSpec struct {
 	Revision int64 `json:"revision"`
 	// ManifestWorkTemplate is the rollout's template, without its deleteOption.
 	ManifestWorkTemplate workv1.ManifestWorkSpec `json:"manifestWorkTemplate"`
-	// Releases are the rollout's releases as they first stood. Only their workloadRefs and targetSizes are content: the
-	// rest is used only once the FleetRollout no longer has one for that workload.
+	// TargetNamespace is the rollout's.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	TargetNamespace string `json:"targetNamespace,omitempty"`
+	// Overrides are the rollout's.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Overrides []Override `json:"overrides,omitempty"`
+	// Releases are the rollout's as they first stood, with those from releaseDefaults. Only their workloadRefs and
+	// targetSizes are content: the rest is used only once the FleetRollout no longer has one for that workload.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	// +optional
@@ -47,6 +56,9 @@ type FleetRevisionStatus struct {
 	// CompletionTime is when the fleet first completed this revision. Only such a revision can be a baseline.
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+	// CompletedAttempt is the number of the last attempt in which it did.
+	// +optional
+	CompletedAttempt int64 `json:"completedAttempt,omitempty"`
 }
 
 // FleetRevisionList is a list of FleetRevisions.

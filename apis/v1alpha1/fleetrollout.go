@@ -2,7 +2,6 @@ package v1alpha1
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	workv1 "open-cluster-management.io/api/work/v1"
 )
 
@@ -45,7 +44,21 @@ type FleetRolloutSpec struct {
 	// helm.sh/resource-policy: keep are never deleted.
 	ManifestWorkTemplate workv1.ManifestWorkSpec `json:"manifestWorkTemplate"`
 
-	// PlacementRefs are the stages, which run side by side. A cluster belongs to the first that selects it. At most 32.
+	// TargetNamespace is given to each manifest that needs a namespace and names none. It is part of the revision.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	TargetNamespace string `json:"targetNamespace,omitempty"`
+
+	// Overrides are applied in order, and are part of the revision. A change to a cluster's labels or claims that changes
+	// what it would be sent starts a new attempt. At most 256.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Overrides []Override `json:"overrides,omitempty"`
+
+	// PlacementRefs are the stages, which run side by side unless after orders them. A cluster belongs to the first that
+	// selects it. At most 32.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=map
@@ -59,14 +72,31 @@ type FleetRolloutSpec struct {
 	// +optional
 	Releases []Release `json:"releases,omitempty"`
 
+	// ReleaseDefaults releases every workload of the template that releases does not name. Both together may have 64.
+	// +optional
+	ReleaseDefaults *ReleaseDefaults `json:"releaseDefaults,omitempty"`
+
 	// Paused starts no more clusters and pauses the releases in flight. Deadlines stop, and start afresh on resuming.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
-	// OnFailure is what happens when a stage exceeds maxFailures. Halt, the default, starts no more clusters.
+	// OnFailure is what happens when a stage exceeds maxFailures. Halt, the default, starts no more clusters. Rollback
+	// also returns each cluster that was touched to its baseline.
 	// +kubebuilder:default=Halt
 	// +optional
 	OnFailure FleetFailurePolicy `json:"onFailure,omitempty"`
+
+	// OnNewRevision is what a change does to an attempt that is running. Supersede, the default, replaces it. Queue lets
+	// it end, and then starts the newest revision.
+	// +optional
+	OnNewRevision NewRevisionPolicy `json:"onNewRevision,omitempty"`
+
+	// RevisionHistoryLimit is how many earlier FleetRevisions are kept. One that a cluster runs or could return to is
+	// kept in any case. The default is 10.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
 
 	// CascadeDeletionPolicy is whether a deleted FleetRollout goes as soon as its ManifestWorks are being deleted
 	// (Background, the default), or only once they are gone (Foreground).
@@ -76,11 +106,24 @@ type FleetRolloutSpec struct {
 }
 
 // FleetFailurePolicy is what a rollout does when it is over budget.
-// +kubebuilder:validation:Enum=Halt
+// +kubebuilder:validation:Enum=Halt;Rollback
 type FleetFailurePolicy string
 
-// FailureHalt starts no more clusters.
-const FailureHalt FleetFailurePolicy = "Halt"
+// The failure policies of a fleet.
+const (
+	FailureHalt     FleetFailurePolicy = "Halt"
+	FailureRollback FleetFailurePolicy = "Rollback"
+)
+
+// NewRevisionPolicy is what a new revision does to a running attempt.
+// +kubebuilder:validation:Enum=Supersede;Queue
+type NewRevisionPolicy string
+
+// The policies for a new revision.
+const (
+	NewRevisionSupersede NewRevisionPolicy = "Supersede"
+	NewRevisionQueue     NewRevisionPolicy = "Queue"
+)
 
 // CascadeDeletionPolicy is how long a deleted FleetRollout waits for its ManifestWorks.
 // +kubebuilder:validation:Enum=Background;Foreground
@@ -91,33 +134,6 @@ const (
 	DeleteBackground CascadeDeletionPolicy = "Background"
 	DeleteForeground CascadeDeletionPolicy = "Foreground"
 )
-
-// Stage is a Placement and the strategy for its clusters.
-type Stage struct {
-	// Name of a Placement in the FleetRollout's namespace.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=253
-	Name string `json:"name"`
-
-	// RolloutStrategy divides the clusters into waves. The default is All. Percentages round up. It can be changed during
-	// a rollout, and takes effect at once.
-	// ---
-	// OCM's schema admits durations and numbers that Go cannot decode, and one such object would stop the hub from
-	// listing any FleetRollout. OCM's list of groups has no maxItems, so a rule can afford to check it only by index.
-	// +kubebuilder:default={type: All}
-	// +kubebuilder:validation:XValidation:rule="!has(self.all) || duration(self.all.minSuccessTime) >= duration('0s')",message="all.minSuccessTime must be a duration such as 90s or 10m"
-	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || duration(self.progressive.minSuccessTime) >= duration('0s')",message="progressive.minSuccessTime must be a duration such as 90s or 10m"
-	// +kubebuilder:validation:XValidation:rule="!has(self.progressivePerGroup) || duration(self.progressivePerGroup.minSuccessTime) >= duration('0s')",message="progressivePerGroup.minSuccessTime must be a duration such as 90s or 10m"
-	// +kubebuilder:validation:XValidation:rule="!has(self.all) || type(self.all.maxFailures) != int || self.all.maxFailures >= 0 && self.all.maxFailures <= 1000000",message="must be from 0 to 1000000",fieldPath=".all.maxFailures"
-	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || type(self.progressive.maxFailures) != int || self.progressive.maxFailures >= 0 && self.progressive.maxFailures <= 1000000",message="must be from 0 to 1000000",fieldPath=".progressive.maxFailures"
-	// +kubebuilder:validation:XValidation:rule="!has(self.progressivePerGroup) || type(self.progressivePerGroup.maxFailures) != int || self.progressivePerGroup.maxFailures >= 0 && self.progressivePerGroup.maxFailures <= 1000000",message="must be from 0 to 1000000",fieldPath=".progressivePerGroup.maxFailures"
-	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || !has(self.progressive.maxConcurrency) || type(self.progressive.maxConcurrency) != int || self.progressive.maxConcurrency >= 0 && self.progressive.maxConcurrency <= 1000000",message="must be from 0 to 1000000",fieldPath=".progressive.maxConcurrency"
-	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || !has(self.progressive.mandatoryDecisionGroups) || [self.progressive.mandatoryDecisionGroups].all(l, l.size() <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i, i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex >= 0 && l[i].groupIndex <= 1000000))",message="takes at most 16 groups, each with a groupIndex from 0 to 1000000",fieldPath=".progressive.mandatoryDecisionGroups"
-	// +kubebuilder:validation:XValidation:rule="!has(self.progressivePerGroup) || !has(self.progressivePerGroup.mandatoryDecisionGroups) || [self.progressivePerGroup.mandatoryDecisionGroups].all(l, l.size() <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i, i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex >= 0 && l[i].groupIndex <= 1000000))",message="takes at most 16 groups, each with a groupIndex from 0 to 1000000",fieldPath=".progressivePerGroup.mandatoryDecisionGroups"
-	// +kubebuilder:validation:XValidation:rule="!(has(self.progressive) || has(self.progressivePerGroup)) || (self.type == 'All' ? has(self.all) : self.type == 'Progressive' ? has(self.progressive) : has(self.progressivePerGroup))",message="does not match the settings given, which would be ignored",fieldPath=".type"
-	// +optional
-	RolloutStrategy clusterv1alpha1.RolloutStrategy `json:"rolloutStrategy,omitzero"`
-}
 
 // FleetRolloutList is a list of FleetRollouts.
 // +kubebuilder:object:root=true

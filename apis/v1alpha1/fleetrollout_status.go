@@ -15,6 +15,26 @@ type FleetRolloutStatus struct {
 
 	RevisionAttempt `json:",inline"`
 
+	// SpecRevisionName is the spec's revision, as last acted on. After an undo it differs from revisionName.
+	// +optional
+	SpecRevisionName string `json:"specRevisionName,omitempty"`
+	// Outcome is empty while the attempt runs, and then Completed, Halted or RolledBack.
+	// +optional
+	Outcome AttemptOutcome `json:"outcome,omitempty"`
+	// Failure says why the attempt halted. In a rollback, it is that of the attempt which is taken back.
+	// +optional
+	Failure string `json:"failure,omitempty"`
+	// Rollback is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
+	// undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
+	// +optional
+	Rollback RollbackCause `json:"rollback,omitempty"`
+	// Actions are what operators have ordered for this attempt.
+	// +optional
+	Actions AttemptActions `json:"actions,omitzero"`
+	// RemovalConfirmedTime lets the clusters that had left by then be removed, however many they are.
+	// +optional
+	RemovalConfirmedTime *metav1.MicroTime `json:"removalConfirmedTime,omitempty"`
+
 	// Completed is the last attempt that the fleet completed. A cluster that joins installs it first.
 	// +optional
 	Completed *RevisionAttempt `json:"completed,omitempty"`
@@ -35,6 +55,43 @@ type FleetRolloutStatus struct {
 	// ManifestWorks, such as "1-40,42". It keeps a finished cluster finished if its health later dips.
 	// +optional
 	FinishedDispatches string `json:"finishedDispatches,omitempty"`
+}
+
+// AttemptOutcome is how an attempt ended.
+type AttemptOutcome string
+
+// The outcomes of an attempt.
+const (
+	OutcomeCompleted  AttemptOutcome = "Completed"
+	OutcomeHalted     AttemptOutcome = "Halted"
+	OutcomeRolledBack AttemptOutcome = "RolledBack"
+)
+
+// RollbackCause is why a fleet goes back.
+type RollbackCause string
+
+// The causes of a rollback.
+const (
+	RollbackOnFailure RollbackCause = "Failure"
+	RollbackOnAbort   RollbackCause = "Abort"
+	RollbackOnRequest RollbackCause = "Request"
+)
+
+// AttemptActions are kept in the status, where a tool that applies the spec again cannot undo them.
+type AttemptActions struct {
+	// Paused is true from a pause until a resume.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+	// Aborted is true for an attempt that was aborted with no baseline to return to.
+	// +optional
+	Aborted bool `json:"aborted,omitempty"`
+	// SkippedClusters are neither started nor waited for, and their failures do not count. At most 1000.
+	// +listType=set
+	// +optional
+	SkippedClusters []string `json:"skippedClusters,omitempty"`
+	// ExpeditedBy is who expedited the attempt.
+	// +optional
+	ExpeditedBy string `json:"expeditedBy,omitempty"`
 }
 
 // RevisionAttempt is an attempt and the revision that it tries.
@@ -59,6 +116,22 @@ type StageStatus struct {
 	Wave string `json:"wave,omitempty"`
 	// Summary counts the stage's clusters.
 	Summary ClusterCounts `json:"summary"`
+	// WaitsFor says why the stage starts no cluster, or that it was passed over as empty.
+	// +optional
+	WaitsFor string `json:"waitsFor,omitempty"`
+	// ApprovedBy is who gave the last approval that the stage used in this attempt.
+	// +optional
+	ApprovedBy string `json:"approvedBy,omitempty"`
+	// Gates has the results for the group that is being judged, or was last.
+	// +listType=atomic
+	// +optional
+	Gates []GateStatus `json:"gates,omitempty"`
+	// PassedGroups has the indexes of the groups that have passed the gates, as ranges.
+	// +optional
+	PassedGroups string `json:"passedGroups,omitempty"`
+	// GateFailure names the gate that failed the attempt, and says why.
+	// +optional
+	GateFailure string `json:"gateFailure,omitempty"`
 }
 
 // ClusterCounts counts clusters by state.
@@ -77,8 +150,14 @@ type ClusterCounts struct {
 	Failed int32 `json:"failed"`
 	// Unreachable clusters have not been sent the attempt, and catch up when they return.
 	Unreachable int32 `json:"unreachable"`
-	// Skipped clusters left the Placement before their turn.
+	// Skipped clusters left the Placement before their turn, or an operator skipped them.
 	Skipped int32 `json:"skipped"`
+	// RolledBack clusters are back on their baselines.
+	// +optional
+	RolledBack int32 `json:"rolledBack,omitempty"`
+	// Untouched clusters have no part in a rollback.
+	// +optional
+	Untouched int32 `json:"untouched,omitempty"`
 }
 
 // ClusterState is a cluster's state in the current attempt. ClusterCounts gives the meanings.
@@ -93,6 +172,8 @@ const (
 	ClusterFailed      ClusterState = "Failed"
 	ClusterUnreachable ClusterState = "Unreachable"
 	ClusterSkipped     ClusterState = "Skipped"
+	ClusterRolledBack  ClusterState = "RolledBack"
+	ClusterUntouched   ClusterState = "Untouched"
 )
 
 // ClusterDetail says why one cluster needs attention.
@@ -101,7 +182,7 @@ type ClusterDetail struct {
 	Name string `json:"name"`
 	// Stage is the name of its stage.
 	Stage string `json:"stage"`
-	// State is Waiting, Progressing, Soaking, Succeeded, Failed, Unreachable or Skipped.
+	// State is Waiting, Progressing, Soaking, Succeeded, Failed, Unreachable, Skipped, RolledBack or Untouched.
 	State ClusterState `json:"state"`
 	// Message gives the cause.
 	Message string `json:"message"`

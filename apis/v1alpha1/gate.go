@@ -6,7 +6,7 @@ import (
 )
 
 // HookType is when a webhook is called.
-// +kubebuilder:validation:Enum=initialize-rollout;pre-batch-rollout;post-batch-rollout;finalize-rollout
+// +kubebuilder:validation:Enum=initialize-rollout;pre-batch-rollout;post-batch-rollout;finalize-rollout;post-group
 type HookType string
 
 // The hook types.
@@ -19,12 +19,14 @@ const (
 	PostBatchRolloutHook HookType = "post-batch-rollout"
 	// FinalizeRolloutHook is called when a release ends, in whichever way.
 	FinalizeRolloutHook HookType = "finalize-rollout"
+	// PostGroupHook is called by the hub, once a decision group has finished and its metrics have passed.
+	PostGroupHook HookType = "post-group"
 )
 
 // RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
 // progress deadline, so the receiver must be idempotent.
 type RolloutWebhook struct {
-	// Type is initialize-rollout, pre-batch-rollout, post-batch-rollout or finalize-rollout.
+	// Type is initialize-rollout, pre-batch-rollout, post-batch-rollout or finalize-rollout, or in a stage, post-group.
 	Type HookType `json:"type"`
 	// Name identifies the hook in status.
 	// +kubebuilder:validation:MinLength=1
@@ -55,7 +57,8 @@ type RolloutWebhook struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) > duration('0s') && duration(self) <= duration('10m')",message="must be a duration of at most 10m, such as 30s"
 	// +optional
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
-	// HeadersFrom names a Secret in the workload's namespace. Each of its keys is sent as a header.
+	// HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+	// sent as a header.
 	// +optional
 	HeadersFrom *LocalReference `json:"headersFrom,omitempty"`
 }
@@ -75,7 +78,7 @@ type CanaryMetric struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
-	// TemplateRef names a MetricTemplate in the workload's namespace.
+	// TemplateRef names a MetricTemplate in the workload's namespace, or for a stage, the FleetRollout's.
 	TemplateRef LocalReference `json:"templateRef"`
 	// TemplateVariables are what the query's {{ variables.KEY }} stand for.
 	// +kubebuilder:validation:MaxProperties=32

@@ -14,25 +14,43 @@ const (
 	// HeldByLabel names the BatchRelease that is moving a workload's pods. Removing it lifts the admission guard.
 	HeldByLabel = "fleetwave.io/held-by"
 
-	// RolloutIDLabel and BatchLabel are on each pod that a release has moved. They hold its status.rolloutID, and the
-	// pod's batch counted from 1.
+	// RolloutIDLabel holds a release's status.rolloutID, on each pod that it has moved.
 	RolloutIDLabel = "fleetwave.io/rollout-id"
-	BatchLabel     = "fleetwave.io/batch"
+	// BatchLabel holds such a pod's batch, counted from 1.
+	BatchLabel = "fleetwave.io/batch"
 	// UntouchedLabel holds the ID of a rollback in batches, on the pods that did not need it.
 	UntouchedLabel = "fleetwave.io/untouched-by"
 
-	// RetryAnnotation starts a new attempt, if its value is the ID of the current one. It is for a FleetRollout, or a
-	// BatchRelease with no hub.
-	RetryAnnotation = "fleetwave.io/retry"
-	// PromoteAnnotation makes a BatchRelease skip its remaining batches and gates, if its value is status.rolloutID.
-	PromoteAnnotation = "fleetwave.io/promote"
-	// AbortAnnotation reverts an unfinished BatchRelease at once, if its value is status.rolloutID.
-	AbortAnnotation = "fleetwave.io/abort"
+	// VersionedAnnotation is "false" on a ConfigMap that is not to travel with its pods, and "true" on a Secret that is.
+	VersionedAnnotation = "fleetwave.io/versioned"
+	// OriginalAnnotation holds the name in the template, on a Job or a copy of config that is named for its content.
+	OriginalAnnotation = "fleetwave.io/original"
 
 	// RolloutFinalizer keeps a FleetRollout until its ManifestWorks are deleted.
 	RolloutFinalizer = "fleetwave.io/delete-works"
 	// ReleaseFinalizer keeps a BatchRelease until its workload is handed back.
 	ReleaseFinalizer = "fleetwave.io/hand-back"
+)
+
+// An operator's actions are annotations. The value starts with the ID of the attempt that it is meant for, which is
+// status.attempt.id of a FleetRollout and status.rolloutID of a BatchRelease.
+const (
+	// RetryAnnotation starts a new attempt. It is for a FleetRollout, or a BatchRelease with no hub.
+	RetryAnnotation = "fleetwave.io/retry"
+	// AbortAnnotation rolls back an unfinished FleetRollout, or reverts an unfinished BatchRelease.
+	AbortAnnotation = "fleetwave.io/abort"
+	// PromoteAnnotation makes a BatchRelease skip its remaining batches and gates.
+	PromoteAnnotation = "fleetwave.io/promote"
+	// PauseAnnotation and ResumeAnnotation are for a FleetRollout. The hub removes each once it has acted.
+	PauseAnnotation  = "fleetwave.io/pause"
+	ResumeAnnotation = "fleetwave.io/resume"
+	// SkipAnnotation leaves clusters out of a FleetRollout's attempt: ID/CLUSTER,CLUSTER.
+	SkipAnnotation = "fleetwave.io/skip"
+	// UndoAnnotation takes a FleetRollout to a stored revision until its spec has another: ID/NUMBER.
+	UndoAnnotation = "fleetwave.io/undo"
+	// ConfirmRemovalAnnotation lets a mass removal go on, if it has the number of clusters that wait: ID/COUNT. The hub
+	// removes it once it has acted.
+	ConfirmRemovalAnnotation = "fleetwave.io/confirm-removal"
 )
 
 // RolloutReference names a FleetRollout on the hub.

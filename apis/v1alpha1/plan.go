@@ -59,6 +59,7 @@ type RolloutPlan struct {
 	Paused bool `json:"paused,omitempty"`
 
 	// RolloutWebhooks are called one at a time, in order, and before a batch's own. At most 16.
+	// +kubebuilder:validation:XValidation:rule="self.all(h, h.type != 'post-group')",message="a post-group hook belongs in a stage's gates"
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=type

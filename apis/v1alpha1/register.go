@@ -16,6 +16,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&FleetRevision{}, &FleetRevisionList{},
 		&BatchRelease{}, &BatchReleaseList{},
 		&ClusterRolloutStatus{}, &ClusterRolloutStatusList{},
+		&RolloutApproval{}, &RolloutApprovalList{},
 		&MetricTemplate{}, &MetricTemplateList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -9,6 +9,13 @@ type Release struct {
 	// WorkloadRef names the workload.
 	WorkloadRef WorkloadReference `json:"workloadRef"`
 
+	// After names Jobs that must complete, and other released workloads that must be through their batches, before a pod
+	// of this one changes. They are in its namespace. At most 16.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	After []Predecessor `json:"after,omitempty"`
+
 	// OnFailure is what happens when the release fails. Revert, the default, returns the workload to its stable
 	// revision. Hold leaves the pods as they are, for inspection; changing Hold to Revert then reverts. The other
 	// releases of the rollout in the same cluster do the same as the one that failed.
@@ -35,6 +42,47 @@ type Release struct {
 	// +optional
 	Traffic *Traffic `json:"traffic,omitempty"`
 }
+
+// ReleaseDefaults is a Release for any workload. `kubectl explain fleetrollout.spec.releases` describes its fields.
+// +kubebuilder:validation:XValidation:rule="!has(self.rolloutPlan.targetSize)",message="belongs in an entry of releases",fieldPath=".rolloutPlan.targetSize"
+// +kubebuilder:validation:XValidation:rule="!has(self.rolloutPlan.rolloutBatches) || !self.rolloutPlan.rolloutBatches.exists(b, has(b.trafficPercent))",message="trafficPercent belongs in an entry of releases, with its traffic",fieldPath=".rolloutPlan.rolloutBatches"
+type ReleaseDefaults struct {
+	// After holds for each workload in the predecessor's namespace, other than the predecessor itself.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	After []Predecessor `json:"after,omitempty"`
+	// OnFailure is Revert, the default, or Hold.
+	// +optional
+	OnFailure ReleaseFailurePolicy `json:"onFailure,omitempty"`
+	// RollbackInBatches makes a revert follow the plan.
+	// +optional
+	RollbackInBatches bool `json:"rollbackInBatches,omitempty"`
+	// FinalizingPolicy is Immediate, the default, or WaitResume.
+	// +optional
+	FinalizingPolicy FinalizingPolicy `json:"finalizingPolicy,omitempty"`
+	// RolloutPlan gives the batches. A kind that cannot surge goes DecreaseFirst, whatever it says.
+	// +kubebuilder:default={}
+	// +optional
+	RolloutPlan RolloutPlan `json:"rolloutPlan,omitempty"`
+}
+
+// JobKind is the one kind of Predecessor that is no released workload.
+const JobKind = "Job"
+
+// Predecessor is something that must succeed before a release starts.
+type Predecessor struct {
+	// Kind is Job, or that of a released workload.
+	// +kubebuilder:validation:Enum=Job;Deployment;StatefulSet;DaemonSet;CloneSet
+	Kind string `json:"kind"`
+	// Name of the Job or the workload.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
+}
+
+// String returns the predecessor as messages show it.
+func (p Predecessor) String() string { return p.Kind + " " + p.Name }
 
 // WorkloadReference names a workload in a managed cluster.
 // +kubebuilder:validation:XValidation:rule="self.apiVersion == 'apps/v1' ? self.kind != 'CloneSet' : self.kind == (self.apiVersion == 'apps.kruise.io/v1alpha1' ? 'CloneSet' : 'StatefulSet')",message="is not a kind of this apiVersion",fieldPath=".kind"

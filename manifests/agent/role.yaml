@@ -90,6 +90,12 @@ rules:
   - list
   - watch
 - apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - get
+- apiGroups:
   - discovery.k8s.io
   resources:
   - endpointslices

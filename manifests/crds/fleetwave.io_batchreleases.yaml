@@ -68,6 +68,35 @@ spec:
           spec:
             description: Spec is the desired workload and the plan to get there.
             properties:
+              after:
+                description: |-
+                  After names Jobs that must complete, and other released workloads that must be through their batches, before a pod
+                  of this one changes. They are in its namespace. At most 16.
+                items:
+                  description: Predecessor is something that must succeed before a
+                    release starts.
+                  properties:
+                    kind:
+                      description: Kind is Job, or that of a released workload.
+                      enum:
+                      - Job
+                      - Deployment
+                      - StatefulSet
+                      - DaemonSet
+                      - CloneSet
+                      type: string
+                    name:
+                      description: Name of the Job or the workload.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               finalizingPolicy:
                 description: |-
                   FinalizingPolicy is when a release or a revert ends. Immediate, the default, is once the workload is handed back.
@@ -270,7 +299,7 @@ spec:
                           type: integer
                         templateRef:
                           description: TemplateRef names a MetricTemplate in the workload's
-                            namespace.
+                            namespace, or for a stage, the FleetRollout's.
                           properties:
                             name:
                               description: Name of the object.
@@ -346,8 +375,9 @@ spec:
                                 type: array
                                 x-kubernetes-list-type: atomic
                               headersFrom:
-                                description: HeadersFrom names a Secret in the workload's
-                                  namespace. Each of its keys is sent as a header.
+                                description: |-
+                                  HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                  sent as a header.
                                 properties:
                                   name:
                                     description: Name of the object.
@@ -388,12 +418,14 @@ spec:
                                     <= duration('10m')
                               type:
                                 description: Type is initialize-rollout, pre-batch-rollout,
-                                  post-batch-rollout or finalize-rollout.
+                                  post-batch-rollout or finalize-rollout, or in a
+                                  stage, post-group.
                                 enum:
                                 - initialize-rollout
                                 - pre-batch-rollout
                                 - post-batch-rollout
                                 - finalize-rollout
+                                - post-group
                                 type: string
                               url:
                                 description: URL is an http or https address, with
@@ -502,7 +534,7 @@ spec:
                                 type: integer
                               templateRef:
                                 description: TemplateRef names a MetricTemplate in
-                                  the workload's namespace.
+                                  the workload's namespace, or for a stage, the FleetRollout's.
                                 properties:
                                   name:
                                     description: Name of the object.
@@ -653,8 +685,9 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         headersFrom:
-                          description: HeadersFrom names a Secret in the workload's
-                            namespace. Each of its keys is sent as a header.
+                          description: |-
+                            HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                            sent as a header.
                           properties:
                             name:
                               description: Name of the object.
@@ -693,12 +726,14 @@ spec:
                               <= duration('10m')
                         type:
                           description: Type is initialize-rollout, pre-batch-rollout,
-                            post-batch-rollout or finalize-rollout.
+                            post-batch-rollout or finalize-rollout, or in a stage,
+                            post-group.
                           enum:
                           - initialize-rollout
                           - pre-batch-rollout
                           - post-batch-rollout
                           - finalize-rollout
+                          - post-group
                           type: string
                         url:
                           description: URL is an http or https address, with no user
@@ -717,6 +752,9 @@ spec:
                     - type
                     - name
                     x-kubernetes-list-type: map
+                    x-kubernetes-validations:
+                    - message: a post-group hook belongs in a stage's gates
+                      rule: self.all(h, h.type != 'post-group')
                   targetSize:
                     description: |-
                       TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the

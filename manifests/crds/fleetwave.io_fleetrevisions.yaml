@@ -431,14 +431,171 @@ spec:
                         type: array
                     type: object
                 type: object
+              overrides:
+                description: Overrides are the rollout's.
+                items:
+                  description: Override patches manifests of the template for some
+                    clusters.
+                  properties:
+                    clusterSelector:
+                      description: ClusterSelector picks ManagedClusters by their
+                        labels. The default is all.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    patch:
+                      description: |-
+                        Patch is a JSON patch (RFC 6902) of at most 64 operations. It cannot change an object's apiVersion, kind, namespace
+                        or name.
+                      items:
+                        description: PatchOperation is one step of a JSON patch.
+                        properties:
+                          from:
+                            description: From is the source of a move or a copy.
+                            maxLength: 1024
+                            pattern: ^/
+                            type: string
+                          op:
+                            description: Op is add, remove, replace, move, copy or
+                              test.
+                            enum:
+                            - add
+                            - remove
+                            - replace
+                            - move
+                            - copy
+                            - test
+                            type: string
+                          path:
+                            description: Path is a JSON pointer, such as /spec/replicas.
+                              In a key, write ~1 for a slash.
+                            maxLength: 1024
+                            pattern: ^/
+                            type: string
+                          value:
+                            description: |-
+                              Value is for add, replace and test. In any string within it, {{ cluster.name }}, {{ cluster.labels.KEY }} and
+                              {{ cluster.claims.NAME }} stand for the cluster's own. The result is always that one string.
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - op
+                        - path
+                        type: object
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    target:
+                      description: Target picks the manifests. It must match at least
+                        one.
+                      properties:
+                        apiVersion:
+                          description: APIVersion of the manifests. The default is
+                            any.
+                          maxLength: 317
+                          type: string
+                        kind:
+                          description: Kind of the manifests.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        name:
+                          description: Name of the manifest. The default is any.
+                          maxLength: 253
+                          type: string
+                        namespace:
+                          description: Namespace of the manifests, after targetNamespace
+                            is applied. The default is any.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                  required:
+                  - patch
+                  - target
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
               releases:
                 description: |-
-                  Releases are the rollout's releases as they first stood. Only their workloadRefs and targetSizes are content: the
-                  rest is used only once the FleetRollout no longer has one for that workload.
+                  Releases are the rollout's as they first stood, with those from releaseDefaults. Only their workloadRefs and
+                  targetSizes are content: the rest is used only once the FleetRollout no longer has one for that workload.
                 items:
                   description: Release says how one workload moves to a new revision
                     inside a cluster.
                   properties:
+                    after:
+                      description: |-
+                        After names Jobs that must complete, and other released workloads that must be through their batches, before a pod
+                        of this one changes. They are in its namespace. At most 16.
+                      items:
+                        description: Predecessor is something that must succeed before
+                          a release starts.
+                        properties:
+                          kind:
+                            description: Kind is Job, or that of a released workload.
+                            enum:
+                            - Job
+                            - Deployment
+                            - StatefulSet
+                            - DaemonSet
+                            - CloneSet
+                            type: string
+                          name:
+                            description: Name of the Job or the workload.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
                     finalizingPolicy:
                       description: |-
                         FinalizingPolicy is when a release or a revert ends. Immediate, the default, is once the workload is handed back.
@@ -560,7 +717,7 @@ spec:
                                 type: integer
                               templateRef:
                                 description: TemplateRef names a MetricTemplate in
-                                  the workload's namespace.
+                                  the workload's namespace, or for a stage, the FleetRollout's.
                                 properties:
                                   name:
                                     description: Name of the object.
@@ -640,8 +797,8 @@ spec:
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     headersFrom:
-                                      description: HeadersFrom names a Secret in the
-                                        workload's namespace. Each of its keys is
+                                      description: |-
+                                        HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
                                         sent as a header.
                                       properties:
                                         name:
@@ -684,12 +841,14 @@ spec:
                                           <= duration('10m')
                                     type:
                                       description: Type is initialize-rollout, pre-batch-rollout,
-                                        post-batch-rollout or finalize-rollout.
+                                        post-batch-rollout or finalize-rollout, or
+                                        in a stage, post-group.
                                       enum:
                                       - initialize-rollout
                                       - pre-batch-rollout
                                       - post-batch-rollout
                                       - finalize-rollout
+                                      - post-group
                                       type: string
                                     url:
                                       description: URL is an http or https address,
@@ -802,7 +961,8 @@ spec:
                                       type: integer
                                     templateRef:
                                       description: TemplateRef names a MetricTemplate
-                                        in the workload's namespace.
+                                        in the workload's namespace, or for a stage,
+                                        the FleetRollout's.
                                       properties:
                                         name:
                                           description: Name of the object.
@@ -953,8 +1113,9 @@ spec:
                                 type: array
                                 x-kubernetes-list-type: atomic
                               headersFrom:
-                                description: HeadersFrom names a Secret in the workload's
-                                  namespace. Each of its keys is sent as a header.
+                                description: |-
+                                  HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                  sent as a header.
                                 properties:
                                   name:
                                     description: Name of the object.
@@ -995,12 +1156,14 @@ spec:
                                     <= duration('10m')
                               type:
                                 description: Type is initialize-rollout, pre-batch-rollout,
-                                  post-batch-rollout or finalize-rollout.
+                                  post-batch-rollout or finalize-rollout, or in a
+                                  stage, post-group.
                                 enum:
                                 - initialize-rollout
                                 - pre-batch-rollout
                                 - post-batch-rollout
                                 - finalize-rollout
+                                - post-group
                                 type: string
                               url:
                                 description: URL is an http or https address, with
@@ -1019,6 +1182,9 @@ spec:
                           - type
                           - name
                           x-kubernetes-list-type: map
+                          x-kubernetes-validations:
+                          - message: a post-group hook belongs in a stage's gates
+                            rule: self.all(h, h.type != 'post-group')
                         targetSize:
                           description: |-
                             TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
@@ -1191,6 +1357,10 @@ spec:
                 format: int64
                 minimum: 1
                 type: integer
+              targetNamespace:
+                description: TargetNamespace is the rollout's.
+                maxLength: 63
+                type: string
             required:
             - manifestWorkTemplate
             - revision
@@ -1201,6 +1371,11 @@ spec:
           status:
             description: Status says whether the fleet ever completed this revision.
             properties:
+              completedAttempt:
+                description: CompletedAttempt is the number of the last attempt in
+                  which it did.
+                format: int64
+                type: integer
               completionTime:
                 description: CompletionTime is when the fleet first completed this
                   revision. Only such a revision can be a baseline.

@@ -454,21 +454,404 @@ spec:
                 type: object
               onFailure:
                 default: Halt
-                description: OnFailure is what happens when a stage exceeds maxFailures.
-                  Halt, the default, starts no more clusters.
+                description: |-
+                  OnFailure is what happens when a stage exceeds maxFailures. Halt, the default, starts no more clusters. Rollback
+                  also returns each cluster that was touched to its baseline.
                 enum:
                 - Halt
+                - Rollback
                 type: string
+              onNewRevision:
+                description: |-
+                  OnNewRevision is what a change does to an attempt that is running. Supersede, the default, replaces it. Queue lets
+                  it end, and then starts the newest revision.
+                enum:
+                - Supersede
+                - Queue
+                type: string
+              overrides:
+                description: |-
+                  Overrides are applied in order, and are part of the revision. A change to a cluster's labels or claims that changes
+                  what it would be sent starts a new attempt. At most 256.
+                items:
+                  description: Override patches manifests of the template for some
+                    clusters.
+                  properties:
+                    clusterSelector:
+                      description: ClusterSelector picks ManagedClusters by their
+                        labels. The default is all.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    patch:
+                      description: |-
+                        Patch is a JSON patch (RFC 6902) of at most 64 operations. It cannot change an object's apiVersion, kind, namespace
+                        or name.
+                      items:
+                        description: PatchOperation is one step of a JSON patch.
+                        properties:
+                          from:
+                            description: From is the source of a move or a copy.
+                            maxLength: 1024
+                            pattern: ^/
+                            type: string
+                          op:
+                            description: Op is add, remove, replace, move, copy or
+                              test.
+                            enum:
+                            - add
+                            - remove
+                            - replace
+                            - move
+                            - copy
+                            - test
+                            type: string
+                          path:
+                            description: Path is a JSON pointer, such as /spec/replicas.
+                              In a key, write ~1 for a slash.
+                            maxLength: 1024
+                            pattern: ^/
+                            type: string
+                          value:
+                            description: |-
+                              Value is for add, replace and test. In any string within it, {{ cluster.name }}, {{ cluster.labels.KEY }} and
+                              {{ cluster.claims.NAME }} stand for the cluster's own. The result is always that one string.
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - op
+                        - path
+                        type: object
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    target:
+                      description: Target picks the manifests. It must match at least
+                        one.
+                      properties:
+                        apiVersion:
+                          description: APIVersion of the manifests. The default is
+                            any.
+                          maxLength: 317
+                          type: string
+                        kind:
+                          description: Kind of the manifests.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        name:
+                          description: Name of the manifest. The default is any.
+                          maxLength: 253
+                          type: string
+                        namespace:
+                          description: Namespace of the manifests, after targetNamespace
+                            is applied. The default is any.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                  required:
+                  - patch
+                  - target
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
               paused:
                 description: Paused starts no more clusters and pauses the releases
                   in flight. Deadlines stop, and start afresh on resuming.
                 type: boolean
               placementRefs:
-                description: PlacementRefs are the stages, which run side by side.
-                  A cluster belongs to the first that selects it. At most 32.
+                description: |-
+                  PlacementRefs are the stages, which run side by side unless after orders them. A cluster belongs to the first that
+                  selects it. At most 32.
                 items:
                   description: Stage is a Placement and the strategy for its clusters.
                   properties:
+                    after:
+                      description: After names stages that must have succeeded before
+                        this one starts a cluster.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: set
+                    allowEmpty:
+                      description: AllowEmpty lets the stages after this one start
+                        though it has no reachable cluster. By default it blocks them.
+                      type: boolean
+                    approval:
+                      description: |-
+                        Approval is None, the default, Once for a RolloutApproval before the stage starts, or PerGroup for one before each
+                        decision group.
+                      enum:
+                      - None
+                      - Once
+                      - PerGroup
+                      type: string
+                    gates:
+                      description: |-
+                        Gates are run by the hub after each decision group, and the next waits for them. One that fails counts as going
+                        over budget.
+                      properties:
+                        canaryMetric:
+                          description: |-
+                            CanaryMetric are sampled side by side. A query's {{ updatedClusters }} matches the clusters that have succeeded in
+                            this attempt, and {{ groupClusters }} those of the group. At most 16.
+                          items:
+                            description: |-
+                              CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                              next batch starts.
+                            properties:
+                              failAfter:
+                                description: FailAfter is how many breaches in one
+                                  batch fail the release. The default is 2.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              interval:
+                                description: |-
+                                  Interval is the time before the first sample and between samples, and the query's {{ interval }}. The default is
+                                  1m, the least 1s.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at least 1s, such
+                                    as 30s or 5m
+                                  rule: duration(self) >= duration('1s')
+                              metricsRange:
+                                description: MetricsRange is where a good sample lies.
+                                minProperties: 1
+                                properties:
+                                  max:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Max is a whole number, or any number
+                                      in quotes, such as "0.01".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                  min:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Min is a whole number, or any number
+                                      in quotes, such as "0.995".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                type: object
+                                x-kubernetes-validations:
+                                - message: min must not be above max
+                                  rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                    <= double(self.max)'
+                              name:
+                                description: Name identifies the metric in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              onInconclusive:
+                                description: |-
+                                  OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                  deadline. Breach counts it as one. It never passes.
+                                enum:
+                                - Wait
+                                - Breach
+                                type: string
+                              passAfter:
+                                description: PassAfter is how many good samples pass
+                                  a batch. A breach starts the count again. The default
+                                  is 3.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              templateRef:
+                                description: TemplateRef names a MetricTemplate in
+                                  the workload's namespace, or for a stage, the FleetRollout's.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              templateVariables:
+                                additionalProperties:
+                                  type: string
+                                description: TemplateVariables are what the query's
+                                  {{ variables.KEY }} stand for.
+                                maxProperties: 32
+                                type: object
+                            required:
+                            - metricsRange
+                            - name
+                            - templateRef
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        progressDeadline:
+                          description: ProgressDeadline is how long a gate may go
+                            without an answer that counts. The default is 10m.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at least 1s, such as 90s
+                              or 10m
+                            rule: duration(self) >= duration('1s')
+                        rolloutWebhooks:
+                          description: RolloutWebhooks are called in order once the
+                            metrics have passed. Their type is post-group. At most
+                            16.
+                          items:
+                            description: |-
+                              RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                              progress deadline, so the receiver must be idempotent.
+                            properties:
+                              expectedStatus:
+                                description: ExpectedStatus lists the status codes
+                                  that pass. The default is any from 200 to 299.
+                                items:
+                                  format: int32
+                                  maximum: 599
+                                  minimum: 200
+                                  type: integer
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              headersFrom:
+                                description: |-
+                                  HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                  sent as a header.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              metadata:
+                                additionalProperties:
+                                  type: string
+                                description: Metadata is passed on in the request's
+                                  body.
+                                maxProperties: 32
+                                type: object
+                              method:
+                                description: Method is POST, the default, GET or PUT.
+                                enum:
+                                - POST
+                                - GET
+                                - PUT
+                                type: string
+                              name:
+                                description: Name identifies the hook in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              timeout:
+                                description: Timeout bounds one call. The default
+                                  is 10s, and the most 10m.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at most 10m, such
+                                    as 30s
+                                  rule: duration(self) > duration('0s') && duration(self)
+                                    <= duration('10m')
+                              type:
+                                description: Type is initialize-rollout, pre-batch-rollout,
+                                  post-batch-rollout or finalize-rollout, or in a
+                                  stage, post-group.
+                                enum:
+                                - initialize-rollout
+                                - pre-batch-rollout
+                                - post-batch-rollout
+                                - finalize-rollout
+                                - post-group
+                                type: string
+                              url:
+                                description: URL is an http or https address, with
+                                  no user or password in it. Redirects are not followed.
+                                maxLength: 2048
+                                pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                type: string
+                            required:
+                            - name
+                            - type
+                            - url
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                          x-kubernetes-validations:
+                          - message: a stage's hooks have the type post-group
+                            rule: self.all(h, h.type == 'post-group')
+                      type: object
                     name:
                       description: Name of a Placement in the FleetRollout's namespace.
                       maxLength: 253
@@ -752,6 +1135,647 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              releaseDefaults:
+                description: ReleaseDefaults releases every workload of the template
+                  that releases does not name. Both together may have 64.
+                properties:
+                  after:
+                    description: After holds for each workload in the predecessor's
+                      namespace, other than the predecessor itself.
+                    items:
+                      description: Predecessor is something that must succeed before
+                        a release starts.
+                      properties:
+                        kind:
+                          description: Kind is Job, or that of a released workload.
+                          enum:
+                          - Job
+                          - Deployment
+                          - StatefulSet
+                          - DaemonSet
+                          - CloneSet
+                          type: string
+                        name:
+                          description: Name of the Job or the workload.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  finalizingPolicy:
+                    description: FinalizingPolicy is Immediate, the default, or WaitResume.
+                    enum:
+                    - Immediate
+                    - WaitResume
+                    type: string
+                  onFailure:
+                    description: OnFailure is Revert, the default, or Hold.
+                    enum:
+                    - Revert
+                    - Hold
+                    type: string
+                  rollbackInBatches:
+                    description: RollbackInBatches makes a revert follow the plan.
+                    type: boolean
+                  rolloutPlan:
+                    default: {}
+                    description: RolloutPlan gives the batches. A kind that cannot
+                      surge goes DecreaseFirst, whatever it says.
+                    properties:
+                      batchPartition:
+                        description: |-
+                          BatchPartition is the index, from 0, of the last batch that may run. The release waits there, with no deadline,
+                          until it is raised or removed. Lowering it takes no pod back. The default is to run every batch.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                      canaryMetric:
+                        description: CanaryMetric must pass in every batch. At most
+                          16.
+                        items:
+                          description: |-
+                            CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                            next batch starts.
+                          properties:
+                            failAfter:
+                              description: FailAfter is how many breaches in one batch
+                                fail the release. The default is 2.
+                              format: int32
+                              maximum: 1000
+                              minimum: 1
+                              type: integer
+                            interval:
+                              description: |-
+                                Interval is the time before the first sample and between samples, and the query's {{ interval }}. The default is
+                                1m, the least 1s.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration of at least 1s, such as
+                                  30s or 5m
+                                rule: duration(self) >= duration('1s')
+                            metricsRange:
+                              description: MetricsRange is where a good sample lies.
+                              minProperties: 1
+                              properties:
+                                max:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: Max is a whole number, or any number
+                                    in quotes, such as "0.01".
+                                  maxLength: 32
+                                  pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: is too large for a whole number; put
+                                      it in quotes
+                                    rule: type(self) != int || self >= -2147483648
+                                      && self <= 2147483647
+                                min:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: Min is a whole number, or any number
+                                    in quotes, such as "0.995".
+                                  maxLength: 32
+                                  pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: is too large for a whole number; put
+                                      it in quotes
+                                    rule: type(self) != int || self >= -2147483648
+                                      && self <= 2147483647
+                              type: object
+                              x-kubernetes-validations:
+                              - message: min must not be above max
+                                rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                  <= double(self.max)'
+                            name:
+                              description: Name identifies the metric in status.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            onInconclusive:
+                              description: |-
+                                OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                deadline. Breach counts it as one. It never passes.
+                              enum:
+                              - Wait
+                              - Breach
+                              type: string
+                            passAfter:
+                              description: PassAfter is how many good samples pass
+                                a batch. A breach starts the count again. The default
+                                is 3.
+                              format: int32
+                              maximum: 1000
+                              minimum: 1
+                              type: integer
+                            templateRef:
+                              description: TemplateRef names a MetricTemplate in the
+                                workload's namespace, or for a stage, the FleetRollout's.
+                              properties:
+                                name:
+                                  description: Name of the object.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            templateVariables:
+                              additionalProperties:
+                                type: string
+                              description: TemplateVariables are what the query's
+                                {{ variables.KEY }} stand for.
+                              maxProperties: 32
+                              type: object
+                          required:
+                          - metricsRange
+                          - name
+                          - templateRef
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      numBatches:
+                        description: NumBatches divides the pods evenly, with the
+                          larger batches last, unless rolloutBatches gives sizes.
+                          At most 50.
+                        format: int32
+                        maximum: 50
+                        minimum: 1
+                        type: integer
+                      paused:
+                        description: |-
+                          Paused adds no more pods of the new revision, runs no gate, and stops the deadline, which starts afresh on
+                          resuming. It does not stop a revert.
+                        type: boolean
+                      progressDeadline:
+                        default: 10m
+                        description: |-
+                          ProgressDeadline fails the release when no further pod has become ready, or a gate has had no answer that counts,
+                          for this long. Time spent in a pause does not count. The default is 10m, the least 1s.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration of at least 1s, such as 90s
+                            or 10m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) >= duration('1s')
+                      rolloutBatches:
+                        description: RolloutBatches run in order, and the release
+                          always ends at 100%. The default is one batch. At most 50.
+                        items:
+                          description: RolloutBatch is one step of a release.
+                          properties:
+                            batchRolloutWebhooks:
+                              description: BatchRolloutWebhooks are called for this
+                                batch alone. At most 8.
+                              items:
+                                description: |-
+                                  RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                                  progress deadline, so the receiver must be idempotent.
+                                properties:
+                                  expectedStatus:
+                                    description: ExpectedStatus lists the status codes
+                                      that pass. The default is any from 200 to 299.
+                                    items:
+                                      format: int32
+                                      maximum: 599
+                                      minimum: 200
+                                      type: integer
+                                    maxItems: 32
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  headersFrom:
+                                    description: |-
+                                      HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                      sent as a header.
+                                    properties:
+                                      name:
+                                        description: Name of the object.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  metadata:
+                                    additionalProperties:
+                                      type: string
+                                    description: Metadata is passed on in the request's
+                                      body.
+                                    maxProperties: 32
+                                    type: object
+                                  method:
+                                    description: Method is POST, the default, GET
+                                      or PUT.
+                                    enum:
+                                    - POST
+                                    - GET
+                                    - PUT
+                                    type: string
+                                  name:
+                                    description: Name identifies the hook in status.
+                                    maxLength: 63
+                                    minLength: 1
+                                    type: string
+                                  timeout:
+                                    description: Timeout bounds one call. The default
+                                      is 10s, and the most 10m.
+                                    maxLength: 32
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration of at most 10m,
+                                        such as 30s
+                                      rule: duration(self) > duration('0s') && duration(self)
+                                        <= duration('10m')
+                                  type:
+                                    description: Type is initialize-rollout, pre-batch-rollout,
+                                      post-batch-rollout or finalize-rollout, or in
+                                      a stage, post-group.
+                                    enum:
+                                    - initialize-rollout
+                                    - pre-batch-rollout
+                                    - post-batch-rollout
+                                    - finalize-rollout
+                                    - post-group
+                                    type: string
+                                  url:
+                                    description: URL is an http or https address,
+                                      with no user or password in it. Redirects are
+                                      not followed.
+                                    maxLength: 2048
+                                    pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                    type: string
+                                required:
+                                - name
+                                - type
+                                - url
+                                type: object
+                              maxItems: 8
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - type
+                              - name
+                              x-kubernetes-list-type: map
+                              x-kubernetes-validations:
+                              - message: a batch takes only hooks of the type pre-batch-rollout
+                                  or post-batch-rollout
+                                rule: self.all(h, h.type in ['pre-batch-rollout',
+                                  'post-batch-rollout'])
+                            canaryMetric:
+                              description: CanaryMetric must pass in this batch, or
+                                if it has no updated pod, in the first that has. At
+                                most 8.
+                              items:
+                                description: |-
+                                  CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                                  next batch starts.
+                                properties:
+                                  failAfter:
+                                    description: FailAfter is how many breaches in
+                                      one batch fail the release. The default is 2.
+                                    format: int32
+                                    maximum: 1000
+                                    minimum: 1
+                                    type: integer
+                                  interval:
+                                    description: |-
+                                      Interval is the time before the first sample and between samples, and the query's {{ interval }}. The default is
+                                      1m, the least 1s.
+                                    maxLength: 32
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration of at least 1s,
+                                        such as 30s or 5m
+                                      rule: duration(self) >= duration('1s')
+                                  metricsRange:
+                                    description: MetricsRange is where a good sample
+                                      lies.
+                                    minProperties: 1
+                                    properties:
+                                      max:
+                                        anyOf:
+                                        - type: integer
+                                        - type: string
+                                        description: Max is a whole number, or any
+                                          number in quotes, such as "0.01".
+                                        maxLength: 32
+                                        pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-validations:
+                                        - message: is too large for a whole number;
+                                            put it in quotes
+                                          rule: type(self) != int || self >= -2147483648
+                                            && self <= 2147483647
+                                      min:
+                                        anyOf:
+                                        - type: integer
+                                        - type: string
+                                        description: Min is a whole number, or any
+                                          number in quotes, such as "0.995".
+                                        maxLength: 32
+                                        pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-validations:
+                                        - message: is too large for a whole number;
+                                            put it in quotes
+                                          rule: type(self) != int || self >= -2147483648
+                                            && self <= 2147483647
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: min must not be above max
+                                      rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                        <= double(self.max)'
+                                  name:
+                                    description: Name identifies the metric in status.
+                                    maxLength: 63
+                                    minLength: 1
+                                    type: string
+                                  onInconclusive:
+                                    description: |-
+                                      OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                      deadline. Breach counts it as one. It never passes.
+                                    enum:
+                                    - Wait
+                                    - Breach
+                                    type: string
+                                  passAfter:
+                                    description: PassAfter is how many good samples
+                                      pass a batch. A breach starts the count again.
+                                      The default is 3.
+                                    format: int32
+                                    maximum: 1000
+                                    minimum: 1
+                                    type: integer
+                                  templateRef:
+                                    description: TemplateRef names a MetricTemplate
+                                      in the workload's namespace, or for a stage,
+                                      the FleetRollout's.
+                                    properties:
+                                      name:
+                                        description: Name of the object.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  templateVariables:
+                                    additionalProperties:
+                                      type: string
+                                    description: TemplateVariables are what the query's
+                                      {{ variables.KEY }} stand for.
+                                    maxProperties: 32
+                                    type: object
+                                required:
+                                - metricsRange
+                                - name
+                                - templateRef
+                                type: object
+                              maxItems: 8
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            instanceInterval:
+                              description: |-
+                                InstanceInterval moves the batch's pods one at a time, at least this many seconds apart. The default is 0, for the
+                                workload's own pace.
+                              format: int32
+                              maximum: 86400
+                              minimum: 0
+                              type: integer
+                            maxUnavailable:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                MaxUnavailable is how many new pods may be unready when the batch passes: a number, or a percentage of the
+                                workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
+                              maxLength: 16
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 to 1000000, or a
+                                  percentage from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                            pause:
+                              description: |-
+                                Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+                                A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 10m
+                                rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                                  && duration(self) >= duration('0s')
+                            podList:
+                              description: |-
+                                PodList names the pods that this batch replaces. One that the workload lacks, or that is already updated, is
+                                skipped and listed in status.skippedPods. At most 100.
+                              items:
+                                maxLength: 253
+                                type: string
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: set
+                            replicas:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                Replicas is how many pods this batch adds: a number, or a percentage of the workload's size, rounded up. The
+                                running total is capped at that size. Leave it out of the last batch, which takes all that remain.
+                              maxLength: 16
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 to 1000000, or a
+                                  percentage from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                            trafficPercent:
+                              description: |-
+                                TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+                                ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
+                            upTo:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                UpTo is how many pods have the new revision once this batch is done: a number, or a percentage of the workload's
+                                size, rounded up. If the last batch stops short of that size, one more follows for the rest.
+                              maxLength: 16
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 to 1000000, or a
+                                  percentage from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                          type: object
+                          x-kubernetes-validations:
+                          - message: takes only one of replicas, upTo and podList
+                            rule: '(has(self.replicas) ? 1 : 0) + (has(self.upTo)
+                              ? 1 : 0) + (has(self.podList) ? 1 : 0) <= 1'
+                        maxItems: 50
+                        type: array
+                        x-kubernetes-list-type: atomic
+                        x-kubernetes-validations:
+                        - message: upTo cannot be mixed with replicas or podList
+                          rule: '!self.exists(b, has(b.upTo)) || !self.exists(b, has(b.replicas)
+                            || has(b.podList))'
+                        - message: upTo is a running total, so it must not fall
+                          rule: self.map(b, has(b.upTo) && type(b.upTo) == int, int(b.upTo)).isSorted()
+                            && self.map(b, has(b.upTo) && type(b.upTo) == string,
+                            int(b.upTo.replace('%', ''))).isSorted()
+                      rolloutStrategy:
+                        description: |-
+                          RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
+                          removes old pods to make room. The default is IncreaseFirst if the workload has a maxSurge above 0. Only a
+                          Deployment and a CloneSet can surge, and a Deployment's own Recreate overrides both.
+                        enum:
+                        - IncreaseFirst
+                        - DecreaseFirst
+                        type: string
+                      rolloutWebhooks:
+                        description: RolloutWebhooks are called one at a time, in
+                          order, and before a batch's own. At most 16.
+                        items:
+                          description: |-
+                            RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                            progress deadline, so the receiver must be idempotent.
+                          properties:
+                            expectedStatus:
+                              description: ExpectedStatus lists the status codes that
+                                pass. The default is any from 200 to 299.
+                              items:
+                                format: int32
+                                maximum: 599
+                                minimum: 200
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            headersFrom:
+                              description: |-
+                                HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                sent as a header.
+                              properties:
+                                name:
+                                  description: Name of the object.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            metadata:
+                              additionalProperties:
+                                type: string
+                              description: Metadata is passed on in the request's
+                                body.
+                              maxProperties: 32
+                              type: object
+                            method:
+                              description: Method is POST, the default, GET or PUT.
+                              enum:
+                              - POST
+                              - GET
+                              - PUT
+                              type: string
+                            name:
+                              description: Name identifies the hook in status.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            timeout:
+                              description: Timeout bounds one call. The default is
+                                10s, and the most 10m.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration of at most 10m, such as
+                                  30s
+                                rule: duration(self) > duration('0s') && duration(self)
+                                  <= duration('10m')
+                            type:
+                              description: Type is initialize-rollout, pre-batch-rollout,
+                                post-batch-rollout or finalize-rollout, or in a stage,
+                                post-group.
+                              enum:
+                              - initialize-rollout
+                              - pre-batch-rollout
+                              - post-batch-rollout
+                              - finalize-rollout
+                              - post-group
+                              type: string
+                            url:
+                              description: URL is an http or https address, with no
+                                user or password in it. Redirects are not followed.
+                              maxLength: 2048
+                              pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                              type: string
+                          required:
+                          - name
+                          - type
+                          - url
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - type
+                        - name
+                        x-kubernetes-list-type: map
+                        x-kubernetes-validations:
+                        - message: a post-group hook belongs in a stage's gates
+                          rule: self.all(h, h.type != 'post-group')
+                      targetSize:
+                        description: |-
+                          TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
+                          difference. It is part of the revision, and is refused for a workload that has an autoscaler.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .numBatches
+                      message: must equal the length of rolloutBatches
+                      rule: '!has(self.numBatches) || !has(self.rolloutBatches) ||
+                        self.rolloutBatches.size() in [0, self.numBatches]'
+                    - fieldPath: .rolloutBatches
+                      message: every batch but the last needs replicas, upTo or podList
+                      rule: '!has(self.rolloutBatches) || self.rolloutBatches.size()
+                        == 0 || [self.rolloutBatches.map(b, has(b.replicas) || has(b.upTo)
+                        || has(b.podList))].all(sized, has(self.numBatches) && !(true
+                        in sized) || sized.filter(s, !s).size() == (sized[sized.size()
+                        - 1] ? 0 : 1))'
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .rolloutPlan.targetSize
+                  message: belongs in an entry of releases
+                  rule: '!has(self.rolloutPlan.targetSize)'
+                - fieldPath: .rolloutPlan.rolloutBatches
+                  message: trafficPercent belongs in an entry of releases, with its
+                    traffic
+                  rule: '!has(self.rolloutPlan.rolloutBatches) || !self.rolloutPlan.rolloutBatches.exists(b,
+                    has(b.trafficPercent))'
               releases:
                 description: |-
                   Releases name the workloads of the template that move in batches, which needs the agent on each cluster. Any other
@@ -760,6 +1784,35 @@ spec:
                   description: Release says how one workload moves to a new revision
                     inside a cluster.
                   properties:
+                    after:
+                      description: |-
+                        After names Jobs that must complete, and other released workloads that must be through their batches, before a pod
+                        of this one changes. They are in its namespace. At most 16.
+                      items:
+                        description: Predecessor is something that must succeed before
+                          a release starts.
+                        properties:
+                          kind:
+                            description: Kind is Job, or that of a released workload.
+                            enum:
+                            - Job
+                            - Deployment
+                            - StatefulSet
+                            - DaemonSet
+                            - CloneSet
+                            type: string
+                          name:
+                            description: Name of the Job or the workload.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
                     finalizingPolicy:
                       description: |-
                         FinalizingPolicy is when a release or a revert ends. Immediate, the default, is once the workload is handed back.
@@ -881,7 +1934,7 @@ spec:
                                 type: integer
                               templateRef:
                                 description: TemplateRef names a MetricTemplate in
-                                  the workload's namespace.
+                                  the workload's namespace, or for a stage, the FleetRollout's.
                                 properties:
                                   name:
                                     description: Name of the object.
@@ -961,8 +2014,8 @@ spec:
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     headersFrom:
-                                      description: HeadersFrom names a Secret in the
-                                        workload's namespace. Each of its keys is
+                                      description: |-
+                                        HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
                                         sent as a header.
                                       properties:
                                         name:
@@ -1005,12 +2058,14 @@ spec:
                                           <= duration('10m')
                                     type:
                                       description: Type is initialize-rollout, pre-batch-rollout,
-                                        post-batch-rollout or finalize-rollout.
+                                        post-batch-rollout or finalize-rollout, or
+                                        in a stage, post-group.
                                       enum:
                                       - initialize-rollout
                                       - pre-batch-rollout
                                       - post-batch-rollout
                                       - finalize-rollout
+                                      - post-group
                                       type: string
                                     url:
                                       description: URL is an http or https address,
@@ -1123,7 +2178,8 @@ spec:
                                       type: integer
                                     templateRef:
                                       description: TemplateRef names a MetricTemplate
-                                        in the workload's namespace.
+                                        in the workload's namespace, or for a stage,
+                                        the FleetRollout's.
                                       properties:
                                         name:
                                           description: Name of the object.
@@ -1274,8 +2330,9 @@ spec:
                                 type: array
                                 x-kubernetes-list-type: atomic
                               headersFrom:
-                                description: HeadersFrom names a Secret in the workload's
-                                  namespace. Each of its keys is sent as a header.
+                                description: |-
+                                  HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                  sent as a header.
                                 properties:
                                   name:
                                     description: Name of the object.
@@ -1316,12 +2373,14 @@ spec:
                                     <= duration('10m')
                               type:
                                 description: Type is initialize-rollout, pre-batch-rollout,
-                                  post-batch-rollout or finalize-rollout.
+                                  post-batch-rollout or finalize-rollout, or in a
+                                  stage, post-group.
                                 enum:
                                 - initialize-rollout
                                 - pre-batch-rollout
                                 - post-batch-rollout
                                 - finalize-rollout
+                                - post-group
                                 type: string
                               url:
                                 description: URL is an http or https address, with
@@ -1340,6 +2399,9 @@ spec:
                           - type
                           - name
                           x-kubernetes-list-type: map
+                          x-kubernetes-validations:
+                          - message: a post-group hook belongs in a stage's gates
+                            rule: self.all(h, h.type != 'post-group')
                         targetSize:
                           description: |-
                             TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
@@ -1506,6 +2568,20 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic
+              revisionHistoryLimit:
+                description: |-
+                  RevisionHistoryLimit is how many earlier FleetRevisions are kept. One that a cluster runs or could return to is
+                  kept in any case. The default is 10.
+                format: int32
+                maximum: 1000
+                minimum: 0
+                type: integer
+              targetNamespace:
+                description: TargetNamespace is given to each manifest that needs
+                  a namespace and names none. It is part of the revision.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
             required:
             - manifestWorkTemplate
             - placementRefs
@@ -1516,6 +2592,27 @@ spec:
             description: Status is a summary of the fleet. Its size does not grow
               with the number of clusters.
             properties:
+              actions:
+                description: Actions are what operators have ordered for this attempt.
+                properties:
+                  aborted:
+                    description: Aborted is true for an attempt that was aborted with
+                      no baseline to return to.
+                    type: boolean
+                  expeditedBy:
+                    description: ExpeditedBy is who expedited the attempt.
+                    type: string
+                  paused:
+                    description: Paused is true from a pause until a resume.
+                    type: boolean
+                  skippedClusters:
+                    description: SkippedClusters are neither started nor waited for,
+                      and their failures do not count. At most 1000.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               attempt:
                 description: Attempt is the try at that revision. To try again, set
                   the annotation fleetwave.io/retry to the current ID.
@@ -1554,7 +2651,7 @@ spec:
                       type: string
                     state:
                       description: State is Waiting, Progressing, Soaking, Succeeded,
-                        Failed, Unreachable or Skipped.
+                        Failed, Unreachable, Skipped, RolledBack or Untouched.
                       type: string
                   required:
                   - message
@@ -1659,6 +2756,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failure:
+                description: Failure says why the attempt halted. In a rollback, it
+                  is that of the attempt which is taken back.
+                type: string
               finishedDispatches:
                 description: |-
                   FinishedDispatches is the hub's record of which clusters have finished, as ranges of the dispatch numbers on their
@@ -1669,6 +2770,15 @@ spec:
                   describes, or -1 before the hub has seen the rollout.
                 format: int64
                 type: integer
+              outcome:
+                description: Outcome is empty while the attempt runs, and then Completed,
+                  Halted or RolledBack.
+                type: string
+              removalConfirmedTime:
+                description: RemovalConfirmedTime lets the clusters that had left
+                  by then be removed, however many they are.
+                format: date-time
+                type: string
               revision:
                 description: Revision is the revision's number.
                 format: int64
@@ -1676,13 +2786,119 @@ spec:
               revisionName:
                 description: RevisionName is the name of its FleetRevision.
                 type: string
+              rollback:
+                description: |-
+                  Rollback is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
+                  undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
+                type: string
+              specRevisionName:
+                description: SpecRevisionName is the spec's revision, as last acted
+                  on. After an undo it differs from revisionName.
+                type: string
               stages:
                 description: Stages has an entry for each of spec.placementRefs.
                 items:
                   description: StageStatus is where one stage stands.
                   properties:
+                    approvedBy:
+                      description: ApprovedBy is who gave the last approval that the
+                        stage used in this attempt.
+                      type: string
+                    gateFailure:
+                      description: GateFailure names the gate that failed the attempt,
+                        and says why.
+                      type: string
+                    gates:
+                      description: Gates has the results for the group that is being
+                        judged, or was last.
+                      items:
+                        description: GateStatus is a gate's result, and what is needed
+                          to go on with it after a restart.
+                        properties:
+                          breaches:
+                            description: Breaches counts the samples outside the range.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          calls:
+                            description: Calls is how many outcomes there have been.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          errors:
+                            description: Errors counts the calls and queries that
+                              failed.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          good:
+                            description: Good counts the good outcomes since the last
+                              breach.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          key:
+                            description: Key identifies the gate's settings and its
+                              place in the release. A gate that is edited starts afresh.
+                            type: string
+                          lastOutcome:
+                            description: LastOutcome is Good, Breach, NoData or Error.
+                              It is empty before the first.
+                            maxLength: 63
+                            type: string
+                          message:
+                            description: Message explains the last outcome.
+                            maxLength: 512
+                            type: string
+                          name:
+                            description: Name of the hook or metric.
+                            maxLength: 63
+                            type: string
+                          nextCallTime:
+                            description: NextCallTime is when the next call or sample
+                              is due.
+                            format: date-time
+                            type: string
+                          noData:
+                            description: NoData counts the samples with no value.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          type:
+                            description: Type is a hook's type, metric, or preflight
+                              for the check that all gates can be run.
+                            maxLength: 63
+                            type: string
+                          values:
+                            description: Values are a metric's last five, oldest first.
+                            items:
+                              maxLength: 32
+                              type: string
+                            maxItems: 5
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          waitingSince:
+                            description: WaitingSince is when the gate began to wait
+                              for an answer. The progress deadline counts from then.
+                            format: date-time
+                            type: string
+                        required:
+                        - key
+                        - type
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                     name:
                       description: Name of the stage's Placement.
+                      type: string
+                    passedGroups:
+                      description: PassedGroups has the indexes of the groups that
+                        have passed the gates, as ranges.
                       type: string
                     summary:
                       description: Summary counts the stage's clusters.
@@ -1697,9 +2913,13 @@ spec:
                             are not yet healthy.
                           format: int32
                           type: integer
+                        rolledBack:
+                          description: RolledBack clusters are back on their baselines.
+                          format: int32
+                          type: integer
                         skipped:
                           description: Skipped clusters left the Placement before
-                            their turn.
+                            their turn, or an operator skipped them.
                           format: int32
                           type: integer
                         soaking:
@@ -1719,6 +2939,10 @@ spec:
                             attempt, and catch up when they return.
                           format: int32
                           type: integer
+                        untouched:
+                          description: Untouched clusters have no part in a rollback.
+                          format: int32
+                          type: integer
                         waiting:
                           description: Waiting clusters have not been sent the attempt.
                           format: int32
@@ -1733,6 +2957,10 @@ spec:
                       - unreachable
                       - waiting
                       type: object
+                    waitsFor:
+                      description: WaitsFor says why the stage starts no cluster,
+                        or that it was passed over as empty.
+                      type: string
                     wave:
                       description: Wave describes the open wave. It is empty when
                         the stage has none.
@@ -1758,9 +2986,13 @@ spec:
                       yet healthy.
                     format: int32
                     type: integer
+                  rolledBack:
+                    description: RolledBack clusters are back on their baselines.
+                    format: int32
+                    type: integer
                   skipped:
                     description: Skipped clusters left the Placement before their
-                      turn.
+                      turn, or an operator skipped them.
                     format: int32
                     type: integer
                   soaking:
@@ -1778,6 +3010,10 @@ spec:
                   unreachable:
                     description: Unreachable clusters have not been sent the attempt,
                       and catch up when they return.
+                    format: int32
+                    type: integer
+                  untouched:
+                    description: Untouched clusters have no part in a rollback.
                     format: int32
                     type: integer
                   waiting:

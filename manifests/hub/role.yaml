@@ -5,9 +5,17 @@ metadata:
   name: fleetwave-hub
 rules:
 - apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
   - cluster.open-cluster-management.io
   resources:
   - managedclusters
+  - managedclustersetbindings
+  - managedclustersets
   - placementdecisions
   - placements
   verbs:
@@ -35,6 +43,7 @@ rules:
   - fleetrevisions
   verbs:
   - create
+  - delete
   - get
   - list
   - watch
@@ -62,12 +71,27 @@ rules:
   verbs:
   - update
 - apiGroups:
+  - fleetwave.io
+  resources:
+  - metrictemplates
+  verbs:
+  - get
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - rolloutapprovals
+  verbs:
+  - delete
+  - list
+  - watch
+- apiGroups:
   - work.open-cluster-management.io
   resources:
   - manifestworks
   verbs:
   - create
   - delete
+  - execute-as
   - get
   - list
   - patch

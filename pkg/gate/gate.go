@@ -30,6 +30,11 @@ type Scope struct {
 	Phase                   string
 	Batch                   int32
 	UpdatedPods, StablePods []string
+
+	// Stage is set for the hub's gates. Name and Target are then the rollout's, and Group is a decision group's index.
+	Stage                          string
+	Group                          int32
+	UpdatedClusters, GroupClusters []string
 }
 
 // Call is one webhook request, one sample, or one preflight of several gates.
@@ -96,7 +101,7 @@ func (b *Board) Reopen() {
 func keyOf[T any](scope Scope, settings T) string {
 	// No API type fails to marshal.
 	raw, _ := json.Marshal(settings)
-	sum := sha256.Sum256(fmt.Appendf(raw, " %s %s %d", scope.ID, scope.Phase, scope.Batch))
+	sum := sha256.Sum256(fmt.Appendf(raw, " %s %s %d %s %d", scope.ID, scope.Phase, scope.Batch, scope.Stage, scope.Group))
 	return fmt.Sprintf("%x", sum[:8])
 }
 

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"net/netip"
@@ -27,6 +28,11 @@ type Guard struct {
 
 	names  []string
 	ranges []netip.Prefix
+}
+
+// AddFlag lets an operator give the allow-list, as --allow-gate-hosts.
+func (g *Guard) AddFlag(flags *flag.FlagSet) {
+	flags.Var(g, "allow-gate-hosts", "The only hosts that webhooks and metric queries may reach: names, *.domain or address ranges, parted by commas. The default is any but loopback. Link-local addresses are always refused.")
 }
 
 // Set adds to the allow-list. Entries are parted by commas, and each is a host name, *.domain, or an address range.

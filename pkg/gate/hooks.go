@@ -44,7 +44,7 @@ func (b *Board) Preflight(scope Scope, hooks []v1alpha1.RolloutWebhook, metrics 
 		return Verdict{Passed: true}
 	}
 	call := Call{Preflight: true, Hooks: hooks, Metrics: metrics}
-	key := keyOf(Scope{ID: scope.ID}, call)
+	key := keyOf(Scope{ID: scope.ID, Stage: scope.Stage}, call)
 	b.keepOnly(v1alpha1.PreflightGate, []string{key})
 	call.Scope = scope
 	v := b.once(b.result(v1alpha1.PreflightGate, "", key, 0), call)

@@ -2,7 +2,9 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,10 +21,13 @@ var (
 
 // renderQuery fills in a template's variables. It is no template language, so a value is never more than a value.
 func renderQuery(template, cluster string, scope Scope, metric v1alpha1.CanaryMetric) (string, error) {
-	values := map[string]string{
-		"name": scope.Name, "namespace": scope.Namespace, "target": scope.Target, "cluster": cluster,
-		"interval": model.Duration(intervalOf(metric)).String(), "updatedPods": anyOf(scope.UpdatedPods), "stablePods": anyOf(scope.StablePods),
+	values := map[string]string{"name": scope.Name, "namespace": scope.Namespace, "interval": model.Duration(intervalOf(metric)).String()}
+	if scope.Stage == "" {
+		maps.Copy(values, map[string]string{"target": scope.Target, "cluster": cluster, "updatedPods": anyOf(scope.UpdatedPods), "stablePods": anyOf(scope.StablePods)})
+	} else {
+		maps.Copy(values, map[string]string{"stage": scope.Stage, "updatedClusters": anyOf(scope.UpdatedClusters), "groupClusters": anyOf(scope.GroupClusters)})
 	}
+	builtIn := strings.Join(slices.Sorted(maps.Keys(values)), ", ")
 	for key, value := range metric.TemplateVariables {
 		values["variables."+key] = value
 	}
@@ -30,7 +35,7 @@ func renderQuery(template, cluster string, scope Scope, metric v1alpha1.CanaryMe
 	query := placeholder.ReplaceAllStringFunc(template, func(found string) string {
 		value, known := values[strings.TrimSpace(strings.Trim(found, "{}"))]
 		if !known && err == nil {
-			err = fmt.Errorf("%s is not a variable; there are name, namespace, target, cluster, interval, updatedPods, stablePods, and variables.KEY for each of templateVariables", found)
+			err = fmt.Errorf("%s is not a variable; there are %s, and variables.KEY for each of templateVariables", found, builtIn)
 		}
 		quoted := strconv.Quote(value)
 		return quotes.Replace(quoted[1 : len(quoted)-1])
@@ -41,7 +46,7 @@ func renderQuery(template, cluster string, scope Scope, metric v1alpha1.CanaryMe
 // anyOf returns a regular expression that matches just these names.
 func anyOf(names []string) string {
 	if len(names) == 0 {
-		// An empty expression would match every series that lacks the label. No pod has a space in its name.
+		// An empty expression would match every series that lacks the label. No pod or cluster has a space in its name.
 		return "no pods"
 	}
 	escaped := make([]string, len(names))

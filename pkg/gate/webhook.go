@@ -22,7 +22,7 @@ const defaultHookTimeout = 10 * time.Second
 
 // Payload is the JSON body of a webhook request.
 type Payload struct {
-	// Name and Namespace are the workload's.
+	// Name and Namespace are the workload's, or from the hub, the FleetRollout's.
 	Name      string            `json:"name"`
 	Namespace string            `json:"namespace"`
 	Phase     string            `json:"phase"`
@@ -36,6 +36,11 @@ type Payload struct {
 	Attempt   int64  `json:"attempt,omitempty"`
 	// Batch counts from 1.
 	Batch int32 `json:"batch,omitempty"`
+
+	// The hub sends the stage, the index of its decision group, and those of its clusters that have succeeded.
+	Stage    string   `json:"stage,omitempty"`
+	Group    *int32   `json:"group,omitempty"`
+	Clusters []string `json:"clusters,omitempty"`
 }
 
 func (c *Caller) prepareHook(ctx context.Context, e *endpoint, scope Scope, hook v1alpha1.RolloutWebhook) error {
@@ -62,12 +67,16 @@ func (c *Caller) callHook(ctx context.Context, e *endpoint, call Call) (Reply, e
 	if err := c.prepareHook(ctx, e, scope, hook); err != nil {
 		return Reply{}, err
 	}
-	body, err := json.Marshal(Payload{
+	payload := Payload{
 		Name: scope.Target, Namespace: scope.Namespace, Phase: scope.Phase, Metadata: hook.Metadata,
 		// Every cluster and workload of a fleet shares the attempt, and so the key.
 		ID:        keyOf(Scope{}, []string{call.Key, c.Cluster, scope.Namespace, scope.Name}),
 		RolloutID: scope.ID, Cluster: c.Cluster, Revision: scope.Revision, Attempt: scope.Attempt, Batch: scope.Batch,
-	})
+	}
+	if scope.Stage != "" {
+		payload.Stage, payload.Group, payload.Clusters = scope.Stage, &scope.Group, scope.GroupClusters
+	}
+	body, err := json.Marshal(payload)
 	if err != nil {
 		return Reply{}, err
 	}

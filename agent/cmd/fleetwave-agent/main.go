@@ -21,7 +21,7 @@ func main() {
 	cluster := flag.String("cluster-name", os.Getenv("CLUSTER_NAME"), "This cluster's name on the hub. The default is $CLUSTER_NAME.")
 
 	guard := &gate.Guard{}
-	flag.Var(guard, "allow-gate-hosts", "The only hosts that webhooks and metric queries may reach: names, *.domain or address ranges, parted by commas. The default is any but loopback. Link-local addresses are always refused.")
+	guard.AddFlag(flag.CommandLine)
 
 	daemon.Main("fleetwave-agent", controller.ManagerOptions(), func(manager ctrl.Manager) error {
 		caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard, Cluster: *cluster}

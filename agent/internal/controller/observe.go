@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -50,6 +51,9 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (co
 			return control, facts, err
 		}
 	}
+	if facts.Predecessors, err = r.predecessors(ctx, br); err != nil {
+		return control, facts, err
+	}
 	facts.Siblings, err = r.siblings(ctx, br)
 	return control, facts, err
 }
@@ -65,6 +69,32 @@ func (r *Reconciler) rival(ctx context.Context, br *v1alpha1.BatchRelease) (*v1a
 		}
 	}
 	return nil, nil
+}
+
+func (r *Reconciler) predecessors(ctx context.Context, br *v1alpha1.BatchRelease) ([]release.Predecessor, error) {
+	found := make([]release.Predecessor, len(br.Spec.After))
+	for i, ref := range br.Spec.After {
+		var err error
+		if found[i].Predecessor = ref; ref.Kind == v1alpha1.JobKind {
+			job := &batchv1.Job{}
+			if err = r.live.Get(ctx, client.ObjectKey{Namespace: br.Namespace, Name: ref.Name}, job); err == nil {
+				found[i].Job = job
+			}
+		} else {
+			var releases v1alpha1.BatchReleaseList
+			err = r.client.List(ctx, &releases, client.InNamespace(br.Namespace), client.MatchingFields{workloadIndex: ref.Kind + "/" + ref.Name})
+			// Of rivals for the workload, only the one that has claimed it can succeed.
+			for j, other := range releases.Items {
+				if other.UID != br.UID && (found[i].Release == nil || other.Status.WorkloadUID != "") {
+					found[i].Release = &releases.Items[j]
+				}
+			}
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("reading %s: %w", ref, err)
+		}
+	}
+	return found, nil
 }
 
 // siblings may come from the cache: within an attempt, a release that was once finalising or failed stays so.

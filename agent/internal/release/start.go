@@ -162,6 +162,8 @@ func (m *machine) initialize() {
 	switch sibling := m.siblingBefore(verified); {
 	case sibling != "":
 		waiting = "waiting for BatchRelease " + sibling + " to be verified"
+	case !m.predecessorsPass():
+		return
 	case m.heldBack(), !m.hooksPass(v1alpha1.InitializeRolloutHook):
 		m.stopDeadline()
 		return

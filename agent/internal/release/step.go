@@ -35,6 +35,8 @@ type Facts struct {
 	Rival *v1alpha1.BatchRelease
 	// Siblings has an entry for each of spec.fleet.siblings. One that does not exist has only its name.
 	Siblings []v1alpha1.BatchRelease
+	// Predecessors has an entry for each of spec.after.
+	Predecessors []Predecessor
 }
 
 // Verb names a method of workload.Control.

@@ -78,6 +78,6 @@ func gates(all []v1alpha1.GateStatus) []v1alpha1.GateResult {
 			good = append(good, gate.GateResult)
 		}
 	}
-	results := append(troubled, good...)
+	results := slices.Concat(troubled, good)
 	return results[:min(len(results), most)]
 }

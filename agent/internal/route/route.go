@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -33,7 +34,7 @@ import (
 const splitsAnnotation = "fleetwave.io/splits"
 
 // Kind is that of a route.
-var Kind = gatewayv1.SchemeGroupVersion.WithKind("HTTPRoute")
+var Kind = schema.GroupVersion(gatewayv1.GroupVersion).WithKind("HTTPRoute")
 
 // Names returns a release's route and Service: those that it has split, or else those of its spec, or "" for none.
 func Names(release *v1alpha1.BatchRelease) (route, service string) {

@@ -24,7 +24,7 @@ func Raise(g Group, revision string, percent int32) Group {
 		taken := min(others[i].Percent, max(0, percent-raised.Percent))
 		others[i].Percent, raised.Percent = others[i].Percent-taken, raised.Percent+taken
 	}
-	g.Revisions = append(others, raised)
+	g.Revisions = slices.Insert(others, len(others), raised)
 	return tidy(g)
 }
 

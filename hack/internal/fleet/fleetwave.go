@@ -48,7 +48,7 @@ func (s *spoke) startFleetwave(ctx context.Context) error {
 		return err
 	}
 	return s.runFleetwave(ctx, s.name+"-agent", agentProgram, agentNamespace,
-		"--hub-kubeconfig", hubKubeconfig, "--cluster-name", s.name, "--allow-gate-hosts", "127.0.0.0/8,::1")
+		"--hub-kubeconfig", hubKubeconfig, "--cluster-name", s.name)
 }
 
 func (c *cluster) runFleetwave(ctx context.Context, name, program, namespace string, args ...string) error {
@@ -61,5 +61,6 @@ func (c *cluster) runFleetwave(ctx context.Context, name, program, namespace str
 		"--leader-election-namespace", namespace,
 		"--health-probe-bind-address", process.ProbeAddress,
 		"--metrics-bind-address", "0",
+		"--allow-gate-hosts", "127.0.0.0/8,::1",
 	}, args...)})
 }

@@ -9,11 +9,14 @@ import (
 
 	"github.com/fleetwave/fleetwave/hub/internal/controller"
 	"github.com/fleetwave/fleetwave/pkg/daemon"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 func main() {
 	removalGrace := flag.Duration("removal-grace-period", 10*time.Minute, "How long a cluster that left its Placement keeps its ManifestWork.")
+	guard := &gate.Guard{}
+	guard.AddFlag(flag.CommandLine)
 	daemon.Main("fleetwave-hub", controller.ManagerOptions(), func(manager ctrl.Manager) error {
-		return controller.Setup(manager, *removalGrace)
+		return controller.Setup(manager, *removalGrace, guard)
 	})
 }

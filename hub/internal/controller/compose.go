@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -23,37 +24,85 @@ type composer struct {
 	reconciler *Reconciler
 	rollout    *v1alpha1.FleetRollout
 	seen       *observation
-	contents   map[string]*render.Content
+	contents   map[fleet.Variant]*render.Content
+	copies     map[[2]fleet.Variant]string
 	known      map[composeKey]composed
 }
 
 type composeKey struct {
 	attempt                                  v1alpha1.Attempt
 	soak                                     time.Duration
-	revision, stable, baseline               string
-	refresh, reverted, paused, prune         bool
+	revision, stable, baseline, secrets      fleet.Variant
+	haste                                    render.Haste
+	leftovers                                render.Leftovers
+	refresh, reverted, paused                bool
 	handingBack, previous, editedIn, mapping string
 }
 
 func (r *Reconciler) newComposer(rollout *v1alpha1.FleetRollout, seen *observation) *composer {
-	return &composer{reconciler: r, rollout: rollout, seen: seen, contents: map[string]*render.Content{}, known: map[composeKey]composed{}}
+	return &composer{
+		reconciler: r, rollout: rollout, seen: seen,
+		contents: map[fleet.Variant]*render.Content{}, copies: map[[2]fleet.Variant]string{}, known: map[composeKey]composed{},
+	}
 }
 
-// content returns nil for a revision that is gone.
-func (c *composer) content(name string) *render.Content {
-	if stored := c.seen.revisions[name]; stored != nil && c.contents[name] == nil {
-		c.contents[name] = c.reconciler.parse(stored, func() (*v1alpha1.FleetRevision, error) { return stored, nil }).content
+// patched returns a variant with its overrides applied, or nil if its revision is gone. Its inputs were checked before
+// it was first sent.
+func (c *composer) patched(v fleet.Variant) *render.Content {
+	if parsed := c.reconciler.stored(c.seen, v.Revision); parsed != nil {
+		if content, err := parsed.content.With(v.Inputs); err == nil {
+			return content
+		}
 	}
-	return c.contents[name]
+	return nil
+}
+
+// content returns a variant as it is delivered, or nil.
+func (c *composer) content(v fleet.Variant) *render.Content {
+	v.FirstSent = 0
+	content, known := c.contents[v]
+	if !known {
+		if content = c.patched(v); content != nil {
+			// It fails only on what cannot be written as JSON.
+			content, _ = content.Deliver(v.Copies)
+		}
+		c.contents[v] = content
+	}
+	return content
+}
+
+// withCopies completes the variant of a cluster that starts. A rollback has its own, and a first install no copies.
+func (c *composer) withCopies(order fleet.Order) fleet.Order {
+	record := &order.Record
+	if !order.Start || record.Rollback || record.Install {
+		return order
+	}
+	record.Copies = ""
+	key := [2]fleet.Variant{record.Variant, cmp.Or(record.Stable, record.Previous)}
+	if _, known := c.copies[key]; !known {
+		if next := c.patched(key[0]); next != nil {
+			c.copies[key] = next.Copies(c.patched(key[1]), key[1].Copies)
+		}
+	}
+	record.Copies = c.copies[key]
+	return order
 }
 
 // compose returns the spec that an order asks for. The work is nil if the cluster has none.
-func (c *composer) compose(order fleet.Order, work *sentWork) (composed, error) {
+func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.Leftovers) (composed, error) {
 	record := order.Record
 	key := composeKey{
-		attempt: record.Attempt, revision: record.Revision, stable: record.Stable, baseline: record.Baseline,
-		refresh: order.Refresh && c.content(record.Revision) != nil, reverted: record.Reverted, paused: order.Paused, prune: order.Prune,
+		attempt: record.Attempt, revision: record.Variant, stable: record.Stable, baseline: record.Baseline,
+		refresh: order.Refresh && c.content(record.Variant) != nil, reverted: record.Reverted, paused: order.Paused, leftovers: leftovers,
 		handingBack: fmt.Sprint(record.HandingBack), soak: order.Soak,
+	}
+	if record.KeepsSecrets {
+		key.secrets = record.Previous
+	}
+	if record.Rollback {
+		key.haste = render.RollingBack
+	} else if order.Expedited {
+		key.haste = render.Expedited
 	}
 	var previous render.Work
 	var resources render.Resources
@@ -73,10 +122,10 @@ func (c *composer) compose(order fleet.Order, work *sentWork) (composed, error) 
 	var err error
 	switch {
 	case key.refresh:
-		next.releases = len(c.content(record.Revision).Workloads())
+		next.releases = len(c.content(record.Variant).Workloads())
 		rendering, err = render.Render(render.Input{
-			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.rollout.Spec.Releases, Paused: order.Paused, Soak: order.Soak,
-			Revision: c.content(record.Revision), Stable: c.content(record.Stable), Baseline: c.content(record.Baseline),
+			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.liveReleases(), Paused: order.Paused, Haste: key.haste, Soak: order.Soak,
+			Revision: c.content(record.Variant), Stable: c.content(record.Stable), Baseline: c.content(record.Baseline), Secrets: c.content(key.secrets),
 			Reverted: record.Reverted, HandingBack: record.HandingBack,
 		})
 	case work != nil:
@@ -88,10 +137,7 @@ func (c *composer) compose(order fleet.Order, work *sentWork) (composed, error) 
 	if err != nil {
 		return next, err
 	}
-	if order.Prune {
-		previous = render.Work{}
-	}
-	if next.Work, err = rendering.Work(previous, c.rollout.Spec.ManifestWorkTemplate.DeleteOption, resources); err != nil {
+	if next.Work, err = rendering.Work(previous, leftovers, c.rollout.Spec.ManifestWorkTemplate.DeleteOption, resources); err != nil {
 		return next, invalidSpec{err}
 	}
 	if next.hash, err = next.Hash(); err != nil {
@@ -101,18 +147,27 @@ func (c *composer) compose(order fleet.Order, work *sentWork) (composed, error) 
 	return next, nil
 }
 
+// liveReleases has those from releaseDefaults too, unless the spec cannot be read.
+func (c *composer) liveReleases() []v1alpha1.Release {
+	if c.seen.wanted == nil {
+		return c.rollout.Spec.Releases
+	}
+	return c.seen.wanted.revision.Spec.Releases
+}
+
 // change returns the spec to write to an existing work, or nil if it has the right one. It also reports whether the
 // cluster has put its orphan rules into force, before which nothing may leave the work.
 func (c *composer) change(order fleet.Order, work *sentWork) (next *composed, orphaned bool, err error) {
-	prune := order.Prune && work.state.Kept > 0
-	order.Prune = false
-	spec, err := c.compose(order, work)
+	leftovers := render.Keep
+	if order.Prune && work.state.Kept > 0 {
+		leftovers = render.Shed
+	}
+	spec, err := c.compose(order, work, leftovers)
 	if err != nil {
 		return nil, false, err
 	}
-	orphaned = work.orphansAs(spec.Spec.DeleteOption)
-	if order.Prune = prune && orphaned; order.Prune {
-		if spec, err = c.compose(order, work); err != nil {
+	if orphaned = work.orphansAs(spec.Spec.DeleteOption); orphaned && leftovers == render.Shed {
+		if spec, err = c.compose(order, work, render.Prune); err != nil {
 			return nil, false, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
 const parallelWrites = 8
@@ -20,7 +21,7 @@ func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollou
 	var failures, others []write
 	for _, order := range orders {
 		work := seen.works[order.Cluster]
-		w, err := r.writeFor(composer, order, work)
+		w, err := r.writeFor(composer, composer.withCopies(order), work)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", order.Cluster, err)
@@ -47,7 +48,7 @@ func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollou
 func (r *Reconciler) writeFor(composer *composer, order fleet.Order, work *sentWork) (write, error) {
 	rollout := composer.rollout
 	if work == nil {
-		next, err := composer.compose(order, nil)
+		next, err := composer.compose(order, nil, render.Keep)
 		return func(ctx context.Context) error {
 			return inCluster(order.Cluster, r.createWork(ctx, rollout.Reference(), order, next))
 		}, err

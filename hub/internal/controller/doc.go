@@ -4,10 +4,13 @@ package controller
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/status;fleetrevisions/status,verbs=update;patch
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/finalizers,verbs=update
-// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrevisions,verbs=get;list;watch;create
+// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrevisions,verbs=get;list;watch;create;delete
+// +kubebuilder:rbac:groups=fleetwave.io,resources=rolloutapprovals,verbs=list;watch;delete
+// +kubebuilder:rbac:groups=fleetwave.io,resources=metrictemplates,verbs=get
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 // +kubebuilder:rbac:groups=fleetwave.io,resources=clusterrolloutstatuses,verbs=get;list;watch
-// +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions;managedclusters,verbs=get;list;watch
+// +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get;list;watch;create;patch;delete;execute-as
+// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions;managedclusters;managedclustersets;managedclustersetbindings,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 // Leader election.

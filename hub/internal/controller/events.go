@@ -31,11 +31,18 @@ func (r *Reconciler) announce(ctx context.Context, rollout *v1alpha1.FleetRollou
 		r.event(ctx, rollout, nil, corev1.EventTypeNormal, "AttemptStarted", "Reconcile", message)
 		return
 	}
+	if by := now.Actions.ExpeditedBy; by != before.Actions.ExpeditedBy {
+		r.event(ctx, rollout, nil, corev1.EventTypeNormal, "Expedited", "Reconcile", fmt.Sprintf("revision %d: expedited by %s", now.Revision, by))
+	}
 	for _, stage := range now.Stages {
+		approved := ""
+		if stage.ApprovedBy != "" {
+			approved = ", approved by " + stage.ApprovedBy
+		}
 		same := slices.ContainsFunc(before.Stages, func(old v1alpha1.StageStatus) bool { return old.Name == stage.Name && old.Wave == stage.Wave })
 		if stage.Wave != "" && !same && !rollout.Spec.Paused {
 			r.event(ctx, rollout, nil, corev1.EventTypeNormal, "WaveOpened", "Open "+stage.Name,
-				fmt.Sprintf("revision %d: stage %s: %s; %s", now.Revision, stage.Name, stage.Wave, fleet.Tally(stage.Summary)))
+				fmt.Sprintf("revision %d: stage %s: %s%s; %s", now.Revision, stage.Name, stage.Wave, approved, fleet.Tally(stage.Summary)))
 		}
 	}
 	if old, _ := condition.Summary(before.Conditions); reason != old && reason != v1alpha1.ReasonProgressing {

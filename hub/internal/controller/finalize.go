@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,6 +56,13 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	}
 	if waiting != "" {
 		return r.say(ctx, rollout, v1alpha1.ConditionReconciling, v1alpha1.ReasonDeleting, waiting)
+	}
+	approvals, err := r.approvals(ctx, rollout)
+	for i := range approvals {
+		err = errors.Join(err, client.IgnoreNotFound(r.client.Delete(ctx, approvals[i].DeepCopy())))
+	}
+	if err != nil {
+		return err
 	}
 	return client.IgnoreNotFound(r.setFinalizer(ctx, rollout, controllerutil.RemoveFinalizer))
 }

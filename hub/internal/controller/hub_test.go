@@ -28,6 +28,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/controller"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 const (
@@ -68,6 +69,7 @@ func idleHub(t *testing.T, groups ...string) *hub {
 	h.SetDefaultConsistentlyPollingInterval(50 * time.Millisecond)
 	h.RolloutReference = v1alpha1.RolloutReference{Namespace: "test-" + rand.String(6), Name: "store"}
 	h.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: h.Namespace}})
+	h.bind()
 	h.place(groups...)
 	return h
 }
@@ -108,7 +110,9 @@ func (h *hub) start(removalGrace time.Duration) {
 	options.Cache.ByObject[&v1alpha1.FleetRollout{}] = cache.ByObject{Field: fields.OneTermEqualSelector("metadata.namespace", h.Namespace)}
 	manager, err := ctrl.NewManager(config, options)
 	h.Expect(err).NotTo(HaveOccurred())
-	h.Expect(controller.Setup(manager, removalGrace)).To(Succeed())
+	guard := &gate.Guard{}
+	h.Expect(guard.Set("127.0.0.1")).To(Succeed())
+	h.Expect(controller.Setup(manager, removalGrace, guard)).To(Succeed())
 
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -17,7 +17,6 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
-	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -25,8 +24,11 @@ import (
 type observation struct {
 	stages []fleet.Stage
 	// invalid is the first mistake in the spec, if it has any.
-	invalid   error
-	reachable map[string]bool
+	invalid error
+	// wanted is the spec's revision, unless that is the mistake.
+	wanted    *parsedRevision
+	clusters  map[string]*clusterv1.ManagedCluster
+	approvals []v1alpha1.RolloutApproval
 	// works and reports are by cluster, revisions by name.
 	works     map[string]*sentWork
 	reports   map[string]*v1alpha1.ClusterRolloutStatus
@@ -38,7 +40,9 @@ func ofRollout(rollout v1alpha1.RolloutReference) []client.ListOption {
 }
 
 func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout) (*observation, error) {
-	seen := &observation{reachable: map[string]bool{}, revisions: map[string]*v1alpha1.FleetRevision{}}
+	seen := &observation{
+		invalid: fleet.CheckStages(rollout.Spec.PlacementRefs), clusters: map[string]*clusterv1.ManagedCluster{}, revisions: map[string]*v1alpha1.FleetRevision{},
+	}
 	for i, ref := range rollout.Spec.PlacementRefs {
 		path := field.NewPath("spec", "placementRefs").Index(i)
 		stage, err := r.observeStage(ctx, rollout.Namespace, ref, path)
@@ -56,7 +60,10 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 		return nil, fmt.Errorf("listing ManagedClusters: %w", err)
 	}
 	for i := range clusters.Items {
-		seen.reachable[clusters.Items[i].Name] = reachable(&clusters.Items[i])
+		seen.clusters[clusters.Items[i].Name] = &clusters.Items[i]
+	}
+	if err := r.checkBindings(ctx, rollout.Namespace, seen); err != nil {
+		return nil, err
 	}
 
 	var revisions v1alpha1.FleetRevisionList
@@ -72,6 +79,9 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	}
 
 	var err error
+	if seen.approvals, err = r.approvals(ctx, rollout); err != nil {
+		return nil, err
+	}
 	if seen.works, err = r.works(ctx, rollout.Reference()); err != nil {
 		return nil, err
 	}
@@ -80,11 +90,11 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 }
 
 func reachable(cluster *clusterv1.ManagedCluster) bool {
-	return meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
+	return cluster != nil && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
 }
 
 func (r *Reconciler) observeStage(ctx context.Context, namespace string, ref v1alpha1.Stage, path *field.Path) (fleet.Stage, error) {
-	stage := fleet.Stage{Name: ref.Name}
+	stage := fleet.Stage{Name: ref.Name, After: ref.After, AllowEmpty: ref.AllowEmpty, Approval: ref.Approval, Gates: ref.Gates}
 	placement := &clusterv1beta1.Placement{}
 	if err := r.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, placement); client.IgnoreNotFound(err) != nil {
 		return stage, fmt.Errorf("reading Placement %s: %w", ref.Name, err)
@@ -145,54 +155,14 @@ func (r *Reconciler) reports(ctx context.Context, rollout v1alpha1.RolloutRefere
 	return reports, nil
 }
 
-func (o *observation) facts(rollout *v1alpha1.FleetRollout, removalGrace time.Duration) fleet.Facts {
-	facts := fleet.Facts{
-		Rollout: rollout, Stages: o.stages, RemovalGrace: removalGrace,
-		Clusters: make(map[string]fleet.Cluster, len(o.works)), Revisions: make(map[string]fleet.Revision, len(o.revisions)),
+// approvals returns the newest first.
+func (r *Reconciler) approvals(ctx context.Context, rollout *v1alpha1.FleetRollout) ([]v1alpha1.RolloutApproval, error) {
+	var list v1alpha1.RolloutApprovalList
+	if err := r.client.List(ctx, &list, ofRollout(rollout.Reference())...); err != nil {
+		return nil, fmt.Errorf("listing RolloutApprovals: %w", err)
 	}
-	if o.invalid != nil {
-		facts.InvalidSpec = o.invalid.Error()
-	}
-	for name, stored := range o.revisions {
-		revision := fleet.Revision{Completed: stored.Status.CompletionTime != nil}
-		for _, release := range stored.Spec.Releases {
-			revision.Workloads = append(revision.Workloads, release.WorkloadRef)
-		}
-		facts.Revisions[name] = revision
-	}
-	for _, stage := range o.stages {
-		for _, clusters := range stage.Decisions {
-			for name := range clusters {
-				facts.Clusters[name] = fleet.Cluster{Reachable: o.reachable[name]}
-			}
-		}
-	}
-	for name, work := range o.works {
-		facts.Clusters[name] = o.cluster(name, work)
-	}
-	return facts
-}
-
-func (o *observation) cluster(name string, work *sentWork) fleet.Cluster {
-	cluster := fleet.Cluster{Reachable: o.reachable[name]}
-	switch {
-	case work.DeletionTimestamp != nil:
-		cluster.Unusable = fmt.Sprintf("ManifestWork %s is being deleted", work.Name)
-		return cluster
-	case work.unreadable != nil:
-		cluster.Unusable = fmt.Sprintf("ManifestWork %s: annotation %s: %v; restore it, or delete the work", work.Name, recordAnnotation, work.unreadable)
-		return cluster
-	}
-	report := o.reports[name]
-	cluster.Record, cluster.Applied = &work.state.Record, proof.Seen(work.ManifestWork, work.Generation)
-	cluster.Verdict = proof.Judge(work.ManifestWork, report, proof.Expected{Attempt: work.state.Attempt, Releases: work.state.Releases, Kept: work.state.Kept})
-	if work.edited() && cluster.Verdict.Outcome == proof.Healthy {
-		cluster.Verdict = proof.Verdict{Outcome: proof.Pending, Message: fmt.Sprintf("someone else changed ManifestWork %s", work.Name)}
-	}
-	if report != nil {
-		for _, release := range report.Status.Releases {
-			cluster.Reported = append(cluster.Reported, release.WorkloadRef)
-		}
-	}
-	return cluster
+	slices.SortFunc(list.Items, func(a, b v1alpha1.RolloutApproval) int {
+		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return list.Items, nil
 }

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
@@ -40,10 +41,23 @@ func (h *hub) setStatus(object client.Object, edit func()) {
 }
 
 func (h *hub) setAvailable(name string, available bool) {
-	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: h.cluster(name)}}
+	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: h.cluster(name), Labels: map[string]string{clusterv1beta2.ClusterSetLabel: h.Namespace}}}
 	h.setStatus(cluster, func() {
 		meta.SetStatusCondition(&cluster.Status.Conditions, condition(clusterv1.ManagedClusterConditionAvailable, available, 0))
 	})
+}
+
+// bind gives the namespace a set of its own name, which the test's clusters are in.
+func (h *hub) bind() {
+	h.create(&clusterv1beta2.ManagedClusterSet{ObjectMeta: metav1.ObjectMeta{Name: h.Namespace}})
+	h.create(&clusterv1beta2.ManagedClusterSetBinding{
+		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Namespace}, Spec: clusterv1beta2.ManagedClusterSetBindingSpec{ClusterSet: h.Namespace},
+	})
+}
+
+func (h *hub) label(name, key, value string) {
+	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: h.cluster(name)}}
+	h.change(cluster, func() { cluster.Labels[key] = value })
 }
 
 func (h *hub) register(name string) {

@@ -18,12 +18,14 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 // Reconciler drives every FleetRollout of a hub.
 type Reconciler struct {
 	// client reads its own writes. Otherwise a cluster that was just dispatched would seem to leave a slot free.
 	client   client.Client
+	gates    *gate.Runner
 	recorder events.EventRecorder
 	clock    clock.PassiveClock
 	// parsed remembers revisions, which are too large to parse for each event.
@@ -38,6 +40,7 @@ type invalidSpec struct{ error }
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	rollout := &v1alpha1.FleetRollout{}
 	if err := r.client.Get(ctx, request.NamespacedName, rollout); err != nil {
+		r.gates.Sync(ctx, request.NamespacedName, nil)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 
@@ -67,15 +70,11 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	if err != nil {
 		return 0, err
 	}
-	if seen.invalid == nil {
-		err := r.ensureAttempt(ctx, rollout, seen)
-		if invalid, ok := errors.AsType[invalidSpec](err); ok {
-			seen.invalid = invalid
-		} else if err != nil {
-			return 0, err
-		}
+	facts, err := r.ensureAttempt(ctx, rollout, seen)
+	if err != nil {
+		return 0, err
 	}
-	next := fleet.Plan(seen.facts(rollout, r.removalGrace), r.clock.Now())
+	next := fleet.Plan(facts, r.clock.Now())
 	if err := r.markCompleted(ctx, next.Status.Completed, seen); err != nil {
 		return 0, err
 	}
@@ -85,7 +84,26 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	} else if err != nil {
 		noteWriteError(&next.Status, rollout.Generation, err)
 	}
-	return next.RecheckAfter, errors.Join(err, r.writeStatus(ctx, rollout, next.Status))
+	if statusErr := r.writeStatus(ctx, rollout, next.Status); statusErr != nil {
+		return 0, errors.Join(err, statusErr)
+	}
+	// A reply is forgotten only once the status has counted it.
+	r.gates.Sync(ctx, client.ObjectKeyFromObject(rollout), next.Calls)
+	if err = errors.Join(err, r.removeAnnotations(ctx, rollout, next.Spent)); err != nil {
+		return 0, err
+	}
+	return next.RecheckAfter, r.trimHistory(ctx, rollout, seen, next.Obsolete)
+}
+
+func (r *Reconciler) removeAnnotations(ctx context.Context, rollout *v1alpha1.FleetRollout, keys []string) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	before := rollout.DeepCopy()
+	for _, key := range keys {
+		delete(rollout.Annotations, key)
+	}
+	return r.client.Patch(ctx, rollout, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 func (r *Reconciler) setFinalizer(ctx context.Context, rollout *v1alpha1.FleetRollout, change func(client.Object, string) bool) error {

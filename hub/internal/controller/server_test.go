@@ -102,7 +102,7 @@ var startServer = sync.OnceValue(func() error {
 		BinaryAssetsDirectory: assets, UseExistingCluster: ptr.To(false), ErrorIfCRDPathMissing: true,
 		CRDDirectoryPaths: []string{filepath.Join(root, "manifests", "crds")},
 	}
-	for _, dir := range []string{"cluster/v1", "cluster/v1beta1", "work/v1", "work/v1alpha1"} {
+	for _, dir := range []string{"cluster/v1", "cluster/v1beta1", "cluster/v1beta2", "work/v1", "work/v1alpha1"} {
 		environment.CRDDirectoryPaths = append(environment.CRDDirectoryPaths, filepath.Join(ocm, dir))
 	}
 	// OpenShift turns this on, and it asks more rights of whoever sets an owner.

@@ -3,12 +3,15 @@ package controller
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
@@ -16,6 +19,7 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -25,8 +29,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 const (
@@ -38,7 +44,8 @@ const (
 func ManagerOptions() ctrl.Options {
 	scheme := runtime.NewScheme()
 	ours, err := labels.NewRequirement(v1alpha1.RolloutLabel, selection.Exists, nil)
-	utilruntime.Must(errors.Join(err, v1alpha1.AddToScheme(scheme), workv1.Install(scheme), clusterv1.Install(scheme), clusterv1beta1.Install(scheme)))
+	utilruntime.Must(errors.Join(err, v1alpha1.AddToScheme(scheme), workv1.Install(scheme), clusterv1.Install(scheme), clusterv1beta1.Install(scheme),
+		clusterv1beta2.Install(scheme), corev1.AddToScheme(scheme)))
 	return ctrl.Options{
 		Scheme: scheme,
 		Cache: cache.Options{
@@ -50,14 +57,19 @@ func ManagerOptions() ctrl.Options {
 }
 
 // Setup adds the controller to a manager that was made with ManagerOptions.
-func Setup(manager ctrl.Manager, removalGrace time.Duration) error {
+func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) error {
+	caller, replies := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard}, make(chan event.TypedGenericEvent[types.NamespacedName])
 	r := &Reconciler{
+		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
+			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
+		}),
 		client:       manager.GetClient(),
 		recorder:     manager.GetEventRecorder("fleetwave-hub"),
 		clock:        clock.RealClock{},
 		parsed:       lru.New(512),
 		removalGrace: removalGrace,
 	}
+	everyRollout := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.rolloutsUsing(ctx, "", "") })
 	b := ctrl.NewControllerManagedBy(manager).
 		For(&v1alpha1.FleetRollout{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
 		Watches(&clusterv1beta1.Placement{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
@@ -66,11 +78,15 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration) error {
 		Watches(&clusterv1beta1.PlacementDecision{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
 			return r.rolloutsUsing(ctx, o.GetNamespace(), o.GetLabels()[clusterv1beta1.PlacementLabel])
 		})).
-		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
-			return r.rolloutsUsing(ctx, "", "")
-		}), builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-			return reachable(e.ObjectOld.(*clusterv1.ManagedCluster)) != reachable(e.ObjectNew.(*clusterv1.ManagedCluster))
+		Watches(&clusterv1.ManagedCluster{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+			before, after := e.ObjectOld.(*clusterv1.ManagedCluster), e.ObjectNew.(*clusterv1.ManagedCluster)
+			return reachable(before) != reachable(after) || !maps.Equal(before.Labels, after.Labels) || !slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims)
 		}})).
+		Watches(&clusterv1beta2.ManagedClusterSet{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&clusterv1beta2.ManagedClusterSetBinding{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		WatchesRawSource(source.Channel(replies, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
+			return []ctrl.Request{{NamespacedName: owner}}
+		}))).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
 			// The default backs off to a quarter of an hour, in which deadlines and soaks would end unseen.
@@ -79,22 +95,29 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration) error {
 			ReconciliationTimeout: 5 * time.Minute,
 		})
 
-	for _, labelled := range []client.Object{&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{}} {
-		err := manager.GetFieldIndexer().IndexField(context.Background(), labelled, rolloutIndex, func(o client.Object) []string {
-			rollout, _ := v1alpha1.RolloutOf(o.GetLabels())
+	for _, part := range []client.Object{&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{}, &v1alpha1.RolloutApproval{}} {
+		err := manager.GetFieldIndexer().IndexField(context.Background(), part, rolloutIndex, func(o client.Object) []string {
+			rollout, _ := rolloutOf(o)
 			return []string{rollout.Namespace + "/" + rollout.Name}
 		})
 		if err != nil {
 			return err
 		}
-		b = b.Watches(labelled, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
-			if rollout, ok := v1alpha1.RolloutOf(o.GetLabels()); ok {
+		b = b.Watches(part, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
+			if rollout, ok := rolloutOf(o); ok {
 				return []ctrl.Request{{NamespacedName: client.ObjectKey(rollout)}}
 			}
 			return nil
 		}))
 	}
 	return b.Complete(r)
+}
+
+func rolloutOf(o client.Object) (v1alpha1.RolloutReference, bool) {
+	if approval, ok := o.(*v1alpha1.RolloutApproval); ok {
+		return v1alpha1.RolloutReference{Namespace: approval.Namespace, Name: approval.Spec.Rollout}, true
+	}
+	return v1alpha1.RolloutOf(o.GetLabels())
 }
 
 // rolloutsUsing returns the rollouts that name a Placement, or with no namespace all of them.

@@ -110,7 +110,7 @@ func (h *hub) apply(name string) {
 			conditions := []metav1.Condition{condition(workv1.ManifestApplied, true, work.Generation)}
 			config, _ := render.ConfigFor(id, work.Spec.ManifestConfigs)
 			for _, rule := range config.ConditionRules {
-				conditions = append(conditions, condition(rule.Condition, rule.Condition != render.ConditionStuck, work.Generation))
+				conditions = append(conditions, condition(rule.Condition, rule.Condition != render.ConditionStuck && rule.Condition != render.ConditionFailed, work.Generation))
 			}
 			work.Status.ResourceStatus.Manifests = append(work.Status.ResourceStatus.Manifests, workv1.ManifestCondition{
 				Conditions: conditions,

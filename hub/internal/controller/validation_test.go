@@ -89,7 +89,7 @@ func rolloutMistakes() []mistake {
 		{stage, strings.Join(stages, ", "), "spec.placementRefs: Too many"},
 		{"name: prod", `name: ""`, "spec.placementRefs[0].name"},
 		{"name: prod", "name: " + long(253), "spec.placementRefs[0].name"},
-		{"onFailure: Halt", "onFailure: Rollback", "spec.onFailure"},
+		{"onFailure: Halt", "onFailure: Revert", "spec.onFailure"},
 		{"Foreground", "Orphan", "spec.cascadeDeletionPolicy"},
 		tooMany("releases", "{"+workloadRef+"}", 64, "spec.releases"),
 		{"type: All", "type: Sideways", strategy + ".type"},

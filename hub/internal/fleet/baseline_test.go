@@ -41,7 +41,7 @@ func TestStableAndBaseline(t *testing.T) {
 			w := installed(t, oneByOne, "a b")
 			w.release("v2")
 			c.history(w)
-			w.Expect(w.order("a").Record).To(And(HaveField("Stable", c.stable), HaveField("Baseline", c.baseline)))
+			w.Expect(w.order("a").Record).To(And(HaveField("Stable.Revision", c.stable), HaveField("Baseline.Revision", c.baseline)))
 		})
 	}
 }
@@ -57,7 +57,7 @@ func TestPruneWaitsForTheFleet(t *testing.T) {
 func TestWithdrawnReleaseIsHandedBackBeforeTheClusterPasses(t *testing.T) {
 	web := []v1alpha1.WorkloadReference{{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "apps", Name: "web"}}
 	w := installed(t, oneByOne, "a b")
-	w.Revisions["v1"] = fleet.Revision{Completed: true, Workloads: web}
+	w.Revisions["v1"] = fleet.Revision{CompletedAttempt: 1, Workloads: web}
 	w.edit("a", func(c *fleet.Cluster) { c.Reported = web })
 	w.Expect(w.report(healthy, w.release("v2")...)).To(BeEmpty())
 	w.expectDetail("a", v1alpha1.ClusterProgressing, "waiting for fleetwave-agent to hand back Deployment apps/web")

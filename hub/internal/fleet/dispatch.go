@@ -12,7 +12,7 @@ import (
 // joins reports whether a cluster must install the last completed revision before it takes its turn.
 func (p *planner) joins(m *member) bool {
 	completed := p.Status.Completed
-	if m.record != nil || m.Unusable != "" || completed == nil || completed.RevisionName == p.Status.RevisionName {
+	if m.record != nil || m.Unusable+m.Uninstallable != "" || m.skipped || completed == nil || completed.RevisionName == p.Status.RevisionName && !p.rollsBack() {
 		return false
 	}
 	_, exists := p.Revisions[completed.RevisionName]
@@ -20,41 +20,56 @@ func (p *planner) joins(m *member) bool {
 }
 
 // start sends joiners their install, and the waves their attempt. A breach in one stage stops them all, since all
-// carry the same revision. It does not stop an install, which is of a revision that the fleet has completed.
+// carry the same revision. It does not stop an install, which is of a revision that the fleet has completed. A rollback
+// goes by the works, so it needs neither the decisions nor a valid spec.
 func (p *planner) start() {
-	if p.Rollout.Spec.Paused || !p.membershipKnown() {
+	if p.paused() {
 		return
 	}
 	for _, m := range p.members {
-		if m.Reachable && p.joins(m) {
-			p.dispatch(m, *p.Status.Completed)
-			m.record.Install, m.record.Stable, m.record.Baseline = true, m.record.Revision, m.record.Revision
+		if completed := p.Status.Completed; p.membershipKnown() && m.Reachable && p.joins(m) {
+			p.dispatch(m)
+			r, installed := m.record, Variant{Revision: completed.RevisionName, Inputs: m.InstallInputs, FirstSent: completed.Attempt.Number}
+			r.Attempt, r.Install, r.Variant, r.Stable, r.Baseline = completed.Attempt, true, installed, installed, installed
 		}
 	}
+	if p.rollsBack() {
+		p.recall()
+	} else if !p.membershipKnown() || p.Status.Actions.Aborted || p.gateFailure()+p.stranded != "" {
+		return
+	}
 	for i, result := range p.waves {
-		// Under All, a stage's own breach stops nothing.
-		if slices.ContainsFunc(p.waves[:i], breached) || slices.ContainsFunc(p.waves[i+1:], breached) {
+		// Under All, a stage's own breach stops nothing, unless all is about to be taken back.
+		own := breached(result) && p.Rollout.Spec.OnFailure == v1alpha1.FailureRollback
+		if own || p.holds[i].message != "" || slices.ContainsFunc(p.waves[:i], breached) || slices.ContainsFunc(p.waves[i+1:], breached) {
 			continue
 		}
 		for _, name := range result.Start {
-			p.dispatch(p.byName[name], p.Status.RevisionAttempt)
+			p.dispatch(p.byName[name])
 		}
 	}
 }
 
 func breached(result wave.Result) bool { return result.Breach != "" }
 
-func (p *planner) dispatch(m *member, attempt v1alpha1.RevisionAttempt) {
+func (p *planner) dispatch(m *member) {
 	p.lastDispatch++
+	status := p.Status
 	next := &Record{
-		Attempt: attempt.Attempt, Revision: attempt.RevisionName, Dispatch: p.lastDispatch,
-		Stage: p.Stages[m.stage].Name, Group: m.group, Since: p.now,
+		Attempt: status.Attempt, Variant: Variant{Revision: status.RevisionName, Inputs: m.Inputs, FirstSent: status.Attempt.Number},
+		Dispatch: p.lastDispatch, Stage: p.Stages[m.stage].Name, Group: m.group, Since: p.now,
 	}
 	if last := m.record; last != nil {
 		next.Stable, next.Baseline = p.stableAndBaseline(m)
 		if m.Verdict.Outcome == proof.Healthy && !last.Reverted {
 			// Its soak was cut short or its deadline missed, but this is what it runs.
-			next.Stable = last.Revision
+			next.Stable = last.Variant
+		}
+		if next.Rollback = p.rollsBack(); next.Rollback {
+			next.Variant = next.Baseline
+		}
+		if next.Previous, next.KeepsSecrets = last.Variant, next.Revision != status.SpecRevisionName; next.KeepsSecrets && last.KeepsSecrets {
+			next.Previous = last.Previous
 		}
 		for _, workload := range slices.Concat(last.HandingBack, p.Revisions[last.Revision].Workloads) {
 			if !slices.Contains(p.Revisions[next.Revision].Workloads, workload) {
@@ -65,13 +80,18 @@ func (p *planner) dispatch(m *member, attempt v1alpha1.RevisionAttempt) {
 	m.record, m.finished, m.started = next, false, true
 }
 
-// stableAndBaseline brings a record's two revisions up to date.
-func (p *planner) stableAndBaseline(m *member) (stable, baseline string) {
+// stableAndBaseline brings a record's two variants up to date. The fleet may have completed the revision only before,
+// with other inputs, and that does not count.
+func (p *planner) stableAndBaseline(m *member) (stable, baseline Variant) {
 	stable, baseline = m.record.Stable, m.record.Baseline
 	if m.finished {
-		stable = m.record.Revision
+		stable = m.record.Variant
 	}
-	if completed := p.Status.Completed; p.Revisions[stable].Completed || completed != nil && completed.RevisionName == stable {
+	completedIn := p.Revisions[stable.Revision].CompletedAttempt
+	if completed := p.Status.Completed; completed != nil && completed.RevisionName == stable.Revision {
+		completedIn = completed.Attempt.Number
+	}
+	if completedIn > 0 && completedIn >= stable.FirstSent {
 		baseline = stable
 	}
 	return stable, baseline
@@ -87,14 +107,15 @@ func (p *planner) order() {
 			m.record.HealthySince = m.Record.HealthySince
 		}
 		order := Order{
-			Cluster: m.name,
-			Start:   m.started,
-			Changed: !reflect.DeepEqual(m.record, m.Record),
-			Paused:  p.Rollout.Spec.Paused && !m.finished,
-			Prune:   m.finished && p.onAttempt(m) && p.Status.Completed != nil && p.Status.Completed.Attempt == p.Status.Attempt,
-			Soak:    p.Stages[m.stage].Strategy.Soak,
-			Remove:  m.remove,
-			Record:  *m.record,
+			Cluster:   m.name,
+			Start:     m.started,
+			Changed:   !reflect.DeepEqual(m.record, m.Record),
+			Paused:    p.paused() && !m.finished,
+			Expedited: p.expedited() && p.onAttempt(m),
+			Prune:     m.finished && p.onAttempt(m) && (p.Status.Outcome == v1alpha1.OutcomeCompleted || p.Status.Outcome == v1alpha1.OutcomeRolledBack),
+			Soak:      p.Stages[m.stage].Strategy.Soak,
+			Remove:    m.remove,
+			Record:    *m.record,
 		}
 		if p.InvalidSpec != "" && !m.inFlight() && !order.Changed {
 			continue

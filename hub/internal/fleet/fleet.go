@@ -1,8 +1,10 @@
-// Package fleet decides what each cluster of a rollout is sent next, and sums up the fleet. It holds no client: Plan
-// takes the facts and the time.
+// Package fleet decides what each cluster of a rollout is sent next, and sums up the fleet. It holds no client: Next
+// and Plan take the facts and the time.
 package fleet
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -11,6 +13,8 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 // Facts is a rollout and what the hub sees of its fleet.
@@ -25,13 +29,25 @@ type Facts struct {
 	Revisions map[string]Revision
 	// InvalidSpec says what is wrong with the spec. The stored attempt then goes on only in the clusters that have begun it.
 	InvalidSpec string
+	// Wanted names the spec's revision, or is "" if that is what is wrong.
+	Wanted string
+	// Sent and Reported are the latest attempts on any work, and in any report.
+	Sent, Reported v1alpha1.Attempt
+	// Approvals are the rollout's, for any attempt.
+	Approvals []v1alpha1.RolloutApprovalSpec
+	// Replies are those to the calls of earlier decisions, by ID.
+	Replies map[string]gate.Reply
 	// RemovalGrace is how long a cluster that left keeps its work.
 	RemovalGrace time.Duration
 }
 
 // Stage is one entry of spec.placementRefs.
 type Stage struct {
-	Name string
+	Name       string
+	After      []string
+	AllowEmpty bool
+	Approval   v1alpha1.ApprovalPolicy
+	Gates      *v1alpha1.FleetGates
 	// Strategy has no type if it is what makes the spec invalid.
 	Strategy         wave.Strategy
 	ClustersPerGroup intstr.IntOrString
@@ -43,6 +59,12 @@ type Stage struct {
 // Cluster is one managed cluster.
 type Cluster struct {
 	Reachable bool
+	// Selected is true if some stage's decisions list it. Only then are its inputs known.
+	Selected bool
+	// Inputs are what the attempt's revision would take from it now, unless Unrenderable says why that cannot be done.
+	Inputs, Unrenderable string
+	// InstallInputs are the same for the last completed revision.
+	InstallInputs, Uninstallable string
 	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.
 	Unusable string
 	// Record is nil if it has no usable work. The fields below are then unset.
@@ -56,8 +78,10 @@ type Cluster struct {
 
 // Revision is what planning needs of a FleetRevision.
 type Revision struct {
-	Completed bool
-	Workloads []v1alpha1.WorkloadReference
+	Number int64
+	// CompletedAttempt is the number of the last attempt in which the fleet completed it, or 0.
+	CompletedAttempt int64
+	Workloads        []v1alpha1.WorkloadReference
 }
 
 // Order is the wanted state of one cluster's work.
@@ -72,6 +96,8 @@ type Order struct {
 	Refresh bool
 	// Paused holds the cluster's releases.
 	Paused bool
+	// Expedited drops their timers.
+	Expedited bool
 	// Soak is how long they watch their pods after success.
 	Soak time.Duration
 	// Prune drops the objects that only earlier revisions had.
@@ -85,6 +111,10 @@ type Decision struct {
 	// Orders has an entry for each work that exists or should. Failures must be stored before any cluster starts.
 	Orders []Order
 	Status v1alpha1.FleetRolloutStatus
+	// Calls are the gates' calls that should be under way.
+	Calls []gate.Call
+	// Spent are annotations to remove, and Obsolete are revisions to delete, once all else is stored.
+	Spent, Obsolete []string
 	// RecheckAfter is when a timer runs out, or 0 if none runs.
 	RecheckAfter time.Duration
 }
@@ -100,8 +130,12 @@ type planner struct {
 	// invalid and uncertain hold the first such problem of any stage. Either stops every start and every removal: a
 	// cluster belongs to the first stage that selects it, so a doubt about one stage is a doubt about all.
 	invalid, uncertain string
-	// heldRemoval says why leavers keep their works past the grace period.
-	heldRemoval string
+	// holds has an entry for each stage. stranded names one that others wait for, and that can no longer succeed.
+	holds    []hold
+	stranded string
+	// removalHeld is true if leavers keep their works past the grace period.
+	removalHeld bool
+	remarks     []string
 	// finished holds the dispatches that the stored status lists.
 	finished     cpuset.CPUSet
 	lastDispatch int
@@ -109,23 +143,39 @@ type planner struct {
 
 // Plan works out the next step for a whole fleet.
 func Plan(facts Facts, now time.Time) Decision {
-	p := &planner{Facts: facts, now: now.UTC(), invalid: facts.InvalidSpec}
+	p := &planner{Facts: facts, now: now.UTC()}
 	p.Status = *facts.Rollout.Status.DeepCopy()
+	p.Status.ObservedGeneration = facts.Rollout.Generation
+	if facts.restored() {
+		condition.Set(&p.Status.Conditions, facts.Rollout.Generation, v1alpha1.ConditionStalled, v1alpha1.ReasonHubRestored, fmt.Sprintf(
+			"clusters have seen attempt %d, which this hub has not, so it may have been restored from a backup; nothing is written. "+
+				"Check that the spec is the one you want, and release it with: %s", facts.furthest().Number, facts.command(v1alpha1.RetryAnnotation)))
+		return p.Decision
+	}
+	if !withdraws(p.Status) {
+		p.InvalidSpec = cmp.Or(p.InvalidSpec, p.unrenderable())
+	}
+	p.invalid = p.InvalidSpec
+	p.takeActions()
 	p.notePause()
+	p.adjustStages()
 	p.enrol()
 	for _, m := range p.members {
 		p.weigh(m)
 	}
 	p.planWaves()
 	p.recordFinished()
+	p.holdStages()
 	p.start()
-	complete := p.complete()
-	if complete {
-		p.Status.Completed = p.Status.RevisionAttempt.DeepCopy()
-	}
+	complete := p.noteOutcome()
 	p.planRemovals()
 	p.order()
+	p.trimHistory()
 	p.summarize(complete)
+	if p.Status.Outcome != facts.Rollout.Status.Outcome || p.paused() != (facts.Rollout.Spec.Paused || facts.Rollout.Status.Actions.Paused) {
+		// Another attempt may be due.
+		p.RecheckAfter = time.Millisecond
+	}
 	return p.Decision
 }
 

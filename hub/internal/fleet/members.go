@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/cpuset"
 
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -27,7 +30,7 @@ type member struct {
 	record   *Record
 	finished bool
 
-	started, blocks, remove bool
+	skipped, started, blocks, remove bool
 }
 
 func (m *member) inFlight() bool { return m.record != nil && !m.finished && m.record.Failure == "" }
@@ -50,6 +53,7 @@ func (p *planner) enrol() {
 	p.byName = make(map[string]*member, len(p.Clusters))
 	for _, name := range slices.Sorted(maps.Keys(p.Clusters)) {
 		m := &member{Cluster: p.Clusters[name], name: name}
+		_, m.skipped = slices.BinarySearch(p.Status.Actions.SkippedClusters, name)
 		if m.Record != nil {
 			record := *m.Record
 			m.record, m.finished = &record, record.Failure == "" && p.finished.Contains(record.Dispatch)
@@ -119,25 +123,43 @@ func (p *planner) planRemovals() {
 		}
 		works++
 	}
-	if len(leavers) > massRemoval && 3*len(leavers) > works {
-		p.heldRemoval = fmt.Sprintf("%d of %d clusters left at once, so none is removed; if that is meant, delete their ManifestWorks named %s",
-			len(leavers), works, p.Rollout.Reference().WorkName())
-		return
-	}
-	// A record has only the stage at dispatch, so any empty Placement may be the one that lost a leaver.
-	if i := slices.IndexFunc(p.Stages, selectsNothing); i >= 0 && len(leavers) > 0 {
-		p.heldRemoval = fmt.Sprintf("Placement %s selects no cluster, so none that left is removed; if that is meant, drop it from placementRefs", p.Stages[i].Name)
-		return
-	}
+	p.holdRemoval(leavers, works)
 	for _, m := range leavers {
 		switch {
-		case m.inFlight(), p.Rollout.Spec.Paused:
+		case m.inFlight(), p.paused(), p.removalHeld && !p.confirmed(m):
 		case p.onAttempt(m) && m.record.Failure != "" && p.breach() != "":
 			// Its failure would go with its work, and the rollout would go on.
 		default:
 			m.remove = p.reached(m.record.LeftAt.Add(p.RemovalGrace))
 		}
 	}
+}
+
+func (p *planner) confirmed(m *member) bool {
+	return p.Status.RemovalConfirmedTime != nil && !m.record.LeftAt.Truncate(time.Microsecond).After(p.Status.RemovalConfirmedTime.Time)
+}
+
+// holdRemoval waits for an operator where so many leave that it looks like a mistake.
+func (p *planner) holdRemoval(leavers []*member, works int) {
+	waiting := len(slices.DeleteFunc(slices.Clone(leavers), p.confirmed))
+	why := ""
+	// A record has only the stage at dispatch, so any empty Placement may be the one that lost a leaver.
+	switch empty := slices.IndexFunc(p.Stages, func(s Stage) bool { return !s.AllowEmpty && selectsNothing(s) }); {
+	case waiting > massRemoval && 3*waiting > works:
+		why = fmt.Sprintf("%d of %d clusters left at once, so none is removed", waiting, works)
+	case waiting > 0 && (empty >= 0 || waiting == works):
+		why = fmt.Sprintf("Placement %s selects no cluster, so none that left is removed", p.Stages[max(0, empty)].Name)
+	default:
+		return
+	}
+	count := strconv.Itoa(waiting)
+	if given, ordered := p.ordered(v1alpha1.ConfirmRemovalAnnotation); ordered && given == count {
+		p.Status.RemovalConfirmedTime = &metav1.MicroTime{Time: p.now.Truncate(time.Microsecond)}
+		p.Spent = append(p.Spent, v1alpha1.ConfirmRemovalAnnotation)
+		return
+	}
+	p.removalHeld = true
+	p.remark(why + "; if that is meant: " + p.command(v1alpha1.ConfirmRemovalAnnotation, count))
 }
 
 func selectsNothing(stage Stage) bool {

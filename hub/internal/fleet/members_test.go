@@ -20,7 +20,7 @@ func TestJoinerInstallsTheCompletedRevisionAndThenTakesItsTurn(t *testing.T) {
 
 	w.Expect(w.report(healthy, "a")).To(BeEmpty(), "b still has the slot")
 	w.Expect(w.report(healthy, "b")).To(ConsistOf("a"))
-	w.Expect(w.order("a").Record).To(And(HaveField("Revision", "v2"), HaveField("Stable", "v1"), HaveField("Baseline", "v1")))
+	w.Expect(w.order("a").Record).To(And(HaveField("Revision", "v2"), HaveField("Stable.Revision", "v1"), HaveField("Baseline.Revision", "v1")))
 }
 
 func TestJoinerOfAHaltedRolloutNeverGetsTheBadRevision(t *testing.T) {

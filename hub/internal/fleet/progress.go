@@ -25,7 +25,7 @@ func (p *planner) notePause() {
 		Type: v1alpha1.ConditionPaused, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonNotPaused,
 		ObservedGeneration: p.Rollout.Generation, LastTransitionTime: metav1.NewTime(p.now.Truncate(time.Second)),
 	}
-	if p.Rollout.Spec.Paused {
+	if p.paused() {
 		paused.Status, paused.Reason = metav1.ConditionTrue, v1alpha1.ReasonPaused
 	}
 	meta.SetStatusCondition(&p.Status.Conditions, paused)
@@ -33,7 +33,7 @@ func (p *planner) notePause() {
 
 // deadlineStart returns the time from which a cluster's deadline counts.
 func (p *planner) deadlineStart(m *member) time.Time {
-	if p.Rollout.Spec.Paused {
+	if p.paused() {
 		return p.now
 	}
 	if resumed := meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionPaused).LastTransitionTime; resumed.After(m.record.Since) {
@@ -56,13 +56,17 @@ func (p *planner) weigh(m *member) {
 	}
 	if verdict.Reverts && !record.Reverted {
 		// The agent knows best what its pods return to: it may have finished a revision that the hub gave up on.
-		if _, exists := p.Revisions[verdict.Stable]; exists {
-			record.Stable = verdict.Stable
+		for _, known := range []Variant{record.Previous, record.Baseline} {
+			if _, exists := p.Revisions[known.Revision]; exists && known.Revision == verdict.Stable && record.Stable.Revision != verdict.Stable {
+				record.Stable = known
+			}
 		}
 		record.Reverted = true
 	}
 
 	switch {
+	case record.Failure != "" && record.Rollback && m.healthy():
+		record.Failure, m.finished = "", true
 	case record.Failure != "":
 	case verdict.Outcome == proof.Failed, verdict.FailsAfter > 0 && p.reached(p.deadlineStart(m).Add(verdict.FailsAfter)):
 		m.fail(verdict.Message)
@@ -115,9 +119,14 @@ func (p *planner) planWaves() {
 	stages := make([]wave.Stage, len(p.Stages))
 	for i, stage := range p.Stages {
 		stages[i] = wave.Stage{Strategy: stage.Strategy, ClustersPerGroup: stage.ClustersPerGroup, Groups: map[wave.GroupKey][]wave.Cluster{}}
+		stages[i].GroupByGroup = stage.Gates != nil || stage.Approval == v1alpha1.ApprovePerGroup
 	}
 	for _, m := range p.members {
-		stages[m.stage].Groups[m.group] = append(stages[m.stage].Groups[m.group], p.inWave(m))
+		group, c := m.group, p.inWave(m)
+		if p.rollsBack() {
+			group, c = p.inRollback(m, c)
+		}
+		stages[m.stage].Groups[group] = append(stages[m.stage].Groups[group], c)
 	}
 	for _, stage := range stages {
 		if stage.Strategy.Type == "" {
@@ -137,7 +146,7 @@ func (p *planner) planWaves() {
 		for _, name := range result.Blockers {
 			p.byName[name].blocks = true
 		}
-		if !p.Rollout.Spec.Paused || stage.Strategy.Soak > 0 {
+		if !p.paused() || stage.Strategy.Soak > 0 {
 			p.recheckAfter(result.RecheckAfter)
 		}
 		p.waves = append(p.waves, result)
@@ -155,6 +164,8 @@ func (p *planner) inWave(m *member) wave.Cluster {
 		c.Absence = wave.Held
 	}
 	switch current := p.onAttempt(m); {
+	case m.skipped:
+		c.State = wave.Succeeded
 	case m.inFlight() && !m.record.Install:
 		c.State, c.Since, c.Superseded = wave.Progressing, p.deadlineStart(m), !current
 		if !m.record.HealthySince.IsZero() {
@@ -166,18 +177,4 @@ func (p *planner) inWave(m *member) wave.Cluster {
 		c.State = wave.Failed
 	}
 	return c
-}
-
-// breach says which stage is over budget, or returns "".
-func (p *planner) breach() string {
-	if i := slices.IndexFunc(p.waves, breached); i >= 0 {
-		return fmt.Sprintf("stage %s: %s", p.Stages[i].Name, p.waves[i].Breach)
-	}
-	return ""
-}
-
-func (p *planner) complete() bool {
-	return p.membershipKnown() && p.breach() == "" &&
-		!slices.ContainsFunc(p.waves, func(r wave.Result) bool { return r.Wave != "" }) &&
-		slices.ContainsFunc(p.members, func(m *member) bool { return p.onAttempt(m) && m.finished })
 }

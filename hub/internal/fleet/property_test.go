@@ -103,7 +103,8 @@ func (s *simulation) attempt() int64 { return s.Rollout.Status.Attempt.Number }
 // run returns the reason with which the rollout ends. The hub plans only when a fact changes or its own timer asks, so
 // a missing timer shows as a difference from the oracle.
 func (s *simulation) run() string {
-	s.newAttempt("v1")
+	s.submit("v1")
+	s.plan()
 	for second := range duration {
 		s.now = s.now.Add(time.Second)
 		wasPaused := s.Rollout.Spec.Paused
@@ -147,7 +148,10 @@ func (s *simulation) tally() (counts [3]int32) {
 func (s *simulation) disturb(calm bool) bool {
 	told := len(s.story)
 	if s.random.IntN(35) == 0 {
-		s.newAttempt(oneOf(s.random, s.Rollout.Status.RevisionName, "v1", "v2", "v3", "v4"))
+		// Going back to the baseline is a rollback, which TestRandomRollouts covers.
+		if s.submit(oneOf(s.random, s.Wanted, fmt.Sprint("v", s.numbered+1))); !s.plan() {
+			s.t.Fatal("no attempt began")
+		}
 		s.tell("attempt %d at %s", s.attempt(), s.Rollout.Status.RevisionName)
 	}
 	if paused := &s.Rollout.Spec.Paused; *paused && (calm || s.random.IntN(6) == 0) || !calm && s.random.IntN(50) == 0 {
@@ -262,7 +266,7 @@ func (s *simulation) check(order fleet.Order) {
 	s.Expect(c.reachable && !s.Rollout.Spec.Paused).To(BeTrue(), "%s starts while unreachable or paused", c.name)
 	if next.install {
 		s.Expect(c.trial).To(BeNil(), "only a cluster with no work may go outside the waves")
-		s.Expect(s.Revisions[order.Record.Revision].Completed).To(BeTrue(), "%s installs a revision that the fleet never completed", c.name)
+		s.Expect(s.Revisions[order.Record.Revision].CompletedAttempt).To(BeNumerically(">", 0), "%s installs a revision that the fleet never completed", c.name)
 	} else {
 		s.Expect(mayStart(s.stages, c, next.attempt)).To(Succeed(), "starting %s", c.name)
 	}

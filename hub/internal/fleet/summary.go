@@ -35,6 +35,13 @@ type detail struct {
 
 func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 	record := m.record
+	if m.skipped && (!p.onAttempt(m) || !m.finished) {
+		return v1alpha1.ClusterSkipped, leftOut, "skipped by an operator"
+	} else if p.rollsBack() {
+		if state, r, message, ok := p.describeRollback(m); ok {
+			return state, r, message
+		}
+	}
 	if p.onAttempt(m) {
 		switch {
 		case m.finished && !record.LeftAt.IsZero():
@@ -58,12 +65,13 @@ func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 	}
 
 	state, r, message := v1alpha1.ClusterWaiting, unlisted, ""
+	m.blocks = m.blocks && p.holds[m.stage].message == ""
 	switch {
 	case !m.Reachable && m.blocks:
 		state, message = v1alpha1.ClusterUnreachable, "unreachable, and in a mandatory group"
 	case !m.Reachable:
 		state, r, message = v1alpha1.ClusterUnreachable, leftOut, "unreachable; it catches up when it returns"
-	case m.left() && p.membershipKnown():
+	case m.left() && p.membershipKnown() && !p.rollsBack():
 		state, r, message = v1alpha1.ClusterSkipped, leftOut, p.leaving(m)
 	case m.Unusable != "":
 		r, message = leftOut, m.Unusable
@@ -82,7 +90,7 @@ func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 }
 
 func (p *planner) leaving(m *member) string {
-	if p.heldRemoval != "" {
+	if p.removalHeld && !p.confirmed(m) {
 		return "left the Placement; it keeps its work"
 	}
 	return fmt.Sprintf("left the Placement; its work is removed %s after %s", p.RemovalGrace, m.record.LeftAt.Format("2006-01-02T15:04:05Z"))
@@ -105,6 +113,10 @@ func count(counts *v1alpha1.ClusterCounts, state v1alpha1.ClusterState) {
 		counts.Unreachable++
 	case v1alpha1.ClusterSkipped:
 		counts.Skipped++
+	case v1alpha1.ClusterRolledBack:
+		counts.RolledBack++
+	case v1alpha1.ClusterUntouched:
+		counts.Untouched++
 	}
 }
 
@@ -115,7 +127,10 @@ func Tally(c v1alpha1.ClusterCounts) string {
 	for _, part := range []struct {
 		n    int32
 		word string
-	}{{c.Failed, "failed"}, {c.Progressing, "progressing"}, {c.Soaking, "soaking"}, {c.Waiting, "waiting"}, {c.Unreachable, "unreachable"}, {c.Skipped, "skipped"}} {
+	}{
+		{c.Failed, "failed"}, {c.Progressing, "progressing"}, {c.Soaking, "soaking"}, {c.Waiting, "waiting"}, {c.Unreachable, "unreachable"}, {c.Skipped, "skipped"},
+		{c.RolledBack, "rolled back"}, {c.Untouched, "untouched"},
+	} {
 		if part.n > 0 {
 			fmt.Fprintf(&b, ", %d %s", part.n, part.word)
 		}
@@ -125,11 +140,13 @@ func Tally(c v1alpha1.ClusterCounts) string {
 
 func (p *planner) summarize(complete bool) {
 	status := &p.Status
-	status.ObservedGeneration = p.Rollout.Generation
-	status.Summary, status.Clusters, status.Stages = v1alpha1.ClusterCounts{}, nil, make([]v1alpha1.StageStatus, len(p.Stages))
-	for i, stage := range p.Stages {
-		status.Stages[i].Name = stage.Name
-		if p.membershipKnown() && p.breach() == "" {
+	status.Summary, status.Clusters = v1alpha1.ClusterCounts{}, nil
+	for i, h := range p.holds {
+		switch {
+		case !p.rollsBack() && (!p.membershipKnown() || p.breach() != ""):
+		case h.message != "":
+			status.Stages[i].WaitsFor = condition.Shorten(h.message, maxDetail)
+		default:
 			status.Stages[i].Wave = p.waves[i].Wave
 		}
 	}
@@ -149,43 +166,22 @@ func (p *planner) summarize(complete bool) {
 		status.Clusters = append(status.Clusters, d.ClusterDetail)
 	}
 
-	state, reason, message := p.conclude(complete, details)
-	if p.heldRemoval != "" {
-		message += "; " + p.heldRemoval
-	}
-	condition.Set(&status.Conditions, p.Rollout.Generation, state, reason, message)
-}
-
-func (p *planner) conclude(complete bool, details []detail) (state, reason, message string) {
-	first := func(r rank) string {
+	state, reason, message := p.conclude(complete, func(r rank) string {
 		if i := slices.IndexFunc(details, func(d detail) bool { return d.rank == r }); i >= 0 {
 			return details[i].Name + ": " + details[i].Message
 		}
 		return ""
-	}
-	tally := fmt.Sprintf("revision %d: %s", p.Status.Revision, Tally(p.Status.Summary))
-	retry := fmt.Sprintf("change the template, or try again with: kubectl -n %s annotate --overwrite fleetrollout %s %s=%s",
-		p.Rollout.Namespace, p.Rollout.Name, v1alpha1.RetryAnnotation, p.Status.Attempt.ID)
+	})
+	status.Failure = condition.Shorten(status.Failure, maxDetail)
 	switch {
-	case p.InvalidSpec != "":
-		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, p.InvalidSpec
-	case p.breach() != "":
-		return v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, fmt.Sprintf("revision %d halted (%s). %s. To go on, %s", p.Status.Revision, p.breach(), first(failed), retry)
-	case p.invalid != "":
-		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidPlacement, p.invalid + "; no cluster starts or is removed"
-	case p.uncertain != "":
-		return v1alpha1.ConditionReconciling, v1alpha1.ReasonMembershipUncertain, "membership is uncertain, so no cluster starts or is removed: " + p.uncertain
-	case complete:
-		return v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, tally
-	case p.Rollout.Spec.Paused:
-		return v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused, tally + "; set spec.paused to false to go on"
-	case first(blocking) != "":
-		return v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, tally + "; " + first(blocking)
-	case first(moving) != "":
-		return v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, tally + "; " + first(moving)
-	case first(failed) != "":
-		return v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, fmt.Sprintf("revision %d succeeded on no cluster. %s. To go on, %s", p.Status.Revision, first(failed), retry)
-	default:
-		return v1alpha1.ConditionReconciling, v1alpha1.ReasonNoClusters, "the Placements select no reachable cluster; check their predicates, and that a ManagedClusterSetBinding exists in " + p.Rollout.Namespace
+	case p.Wanted != "" && p.Wanted != status.SpecRevisionName:
+		// The spec is not what has ended, so its readers must go on waiting.
+		if p.remark("a newer revision is queued"); status.Outcome != "" {
+			state, reason = v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing
+		}
+	case status.RevisionName != status.SpecRevisionName && !withdraws(*status):
+		p.remark(fmt.Sprintf("the spec's revision %d is undone", p.Revisions[status.SpecRevisionName].Number))
 	}
+	message = strings.Join(append([]string{message}, p.remarks...), "; ")
+	condition.Set(&status.Conditions, p.Rollout.Generation, state, reason, message)
 }

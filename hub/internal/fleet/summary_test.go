@@ -49,7 +49,7 @@ func TestMessages(t *testing.T) {
 		"within budget": {`{all: {maxFailures: 1}}`, func(w *world) { w.report(broken, "a"); w.report(healthy, "b") },
 			v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, "revision 1: 1 of 2 clusters succeeded, 1 failed"},
 		"no success": {`{all: {maxFailures: 2}}`, func(w *world) { w.report(broken, "a", "b") },
-			v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, "revision 1 succeeded on no cluster. a: web: CrashLoopBackOff"},
+			v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, "revision 1 halted (succeeded on no cluster). a: web: CrashLoopBackOff"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, c.strategy, "a b")

@@ -43,6 +43,8 @@ type world struct {
 	now time.Time
 	// last is the latest decision.
 	last fleet.Decision
+	// numbered and ids count the revisions and the attempts.
+	numbered, ids int64
 }
 
 func emptyWorld(t *testing.T) *world {
@@ -100,14 +102,48 @@ func (w *world) edit(name string, change func(*fleet.Cluster)) {
 	w.Clusters[name] = c
 }
 
-func (w *world) newAttempt(revision string) {
-	if _, exists := w.Revisions[revision]; !exists {
-		w.Revisions[revision] = fleet.Revision{}
+// submit puts a revision in the spec.
+func (w *world) submit(revision string) {
+	if w.Wanted == revision {
+		w.annotate(v1alpha1.RetryAnnotation)
 	}
-	status := &w.Rollout.Status
-	number := status.Attempt.Number + 1
-	status.RevisionAttempt = v1alpha1.RevisionAttempt{
-		Revision: int64(len(w.Revisions)), RevisionName: revision, Attempt: v1alpha1.Attempt{Number: number, ID: fmt.Sprint("id", number)},
+	w.Wanted = revision
+}
+
+// annotate gives an order for the current attempt.
+func (w *world) annotate(annotation string, argument ...string) {
+	metav1.SetMetaDataAnnotation(&w.Rollout.ObjectMeta, annotation, strings.Join(append([]string{w.Rollout.Status.Attempt.ID}, argument...), "/"))
+}
+
+// plan does what a reconcile does before it writes to any work, and reports whether an attempt began.
+func (w *world) plan() (began bool) {
+	for _, stage := range w.Stages {
+		for _, clusters := range stage.Decisions {
+			for name := range clusters {
+				w.edit(name, func(c *fleet.Cluster) { c.Selected = true })
+			}
+		}
+	}
+	start := fleet.Next(w.Facts)
+	if start != nil {
+		if _, exists := w.Revisions[start.Revision]; !exists {
+			w.numbered++
+			w.Revisions[start.Revision] = fleet.Revision{Number: w.numbered}
+		}
+		w.ids++
+		w.Rollout.Status = start.Status(w.Facts, fmt.Sprint("id", w.ids), w.Revisions[start.Revision].Number)
+	}
+	w.last = fleet.Plan(w.Facts, w.now)
+	return start != nil
+}
+
+// tidy carries out what comes after the status.
+func (w *world) tidy() {
+	for _, annotation := range w.last.Spent {
+		delete(w.Rollout.Annotations, annotation)
+	}
+	for _, name := range w.last.Obsolete {
+		delete(w.Revisions, name)
 	}
 }
 
@@ -135,7 +171,7 @@ func (w *world) store(order fleet.Order) bool {
 func (w *world) storeStatus(status v1alpha1.FleetRolloutStatus) bool {
 	if completed := status.Completed; completed != nil {
 		revision := w.Revisions[completed.RevisionName]
-		revision.Completed = true
+		revision.CompletedAttempt = completed.Attempt.Number
 		w.Revisions[completed.RevisionName] = revision
 	}
 	changed := !equality.Semantic.DeepEqual(w.Rollout.Status, status)
@@ -146,9 +182,10 @@ func (w *world) storeStatus(status v1alpha1.FleetRolloutStatus) bool {
 // settle plans until nothing more is written, and returns the clusters that started.
 func (w *world) settle() (started []string) {
 	for pass, wrote := 0, true; wrote; pass++ {
-		w.Expect(pass).To(BeNumerically("<", 5), "the hub never comes to rest")
-		w.last = fleet.Plan(w.Facts, w.now)
-		wrote = w.storeStatus(w.last.Status)
+		w.Expect(pass).To(BeNumerically("<", 8), "the hub never comes to rest")
+		wrote = w.plan()
+		wrote = w.storeStatus(w.last.Status) || wrote
+		w.tidy()
 		for _, order := range w.last.Orders {
 			wrote = w.store(order) || wrote
 			if order.Start {
@@ -162,7 +199,7 @@ func (w *world) settle() (started []string) {
 // Each of the events below settles the world, and returns the clusters that started.
 
 func (w *world) release(revision string) []string {
-	w.newAttempt(revision)
+	w.submit(revision)
 	return w.settle()
 }
 

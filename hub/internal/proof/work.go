@@ -94,11 +94,13 @@ func judgeObject(work *workv1.ManifestWork, m workv1.ManifestCondition) Verdict 
 			return pending("waiting for OCM's work agent to check %s", name)
 		}
 		switch isTrue := c.Status == metav1.ConditionTrue; {
+		case rule.Condition == render.ConditionFailed && isTrue:
+			return Verdict{Outcome: Failed, Message: name + " has failed; to run it again in a retry, first delete it on the cluster"}
 		case rule.Condition == render.ConditionStuck && isTrue:
 			stuck = c
 		case rule.Condition == workv1.ManifestDegraded && isTrue:
 			degraded = c
-		case rule.Condition == render.ConditionStuck, rule.Condition == workv1.ManifestDegraded:
+		case rule.Condition == render.ConditionFailed, rule.Condition == render.ConditionStuck, rule.Condition == workv1.ManifestDegraded:
 		case rule.Condition == workv1.ManifestProgressing && !isTrue && c.Reason == workv1.ConditionRuleEvaluated:
 			progressed = true
 		case rule.Condition == workv1.ManifestProgressing, !isTrue:

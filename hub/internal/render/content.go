@@ -1,7 +1,9 @@
 package render
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -12,75 +14,124 @@ import (
 
 var (
 	templatePath  = field.NewPath("spec", "manifestWorkTemplate")
+	releasesPath  = field.NewPath("spec", "releases")
 	manifestsPath = templatePath.Child("workload", "manifests")
 )
 
-// Content is a parsed revision.
+// Content is a parsed revision. It is never changed once it has been returned.
 type Content struct {
-	name    string
-	spec    v1alpha1.FleetRevisionSpec
-	objects []object
-	index   map[key]int
+	name      string
+	spec      v1alpha1.FleetRevisionSpec
+	objects   []object
+	index     map[key]int
+	configs   []workv1.ManifestConfigOption
+	overrides []override
+
+	// copies and jobs are set by Deliver. The second has the name under which each Job is sent.
+	copies string
+	jobs   map[key]string
 }
 
 // Parse checks a revision for what the CRD cannot. An error names the field of the FleetRollout.
-func Parse(revision *v1alpha1.FleetRevision) (*Content, error) {
-	c := &Content{name: revision.Name, spec: revision.Spec, index: map[key]int{}}
-	manifests := c.spec.ManifestWorkTemplate.Workload.Manifests
-	if len(manifests) == 0 {
-		return nil, field.Required(manifestsPath, "a ManifestWork needs at least one manifest")
-	}
-	if err := checkSize(manifests, ""); err != nil {
+func Parse(revision *v1alpha1.FleetRevision) (c *Content, err error) {
+	c = &Content{name: revision.Name, spec: revision.Spec, configs: revision.Spec.ManifestWorkTemplate.ManifestConfigs}
+	if c.objects, err = parseTemplate(c.spec.ManifestWorkTemplate, c.spec.TargetNamespace); err != nil {
 		return nil, err
 	}
-	for i, manifest := range manifests {
-		if err := c.add(manifest, manifestsPath.Index(i)); err != nil {
-			return nil, err
-		}
-	}
-	released := map[key]bool{}
-	for i, release := range c.spec.Releases {
-		path := field.NewPath("spec", "releases").Index(i).Child("workloadRef")
-		k := keyOf(release.WorkloadRef)
-		position, found := c.index[k]
-		if !found {
-			return nil, field.Invalid(path, release.WorkloadRef.String(), "spec.manifestWorkTemplate has no such manifest")
-		}
-		if released[k] {
-			return nil, field.Duplicate(path, release.WorkloadRef.String())
-		}
-		released[k] = true
-		if err := checkWorkload(c.objects[position], release.WorkloadRef, manifestsPath.Index(position)); err != nil {
+	for _, check := range []func() error{c.checkObjects, c.checkOrder, c.parseOverrides} {
+		if err := check(); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
 }
 
-func (c *Content) add(manifest workv1.Manifest, path *field.Path) error {
-	o, err := parse(manifest.Raw)
-	if err != nil {
-		return field.Invalid(path, field.OmitValueType{}, "is not a Kubernetes object with apiVersion and kind")
+func parseTemplate(template workv1.ManifestWorkSpec, namespace string) ([]object, error) {
+	manifests := template.Workload.Manifests
+	if len(manifests) == 0 {
+		return nil, field.Required(manifestsPath, "a ManifestWork needs at least one manifest")
 	}
+	if err := checkSize(manifests, ""); err != nil {
+		return nil, err
+	}
+	objects := make([]object, len(manifests))
+	for i, manifest := range manifests {
+		var err error
+		if objects[i], err = parse(manifest.Raw); err != nil {
+			return nil, field.Invalid(manifestsPath.Index(i), field.OmitValueType{}, "is not a Kubernetes object with apiVersion and kind")
+		}
+	}
+	return objects, inNamespace(objects, namespace)
+}
+
+func (c *Content) clone() *Content {
+	cloned := *c
+	cloned.objects = slices.Clone(c.objects)
+	return &cloned
+}
+
+// Deliver returns the content as a cluster is sent it: with Jobs that run once, and with copies of config for the
+// workloads that Copies has listed.
+func (c *Content) Deliver(copies string) (*Content, error) {
+	d := c.clone()
+	if err := errors.Join(d.runJobsOnce(), d.copyConfig(copies)); err != nil {
+		return nil, err
+	}
+	d.index = make(map[key]int, len(d.objects))
+	for i, o := range d.objects {
+		d.index[o.key] = i
+	}
+	return d, nil
+}
+
+// checkObjects also indexes them.
+func (c *Content) checkObjects() error {
+	c.index = make(map[key]int, len(c.objects))
+	for i, o := range c.objects {
+		if err := c.checkObject(o, manifestsPath.Index(i)); err != nil {
+			return err
+		}
+		c.index[o.key] = i
+	}
+	released := map[key]bool{}
+	for i, release := range c.spec.Releases {
+		path := releasesPath.Index(i).Child("workloadRef")
+		k := keyOf(release.WorkloadRef)
+		position, found := c.index[k]
+		if !found {
+			return field.Invalid(path, release.WorkloadRef.String(), "spec.manifestWorkTemplate has no such manifest")
+		}
+		if released[k] {
+			return field.Duplicate(path, release.WorkloadRef.String())
+		}
+		released[k] = true
+		if err := checkWorkload(c.objects[position], release.WorkloadRef, manifestsPath.Index(position)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Content) checkObject(o object, path *field.Path) error {
 	_, repeated := c.index[o.key]
 	// GetAnnotations would hide this error and every annotation with it, and the stamp would then replace them all.
-	_, _, badAnnotations := unstructured.NestedNullCoercingStringMap(o.content.Object, "metadata", "annotations")
-	switch _, isWorkload := healthRules[o.GroupKind]; {
+	annotations, _, badAnnotations := unstructured.NestedNullCoercingStringMap(o.content.Object, "metadata", "annotations")
+	switch _, isGated := healthRules[o.GroupKind]; {
 	case o.content.IsList():
 		return field.Invalid(path.Child("kind"), o.Kind, "list its items as manifests of their own")
 	case o.name == "" || o.content.GetGenerateName() != "":
 		return field.Required(path.Child("metadata", "name"), "OCM needs a fixed name, and no generateName")
 	case badAnnotations != nil:
 		return field.Invalid(path.Child("metadata", "annotations"), field.OmitValueType{}, "every value must be a string; put numbers, true and false in quotes")
+	case !slices.Contains([]string{"", "true", "false"}, annotations[v1alpha1.VersionedAnnotation]):
+		return field.NotSupported(path.Child("metadata", "annotations").Key(v1alpha1.VersionedAnnotation), annotations[v1alpha1.VersionedAnnotation], []string{"true", "false"})
 	case repeated:
-		return field.Duplicate(path, fmt.Sprintf("%s %s/%s", o.Kind, o.namespace, o.name))
-	case isWorkload && o.namespace == "":
-		return field.Required(path.Child("metadata", "namespace"), "OCM has no default namespace")
+		return field.Duplicate(path, o.String())
+	case (isGated || releasable[o.GroupKind] != nil) && o.namespace == "":
+		return field.Required(path.Child("metadata", "namespace"), "OCM has no default namespace; set this one, or spec.targetNamespace")
 	case o.isFleetRelease():
 		return field.Forbidden(path.Child("spec", "fleet"), "only the hub sets it; use spec.releases")
 	}
-	c.index[o.key] = len(c.objects)
-	c.objects = append(c.objects, o)
 	return nil
 }
 

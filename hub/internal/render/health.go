@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 )
@@ -13,10 +14,12 @@ const (
 	// ConditionCurrent is True if the object that the rules saw had the content that was sent. The work agent can
 	// evaluate rules on the old object, and stamp them with the work's new generation.
 	ConditionCurrent = "FleetwaveCurrent"
-	// ConditionHealthy is True if every pod of a workload is updated and available.
+	// ConditionHealthy is True if every pod of a workload is updated and available, or a Job is complete.
 	ConditionHealthy = "FleetwaveHealthy"
 	// ConditionStuck is True if a Deployment is past its own progressDeadlineSeconds.
 	ConditionStuck = "FleetwaveStuck"
+	// ConditionFailed is True if a Job has failed.
+	ConditionFailed = "FleetwaveFailed"
 )
 
 // contentAnnotation holds the hash that ConditionCurrent looks for.
@@ -39,6 +42,13 @@ func healthy(wanted, updated, available string, expressions ...string) workv1.Co
 	return rule
 }
 
+// jobRule is for one of a Job's conditions. OCM's own rule takes a failed Job as complete.
+func jobRule(condition, is, message string) workv1.ConditionRule {
+	rule := celRule(condition, fmt.Sprintf("has(object.status) && has(object.status.conditions) && object.status.conditions.exists(c, c.type in [%s] && c.status == 'True')", is))
+	rule.Message = message
+	return rule
+}
+
 var healthRules = map[schema.GroupKind][]workv1.ConditionRule{
 	deploymentKind: {
 		healthy("object.spec.replicas", "updatedReplicas", "availableReplicas",
@@ -48,6 +58,7 @@ var healthRules = map[schema.GroupKind][]workv1.ConditionRule{
 		celRule(ConditionStuck, observed,
 			"has(object.status.conditions) && object.status.conditions.exists(c, c.type == 'Progressing' && c.reason == 'ProgressDeadlineExceeded')"),
 	},
+	jobKind: {jobRule(ConditionFailed, "'Failed'", "it has failed"), jobRule(ConditionHealthy, "'Complete', 'Suspended'", "waiting for it to complete")},
 	// Under OnDelete, and below a partition, the user has asked for pods to stay as they are.
 	statefulSetKind: {
 		healthy("object.spec.replicas", "updatedReplicas", "availableReplicas",
@@ -68,15 +79,7 @@ var healthRules = map[schema.GroupKind][]workv1.ConditionRule{
 func stamp(o object) (object, workv1.ConditionRule, error) {
 	sum := sha256.Sum256(o.raw)
 	hash := fmt.Sprintf("%x", sum[:8])
-	content := o.content.DeepCopy()
-	annotations := content.GetAnnotations()
-	if annotations == nil {
-		annotations = map[string]string{}
-	}
-	annotations[contentAnnotation] = hash
-	content.SetAnnotations(annotations)
-
 	rule := celRule(ConditionCurrent, fmt.Sprintf("object.metadata.annotations['%s'] == '%s'", contentAnnotation, hash))
-	stamped, err := newObject(content)
+	stamped, err := o.edited(func(content *unstructured.Unstructured) { annotate(content, contentAnnotation, hash) })
 	return stamped, rule, err
 }

@@ -1,11 +1,14 @@
 package render
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"path"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -15,6 +18,9 @@ import (
 
 var (
 	namespaceKind   = schema.GroupKind{Kind: "Namespace"}
+	configMapKind   = schema.GroupKind{Kind: "ConfigMap"}
+	secretKind      = schema.GroupKind{Kind: "Secret"}
+	jobKind         = schema.GroupKind{Group: "batch", Kind: v1alpha1.JobKind}
 	claimKind       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	crdKind         = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	deploymentKind  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
@@ -33,6 +39,8 @@ type key struct {
 func keyOf(ref v1alpha1.WorkloadReference) key {
 	return key{GroupKind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), namespace: ref.Namespace, name: ref.Name}
 }
+
+func (k key) String() string { return fmt.Sprintf("%s %s/%s", k.Kind, k.namespace, k.name) }
 
 // object is a manifest of any kind. It is never changed once parsed.
 type object struct {
@@ -57,6 +65,40 @@ func newObject(content *unstructured.Unstructured) (object, error) {
 		o.namespace = ""
 	}
 	return o, err
+}
+
+// edited returns a changed copy.
+func (o object) edited(change func(*unstructured.Unstructured)) (object, error) {
+	content := o.content.DeepCopy()
+	change(content)
+	return newObject(content)
+}
+
+// text returns "" for a field that is missing or is no string.
+func (o object) text(path ...string) string {
+	value, _, _ := unstructured.NestedString(o.content.Object, path...)
+	return value
+}
+
+func annotate(content *unstructured.Unstructured, key, value string) {
+	content.SetAnnotations(labels.Merge(content.GetAnnotations(), labels.Set{key: value}))
+}
+
+func digest(raw []byte) string {
+	sum := sha256.Sum256(raw)
+	return fmt.Sprintf("%x", sum[:5])
+}
+
+// nameForContent adds a digest to a name, within a length, and notes the original.
+func nameForContent(content *unstructured.Unstructured, original string, raw []byte, length int) {
+	suffix := "-" + digest(append([]byte(original), raw...))
+	content.SetName(strings.TrimRight(original[:min(len(original), length-len(suffix))], ".-") + suffix)
+	annotate(content, v1alpha1.OriginalAnnotation, original)
+}
+
+// original returns the name in the template of an object that is named for its content, or "" for any other.
+func (o object) original() string {
+	return o.text("metadata", "annotations", v1alpha1.OriginalAnnotation)
 }
 
 func (o object) manifest() workv1.Manifest {
@@ -115,6 +157,13 @@ func ConfigFor(id workv1.ResourceIdentifier, configs []workv1.ManifestConfigOpti
 		}
 	}
 	return merged, found
+}
+
+func strategyOf(config workv1.ManifestConfigOption) workv1.UpdateStrategyType {
+	if config.UpdateStrategy == nil {
+		return ""
+	}
+	return config.UpdateStrategy.Type
 }
 
 func matches(pattern, name string) bool {

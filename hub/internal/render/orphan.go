@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -13,26 +14,54 @@ func (o object) holdsData() bool {
 }
 
 // deleteOption returns the user's option, or one that keeps data. A BatchRelease is never orphaned: left behind, it
-// would go on releasing with nobody to report to.
+// would go on releasing with nobody to report to. Rules match exact names, so those that we make up need their own.
 func deleteOption(user *workv1.DeleteOption, objects []object, resources Resources) *workv1.DeleteOption {
-	option, orphaned := &workv1.DeleteOption{}, object.holdsData
+	option, wanted := &workv1.DeleteOption{}, object.holdsData
+	var rules []workv1.OrphaningRule
 	if user != nil {
-		if user.PropagationPolicy != workv1.DeletePropagationPolicyTypeOrphan || !slices.ContainsFunc(objects, object.isFleetRelease) {
+		if !slices.ContainsFunc(objects, func(o object) bool { return o.isFleetRelease() || o.original() != "" }) {
 			return user
 		}
-		option, orphaned = user.DeepCopy(), func(o object) bool { return !o.isFleetRelease() }
+		switch option = user.DeepCopy(); {
+		case user.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan:
+			wanted = func(o object) bool { return !o.isFleetRelease() }
+		case user.PropagationPolicy == workv1.DeletePropagationPolicyTypeSelectivelyOrphan && user.SelectivelyOrphan != nil:
+			rules = option.SelectivelyOrphan.OrphaningRules
+			wanted = func(o object) bool {
+				o.name = cmp.Or(o.original(), o.name)
+				return Orphans(user, resources.identify(o))
+			}
+		default:
+			return user
+		}
 	}
-	var rules []workv1.OrphaningRule
 	for _, o := range objects {
-		if orphaned(o) {
-			rules = append(rules, workv1.OrphaningRule(resources.identify(o)))
+		// A copy of config stays with its original, and with any workload that may name it.
+		isCopy := o.original() != "" && o.GroupKind != jobKind
+		orphaned := wanted(o) || isCopy && slices.ContainsFunc(objects, func(other object) bool {
+			return other.namespace == o.namespace && (releasable[other.GroupKind] != nil || other.GroupKind == o.GroupKind && other.name == o.original()) && wanted(other)
+		})
+		if rule := workv1.OrphaningRule(resources.identify(o)); orphaned && !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
 		}
 	}
 	if len(rules) == 0 {
-		return nil
+		return user
 	}
 	option.PropagationPolicy = workv1.DeletePropagationPolicyTypeSelectivelyOrphan
 	option.SelectivelyOrphan = &workv1.SelectivelyOrphan{OrphaningRules: rules}
+	return option
+}
+
+// without returns an option that orphans none of these objects that is named for its content.
+func without(option *workv1.DeleteOption, objects []object, resources Resources) *workv1.DeleteOption {
+	if option == nil || option.SelectivelyOrphan == nil {
+		return option
+	}
+	option = option.DeepCopy()
+	option.SelectivelyOrphan.OrphaningRules = slices.DeleteFunc(option.SelectivelyOrphan.OrphaningRules, func(rule workv1.OrphaningRule) bool {
+		return slices.ContainsFunc(objects, func(o object) bool { return o.original() != "" && workv1.OrphaningRule(resources.identify(o)) == rule })
+	})
 	return option
 }
 

@@ -2,7 +2,6 @@
 package render
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -18,13 +17,17 @@ import (
 type Input struct {
 	Rollout v1alpha1.RolloutReference
 	Attempt v1alpha1.Attempt
-	// Revision is what the attempt tries. Stable and Baseline are the cluster's own, and may be nil.
+	// Revision is what the attempt tries. Stable and Baseline are the cluster's own, and may be nil. Each is as Deliver
+	// returned it.
 	Revision, Stable, Baseline *Content
+	// Secrets has the newest of those that are not versioned, if Revision is an older one. It may be nil.
+	Secrets *Content
 	// Reverted takes every object but the releases from Stable.
 	Reverted bool
 	// Releases are the FleetRollout's as they stand now, since plans are no part of a revision.
 	Releases []v1alpha1.Release
 	Paused   bool
+	Haste    Haste
 	// Soak is the minSuccessTime of the cluster's stage.
 	Soak time.Duration
 	// HandingBack lists workloads that the revision does not release, but that an agent may still hold.
@@ -54,11 +57,16 @@ func Render(in Input) (*Rendering, error) {
 		agentWrites[routeOf(release)] = true
 	}
 
-	template := source.spec.ManifestWorkTemplate
-	r := &Rendering{executor: template.Executor}
+	r := &Rendering{executor: source.spec.ManifestWorkTemplate.Executor}
 	var watches []workv1.ManifestConfigOption
+	frozen := source.frozen(in.Stable)
 	for _, o := range source.objects {
-		config, configured := ConfigFor(o.identifier(), template.ManifestConfigs)
+		if old, found := frozen[o.key]; found {
+			o = old
+		} else if o.GroupKind == secretKind && !o.versioned() && o.original() == "" {
+			o = first(o, in.Secrets, in.Revision)
+		}
+		config, configured := ConfigFor(o.identifier(), source.configs)
 		config.FeedbackScrapeType = workv1.FeedbackPollType
 		// A release that is withdrawn no longer says which route it may have split.
 		mayBeSplit := o.GroupKind == routeKind && slices.ContainsFunc(in.HandingBack, func(ref v1alpha1.WorkloadReference) bool { return ref.Namespace == o.namespace })
@@ -84,7 +92,7 @@ func Render(in Input) (*Rendering, error) {
 			r.configs = append(r.configs, config)
 		}
 	}
-	r.configs = slices.Concat(r.configs, template.ManifestConfigs, watches)
+	r.configs = slices.Concat(r.configs, source.configs, watches)
 
 	for _, release := range releases {
 		o, err := batchRelease(in, release)
@@ -115,35 +123,17 @@ func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
 			ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
 		}
 	}
+	if o.GroupKind == jobKind && o.original() != "" {
+		config.UpdateStrategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
+	}
 	config.ConditionRules = slices.Concat(healthRules[o.GroupKind], config.ConditionRules)
-	strategy := cmp.Or(config.UpdateStrategy, &workv1.UpdateStrategy{}).Type
+	strategy := strategyOf(*config)
 	if len(config.ConditionRules) == 0 || strategy == workv1.UpdateStrategyTypeCreateOnly || strategy == workv1.UpdateStrategyTypeReadOnly {
 		return o, nil
 	}
 	stamped, current, err := stamp(o)
 	config.ConditionRules = slices.Insert(config.ConditionRules, 0, current)
 	return stamped, err
-}
-
-// releases returns the revision's, with their live controls.
-func (in Input) releases() []v1alpha1.Release {
-	releases := slices.Clone(in.Revision.spec.Releases)
-	for i, release := range releases {
-		if j := slices.IndexFunc(in.Releases, func(live v1alpha1.Release) bool { return live.WorkloadRef == release.WorkloadRef }); j >= 0 {
-			releases[i] = in.Releases[j]
-			releases[i].RolloutPlan.TargetSize = release.RolloutPlan.TargetSize
-		}
-		releases[i].RolloutPlan.Paused = releases[i].RolloutPlan.Paused || in.Paused
-	}
-	return releases
-}
-
-// routeOf returns a key that no object has, for a release with no traffic.
-func routeOf(release v1alpha1.Release) key {
-	if release.Traffic == nil {
-		return key{}
-	}
-	return key{GroupKind: routeKind, namespace: release.WorkloadRef.Namespace, name: release.Traffic.HTTPRoute}
 }
 
 func batchRelease(in Input, release v1alpha1.Release) (object, error) {

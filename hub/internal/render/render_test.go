@@ -20,6 +20,8 @@ var (
 func content(g *WithT, rollout *v1alpha1.FleetRollout) *render.Content {
 	c, err := parse(rollout)
 	g.Expect(err).NotTo(HaveOccurred())
+	c, err = c.Deliver("")
+	g.Expect(err).NotTo(HaveOccurred())
 	return c
 }
 
@@ -27,7 +29,7 @@ func work(g *WithT, in render.Input, previous render.Work, option *workv1.Delete
 	in.Rollout, in.Attempt = store, v1alpha1.Attempt{Number: 7, ID: "abc"}
 	rendering, err := render.Render(in)
 	g.Expect(err).NotTo(HaveOccurred())
-	w, err := rendering.Work(previous, option, nil)
+	w, err := rendering.Work(previous, render.Keep, option, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	return w
 }

@@ -75,22 +75,41 @@ func parseAll(manifests []workv1.Manifest) ([]object, error) {
 	return objects, nil
 }
 
+// Leftovers is what becomes of the objects that only earlier renderings had.
+type Leftovers int
+
+const (
+	// Keep leaves them in the work.
+	Keep Leftovers = iota
+	// Shed does too, but orphans no Job or copy of config among them, so that Prune will delete those.
+	Shed
+	// Prune takes them out.
+	Prune
+)
+
 // Work completes the rendering for a cluster. OCM deletes at once whatever leaves a ManifestWork, while old pods may
-// still need it, so the objects of previous stay. An empty previous prunes them.
-func (r *Rendering) Work(previous Work, option *workv1.DeleteOption, resources Resources) (Work, error) {
+// still need it, so the objects of previous stay until they are pruned.
+func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.DeleteOption, resources Resources) (Work, error) {
+	if leftovers == Prune {
+		previous = Work{}
+	}
 	kept, err := r.keptFrom(previous, resources)
 	if err != nil {
 		return Work{}, err
 	}
 	objects := slices.Concat(r.objects, kept)
-	work := Work{Kept: len(kept), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: deleteOption(option, objects, resources)}}
+	unshed := deleteOption(option, objects, resources)
+	work := Work{Kept: len(kept), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: unshed}}
+	if leftovers == Shed {
+		work.Spec.DeleteOption = without(unshed, kept, resources)
+	}
 	for _, o := range objects {
 		work.Spec.Workload.Manifests = append(work.Spec.Workload.Manifests, o.manifest())
 	}
 	for _, o := range kept {
-		// ReadOnly leaves an object owned or orphaned, as it is. CreateOnly can also orphan it.
+		// ReadOnly leaves an object owned or orphaned, as it is. CreateOnly can also orphan it, or own it again.
 		id, strategy := resources.identify(o), workv1.UpdateStrategyTypeReadOnly
-		if Orphans(work.Spec.DeleteOption, id) {
+		if Orphans(unshed, id) {
 			strategy = workv1.UpdateStrategyTypeCreateOnly
 		}
 		work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, workv1.ManifestConfigOption{
@@ -116,7 +135,7 @@ func (r *Rendering) keptFrom(previous Work, resources Resources) ([]object, erro
 	for i, o := range sent {
 		id := resources.identify(o)
 		config, _ := ConfigFor(id, previous.Spec.ManifestConfigs)
-		onlyRead := i < len(sent)-previous.Kept && config.UpdateStrategy != nil && config.UpdateStrategy.Type == workv1.UpdateStrategyTypeReadOnly
+		onlyRead := i < len(sent)-previous.Kept && strategyOf(config) == workv1.UpdateStrategyTypeReadOnly
 		if !present[id] && !onlyRead && !o.isFleetRelease() {
 			kept = append(kept, o)
 		}

@@ -28,7 +28,7 @@ func TestDroppedObjectsAreKeptUntilPruned(t *testing.T) {
 
 	sent, err := render.AsSent(w)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(sent.Work(w, nil, nil)).To(Equal(w))
+	g.Expect(sent.Work(w, render.Keep, nil, nil)).To(Equal(w))
 
 	g.Expect(work(g, v2, render.Work{}, nil).Spec.Workload.Manifests).To(HaveLen(1))
 }
@@ -47,7 +47,7 @@ func TestReleasedWorkloadCountsTwiceTowardsTheSize(t *testing.T) {
 	g := NewWithT(t)
 	rendering, err := render.Render(render.Input{Revision: content(g, fixture.Releasing(fixture.Deployment(strings.Repeat("x", render.MaxManifestBytes/2))))})
 	g.Expect(err).NotTo(HaveOccurred())
-	_, err = rendering.Work(render.Work{}, nil, nil)
+	_, err = rendering.Work(render.Work{}, render.Keep, nil, nil)
 	g.Expect(err).To(MatchError(ContainSubstring("counting released workloads twice")))
 }
 
@@ -91,7 +91,7 @@ func TestOrphanRuleUsesTheResourceThatTheClusterReports(t *testing.T) {
 		`{apiVersion: example.com/v1, kind: Mouse, metadata: {namespace: shop, name: one, annotations: {helm.sh/resource-policy: keep}}}`))})
 	g.Expect(err).NotTo(HaveOccurred())
 	status := fixture.Decode[workv1.ManifestWorkStatus](`{resourceStatus: {manifests: [{resourceMeta: {group: example.com, kind: Mouse, resource: mice, name: one}}]}}`)
-	w, err := rendering.Work(render.Work{}, nil, render.ResourcesOf(status))
+	w, err := rendering.Work(render.Work{}, render.Keep, nil, render.ResourcesOf(status))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(w.Spec.DeleteOption.SelectivelyOrphan.OrphaningRules).To(ConsistOf(workv1.OrphaningRule{Group: "example.com", Resource: "mice", Name: "one"}))
 }

@@ -24,6 +24,18 @@ var releasable = map[schema.GroupKind]runtime.Object{
 	{Group: kruisev1beta1.GroupVersion.Group, Kind: "StatefulSet"}: &kruisev1beta1.StatefulSet{},
 }
 
+// releasedVersion returns the apiVersion in which a kind is released.
+func releasedVersion(kind schema.GroupKind) string {
+	switch releasable[kind].(type) {
+	case *kruisev1alpha1.CloneSet:
+		return kruisev1alpha1.GroupVersion.String()
+	case *kruisev1beta1.StatefulSet:
+		return kruisev1beta1.GroupVersion.String()
+	default:
+		return appsv1.SchemeGroupVersion.String()
+	}
+}
+
 // checkWorkload catches on the hub the mistakes that need no cluster to see. The agent's dry run finds the rest.
 func checkWorkload(o object, ref v1alpha1.WorkloadReference, path *field.Path) error {
 	if version := o.content.GetAPIVersion(); version != ref.APIVersion || releasable[o.GroupKind] == nil {

@@ -13,12 +13,17 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
 // Of returns the FleetRevision for a rollout's present content. It has no number yet.
 func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 	spec := rollout.Spec.DeepCopy()
 	spec.ManifestWorkTemplate.DeleteOption = nil
+	var err error
+	if spec.Releases, err = render.Releases(spec); err != nil {
+		return nil, err
+	}
 	hash, err := contentHash(spec)
 	if err != nil {
 		return nil, err
@@ -30,7 +35,9 @@ func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 			Labels:          rollout.Reference().Labels(),
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(rollout, v1alpha1.GroupVersion.WithKind("FleetRollout"))},
 		},
-		Spec: v1alpha1.FleetRevisionSpec{ManifestWorkTemplate: spec.ManifestWorkTemplate, Releases: spec.Releases},
+		Spec: v1alpha1.FleetRevisionSpec{
+			ManifestWorkTemplate: spec.ManifestWorkTemplate, TargetNamespace: spec.TargetNamespace, Overrides: spec.Overrides, Releases: spec.Releases,
+		},
 	}, nil
 }
 
@@ -58,7 +65,17 @@ func contentHash(spec *v1alpha1.FleetRolloutSpec) (string, error) {
 	}
 	slices.Sort(workloads)
 
-	content, err := json.Marshal(map[string]any{"manifests": manifests, "settings": withoutEmpty(settings), "workloads": workloads})
+	parts := map[string]any{"manifests": manifests, "settings": withoutEmpty(settings), "workloads": workloads}
+	if spec.TargetNamespace != "" {
+		parts["targetNamespace"] = spec.TargetNamespace
+	}
+	if len(spec.Overrides) > 0 {
+		// In a patch, an empty value is not the same as none.
+		if parts["overrides"], err = values(spec.Overrides); err != nil {
+			return "", err
+		}
+	}
+	content, err := json.Marshal(parts)
 	sum := sha256.Sum256(content)
 	return fmt.Sprintf("%x", sum[:6]), err
 }

@@ -21,6 +21,16 @@ type Strategy struct {
 	mandatoryPath               *field.Path
 }
 
+// ForRollback keeps the concurrency and the deadline. A cluster that fails to go back stops no other from trying. In
+// place of a strategy that is not valid, it goes one at a time.
+func (s Strategy) ForRollback() Strategy {
+	if s.Type == "" {
+		s.Type, s.maxConcurrency = clusterv1alpha1.Progressive, threshold{value: 1}
+	}
+	s.Soak, s.mandatory, s.maxFailures = 0, nil, threshold{value: 100, percent: true}
+	return s
+}
+
 // threshold is a number of clusters, or a percentage of them.
 type threshold struct {
 	value   int

@@ -63,6 +63,8 @@ type Stage struct {
 	// ClustersPerGroup is the Placement's clustersPerDecisionGroup, which is the default maxConcurrency.
 	ClustersPerGroup intstr.IntOrString
 	Groups           map[GroupKey][]Cluster
+	// GroupByGroup keeps a wave within one group under any strategy, so that something can stand between groups.
+	GroupByGroup bool
 }
 
 // Result is what a stage does next.
@@ -77,6 +79,9 @@ type Result struct {
 	Halted bool
 	// Wave describes the open wave. It is "" when every cluster that is waited for has finished.
 	Wave string
+	// Open is the first group of that wave, and Done has the groups that have no cluster to wait for, in their order.
+	Open GroupKey
+	Done []GroupKey
 	// Blockers are clusters that the open wave waits for, though they are not running this attempt.
 	Blockers []string
 	// RecheckAfter is when the next deadline or soak ends, or 0.
@@ -107,7 +112,7 @@ func Plan(stage Stage, now time.Time) (Result, error) {
 	}
 	limit, err := p.concurrency(stage.ClustersPerGroup)
 	if err == nil {
-		err = p.start(limit)
+		err = p.start(limit, stage.GroupByGroup)
 	}
 	if err != nil {
 		p.Start = nil
@@ -149,16 +154,23 @@ func (p *planner) concurrency(clustersPerGroup intstr.IntOrString) (int, error) 
 }
 
 // start opens the first group that is not done. Past the mandatory groups, a window spans all the rest.
-func (p *planner) start(limit int) error {
+func (p *planner) start(limit int, groupByGroup bool) error {
+	for _, g := range p.groups {
+		if !g.open() {
+			p.Done = append(p.Done, g.key)
+		}
+	}
 	first := slices.IndexFunc(p.groups, group.open)
 	if first < 0 {
 		return nil
 	}
 	open := p.groups[first : first+1]
+	p.Open = open[0].key
 	p.Wave = fmt.Sprintf("%s, %d of %d", open[0], first+1, len(p.groups))
 	switch {
 	case open[0].mandatory:
 		p.Wave = "mandatory " + p.Wave
+	case groupByGroup:
 	case p.strategy.Type == clusterv1alpha1.Progressive:
 		open, p.Wave = p.groups[first:], fmt.Sprintf("%d at a time", limit)
 	case p.strategy.Type == clusterv1alpha1.All:

@@ -1,4 +1,4 @@
-# The agent sends a MetricTemplate's Secret to the template's address, so its author must be able to read that Secret.
+# A gate sends a MetricTemplate's Secret to the template's address, so its author must be able to read that Secret.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

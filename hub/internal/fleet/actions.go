@@ -1,0 +1,106 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+const (
+	maxSkipped     = 1000
+	abortedMessage = "aborted by the annotation " + v1alpha1.AbortAnnotation
+)
+
+// meant returns the ID that an operator's annotation has to name.
+func (f Facts) meant() string {
+	if f.restored() {
+		// A retry that came back with the backup must not count.
+		return f.furthest().ID
+	}
+	return f.Rollout.Status.Attempt.ID
+}
+
+// ordered returns what follows the ID in an annotation, if it is meant for this attempt.
+func (f Facts) ordered(annotation string) (argument string, ok bool) {
+	id, argument, _ := strings.Cut(f.Rollout.Annotations[annotation], "/")
+	return argument, id != "" && id == f.meant()
+}
+
+// command words an action for a message.
+func (f Facts) command(annotation string, argument ...string) string {
+	return fmt.Sprintf("kubectl -n %s annotate --overwrite fleetrollout %s %s=%s",
+		f.Rollout.Namespace, f.Rollout.Name, annotation, strings.Join(append([]string{f.meant()}, argument...), "/"))
+}
+
+// takeActions copies the operators' orders into the status. Flux removes an annotation that kubectl has added.
+func (p *planner) takeActions() {
+	actions := &p.Status.Actions
+	// If the hub was down for both, it cannot tell which came last, and pausing is the safer.
+	for _, annotation := range []string{v1alpha1.ResumeAnnotation, v1alpha1.PauseAnnotation} {
+		if _, ordered := p.ordered(annotation); ordered {
+			actions.Paused, p.Spent = annotation == v1alpha1.PauseAnnotation, append(p.Spent, annotation)
+		}
+	}
+	if _, ordered := p.ordered(v1alpha1.AbortAnnotation); ordered && p.Status.Completed == nil {
+		actions.Aborted = true
+	}
+	if names, ordered := p.ordered(v1alpha1.SkipAnnotation); ordered {
+		for name := range strings.SplitSeq(names, ",") {
+			if _, known := p.Clusters[name]; !known {
+				p.remark(fmt.Sprintf("%s names %q, which is no cluster of this rollout", v1alpha1.SkipAnnotation, name))
+			} else if i, found := slices.BinarySearch(actions.SkippedClusters, name); !found && len(actions.SkippedClusters) < maxSkipped {
+				actions.SkippedClusters = slices.Insert(actions.SkippedClusters, i, name)
+			} else if !found {
+				p.remark(fmt.Sprintf("no more than %d clusters can be skipped", maxSkipped))
+			}
+		}
+	}
+	if _, ordered := p.ordered(v1alpha1.UndoAnnotation); ordered && p.undoTarget() == "" {
+		p.remark(v1alpha1.UndoAnnotation + " needs the number of a stored revision, as ID/NUMBER")
+	}
+	if by := p.approver(func(a v1alpha1.RolloutApprovalSpec) bool { return a.Expedite }); actions.ExpeditedBy == "" {
+		actions.ExpeditedBy = by
+	}
+}
+
+// approver returns who gave an approval for this attempt that passes a test, or "".
+func (p *planner) approver(test func(v1alpha1.RolloutApprovalSpec) bool) string {
+	for _, approval := range p.Approvals {
+		if approval.Attempt == p.Status.Attempt.ID && test(approval) {
+			return approval.ApprovedBy
+		}
+	}
+	return ""
+}
+
+func (p *planner) paused() bool { return p.Rollout.Spec.Paused || p.Status.Actions.Paused }
+
+func (p *planner) expedited() bool { return p.Status.Actions.ExpeditedBy != "" }
+
+func (f Facts) skips(cluster string) bool {
+	names, ordered := f.ordered(v1alpha1.SkipAnnotation)
+	_, stored := slices.BinarySearch(f.Rollout.Status.Actions.SkippedClusters, cluster)
+	return stored || ordered && slices.Contains(strings.Split(names, ","), cluster)
+}
+
+// remark adds to the end of the rollout's message.
+func (p *planner) remark(text string) {
+	if !slices.Contains(p.remarks, text) {
+		p.remarks = append(p.remarks, text)
+	}
+}
+
+// unrenderable names the first cluster that is waited for, and that the attempt cannot be rendered for.
+func (f Facts) unrenderable() (first string) {
+	for name, c := range f.Clusters {
+		if c.Unrenderable != "" && c.Reachable && !f.skips(name) && (first == "" || name < first) {
+			first = name
+		}
+	}
+	if first == "" {
+		return ""
+	}
+	return first + ": " + f.Clusters[first].Unrenderable
+}

@@ -1,0 +1,110 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// breach says why no cluster may start, for a failure or an abort, or returns "".
+func (p *planner) breach() string {
+	if i := slices.IndexFunc(p.waves, breached); i >= 0 {
+		return fmt.Sprintf("stage %s: %s", p.Stages[i].Name, p.waves[i].Breach)
+	} else if p.Status.Actions.Aborted {
+		return abortedMessage
+	}
+	return cmp.Or(p.gateFailure(), p.stranded)
+}
+
+// noteOutcome records how the attempt has ended, and reports whether it is complete now. A latecomer makes a completed
+// one incomplete for a while, but does not change its outcome.
+func (p *planner) noteOutcome() (complete bool) {
+	status := &p.Status
+	if p.rollsBack() {
+		if status.Outcome = ""; p.wavesDone() {
+			status.Outcome = v1alpha1.OutcomeRolledBack
+		}
+		return false
+	}
+	over := p.membershipKnown() && p.wavesDone() && !slices.ContainsFunc(p.holds, func(h hold) bool { return h.message != "" })
+	passed := slices.ContainsFunc(p.members, func(m *member) bool { return p.onAttempt(m) && m.finished })
+	tried := slices.ContainsFunc(p.members, func(m *member) bool { return p.onAttempt(m) || m.skipped })
+	if status.Failure = p.breach(); status.Failure == "" && over && tried && !passed {
+		status.Failure = "succeeded on no cluster"
+	}
+	if complete = over && passed && status.Failure == ""; complete {
+		status.Completed = status.RevisionAttempt.DeepCopy()
+	}
+	switch {
+	case status.Completed != nil && status.Completed.Attempt == status.Attempt:
+		status.Outcome = v1alpha1.OutcomeCompleted
+	case status.Failure != "":
+		status.Outcome = v1alpha1.OutcomeHalted
+	default:
+		status.Outcome = ""
+	}
+	return complete
+}
+
+func (p *planner) retrying() string {
+	return "change the template, or try again with: " + p.command(v1alpha1.RetryAnnotation)
+}
+
+func (p *planner) resuming() string {
+	if p.Rollout.Spec.Paused {
+		return "set spec.paused to false to go on"
+	}
+	return "to go on: " + p.command(v1alpha1.ResumeAnnotation)
+}
+
+// held words the first stage that is held for a reason, or returns "".
+func (p *planner) held(reason string) string {
+	if i := slices.IndexFunc(p.holds, func(h hold) bool { return h.reason == reason }); i >= 0 {
+		return fmt.Sprintf("stage %s waits for %s", p.Stages[i].Name, p.holds[i].message)
+	}
+	return ""
+}
+
+// conclude returns the condition that is True. first words the first cluster of a rank, or returns "".
+func (p *planner) conclude(complete bool, first func(rank) string) (state, reason, message string) {
+	status := &p.Status
+	if p.rollsBack() && (status.Outcome == "" || p.InvalidSpec == "") {
+		return p.concludeRollback(first)
+	}
+	halted := fmt.Sprintf("revision %d halted (%s)", status.Revision, status.Failure)
+	if cause := first(failed); cause != "" && status.Failure != "" && !p.rollsBack() {
+		halted, status.Failure = halted+". "+cause, status.Failure+". "+cause
+	}
+	tally := fmt.Sprintf("revision %d: %s", status.Revision, Tally(status.Summary))
+	switch {
+	case p.rollsBackByItself(*status):
+		return v1alpha1.ConditionReconciling, v1alpha1.ReasonRollingBack, halted + "; rolling back"
+	case p.InvalidSpec != "":
+		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, p.InvalidSpec
+	case status.Failure != "":
+		return v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, halted + ". To go on, " + p.retrying()
+	case p.invalid != "":
+		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidPlacement, p.invalid + "; no cluster starts or is removed"
+	case p.uncertain != "":
+		return v1alpha1.ConditionReconciling, v1alpha1.ReasonMembershipUncertain, "membership is uncertain, so no cluster starts or is removed: " + p.uncertain
+	case complete:
+		return v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, tally
+	case p.paused():
+		return v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused, tally + "; " + p.resuming()
+	case p.held(v1alpha1.ReasonInvalidSpec) != "":
+		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, p.held(v1alpha1.ReasonInvalidSpec)
+	}
+	for _, wait := range []hold{
+		{v1alpha1.ReasonAwaitingApproval, p.held(v1alpha1.ReasonAwaitingApproval)},
+		{v1alpha1.ReasonBlocked, cmp.Or(p.held(v1alpha1.ReasonBlocked), first(blocking))},
+		{v1alpha1.ReasonProgressing, cmp.Or(first(moving), p.held(v1alpha1.ReasonProgressing))},
+	} {
+		if wait.message != "" {
+			return v1alpha1.ConditionReconciling, wait.reason, tally + "; " + wait.message
+		}
+	}
+	return v1alpha1.ConditionReconciling, v1alpha1.ReasonNoClusters,
+		"the Placements select no reachable cluster; check their predicates, and that a ManagedClusterSetBinding exists in " + p.Rollout.Namespace
+}

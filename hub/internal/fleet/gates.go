@@ -1,0 +1,105 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/utils/cpuset"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/pkg/gate"
+)
+
+const defaultGateDeadline = 10 * time.Minute
+
+// weighGates lets judge use a stage's gates, and acts on its verdict. Unless the rollout runs, they only stand still.
+func (p *planner) weighGates(i int, runs bool, where string, judge func(*gate.Board, gate.Scope) gate.Verdict) gate.Verdict {
+	status := &p.Status.Stages[i]
+	board := &gate.Board{Results: &status.Gates, Replies: p.Replies, Now: p.now, Deadline: defaultGateDeadline}
+	if deadline := p.Stages[i].Gates.ProgressDeadline; deadline != nil {
+		board.Deadline = deadline.Duration
+	}
+	verdict := gate.Verdict{Message: "not run yet"}
+	if runs {
+		verdict = judge(board, gate.Scope{
+			ID: p.Status.Attempt.ID, Attempt: p.Status.Attempt.Number, Revision: p.Status.RevisionName,
+			Namespace: p.Rollout.Namespace, Name: p.Rollout.Name, Target: p.Rollout.Name, Stage: status.Name, Phase: string(v1alpha1.PostGroupHook),
+		})
+	} else {
+		board.Suspend()
+	}
+	if verdict.Failed {
+		status.GateFailure = condition.Shorten(where+": "+verdict.Message, maxDetail)
+	} else if p.Calls = append(p.Calls, board.Calls...); !board.WakeAt.IsZero() {
+		p.reached(board.WakeAt)
+	}
+	if !verdict.Passed {
+		p.holds[i] = hold{v1alpha1.ReasonProgressing, where + ": " + verdict.Message}
+	}
+	return verdict
+}
+
+// preflight reports whether a stage's gates can be run, so that a mistake in the last shows before the first cluster is
+// touched. A completed attempt does not go back to that for an edit.
+func (p *planner) preflight(i int, runs bool) bool {
+	gates := p.Stages[i].Gates
+	if gates == nil || p.Status.Outcome == v1alpha1.OutcomeCompleted || !runs {
+		return true
+	}
+	verdict := p.weighGates(i, runs, fmt.Sprintf("spec.placementRefs[%d].gates", i), func(board *gate.Board, scope gate.Scope) gate.Verdict {
+		return board.Preflight(scope, gates.RolloutWebhooks, gates.CanaryMetric)
+	})
+	if verdict.Erred && !verdict.Passed {
+		p.holds[i].reason = v1alpha1.ReasonInvalidSpec
+	}
+	return verdict.Passed
+}
+
+// runGates judges the first group that has finished, has a cluster that succeeded, and has not passed them yet.
+func (p *planner) runGates(i int, runs bool) {
+	gates, status := p.Stages[i].Gates, &p.Status.Stages[i]
+	if gates == nil {
+		return
+	}
+	// A list that cannot be read proves nothing.
+	passed, _ := cpuset.Parse(status.PassedGroups)
+	var updated []string
+	byGroup := map[int32][]string{}
+	for _, m := range p.members {
+		if p.onAttempt(m) && m.finished && !m.skipped {
+			if updated = append(updated, m.name); m.stage == i {
+				byGroup[m.group.GroupIndex] = append(byGroup[m.group.GroupIndex], m.name)
+			}
+		}
+	}
+	for _, group := range p.waves[i].Done {
+		index := group.GroupIndex
+		if len(byGroup[index]) == 0 || passed.Contains(int(index)) {
+			continue
+		}
+		verdict := p.weighGates(i, runs, fmt.Sprint("the gates after group ", index), func(board *gate.Board, scope gate.Scope) gate.Verdict {
+			scope.Group, scope.UpdatedClusters, scope.GroupClusters = index, updated, byGroup[index]
+			// The metrics go on while the hooks run, since a hook can take long.
+			verdict := board.Metrics(scope, gates.CanaryMetric)
+			if verdict.Passed {
+				verdict = board.Hooks(scope, gates.RolloutWebhooks)
+			}
+			return verdict
+		})
+		if !verdict.Passed {
+			return
+		}
+		passed = passed.Union(cpuset.New(int(index)))
+		status.PassedGroups = passed.String()
+	}
+}
+
+// gateFailure names the stage whose gate has failed, or returns "".
+func (p *planner) gateFailure() string {
+	if i := slices.IndexFunc(p.Status.Stages, func(s v1alpha1.StageStatus) bool { return s.GateFailure != "" }); i >= 0 {
+		return fmt.Sprintf("stage %s: %s", p.Stages[i].Name, p.Status.Stages[i].GateFailure)
+	}
+	return ""
+}

@@ -1,0 +1,112 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
+)
+
+// urgency moves a group ahead of all that a Placement can have.
+const urgency = 1 << 30
+
+func (p *planner) rollsBack() bool { return p.Status.Rollback != "" && p.Status.Completed != nil }
+
+// touched reports whether a cluster has been sent something since the fleet last completed, and is not back from it.
+func (p *planner) touched(m *member) bool {
+	if m.record == nil || p.onAttempt(m) || m.record.Attempt.Number <= p.Status.Completed.Attempt.Number {
+		return false
+	}
+	_, baseline := p.stableAndBaseline(m)
+	return !m.finished || !m.record.Same(baseline)
+}
+
+// returns reports whether the rollback has yet to send a cluster its baseline.
+func (p *planner) returns(m *member) bool {
+	if !p.touched(m) || m.skipped {
+		return false
+	}
+	_, baseline := p.stableAndBaseline(m)
+	_, exists := p.Revisions[baseline.Revision]
+	return exists
+}
+
+// inRollback adjusts a cluster's part in the waves. Those that are failing or half released go first.
+func (p *planner) inRollback(m *member, c wave.Cluster) (wave.GroupKey, wave.Cluster) {
+	group := m.group
+	switch {
+	case p.onAttempt(m) && m.record.Install:
+		c.State = wave.Succeeded
+	case p.onAttempt(m):
+	case !p.returns(m):
+		c.Absence = wave.Left
+	case m.Reachable:
+		if c.Absence = wave.Present; !m.finished {
+			group.GroupIndex -= urgency
+		}
+	}
+	return group, c
+}
+
+// recall rewrites the work of an unreachable cluster that may not have applied it yet, and would do so on its return
+// before the hub could act. It takes no slot, since the rollback is not what silenced it.
+func (p *planner) recall() {
+	for _, m := range p.members {
+		if !m.Reachable && !m.finished && p.returns(m) {
+			p.dispatch(m)
+			m.record.Install = true
+		}
+	}
+}
+
+// describeRollback is describe for a cluster that is not failing, moving or blocking.
+func (p *planner) describeRollback(m *member) (state v1alpha1.ClusterState, r rank, message string, ok bool) {
+	switch {
+	case p.onAttempt(m) && m.finished:
+		return v1alpha1.ClusterRolledBack, unlisted, "", true
+	case p.onAttempt(m) && m.record.Install && !m.Reachable:
+		return v1alpha1.ClusterUnreachable, leftOut, "unreachable; its baseline waits for it", true
+	case p.onAttempt(m), p.returns(m), m.inFlight():
+		return "", 0, "", false
+	case p.touched(m):
+		return v1alpha1.ClusterSkipped, leftOut, "has no baseline, so it stays as it is", true
+	default:
+		return v1alpha1.ClusterUntouched, unlisted, "", true
+	}
+}
+
+func (p *planner) concludeRollback(first func(rank) string) (state, reason, message string) {
+	c, status := p.Status.Summary, p.Status
+	tally := fmt.Sprintf("%d of %d touched clusters are back on their baselines", c.RolledBack, c.Total-c.Untouched)
+	if c.Unreachable > 0 {
+		tally += fmt.Sprintf(", and %d unreachable ones follow when they return", c.Unreachable)
+	}
+	subject, why := fmt.Sprintf("the fleet to revision %d", status.Revision), ""
+	if withdraws(status) {
+		subject, why = fmt.Sprintf("revision %d", status.Revision), ". Cause: "+status.Failure
+	}
+	switch {
+	case p.paused() && status.Outcome == "":
+		return v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused, fmt.Sprintf("paused while rolling back %s: %s; %s", subject, tally, p.resuming())
+	case first(failed) != "" && status.Outcome != "":
+		return v1alpha1.ConditionStalled, v1alpha1.ReasonRollbackStuck, fmt.Sprintf("rolling back %s is stuck: %s. %s. To try again: %s",
+			subject, tally, first(failed), p.command(v1alpha1.AbortAnnotation))
+	case status.Outcome == "":
+		where := cmp.Or(first(blocking), first(moving))
+		name, _, _ := strings.Cut(where, ":")
+		return v1alpha1.ConditionReconciling, v1alpha1.ReasonRollingBack, fmt.Sprintf("rolling back %s: %s; %s. To go past it: %s",
+			subject, tally, where, p.command(v1alpha1.SkipAnnotation, name))
+	case withdraws(status):
+		return v1alpha1.ConditionStalled, v1alpha1.ReasonRolledBack, fmt.Sprintf("rolled back %s: %s%s. To go on, %s", subject, tally, why, p.retrying())
+	default:
+		return v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, fmt.Sprintf("rolled back %s: %s", subject, tally)
+	}
+}
+
+// wavesDone reports whether no stage has a cluster to wait for.
+func (p *planner) wavesDone() bool {
+	return !slices.ContainsFunc(p.waves, func(r wave.Result) bool { return r.Wave != "" })
+}

@@ -1,0 +1,38 @@
+package render
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	workv1 "open-cluster-management.io/api/work/v1"
+)
+
+// runJobsOnce names each Job for its content and takes away its TTL. A Job cannot be updated, and OCM would make again
+// one that its TTL had removed.
+func (c *Content) runJobsOnce() error {
+	c.jobs, c.configs = map[key]string{}, slices.Clone(c.configs)
+	for i, o := range c.objects {
+		if o.GroupKind != jobKind {
+			continue
+		}
+		if config, _ := ConfigFor(o.identifier(), c.configs); strategyOf(config) == workv1.UpdateStrategyTypeReadOnly {
+			c.jobs[o.key] = o.name
+			continue
+		}
+		job, err := o.edited(func(content *unstructured.Unstructured) {
+			unstructured.RemoveNestedField(content.Object, "spec", "ttlSecondsAfterFinished")
+			// Its name becomes a label's value.
+			nameForContent(content, o.name, o.raw, 63)
+		})
+		if err != nil {
+			return err
+		}
+		c.objects[i], c.jobs[o.key] = job, job.name
+		for j, config := range c.configs {
+			if config.ResourceIdentifier == o.identifier() {
+				c.configs[j].ResourceIdentifier = job.identifier()
+			}
+		}
+	}
+	return nil
+}

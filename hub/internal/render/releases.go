@@ -1,0 +1,162 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/cycle"
+)
+
+const maxReleases = 64
+
+// Haste is how much of its plan a release leaves out.
+type Haste int
+
+const (
+	// Unhurried leaves out nothing.
+	Unhurried Haste = iota
+	// Expedited waits for no timer and no partition.
+	Expedited
+	// RollingBack also runs no gate. Its batches stay, so that a baseline which no longer starts stops at its first pods.
+	RollingBack
+)
+
+// Releases returns a spec's own, and then one from its releaseDefaults for each other workload of its template.
+func Releases(spec *v1alpha1.FleetRolloutSpec) ([]v1alpha1.Release, error) {
+	releases := slices.Clone(spec.Releases)
+	if spec.ReleaseDefaults == nil {
+		return releases, nil
+	}
+	objects, err := parseTemplate(spec.ManifestWorkTemplate, spec.TargetNamespace)
+	if err != nil {
+		return nil, err
+	}
+	var defaulted []v1alpha1.WorkloadReference
+	for _, o := range objects {
+		if releasable[o.GroupKind] != nil && !slices.ContainsFunc(spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key }) {
+			defaulted = append(defaulted, v1alpha1.WorkloadReference{APIVersion: releasedVersion(o.GroupKind), Kind: o.Kind, Namespace: o.namespace, Name: o.name})
+		}
+	}
+	path := field.NewPath("spec", "releaseDefaults")
+	if n := len(releases) + len(defaulted); n > maxReleases {
+		return nil, field.Invalid(path, field.OmitValueType{}, fmt.Sprintf("it makes %d releases, and a FleetRollout takes %d; split it", n, maxReleases))
+	}
+	for i, p := range spec.ReleaseDefaults.After {
+		if !slices.ContainsFunc(objects, func(o object) bool { return o.Kind == p.Kind && o.name == p.Name }) {
+			return nil, field.Invalid(path.Child("after").Index(i), p.String(), "spec.manifestWorkTemplate has no such manifest")
+		}
+	}
+	for _, ref := range defaulted {
+		release := byDefault(spec.ReleaseDefaults, ref)
+		release.After = slices.DeleteFunc(release.After, func(p v1alpha1.Predecessor) bool {
+			return !slices.ContainsFunc(objects, func(o object) bool { return o.Kind == p.Kind && o.name == p.Name && o.namespace == ref.Namespace })
+		})
+		releases = append(releases, release)
+	}
+	return releases, nil
+}
+
+func byDefault(defaults *v1alpha1.ReleaseDefaults, ref v1alpha1.WorkloadReference) v1alpha1.Release {
+	d := defaults.DeepCopy()
+	if ref.Kind == statefulSetKind.Kind || ref.Kind == daemonSetKind.Kind {
+		d.RolloutPlan.RolloutStrategy = ""
+	}
+	return v1alpha1.Release{
+		WorkloadRef: ref, OnFailure: d.OnFailure, RollbackInBatches: d.RollbackInBatches, FinalizingPolicy: d.FinalizingPolicy, RolloutPlan: d.RolloutPlan,
+		After: slices.DeleteFunc(d.After, func(p v1alpha1.Predecessor) bool { return is(ref, ref.Namespace, p) }),
+	}
+}
+
+func is(ref v1alpha1.WorkloadReference, namespace string, p v1alpha1.Predecessor) bool {
+	return ref.Namespace == namespace && ref.Kind == p.Kind && ref.Name == p.Name
+}
+
+// releaseOf returns the position of the release that a predecessor stands for, or -1.
+func releaseOf(releases []v1alpha1.Release, namespace string, p v1alpha1.Predecessor) int {
+	return slices.IndexFunc(releases, func(r v1alpha1.Release) bool { return is(r.WorkloadRef, namespace, p) })
+}
+
+// checkOrder refuses an `after` that could never be met.
+func (c *Content) checkOrder() error {
+	releases := c.spec.Releases
+	waitsFor := make([][]int, len(releases))
+	for i, release := range releases {
+		namespace := release.WorkloadRef.Namespace
+		for j, p := range release.After {
+			_, isJob := c.find(key{GroupKind: jobKind, namespace: namespace, name: p.Name})
+			if other := releaseOf(releases, namespace, p); other >= 0 {
+				waitsFor[i] = append(waitsFor[i], other)
+			} else if p.Kind != v1alpha1.JobKind || !isJob {
+				return field.Invalid(releasesPath.Index(i).Child("after").Index(j), p.String(), "is no Job of the template and no released workload, in namespace "+namespace)
+			}
+		}
+	}
+	if i := cycle.Find(waitsFor); i >= 0 {
+		return field.Invalid(releasesPath.Index(i).Child("after"), field.OmitValueType{}, releases[i].WorkloadRef.String()+" would wait for itself")
+	}
+	return nil
+}
+
+// releases returns the revision's, with their live controls.
+func (in Input) releases() []v1alpha1.Release {
+	stored := in.Revision.spec.Releases
+	releases := make([]v1alpha1.Release, len(stored))
+	for i, release := range stored {
+		if j := slices.IndexFunc(in.Releases, func(live v1alpha1.Release) bool { return live.WorkloadRef == release.WorkloadRef }); j >= 0 {
+			release = in.Releases[j]
+		}
+		r := release.DeepCopy()
+		r.RolloutPlan.TargetSize = stored[i].RolloutPlan.TargetSize
+		if _, delivered := in.Revision.find(routeOf(*r)); in.Haste == RollingBack && !delivered && routeOf(*r) != routeOf(stored[i]) {
+			// That route came with the revision that is taken back.
+			r.Traffic = stored[i].Traffic.DeepCopy()
+		}
+		r.After = in.Revision.delivered(r.WorkloadRef.Namespace, r.After)
+		hurry(r, in.Haste)
+		r.RolloutPlan.Paused = r.RolloutPlan.Paused || in.Paused
+		releases[i] = *r
+	}
+	return releases
+}
+
+// delivered names predecessors as a cluster knows them. It leaves out those that only a later revision has.
+func (c *Content) delivered(namespace string, after []v1alpha1.Predecessor) (found []v1alpha1.Predecessor) {
+	for _, p := range after {
+		if name := c.jobs[key{GroupKind: jobKind, namespace: namespace, name: p.Name}]; p.Kind == v1alpha1.JobKind && name != "" {
+			found = append(found, v1alpha1.Predecessor{Kind: p.Kind, Name: name})
+		} else if releaseOf(c.spec.Releases, namespace, p) >= 0 {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+func hurry(r *v1alpha1.Release, haste Haste) {
+	if haste == Unhurried {
+		return
+	}
+	plan := &r.RolloutPlan
+	if plan.BatchPartition = nil; r.Traffic != nil {
+		r.Traffic.RolloutDuration = nil
+	}
+	if haste == RollingBack {
+		r.After, plan.RolloutWebhooks, plan.CanaryMetric, plan.Paused = nil, nil, nil, false
+	}
+	for i := range plan.RolloutBatches {
+		b := &plan.RolloutBatches[i]
+		if b.Pause, b.InstanceInterval = nil, 0; haste == RollingBack {
+			b.BatchRolloutWebhooks, b.CanaryMetric, b.TrafficPercent = nil, nil, nil
+		}
+	}
+}
+
+// routeOf returns a key that no object has, for a release with no traffic.
+func routeOf(release v1alpha1.Release) key {
+	if release.Traffic == nil {
+		return key{}
+	}
+	return key{GroupKind: routeKind, namespace: release.WorkloadRef.Namespace, name: release.Traffic.HTTPRoute}
+}
