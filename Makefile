@@ -11,7 +11,7 @@ build:
 	go -C hack generate ./...
 	go -C hack build -o ../bin/ ./cmd/...
 
-# Release a good version and a broken one on a local fleet. KEEP=1 leaves the fleet running.
+# Release a good version and two broken ones on a local fleet. KEEP=1 leaves the fleet running.
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 

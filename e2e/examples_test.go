@@ -33,17 +33,17 @@ var _ = Describe("The examples", func() {
 		const image = "example.com/web:v1"
 		rollout := handleOf[v1alpha1.FleetRollout](fleet.Hub, metav1.NamespaceDefault, "web")
 		applyExample("hub", "web.yaml")
-		Eventually(rollout).Should(beReady("revision 1: 3 of 3 clusters succeeded"))
+		Eventually(rollout).Should(beReady("revision 1: 4 of 4 clusters succeeded"))
 
 		applyExample("hub", "web.yaml", image, v2)
-		Eventually(rollout).Should(beReady("revision 2: 3 of 3 clusters succeeded"))
-		Expect(kubectl("hub", "get", "fro")).To(MatchRegexp(`NAME +REVISION +CLUSTERS +SUCCEEDED +FAILED +STATE .*\n(.*\n)*web +2 +3 +3 +0 +Succeeded`))
+		Eventually(rollout).Should(beReady("revision 2: 4 of 4 clusters succeeded"))
+		Expect(kubectl("hub", "get", "fro")).To(MatchRegexp(`NAME +REVISION +CLUSTERS +SUCCEEDED +FAILED +STATE .*\n(.*\n)*web +2 +4 +4 +0 +Succeeded`))
 
 		applyExample("hub", "web.yaml", image, broken, "progressDeadline: 30s", "progressDeadline: "+shortDeadline.String())
 		Eventually(rollout).Should(beStalled(v1alpha1.ReasonHalted,
 			"cluster1: web: batch 1 of 3", "not Ready (ContainersNotReady)", "reverted", v1alpha1.RetryAnnotation))
-		Expect(rollout.now().Status.Summary).To(Equal(v1alpha1.ClusterCounts{Total: 3, Failed: 1, Waiting: 2}))
-		for cluster, bad := range map[string]int{cluster1: 1, cluster2: 0, cluster3: 0} {
+		Expect(rollout.now().Status.Summary).To(Equal(v1alpha1.ClusterCounts{Total: 4, Failed: 1, Waiting: 3}))
+		for cluster, bad := range map[string]int{cluster1: 1, cluster2: 0, cluster3: 0, cluster4: 0} {
 			web := site{Cluster: cluster, Namespace: metav1.NamespaceDefault, Name: "web"}
 			Eventually(web.running).Should(Equal(pods{v2: 10}))
 			history := web.history()
@@ -76,10 +76,10 @@ var _ = Describe("The examples", func() {
 	It("kinds.yaml releases a StatefulSet and a DaemonSet across the fleet", func() {
 		rollout := handleOf[v1alpha1.FleetRollout](fleet.Hub, metav1.NamespaceDefault, "store")
 		applyExample("hub", "kinds.yaml")
-		Eventually(rollout).Should(beReady("revision 1: 3 of 3"))
+		Eventually(rollout).Should(beReady("revision 1: 4 of 4"))
 
 		applyExample("hub", "kinds.yaml", "example.com/store:v1", v2, "example.com/cache:v1", v2)
-		Eventually(rollout).Should(beReady("revision 2: 3 of 3"))
+		Eventually(rollout).Should(beReady("revision 2: 4 of 4"))
 		for _, name := range []string{"store", "cache"} {
 			workload := site{Cluster: cluster3, Namespace: metav1.NamespaceDefault, Name: name}
 			Expect(workload.running()).To(Equal(pods{v2: 3}))

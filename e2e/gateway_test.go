@@ -21,21 +21,28 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/island"
 )
 
-// hasGatewayAPI never holds the third cluster.
-var hasGatewayAPI = map[string]bool{}
+// installed has the CRDs that each cluster was given.
+var installed = map[string]bool{}
 
-func installGatewayAPI(cluster string) {
+// installCRDs takes them from a Go module.
+func installCRDs(cluster, module, pattern string) {
 	GinkgoHelper()
-	if hasGatewayAPI[cluster] {
+	if installed[cluster+module] {
 		return
 	}
-	module, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
+	dir, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module).Output()
 	Expect(err).NotTo(HaveOccurred())
-	crds, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(module)), "config/crd/standard/gateway.networking.k8s.io_[^v]*.yaml"))
+	crds, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(dir)), pattern))
 	Expect(err).NotTo(HaveOccurred())
 	kubectl(cluster, "create", "--filename", strings.Join(crds, ","))
 	kubectl(cluster, "wait", "--for=condition=Established", "--filename", strings.Join(crds, ","))
-	hasGatewayAPI[cluster] = true
+	installed[cluster+module] = true
+}
+
+// installGatewayAPI is never for the third cluster.
+func installGatewayAPI(cluster string) {
+	GinkgoHelper()
+	installCRDs(cluster, "sigs.k8s.io/gateway-api", "config/crd/standard/gateway.networking.k8s.io_[^v]*.yaml")
 }
 
 func newService(namespace, name string) *corev1.Service {

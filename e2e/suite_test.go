@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	cluster1, cluster2, cluster3 = "cluster1", "cluster2", "cluster3"
+	cluster1, cluster2, cluster3, cluster4 = "cluster1", "cluster2", "cluster3", "cluster4"
 
 	removalGrace = 2 * time.Second
 )
@@ -76,7 +76,7 @@ var _ = BeforeSuite(func() {
 		}
 		Expect(os.RemoveAll(fleet.Dir)).To(Succeed())
 	})
-	Expect(fleet.Up(ctx, 3, "--hub-arg=--removal-grace-period="+removalGrace.String())).To(Succeed())
+	Expect(fleet.Up(ctx, 4, "--hub-arg=--removal-grace-period="+removalGrace.String())).To(Succeed())
 	watcher, err = promise.Watch(ctx, fleet.Hub, fleet.Clusters)
 	Expect(err).NotTo(HaveOccurred())
 	setUpKruise()

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -24,6 +25,8 @@ type receiver struct {
 	*httptest.Server
 	mu    sync.Mutex
 	calls []received
+	// refused is a cluster that gets 403 on any path.
+	refused atomic.Value
 }
 
 type received struct {
@@ -44,10 +47,10 @@ func newReceiver() *receiver {
 		r.mu.Lock()
 		r.calls = append(r.calls, call)
 		r.mu.Unlock()
-		switch request.URL.Path {
-		case "/forbidden":
+		switch path := request.URL.Path; {
+		case path == "/forbidden", call.Cluster == r.refused.Load():
 			w.WriteHeader(http.StatusForbidden)
-		case "/silent":
+		case path == "/silent":
 			<-request.Context().Done()
 		}
 	}))

@@ -114,10 +114,10 @@ var _ = Describe("A ManifestWork's status", func() {
 		)))))
 	})
 
-	DescribeTable("is Complete when its Job ends, and then takes no update", func(image string, deadline *int64, outcome batchv1.JobConditionType) {
+	DescribeTable("is Complete when its Job ends, and then takes no update", func(image string, outcome batchv1.JobConditionType) {
 		job := &batchv1.Job{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "migrate"},
-			Spec:       batchv1.JobSpec{ActiveDeadlineSeconds: deadline, Template: corev1.PodTemplateSpec{Spec: podSpec(image)}},
+			Spec:       batchv1.JobSpec{BackoffLimit: new(int32(0)), Template: corev1.PodTemplateSpec{Spec: podSpec(image)}},
 		}
 		job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 		id := workv1.ResourceIdentifier{Group: "batch", Resource: "jobs", Namespace: namespace, Name: job.Name}
@@ -131,7 +131,7 @@ var _ = Describe("A ManifestWork's status", func() {
 		edit(hub, work, func() { work.Spec.Workload.Manifests = manifestsOf(job, late) })
 		Consistently(exists(spoke, late), "500ms").Should(BeFalse())
 	},
-		Entry("in success", "migrate:v1", nil, batchv1.JobComplete),
-		Entry("in failure", "migrate:broken", new(int64(1)), batchv1.JobFailed),
+		Entry("in success", "migrate:v1", batchv1.JobComplete),
+		Entry("in failure", "migrate:broken", batchv1.JobFailed),
 	)
 })

@@ -19,10 +19,11 @@ const RecordAnnotation = "fleetwave.io/record"
 
 // record is the part of that note which no pod can tell: the attempt, the cluster's place, and a missed deadline.
 type record struct {
-	Attempt v1alpha1.Attempt `json:"attempt"`
-	Install bool             `json:"install"`
-	Stage   string           `json:"stage"`
-	Group   struct {
+	Attempt  v1alpha1.Attempt `json:"attempt"`
+	Install  bool             `json:"install"`
+	Rollback bool             `json:"rollback"`
+	Stage    string           `json:"stage"`
+	Group    struct {
 		GroupName  string
 		GroupIndex int32
 	} `json:"group"`
@@ -176,6 +177,10 @@ func (w *Watcher) checkStart(r *rollout, cluster string, started *dispatch) {
 		return
 	}
 	l := w.limitsOf(r.stages[i].RolloutStrategy)
+	if started.Rollback {
+		// Only the concurrency holds.
+		l.budget, l.soak, l.mandatory = w.fleetSize, 0, nil
+	}
 	inFlight, canaryPassed := 1, false
 	failures := map[int32]int{}
 	for name, other := range r.sent {

@@ -1,4 +1,5 @@
-// Package demo tells the story of `make demo`: an install, a good release and a bad one, each checked against the pods.
+// Package demo tells the story of `make demo`: an install, a good release, a bad one and a fleet rollback, each checked
+// against the pods.
 package demo
 
 import (
@@ -22,6 +23,7 @@ var (
 	v1 = trial.Version{Image: "example.com/web:v1", Deadline: time.Minute}
 	v2 = trial.Version{Image: "example.com/web:v2", PodStart: 400 * time.Millisecond, Pause: time.Second, Deadline: time.Minute}
 	v3 = trial.Version{Image: "example.com/web:v3-broken", Deadline: 5 * time.Second}
+	v4 = trial.Version{Image: "example.com/web:v4", Deadline: 5 * time.Second, BrokenOn: "cluster3"}
 )
 
 type demo struct {
@@ -39,7 +41,7 @@ func Run(ctx context.Context, dir string, out *log.Logger) error {
 		return err
 	}
 	d := &demo{Trial: t, out: out}
-	out.Printf("\nEach character is a pod: 1 or 2 is the version of a Ready one, . is starting, and X is broken.")
+	out.Printf("\nEach character is a pod: a digit is the version of a Ready one, . is starting, and X is broken.")
 
 	d.act("1. Install v1 on %d clusters", Clusters)
 	if err := d.release(ctx, v1); err != nil {
@@ -50,7 +52,11 @@ func Run(ctx context.Context, dir string, out *log.Logger) error {
 		return err
 	}
 	d.act("3. Try v3, whose pods never become Ready. Its progressDeadline is %s", v3.Deadline)
-	return d.fail(ctx)
+	if err := d.fail(ctx); err != nil {
+		return err
+	}
+	d.act("4. Try v4, which fails only on %s, with onFailure: Rollback", v4.BrokenOn)
+	return d.rollBack(ctx)
 }
 
 func (d *demo) release(ctx context.Context, version trial.Version) error {
@@ -95,6 +101,25 @@ func (d *demo) fail(ctx context.Context) error {
 		return fmt.Errorf("v3 cost %d pods of v2", good-Clusters*trial.Replicas)
 	}
 	d.out.Printf("\nThe whole fleet created 1 bad pod, and lost no good one. The FleetRollout says why:\n\n  %s", strings.ReplaceAll(why, ". ", ".\n  "))
+	return nil
+}
+
+func (d *demo) rollBack(ctx context.Context) error {
+	if err := d.Submit(ctx, v4); err != nil {
+		return err
+	}
+	var why string
+	err := d.Await(ctx, func(rollout *v1alpha1.FleetRollout, message string) bool {
+		why = message
+		d.show(message)
+		return rollout.Status.Outcome == v1alpha1.OutcomeRolledBack && d.allRun(v2)
+	})
+	if err != nil {
+		return fmt.Errorf("v4 was not rolled back: %w", err)
+	} else if got, want := d.created(v4), (Clusters-1)*trial.Replicas; got != want {
+		return fmt.Errorf("%d pods of v4 were created, where the clusters before %s have %d", got, v4.BrokenOn, want)
+	}
+	d.out.Printf("\nEvery cluster is back on v2, with nobody's help:\n\n  %s", strings.ReplaceAll(why, ". ", ".\n  "))
 	return nil
 }
 

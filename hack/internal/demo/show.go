@@ -14,7 +14,7 @@ import (
 const column = "%-15s"
 
 // batch finds the part of a rollout's message that the columns do not show.
-var batch = regexp.MustCompile(`batch \d+ of \d+`)
+var batch = regexp.MustCompile(`^rolling back|batch \d+ of \d+`)
 
 func (d *demo) act(format string, args ...any) {
 	d.began, d.shown = time.Now(), ""
@@ -47,7 +47,7 @@ func (d *demo) show(message string) {
 
 func mark(pod trial.Pod) byte {
 	switch {
-	case pod.Image == v3.Image:
+	case strings.Contains(pod.Image, "broken"):
 		return 'X'
 	case pod.ReadyAt.IsZero():
 		return '.'

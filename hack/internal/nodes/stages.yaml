@@ -161,6 +161,38 @@ spec:
           state: {terminated: {exitCode: 0, reason: Completed, startedAt: {{ $now }}, finishedAt: {{ $now }}}}
         {{ end }}
 ---
+apiVersion: kwok.x-k8s.io/v1alpha1
+kind: Stage
+metadata:
+  name: pod-fail-job
+spec:
+  resourceRef: {apiGroup: v1, kind: Pod}
+  selector:
+    matchExpressions:
+    - jq:
+        key: >-
+          .metadata.deletionTimestamp == null and .status.phase == "Running" and
+          any(.metadata.ownerReferences[]?; .kind == "Job") and
+          any(.spec.containers[], .spec.initContainers[]?; .image | contains("broken"))
+        operator: In
+        values: ["true"]
+  steps:
+  - patch:
+      subresource: status
+      root: status
+      type: strategic
+      template: |
+        {{ $now := Now | Quote }}
+        phase: Failed
+        containerStatuses:
+        {{ range .spec.containers }}
+        - name: {{ .name | Quote }}
+          image: {{ .image | Quote }}
+          ready: false
+          restartCount: 0
+          state: {terminated: {exitCode: 1, reason: Error, startedAt: {{ $now }}, finishedAt: {{ $now }}}}
+        {{ end }}
+---
 # kwok deletes by name alone. A pod with no grace left is already going, and deleting it again could hit the
 # StatefulSet pod that takes its name.
 apiVersion: kwok.x-k8s.io/v1alpha1

@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -53,6 +54,8 @@ type Version struct {
 	Deadline        time.Duration
 	// Whole leaves the Deployment to its own controller, with no batches.
 	Whole bool
+	// BrokenOn names a cluster that gets a broken image in its place. The fleet then rolls back on failure.
+	BrokenOn string
 }
 
 // Start selects every cluster of the sandbox in dir, and watches their pods until ctx ends.
@@ -147,6 +150,15 @@ func (v Version) spec() v1alpha1.FleetRolloutSpec {
 		Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromInt32(1)},
 	}}}}
 	spec.ManifestWorkTemplate.Workload.Manifests = []workv1.Manifest{{RawExtension: runtime.RawExtension{Object: deployment}}}
+	if v.BrokenOn != "" {
+		spec.OnFailure, spec.Overrides = v1alpha1.FailureRollback, []v1alpha1.Override{{
+			ClusterSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"name": v.BrokenOn}},
+			Target:          v1alpha1.OverrideTarget{Kind: deployment.Kind},
+			Patch: []v1alpha1.PatchOperation{{
+				Op: "replace", Path: "/spec/template/spec/containers/0/image", Value: &apiextensionsv1.JSON{Raw: fmt.Appendf(nil, "%q", v.Image+"-broken")},
+			}},
+		}}
+	}
 	if !v.Whole {
 		spec.Releases = []v1alpha1.Release{{
 			WorkloadRef: v1alpha1.WorkloadReference{APIVersion: deployment.APIVersion, Kind: deployment.Kind, Namespace: deployment.Namespace, Name: Name},

@@ -25,8 +25,8 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 	start := fleet.Next(facts)
 	if start != nil && start.Rollback == "" {
 		err := r.checkRenders(rollout, seen, start.Revision)
-		if invalid, ok := errors.AsType[invalidSpec](err); ok {
-			seen.invalid = invalid
+		if _, invalid := errors.AsType[invalidSpec](err); invalid {
+			seen.invalid = err
 			facts = r.facts(rollout, seen)
 			start = fleet.RollbackDue(facts)
 		} else if err != nil {

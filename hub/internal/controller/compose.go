@@ -30,13 +30,13 @@ type composer struct {
 }
 
 type composeKey struct {
-	attempt                                  v1alpha1.Attempt
-	soak                                     time.Duration
-	revision, stable, baseline, secrets      fleet.Variant
-	haste                                    render.Haste
-	leftovers                                render.Leftovers
-	refresh, reverted, paused                bool
-	handingBack, previous, editedIn, mapping string
+	attempt                                          v1alpha1.Attempt
+	soak                                             time.Duration
+	revision, stable, baseline, secrets              fleet.Variant
+	haste                                            render.Haste
+	leftovers                                        render.Leftovers
+	refresh, reverted, paused                        bool
+	handingBack, shared, previous, editedIn, mapping string
 }
 
 func (r *Reconciler) newComposer(rollout *v1alpha1.FleetRollout, seen *observation) *composer {
@@ -96,6 +96,9 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 		refresh: order.Refresh && c.content(record.Variant) != nil, reverted: record.Reverted, paused: order.Paused, leftovers: leftovers,
 		handingBack: fmt.Sprint(record.HandingBack), soak: order.Soak,
 	}
+	if !order.Remove {
+		key.shared = record.Shared
+	}
 	if record.KeepsSecrets {
 		key.secrets = record.Previous
 	}
@@ -137,6 +140,7 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 	if err != nil {
 		return next, err
 	}
+	rendering.Shared = key.shared
 	if next.Work, err = rendering.Work(previous, leftovers, c.rollout.Spec.ManifestWorkTemplate.DeleteOption, resources); err != nil {
 		return next, invalidSpec{err}
 	}

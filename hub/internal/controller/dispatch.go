@@ -3,8 +3,11 @@ package controller
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
@@ -18,6 +21,9 @@ type write func(context.Context) error
 // carryOut brings the works into line with the orders. A failure frees a slot, so it is stored before anything starts.
 func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, orders []fleet.Order) error {
 	composer := r.newComposer(rollout, seen)
+	if err := r.noteShared(ctx, composer, orders); err != nil {
+		return err
+	}
 	var failures, others []write
 	for _, order := range orders {
 		work := seen.works[order.Cluster]
@@ -42,6 +48,29 @@ func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollou
 		return err
 	}
 	return writeAll(ctx, others)
+}
+
+// noteShared looks for other owners in each cluster that starts, if it is new or had one before. The cache has only our own works.
+func (r *Reconciler) noteShared(ctx context.Context, composer *composer, orders []fleet.Order) error {
+	var reads []write
+	for i, order := range orders {
+		work := composer.seen.works[order.Cluster]
+		if !order.Start || work != nil && work.state.Shared == "" || composer.rollout.Spec.ManifestWorkTemplate.DeleteOption != nil {
+			continue
+		}
+		if content := composer.content(order.Record.Variant); content != nil && content.HoldsData() {
+			reads = append(reads, func(ctx context.Context) error {
+				var works workv1.ManifestWorkList
+				if err := r.live.List(ctx, &works, client.InNamespace(order.Cluster)); err != nil {
+					return fmt.Errorf("%s: listing its ManifestWorks: %w", order.Cluster, err)
+				}
+				own := composer.rollout.Reference().WorkName()
+				orders[i].Record.Shared = content.SharedWith(slices.DeleteFunc(works.Items, func(w workv1.ManifestWork) bool { return w.Name == own }))
+				return nil
+			})
+		}
+	}
+	return writeAll(ctx, reads)
 }
 
 // writeFor returns the one write that an order needs, or nil.

@@ -32,7 +32,7 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 		var next *composed
 		orphaned := true
 		if work.DeletionTimestamp == nil && work.unreadable == nil {
-			if next, orphaned, err = composer.change(fleet.Order{Record: work.state.Record}, work); err != nil {
+			if next, orphaned, err = composer.change(fleet.Order{Record: work.state.Record, Remove: true}, work); err != nil {
 				return err
 			}
 		}

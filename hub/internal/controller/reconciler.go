@@ -25,6 +25,7 @@ import (
 type Reconciler struct {
 	// client reads its own writes. Otherwise a cluster that was just dispatched would seem to leave a slot free.
 	client   client.Client
+	live     client.Reader
 	gates    *gate.Runner
 	recorder events.EventRecorder
 	clock    clock.PassiveClock

@@ -34,9 +34,9 @@ const root = "../../.."
 
 // One API server serves every test. admin is the tests' client, and asHub the credential that the controller ships with.
 var (
-	environment *envtest.Environment
-	admin       client.Client
-	asHub       *rest.Config
+	environment    *envtest.Environment
+	admin          client.Client
+	asHub, asAdmin *rest.Config
 
 	errNoSandbox = errors.New("these tests need bin/fleetwave-sandbox, which finds their API server: run make build")
 )
@@ -123,7 +123,7 @@ var startServer = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
-	asHub = user.Config()
+	asHub, asAdmin = user.Config(), config
 	return install(manifests.Hub())
 })
 

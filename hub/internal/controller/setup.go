@@ -64,6 +64,7 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
 		}),
 		client:       manager.GetClient(),
+		live:         manager.GetAPIReader(),
 		recorder:     manager.GetEventRecorder("fleetwave-hub"),
 		clock:        clock.RealClock{},
 		parsed:       lru.New(512),

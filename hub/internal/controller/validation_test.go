@@ -28,6 +28,7 @@ var valid = map[string]string{
 	"BatchRelease": `spec: {` + release + `, workload: {apiVersion: apps/v1, kind: Deployment},
 		fleet: {rollout: {namespace: apps, name: shopfront}, revision: r1, attempt: {number: 1, id: abc}, siblings: [{namespace: other, name: api}]}}`,
 	"MetricTemplate":       `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
+	"RolloutApproval":      `spec: {rollout: store, attempt: abc, stage: prod, group: 1, approvedBy: admin}`,
 	"ClusterRolloutStatus": `status: {phase: Failed, message: summary, releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevision: r1}]}`,
 }
 
@@ -57,6 +58,10 @@ func releaseMistakes(path string) []mistake {
 		{"apps/v1", "apps/v2", ref + ".apiVersion"},
 		{"kind: Deployment", "kind: CronJob", ref + ".kind"},
 		{"onFailure: Hold", "onFailure: Halt", path + ".onFailure"},
+		{"onFailure: Hold", "after: [{kind: CronJob, name: a}]", path + ".after[0].kind"},
+		{"onFailure: Hold", "after: [{kind: Job, name: a/b}]", path + ".after[0].name"},
+		{"onFailure: Hold", "after: [" + repeated("{kind: Job, name: a#}", 17) + "]", path + ".after: Too many"},
+		{"progressDeadline: 1m", `rolloutWebhooks: [{type: post-group, name: a, url: "http://a"}]`, path + ".rolloutPlan.rolloutWebhooks"},
 		{"replicas: 1, ", "", batches + ": Invalid"},
 		tooMany("rolloutBatches", "{replicas: 1}", 50, batches),
 	}
@@ -111,7 +116,7 @@ func rolloutMistakes() []mistake {
 	for kind, section := range map[string]string{"Progressive": "progressive", "ProgressivePerGroup": "progressivePerGroup"} {
 		set(kind, section, "mandatoryDecisionGroups", "[{groupIndex: 4294967296}]", "["+strings.Repeat("{groupName: a}, ", 17)+"]")
 	}
-	return append(mistakes, releaseMistakes("spec.releases[0]")...)
+	return slices.Concat(mistakes, releaseMistakes("spec.releases[0]"), fleetControlMistakes())
 }
 
 func TestAPIServerRefusesMistakesByName(t *testing.T) {
@@ -142,6 +147,12 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"name: api", "name: " + long(63), "spec.fleet.siblings[0].name"},
 			tooMany("siblings", "{namespace: a, name: b}", 64, "spec.fleet.siblings"),
 		}...),
+		"RolloutApproval": {
+			{"rollout: store", `rollout: ""`, "spec.rollout"}, {"rollout: store", "rollout: " + long(63), "spec.rollout"},
+			{"abc", `""`, "spec.attempt"}, {"abc", long(40), "spec.attempt"}, {"prod", `""`, "spec.stage"}, {"prod", long(253), "spec.stage"},
+			{"stage: prod, group: 1", "expedite: false", "spec.stage"}, {"group: 1", "expedite: true", "spec.stage"}, {"stage: prod", "expedite: true", "spec.group"},
+			{"group: 1", "group: -1", "spec.group"}, {"group: 1", "group: 4294967296", "spec.group"}, {"admin", long(512), "spec.approvedBy"},
+		},
 		"MetricTemplate": {
 			{"type: prometheus", "type: graphite", "spec.provider.type"},
 			{"http://", "ftp://", "spec.provider.address"},
@@ -176,8 +187,9 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 func TestAPIServerRefusesToChangeWhatIsFixed(t *testing.T) {
 	h := idleHub(t)
 	for kind, m := range map[string]mistake{
-		"FleetRevision": {"name: runner", "name: walker", "spec: Invalid"},
-		"BatchRelease":  {"name: web", "name: api", "spec.workloadRef: Invalid"},
+		"FleetRevision":   {"name: runner", "name: walker", "spec: Invalid"},
+		"RolloutApproval": {"group: 1", "group: 2", "spec: Invalid"},
+		"BatchRelease":    {"name: web", "name: api", "spec.workloadRef: Invalid"},
 	} {
 		stored, changed := h.object(kind, "", ""), h.object(kind, m.from, m.to)
 		h.create(stored)

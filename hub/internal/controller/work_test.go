@@ -24,7 +24,7 @@ func TestI1StoredRecordStaysReadable(t *testing.T) {
 	const stored = `{"attempt":{"number":7,"id":"k2xq9"},"revision":"store-c3","inputs":"name=a\u0026overrides=0.2","copies":"1f 2e","firstSent":6,
 		"dispatch":41,"install":true,"rollback":true,"stage":"prod",
 		"group":{"groupName":"canary","groupIndex":2},
-		"stable":{"revision":"store-b2"},"baseline":{"revision":"store-a1"},"previous":{"revision":"store-d4"},"keepsSecrets":true,
+		"stable":{"revision":"store-b2"},"baseline":{"revision":"store-a1"},"previous":{"revision":"store-d4"},"keepsSecrets":true,"shared":"3d",
 		"handingBack":[{"apiVersion":"apps/v1","kind":"Deployment","namespace":"shop","name":"web"}],
 		"since":"2030-03-01T12:00:00.5Z","healthySince":"2030-03-01T12:01:00.5Z","failure":"web: no progress","reverted":true,
 		"leftAt":"2030-03-01T12:02:00.5Z","spec":"9da406cb8ee18a1f","generation":9,"releases":2,"kept":3,"orphansSince":8}`
@@ -36,7 +36,7 @@ func TestI1StoredRecordStaysReadable(t *testing.T) {
 		Record: fleet.Record{
 			Attempt: v1alpha1.Attempt{Number: 7, ID: "k2xq9"}, Dispatch: 41, Install: true, Rollback: true,
 			Variant: fleet.Variant{Revision: "store-c3", Inputs: "name=a&overrides=0.2", Copies: "1f 2e", FirstSent: 6},
-			Stage:   "prod", Group: wave.GroupKey{GroupName: "canary", GroupIndex: 2}, KeepsSecrets: true,
+			Stage:   "prod", Group: wave.GroupKey{GroupName: "canary", GroupIndex: 2}, KeepsSecrets: true, Shared: "3d",
 			Stable: fleet.Variant{Revision: "store-b2"}, Baseline: fleet.Variant{Revision: "store-a1"}, Previous: fleet.Variant{Revision: "store-d4"},
 			HandingBack: []v1alpha1.WorkloadReference{fixture.Web}, Failure: "web: no progress", Reverted: true,
 			Since: since, HealthySince: since.Add(time.Minute), LeftAt: since.Add(2 * time.Minute),

@@ -3,7 +3,9 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	workv1 "open-cluster-management.io/api/work/v1"
 )
 
@@ -13,10 +15,30 @@ func (o object) holdsData() bool {
 		o.content.GetAnnotations()["helm.sh/resource-policy"] == "keep"
 }
 
+// HoldsData reports whether the content has an object that is orphaned by default.
+func (c *Content) HoldsData() bool { return slices.ContainsFunc(c.objects, object.holdsData) }
+
+// SharedWith lists those objects that another work owns. OCM deletes an object with its last owner, so if we orphaned
+// them, deleting the ManifestWorkReplicaSet that we take over from would delete the Namespace and all in it.
+func (c *Content) SharedWith(others []workv1.ManifestWork) string {
+	shared := sets.New[string]()
+	for _, work := range others {
+		for _, manifest := range work.Spec.Workload.Manifests {
+			// What cannot be read has not been applied either.
+			if theirs, err := parse(manifest.Raw); err == nil && !Orphans(work.Spec.DeleteOption, ResourcesOf(work.Status).identify(theirs)) {
+				if ours, found := c.find(theirs.key); found && ours.holdsData() {
+					shared.Insert(ours.id())
+				}
+			}
+		}
+	}
+	return strings.Join(sets.List(shared), " ")
+}
+
 // deleteOption returns the user's option, or one that keeps data. A BatchRelease is never orphaned: left behind, it
 // would go on releasing with nobody to report to. Rules match exact names, so those that we make up need their own.
-func deleteOption(user *workv1.DeleteOption, objects []object, resources Resources) *workv1.DeleteOption {
-	option, wanted := &workv1.DeleteOption{}, object.holdsData
+func deleteOption(user *workv1.DeleteOption, objects []object, byDefault func(object) bool, resources Resources) *workv1.DeleteOption {
+	option, wanted := &workv1.DeleteOption{}, byDefault
 	var rules []workv1.OrphaningRule
 	if user != nil {
 		if !slices.ContainsFunc(objects, func(o object) bool { return o.isFleetRelease() || o.original() != "" }) {

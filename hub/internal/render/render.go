@@ -36,6 +36,9 @@ type Input struct {
 
 // Rendering is a ManifestWork's content, before anything is kept from an earlier one.
 type Rendering struct {
+	// Shared is what SharedWith returned. Those objects are owned for as long as they are part of the rendering.
+	Shared string
+
 	objects  []object
 	configs  []workv1.ManifestConfigOption
 	executor *workv1.ManifestWorkExecutor

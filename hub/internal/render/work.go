@@ -98,7 +98,9 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 		return Work{}, err
 	}
 	objects := slices.Concat(r.objects, kept)
-	unshed := deleteOption(option, objects, resources)
+	unshed := deleteOption(option, objects, func(o object) bool {
+		return o.holdsData() && (r.Shared == "" || !lists(r.Shared, o.key) || slices.ContainsFunc(kept, func(k object) bool { return k.key == o.key }))
+	}, resources)
 	work := Work{Kept: len(kept), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: unshed}}
 	if leftovers == Shed {
 		work.Spec.DeleteOption = without(unshed, kept, resources)
