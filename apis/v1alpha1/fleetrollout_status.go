@@ -122,13 +122,14 @@ type StageStatus struct {
 	// ApprovedBy is who gave the last approval that the stage used in this attempt.
 	// +optional
 	ApprovedBy string `json:"approvedBy,omitempty"`
-	// Gates has the results for the group that is being judged, or was last.
+	// Gates has the results for the group that is being judged.
 	// +listType=atomic
 	// +optional
 	Gates []GateStatus `json:"gates,omitempty"`
-	// PassedGroups has the indexes of the groups that have passed the gates, as ranges.
+	// PassedDispatches is the hub's record of which clusters have passed the gates, in the form of finishedDispatches.
+	// Groups would not do, since OCM renumbers them.
 	// +optional
-	PassedGroups string `json:"passedGroups,omitempty"`
+	PassedDispatches string `json:"passedDispatches,omitempty"`
 	// GateFailure names the gate that failed the attempt, and says why.
 	// +optional
 	GateFailure string `json:"gateFailure,omitempty"`

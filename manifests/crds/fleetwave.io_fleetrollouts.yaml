@@ -2810,7 +2810,7 @@ spec:
                       type: string
                     gates:
                       description: Gates has the results for the group that is being
-                        judged, or was last.
+                        judged.
                       items:
                         description: GateStatus is a gate's result, and what is needed
                           to go on with it after a restart.
@@ -2896,9 +2896,10 @@ spec:
                     name:
                       description: Name of the stage's Placement.
                       type: string
-                    passedGroups:
-                      description: PassedGroups has the indexes of the groups that
-                        have passed the gates, as ranges.
+                    passedDispatches:
+                      description: |-
+                        PassedDispatches is the hub's record of which clusters have passed the gates, in the form of finishedDispatches.
+                        Groups would not do, since OCM renumbers them.
                       type: string
                     summary:
                       description: Summary counts the stage's clusters.

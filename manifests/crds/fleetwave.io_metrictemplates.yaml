@@ -86,7 +86,8 @@ spec:
                 description: |-
                   Query is an instant query that gives a scalar or a vector, every element of which must be in range. It may use
                   {{ updatedPods }} and {{ stablePods }}, which are regular expressions, and {{ name }}, {{ namespace }},
-                  {{ target }}, {{ cluster }}, {{ interval }} and {{ variables.KEY }}. Values are escaped for use between quotes.
+                  {{ target }}, {{ cluster }}, {{ interval }} and {{ variables.KEY }}. For a stage, {{ stage }},
+                  {{ updatedClusters }} and {{ groupClusters }} take the place of the pods, the target and the cluster. Values are escaped for use between quotes.
                 maxLength: 16384
                 minLength: 1
                 pattern: \S

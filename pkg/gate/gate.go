@@ -35,6 +35,8 @@ type Scope struct {
 	Stage                          string
 	Group                          int32
 	UpdatedClusters, GroupClusters []string
+	// Round tells apart the times that one group is judged.
+	Round int
 }
 
 // Call is one webhook request, one sample, or one preflight of several gates.
@@ -101,7 +103,7 @@ func (b *Board) Reopen() {
 func keyOf[T any](scope Scope, settings T) string {
 	// No API type fails to marshal.
 	raw, _ := json.Marshal(settings)
-	sum := sha256.Sum256(fmt.Appendf(raw, " %s %s %d %s %d", scope.ID, scope.Phase, scope.Batch, scope.Stage, scope.Group))
+	sum := sha256.Sum256(fmt.Appendf(raw, " %s %s %d %s %d", scope.ID, scope.Phase, scope.Batch, scope.Stage, scope.Round))
 	return fmt.Sprintf("%x", sum[:8])
 }
 

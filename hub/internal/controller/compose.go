@@ -129,7 +129,7 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 		rendering, err = render.Render(render.Input{
 			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.liveReleases(), Paused: order.Paused, Haste: key.haste, Soak: order.Soak,
 			Revision: c.content(record.Variant), Stable: c.content(record.Stable), Baseline: c.content(record.Baseline), Secrets: c.content(key.secrets),
-			Reverted: record.Reverted, HandingBack: record.HandingBack,
+			Reverted: record.Reverted, HandingBack: record.HandingBack, Outdated: c.seen.wanted == nil || c.seen.wanted.revision.Name != record.Revision,
 		})
 	case work != nil:
 		next.releases = work.state.Releases

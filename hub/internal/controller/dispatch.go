@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -14,7 +15,11 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
-const parallelWrites = 8
+const (
+	parallelWrites = 8
+	// sharedInterval is how often a cluster is checked for the end of a work that shares data with ours.
+	sharedInterval = 5 * time.Minute
+)
 
 type write func(context.Context) error
 
@@ -50,12 +55,18 @@ func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollou
 	return writeAll(ctx, others)
 }
 
-// noteShared looks for other owners in each cluster that starts, if it is new or had one before. The cache has only our own works.
+// noteShared looks for other owners in each cluster that is new, and now and then in those that had one. The cache has
+// only our own works.
 func (r *Reconciler) noteShared(ctx context.Context, composer *composer, orders []fleet.Order) error {
+	last, known := r.sharedChecked.Get(composer.rollout.UID)
+	due := !known || r.clock.Since(last.(time.Time)) >= sharedInterval
+	if due {
+		r.sharedChecked.Add(composer.rollout.UID, r.clock.Now())
+	}
 	var reads []write
 	for i, order := range orders {
 		work := composer.seen.works[order.Cluster]
-		if !order.Start || work != nil && work.state.Shared == "" || composer.rollout.Spec.ManifestWorkTemplate.DeleteOption != nil {
+		if work != nil && (work.state.Shared == "" || !order.Start && !due) || composer.rollout.Spec.ManifestWorkTemplate.DeleteOption != nil {
 			continue
 		}
 		if content := composer.content(order.Record.Variant); content != nil && content.HoldsData() {
@@ -66,6 +77,7 @@ func (r *Reconciler) noteShared(ctx context.Context, composer *composer, orders 
 				}
 				own := composer.rollout.Reference().WorkName()
 				orders[i].Record.Shared = content.SharedWith(slices.DeleteFunc(works.Items, func(w workv1.ManifestWork) bool { return w.Name == own }))
+				orders[i].Changed = order.Changed || orders[i].Record.Shared != order.Record.Shared
 				return nil
 			})
 		}

@@ -16,16 +16,13 @@ const implausibleAttempt = 1 << 32
 // facts turns what was observed into what package fleet plans with.
 func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fleet.Facts {
 	facts := fleet.Facts{
-		Rollout: rollout, Stages: seen.stages, RemovalGrace: r.removalGrace, Replies: r.gates.Replies(client.ObjectKeyFromObject(rollout)),
+		Rollout: rollout, Stages: seen.stages, Approvals: seen.approvals, RemovalGrace: r.removalGrace, Replies: r.gates.Replies(client.ObjectKeyFromObject(rollout)),
 		Clusters: make(map[string]fleet.Cluster, len(seen.works)), Revisions: make(map[string]fleet.Revision, len(seen.revisions)),
 	}
 	if seen.invalid != nil {
 		facts.InvalidSpec = seen.invalid.Error()
 	} else {
 		facts.Wanted = seen.wanted.revision.Name
-	}
-	for _, approval := range seen.approvals {
-		facts.Approvals = append(facts.Approvals, approval.Spec)
 	}
 	for name, stored := range seen.revisions {
 		revision := fleet.Revision{Number: stored.Spec.Revision, CompletedAttempt: stored.Status.CompletedAttempt}
@@ -45,7 +42,7 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 		}
 	}
 
-	current := r.stored(seen, rollout.Status.RevisionName)
+	current, spec := r.stored(seen, rollout.Status.RevisionName), r.stored(seen, rollout.Status.SpecRevisionName)
 	var completed *parsedRevision
 	if rollout.Status.Completed != nil {
 		completed = r.stored(seen, rollout.Status.Completed.RevisionName)
@@ -55,6 +52,9 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 		c.Reachable, c.Selected = reachable(seen.clusters[name]), true
 		if c.Inputs, c.Unrenderable = current.inputsFor(seen.clusters[name]); c.Record == nil {
 			c.InstallInputs, c.Uninstallable = completed.inputsFor(seen.clusters[name])
+			if inputs, problem := spec.inputsFor(seen.clusters[name]); problem == "" {
+				c.SpecInputs = &inputs
+			}
 		}
 		facts.Clusters[name] = c
 	}

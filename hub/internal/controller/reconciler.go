@@ -1,9 +1,11 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -30,8 +32,10 @@ type Reconciler struct {
 	recorder events.EventRecorder
 	clock    clock.PassiveClock
 	// parsed remembers revisions, which are too large to parse for each event.
-	parsed       *lru.Cache
-	removalGrace time.Duration
+	parsed *lru.Cache
+	// sharedChecked has when each rollout last looked for works that share its data.
+	sharedChecked *lru.Cache
+	removalGrace  time.Duration
 }
 
 // invalidSpec is a mistake that only the FleetRollout's author can mend. Its message names the field.
@@ -92,6 +96,9 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	r.gates.Sync(ctx, client.ObjectKeyFromObject(rollout), next.Calls)
 	if err = errors.Join(err, r.removeAnnotations(ctx, rollout, next.Spent)); err != nil {
 		return 0, err
+	}
+	if slices.ContainsFunc(next.Orders, func(o fleet.Order) bool { return o.Record.Shared != "" }) {
+		next.RecheckAfter = min(cmp.Or(next.RecheckAfter, sharedInterval), sharedInterval)
 	}
 	return next.RecheckAfter, r.trimHistory(ctx, rollout, seen, next.Obsolete)
 }

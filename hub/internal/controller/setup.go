@@ -63,12 +63,13 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
 			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
 		}),
-		client:       manager.GetClient(),
-		live:         manager.GetAPIReader(),
-		recorder:     manager.GetEventRecorder("fleetwave-hub"),
-		clock:        clock.RealClock{},
-		parsed:       lru.New(512),
-		removalGrace: removalGrace,
+		client:        manager.GetClient(),
+		live:          manager.GetAPIReader(),
+		recorder:      manager.GetEventRecorder("fleetwave-hub"),
+		clock:         clock.RealClock{},
+		parsed:        lru.New(512),
+		sharedChecked: lru.New(512),
+		removalGrace:  removalGrace,
 	}
 	everyRollout := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.rolloutsUsing(ctx, "", "") })
 	b := ctrl.NewControllerManagedBy(manager).

@@ -60,16 +60,16 @@ func (p *planner) takeActions() {
 	if _, ordered := p.ordered(v1alpha1.UndoAnnotation); ordered && p.undoTarget() == "" {
 		p.remark(v1alpha1.UndoAnnotation + " needs the number of a stored revision, as ID/NUMBER")
 	}
-	if by := p.approver(func(a v1alpha1.RolloutApprovalSpec) bool { return a.Expedite }); actions.ExpeditedBy == "" {
+	if by := p.approver(func(a *v1alpha1.RolloutApproval) bool { return a.Spec.Expedite }); actions.ExpeditedBy == "" {
 		actions.ExpeditedBy = by
 	}
 }
 
 // approver returns who gave an approval for this attempt that passes a test, or "".
-func (p *planner) approver(test func(v1alpha1.RolloutApprovalSpec) bool) string {
-	for _, approval := range p.Approvals {
-		if approval.Attempt == p.Status.Attempt.ID && test(approval) {
-			return approval.ApprovedBy
+func (p *planner) approver(test func(*v1alpha1.RolloutApproval) bool) string {
+	for i := range p.Approvals {
+		if a := &p.Approvals[i]; a.Spec.Attempt == p.Status.Attempt.ID && test(a) {
+			return a.Spec.ApprovedBy
 		}
 	}
 	return ""

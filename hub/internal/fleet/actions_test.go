@@ -39,7 +39,7 @@ func TestNoActionCountsForAnotherAttempt(t *testing.T) {
 	}
 	w.annotate(v1alpha1.SkipAnnotation, "a")
 	w.annotate(v1alpha1.UndoAnnotation, "1")
-	w.Approvals = []v1alpha1.RolloutApprovalSpec{{Attempt: "id1", Expedite: true, ApprovedBy: "lead"}}
+	w.Approvals = []v1alpha1.RolloutApproval{{Spec: v1alpha1.RolloutApprovalSpec{Attempt: "id1", Expedite: true, ApprovedBy: "lead"}}}
 	w.Expect(w.finish(w.release("v2"))).To(Equal([]string{"a", "b"}))
 	w.Expect(w.Rollout.Status).To(And(HaveField("Attempt.ID", "id2"), HaveField("Actions", BeZero())))
 }
@@ -151,4 +151,41 @@ func TestAClusterThatCannotBeRenderedForStopsAllUntilItIsSkipped(t *testing.T) {
 	w.Expect(w.release("v2")).To(BeEmpty())
 	w.expectState(stalled, v1alpha1.ReasonInvalidSpec, "b: no value for cluster.labels.region")
 	w.Expect(w.act(v1alpha1.SkipAnnotation, "b")).To(ConsistOf("a"))
+}
+
+func TestAChangedLabelEndsNoPauseAndNoSkip(t *testing.T) {
+	w := installed(t, oneByOne, "a b c")
+	w.release("v2")
+	w.act(v1alpha1.SkipAnnotation, "c")
+	w.act(v1alpha1.PauseAnnotation)
+	w.edit("a", func(c *fleet.Cluster) { c.Inputs = "/eu" })
+	w.Expect(w.settle()).To(BeEmpty())
+	w.finish(w.act(v1alpha1.ResumeAnnotation))
+	w.Expect(w.sent()).To(Equal(map[string]string{"a": "v2/eu", "b": "v2", "c": "v1"}))
+}
+
+func TestAHaltTakesAPersonToEnd(t *testing.T) {
+	w := installed(t, `{type: Progressive, progressive: {maxConcurrency: 1, maxFailures: 25%}}`, "a b c d")
+	w.report(broken, w.report(broken, w.release("v2")...)...)
+	w.Expect(w.finish(w.place("a b c d joiner"))).To(Equal([]string{"joiner"}), "only its install")
+	w.expectState(stalled, v1alpha1.ReasonHalted, "2 failed, and maxFailures allows 1). a: web")
+	w.Rollout.Generation++
+	w.Expect(w.settle()).To(ConsistOf("c"))
+}
+
+func TestALostStatusDoesNotBringBackWhatWasRolledBack(t *testing.T) {
+	w := rollingBack(t, oneByOne, "a b")
+	w.finish(w.report(broken, w.release("v2")...))
+	w.Sent, w.Rollout.Status = w.Rollout.Status.Attempt, v1alpha1.FleetRolloutStatus{}
+	w.Expect(w.settle()).To(BeEmpty())
+	w.expectState(stalled, v1alpha1.ReasonHubRestored, "")
+}
+
+func TestAJoinerAfterAnUndoGetsTheSpecsSecrets(t *testing.T) {
+	w := installed(t, allAtOnce, "a")
+	w.finish(w.release("v2"))
+	w.finish(w.act(v1alpha1.UndoAnnotation, "1"))
+	w.Clusters["joiner"] = fleet.Cluster{Reachable: true, SpecInputs: new("")}
+	w.place("a joiner")
+	w.Expect(w.order("joiner").Record).To(And(HaveField("Revision", "v1"), HaveField("KeepsSecrets", true), HaveField("Previous.Revision", "v2")))
 }

@@ -16,6 +16,8 @@ type Start struct {
 	// Revision and SpecRevision are names.
 	Revision, SpecRevision string
 	Rollback               v1alpha1.RollbackCause
+	// Unasked is true if nobody has ordered it, so that what was skipped stays so.
+	Unasked bool
 }
 
 // Next returns the attempt to start before planning, or nil to go on with the current one.
@@ -38,7 +40,7 @@ func Next(facts Facts) *Start {
 		return rollback
 	}
 	if _, retry := facts.ordered(v1alpha1.RetryAnnotation); retry || !facts.queues() && facts.renderingChanged() {
-		return &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName}
+		return &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName, Unasked: !retry}
 	}
 	return nil
 }
@@ -75,6 +77,9 @@ func (s Start) Status(facts Facts, id string, number int64) v1alpha1.FleetRollou
 	reason, message := v1alpha1.ReasonProgressing, fmt.Sprintf("revision %d: starting attempt %d", number, attempt.Number)
 	if s.Rollback != "" {
 		reason, message = v1alpha1.ReasonRollingBack, message+", a rollback"
+	}
+	if s.Unasked {
+		status.Actions.SkippedClusters = old.Actions.SkippedClusters
 	}
 	if withdraws(status) {
 		status.Failure = cmp.Or(old.Failure, abortedMessage)
@@ -139,15 +144,15 @@ func (f Facts) undoTarget() string {
 }
 
 // renderingChanged reports whether a cluster that has had its turn would now be sent something else. That does not
-// bring back an attempt that has failed.
+// bring back an attempt that has failed, or end a pause.
 func (f Facts) renderingChanged() bool {
 	status := f.Rollout.Status
 	settledBack := status.Rollback == v1alpha1.RollbackOnRequest && status.Outcome != ""
-	if status.Outcome == v1alpha1.OutcomeHalted || status.Rollback != "" && !settledBack {
+	if _, pauses := f.ordered(v1alpha1.PauseAnnotation); pauses || status.Actions.Paused || status.Outcome == v1alpha1.OutcomeHalted || status.Rollback != "" && !settledBack {
 		return false
 	}
-	for _, c := range f.Clusters {
-		if r := c.Record; r != nil && c.Selected && c.Unrenderable == "" && (r.Attempt == status.Attempt || settledBack && c.Reachable) &&
+	for name, c := range f.Clusters {
+		if r := c.Record; r != nil && c.Selected && c.Unrenderable == "" && !f.skips(name) && (r.Attempt == status.Attempt || settledBack && c.Reachable) &&
 			(r.Revision != status.RevisionName || r.Inputs != c.Inputs) {
 			return true
 		}
@@ -156,10 +161,18 @@ func (f Facts) renderingChanged() bool {
 }
 
 // restored reports whether clusters know of an attempt that the hub does not. Works or reports may be left from a
-// FleetRollout of the same name, so without a status it takes a report that is ahead of every work.
+// FleetRollout of the same name. So with no status, it takes a report that is ahead of every work, or a work which shows
+// that the spec's revision was taken back.
 func (f Facts) restored() bool {
-	own := f.Rollout.Status.Attempt.Number
-	return own > 0 && f.Sent.Number > own || own+f.Sent.Number > 0 && f.Reported.Number > max(own, f.Sent.Number)
+	if own := f.Rollout.Status.Attempt.Number; own > 0 {
+		return f.furthest().Number > own
+	}
+	for _, c := range f.Clusters {
+		if c.Record != nil && c.Record.Attempt == f.Sent && c.Record.KeepsSecrets {
+			return true
+		}
+	}
+	return f.Sent.Number > 0 && f.Reported.Number > f.Sent.Number
 }
 
 // furthest returns the latest attempt that a cluster knows of.

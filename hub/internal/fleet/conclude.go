@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -15,7 +16,19 @@ func (p *planner) breach() string {
 	} else if p.Status.Actions.Aborted {
 		return abortedMessage
 	}
-	return cmp.Or(p.gateFailure(), p.stranded)
+	return cmp.Or(p.gateFailure(), p.stranded, p.earlierHalt())
+}
+
+// earlierHalt returns the stored failure of an attempt that is no longer over budget only because clusters have come or
+// gone. It takes a person to go on: by an edit to the spec, or a skip.
+func (p *planner) earlierHalt() string {
+	stored := p.Rollout.Status
+	if stored.Outcome != v1alpha1.OutcomeHalted || stored.ObservedGeneration != p.Rollout.Generation || slices.ContainsFunc(p.waves, breached) ||
+		len(stored.Actions.SkippedClusters) != len(p.Status.Actions.SkippedClusters) {
+		return ""
+	}
+	why, _, _ := strings.Cut(stored.Failure, ". ")
+	return why
 }
 
 // noteOutcome records how the attempt has ended, and reports whether it is complete now. A latecomer makes a completed

@@ -35,12 +35,12 @@ func (p *planner) start() {
 	}
 	if p.rollsBack() {
 		p.recall()
-	} else if !p.membershipKnown() || p.Status.Actions.Aborted || p.gateFailure()+p.stranded != "" {
+	} else if !p.membershipKnown() || p.Status.Actions.Aborted || p.gateFailure()+p.stranded+p.earlierHalt() != "" {
 		return
 	}
 	for i, result := range p.waves {
-		// Under All, a stage's own breach stops nothing, unless all is about to be taken back.
-		own := breached(result) && p.Rollout.Spec.OnFailure == v1alpha1.FailureRollback
+		// Under All, a stage's own breach stops nothing, unless gates stand between its groups or all is to be taken back.
+		own := breached(result) && (p.Rollout.Spec.OnFailure == v1alpha1.FailureRollback || p.Stages[i].Gates != nil)
 		if own || p.holds[i].message != "" || slices.ContainsFunc(p.waves[:i], breached) || slices.ContainsFunc(p.waves[i+1:], breached) {
 			continue
 		}
@@ -76,6 +76,9 @@ func (p *planner) dispatch(m *member) {
 				next.HandingBack = append(next.HandingBack, workload)
 			}
 		}
+	}
+	if m.record == nil && m.SpecInputs != nil && (withdraws(status) || status.RevisionName != status.SpecRevisionName) {
+		next.Previous, next.KeepsSecrets = Variant{Revision: status.SpecRevisionName, Inputs: *m.SpecInputs}, true
 	}
 	m.record, m.finished, m.started = next, false, true
 }

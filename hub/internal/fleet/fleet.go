@@ -34,7 +34,7 @@ type Facts struct {
 	// Sent and Reported are the latest attempts on any work, and in any report.
 	Sent, Reported v1alpha1.Attempt
 	// Approvals are the rollout's, for any attempt.
-	Approvals []v1alpha1.RolloutApprovalSpec
+	Approvals []v1alpha1.RolloutApproval
 	// Replies are those to the calls of earlier decisions, by ID.
 	Replies map[string]gate.Reply
 	// RemovalGrace is how long a cluster that left keeps its work.
@@ -65,6 +65,8 @@ type Cluster struct {
 	Inputs, Unrenderable string
 	// InstallInputs are the same for the last completed revision.
 	InstallInputs, Uninstallable string
+	// SpecInputs are those for the spec's revision, if it can be rendered.
+	SpecInputs *string
 	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.
 	Unusable string
 	// Record is nil if it has no usable work. The fields below are then unset.

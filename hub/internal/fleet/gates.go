@@ -57,42 +57,44 @@ func (p *planner) preflight(i int, runs bool) bool {
 	return verdict.Passed
 }
 
-// runGates judges the first group that has finished, has a cluster that succeeded, and has not passed them yet.
+// runGates judges the clusters that have succeeded and have not passed them yet, once their group is done. One that has
+// dropped out of the decisions waits for no group, since its own may have become another's.
 func (p *planner) runGates(i int, runs bool) {
 	gates, status := p.Stages[i].Gates, &p.Status.Stages[i]
 	if gates == nil {
 		return
 	}
 	// A list that cannot be read proves nothing.
-	passed, _ := cpuset.Parse(status.PassedGroups)
-	var updated []string
-	byGroup := map[int32][]string{}
+	passed, _ := cpuset.Parse(status.PassedDispatches)
+	var updated, judged []string
+	var dispatches []int
+	var group int32
+	round := 0
 	for _, m := range p.members {
-		if p.onAttempt(m) && m.finished && !m.skipped {
-			if updated = append(updated, m.name); m.stage == i {
-				byGroup[m.group.GroupIndex] = append(byGroup[m.group.GroupIndex], m.name)
-			}
-		}
-	}
-	for _, group := range p.waves[i].Done {
-		index := group.GroupIndex
-		if len(byGroup[index]) == 0 || passed.Contains(int(index)) {
+		if !p.onAttempt(m) || !m.finished || m.skipped {
 			continue
 		}
-		verdict := p.weighGates(i, runs, fmt.Sprint("the gates after group ", index), func(board *gate.Board, scope gate.Scope) gate.Verdict {
-			scope.Group, scope.UpdatedClusters, scope.GroupClusters = index, updated, byGroup[index]
-			// The metrics go on while the hooks run, since a hook can take long.
-			verdict := board.Metrics(scope, gates.CanaryMetric)
-			if verdict.Passed {
-				verdict = board.Hooks(scope, gates.RolloutWebhooks)
-			}
-			return verdict
-		})
-		if !verdict.Passed {
-			return
+		if updated = append(updated, m.name); m.stage == i && !passed.Contains(m.record.Dispatch) && (!m.selected || slices.Contains(p.waves[i].Done, m.group)) {
+			judged, dispatches = append(judged, m.name), append(dispatches, m.record.Dispatch)
+			group, round = max(group, m.group.GroupIndex), round+m.record.Dispatch
 		}
-		passed = passed.Union(cpuset.New(int(index)))
-		status.PassedGroups = passed.String()
+	}
+	if len(judged) == 0 {
+		return
+	}
+	verdict := p.weighGates(i, runs, fmt.Sprint("the gates after group ", group), func(board *gate.Board, scope gate.Scope) gate.Verdict {
+		scope.Group, scope.Round, scope.UpdatedClusters, scope.GroupClusters = group, round, updated, judged
+		// The metrics go on while the hooks run, since a hook can take long.
+		verdict := board.Metrics(scope, gates.CanaryMetric)
+		if verdict.Passed {
+			verdict = board.Hooks(scope, gates.RolloutWebhooks)
+		}
+		return verdict
+	})
+	if verdict.Passed {
+		// The results go, so that none counts for other clusters.
+		status.PassedDispatches = passed.Union(cpuset.New(dispatches...)).String()
+		status.Gates = slices.DeleteFunc(status.Gates, func(g v1alpha1.GateStatus) bool { return g.Type != v1alpha1.PreflightGate })
 	}
 }
 

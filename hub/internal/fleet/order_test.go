@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
@@ -20,9 +21,13 @@ func chain(t *testing.T, first, middle, last string) *world {
 	return w
 }
 
-func (w *world) approve(approval v1alpha1.RolloutApprovalSpec) []string {
+func (w *world) grant(approval v1alpha1.RolloutApprovalSpec) {
 	approval.Attempt, approval.ApprovedBy = w.Rollout.Status.Attempt.ID, "lead"
-	w.Approvals = append(w.Approvals, approval)
+	w.Approvals = append(w.Approvals, v1alpha1.RolloutApproval{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(w.now)}, Spec: approval})
+}
+
+func (w *world) approve(approval v1alpha1.RolloutApprovalSpec) []string {
+	w.grant(approval)
 	return w.settle()
 }
 
@@ -122,4 +127,37 @@ func TestFleetGatesStandAfterEachGroup(t *testing.T) {
 	w.Expect(w.finish(w.answerGates(v1alpha1.GateBreach))).To(Equal([]string{"a", "b"}))
 	w.expectState(stalled, v1alpha1.ReasonRolledBack, "Cause: stage prod: the gates after group 1: metric checkouts")
 	w.Expect(w.sent()).To(HaveEach("v1"))
+}
+
+func TestRenumberedGroupsInheritNoGateAndNoApproval(t *testing.T) {
+	w := installed(t, byGroup, "canary", "b c")
+	w.Stages[0].Approval = v1alpha1.ApprovePerGroup
+	w.Stages[0].Gates = &v1alpha1.FleetGates{RolloutWebhooks: []v1alpha1.RolloutWebhook{{Type: v1alpha1.PostGroupHook, Name: "smoke"}}}
+	first := v1alpha1.RolloutApprovalSpec{Stage: "prod", Group: new(int32(0))}
+	w.release("v2")
+	w.answerGates(v1alpha1.GateGood)
+	w.finish(w.approve(first))
+
+	w.setReachable("canary", false)
+	w.Expect(append(w.place("b c"), w.answerGates(v1alpha1.GateGood)...)).To(BeEmpty())
+	w.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "group 0")
+	w.after(time.Second)
+	w.Expect(w.finish(w.approve(first))).To(ConsistOf("b", "c"))
+	w.Expect(w.last.Calls).To(ConsistOf(HaveField("Scope.GroupClusters", ConsistOf("b", "c"))))
+}
+
+func TestGatesLetNoGroupFollowOneThatFailed(t *testing.T) {
+	w := installed(t, allAtOnce, "a", "b")
+	w.Stages[0].Gates = &v1alpha1.FleetGates{}
+	w.Expect(w.report(broken, w.release("v2")...)).To(BeEmpty())
+}
+
+func TestOnlyItsOwnStartsShowThatAStageWasOpened(t *testing.T) {
+	w := chain(t, "", "b c", "")
+	w.release("v1")
+	w.Expect(w.act(v1alpha1.SkipAnnotation, "b")).To(BeEmpty())
+
+	w = chain(t, "canary", "canary b", "")
+	w.release("v1")
+	w.Expect(w.place("")).To(BeEmpty())
 }

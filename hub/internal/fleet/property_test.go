@@ -30,8 +30,10 @@ type simulation struct {
 	clusters []*simCluster
 	// badLuck is the percentage of dispatches that fail or get no answer.
 	badLuck int
-	wakeAt  time.Time
-	story   []string
+	// halted is the last attempt that was over budget. A fleet that grows afterwards does not undo that.
+	halted int64
+	wakeAt time.Time
+	story  []string
 }
 
 // TestRandomFleets names each subtest for its seed, so that -run TestRandomFleets/seed=17$ repeats one.
@@ -118,13 +120,17 @@ func (s *simulation) run() string {
 			s.reconcile()
 		}
 		summary := s.Rollout.Status.Summary
+		if slices.ContainsFunc(s.stages, func(stage *simStage) bool { return stage.overBudget(s.attempt()) }) && s.Rollout.Status.Outcome != v1alpha1.OutcomeCompleted ||
+			summary.Failed > 0 && summary.Failed+summary.Unreachable == summary.Total {
+			s.halted = s.attempt()
+		}
 		if got, want := [3]int32{summary.Progressing + summary.Soaking, summary.Succeeded, summary.Failed}, s.tally(); got != want {
 			s.t.Fatalf("at %s the status counts %v open, passed and lost; the oracle %v", s.now.Format("04:05"), got, want)
 		}
 	}
 
 	tally := s.tally()
-	if !slices.ContainsFunc(s.stages, func(stage *simStage) bool { return stage.overBudget(s.attempt()) }) {
+	if s.halted != s.attempt() && !slices.ContainsFunc(s.stages, func(stage *simStage) bool { return stage.overBudget(s.attempt()) }) {
 		s.Expect(tally[passed]+tally[lost]).To(BeEquivalentTo(len(s.clusters)), "within budget, every cluster must finish")
 		if tally[passed] > 0 {
 			s.expectState(v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, "")

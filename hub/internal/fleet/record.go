@@ -48,7 +48,7 @@ type Record struct {
 	// Previous is what it was sent before. With KeepsSecrets, that is the last to come from the spec, and its Secrets stay.
 	Previous     Variant `json:"previous,omitzero"`
 	KeepsSecrets bool    `json:"keepsSecrets,omitempty"`
-	// Shared lists objects with data that another ManifestWork owned at dispatch. The controller fills it in.
+	// Shared lists objects with data that another ManifestWork owned when last seen. The controller fills it in.
 	Shared string `json:"shared,omitempty"`
 	// HandingBack lists workloads whose BatchRelease was withdrawn, and may not be gone yet.
 	HandingBack []v1alpha1.WorkloadReference `json:"handingBack,omitempty"`

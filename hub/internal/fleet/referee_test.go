@@ -32,10 +32,7 @@ type referee struct {
 	broken error
 }
 
-type place struct {
-	attempt, stage string
-	group          int32
-}
+type place struct{ attempt, cluster string }
 
 func newReferee() referee {
 	return referee{
@@ -175,12 +172,13 @@ func (s *storm) checkTurn(c *site) {
 		if follows && s.awaited(o) {
 			s.complain("%s starts before %s is through", c.name, o.name)
 		}
-		unjudged := gated && s.current(o) && o.sent.Failure == "" && !s.skipped(o) && !s.gatesPassed[place{status.Attempt.ID, s.Stages[o.stage].Name, o.group}]
+		unjudged := gated && s.current(o) && o.sent.Failure == "" && !s.skipped(o) && !s.gatesPassed[place{status.Attempt.ID, o.name}]
 		if follows && unjudged {
 			s.complain("%s starts before the gates have passed %s", c.name, o.name)
 		}
 	}
-	if stage.Approval != "" && !slices.ContainsFunc(s.Approvals, func(a v1alpha1.RolloutApprovalSpec) bool {
+	if stage.Approval != "" && !slices.ContainsFunc(s.Approvals, func(approval v1alpha1.RolloutApproval) bool {
+		a := approval.Spec
 		return a.Attempt == status.Attempt.ID && (a.Expedite || a.Stage == stage.Name && ptr.Deref(a.Group, c.group) == c.group)
 	}) {
 		s.complain("%s starts with no approval", c.name)
@@ -199,11 +197,11 @@ func (s *storm) checkStatus() {
 		clear(s.baselines)
 	}
 	for _, c := range s.sites {
-		if c.sent == nil || c.sent.Failure != "" || !finished.Contains(c.sent.Dispatch) {
-			continue
-		} else if !s.proved(c) {
+		switch {
+		case c.sent == nil || c.sent.Failure != "" || !finished.Contains(c.sent.Dispatch):
+		case !s.proved(c):
 			s.complain("%s has finished with no proof", c.name)
-		} else if c.sent.Attempt.ID == s.lastCompleted {
+		case c.sent.Attempt.ID == s.lastCompleted:
 			s.baselines[c.name] = c.sent.Variant
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -81,34 +82,30 @@ func (p *planner) holdStages() {
 	}
 }
 
-// tally counts a stage's clusters that have had their turn in this attempt.
-func (p *planner) tally(stage int) (passed, failed, begun int) {
+// tally counts a stage's clusters that have ended their turn in this attempt.
+func (p *planner) tally(stage int) (passed, failed int) {
 	for _, m := range p.members {
 		switch {
 		case m.stage != stage:
-			continue
 		case m.skipped, p.onAttempt(m) && m.finished:
 			passed++
-		case !p.onAttempt(m):
-			continue
-		case m.record.Failure != "":
+		case p.onAttempt(m) && m.record.Failure != "":
 			failed++
 		}
-		begun++
 	}
-	return passed, failed, begun
+	return passed, failed
 }
 
 // before says how the stage of some name, or one that it comes after, keeps another from starting.
 func (p *planner) before(waiting int, name string) hold {
-	_, _, begun := p.tally(waiting)
+	begun := slices.ContainsFunc(p.members, func(m *member) bool { return p.onAttempt(m) && m.record.Stage == p.Stages[waiting].Name })
 	seen := make([]bool, len(p.Stages))
 	for names := []string{name}; len(names) > 0; names = names[1:] {
 		i := slices.IndexFunc(p.Stages, func(s Stage) bool { return s.Name == names[0] })
 		if i < 0 || seen[i] {
 			continue
 		}
-		switch passed, failed, _ := p.tally(i); {
+		switch passed, failed := p.tally(i); {
 		case p.waves[i].Wave != "" || p.holds[i].message != "":
 			return hold{message: "stage " + names[0]}
 		case passed > 0:
@@ -117,7 +114,7 @@ func (p *planner) before(waiting int, name string) hold {
 			return hold{message: "stage " + names[0]}
 		case p.Stages[i].AllowEmpty:
 			p.Status.Stages[i].WaitsFor = "nothing: it has no reachable cluster, and allowEmpty passes it over"
-		case begun == 0:
+		case !begun:
 			return hold{v1alpha1.ReasonBlocked, fmt.Sprintf("stage %s, which has no reachable cluster; check its Placement, or set allowEmpty", names[0])}
 		}
 		seen[i], names = true, append(names, p.Stages[i].After...)
@@ -125,20 +122,37 @@ func (p *planner) before(waiting int, name string) hold {
 	return hold{}
 }
 
+// indexUsedAt returns when other clusters last started under the index of a stage's open group, if that has yet to
+// begin. OCM has then renumbered the groups, and an approval from before was not meant for this one.
+func (p *planner) indexUsedAt(stage int) (last time.Time) {
+	open := p.waves[stage].Open
+	for _, m := range p.members {
+		if !p.onAttempt(m) || m.record.Stage != p.Stages[stage].Name || m.record.Group.GroupIndex != open.GroupIndex {
+			continue
+		} else if m.selected && m.stage == stage && m.group == open && m.record.Group == open {
+			return time.Time{}
+		} else if m.record.Since.After(last) {
+			last = m.record.Since
+		}
+	}
+	return last
+}
+
 // approve holds a stage that is about to start clusters, unless that is approved.
 func (p *planner) approve(i int) {
 	stage := p.Stages[i]
 	wanted := v1alpha1.RolloutApprovalSpec{Rollout: p.Rollout.Name, Attempt: p.Status.Attempt.ID, Stage: stage.Name, ApprovedBy: "YOUR-USER-NAME"}
-	what := "approval"
+	what, usedAt := "approval", time.Time{}
 	switch stage.Approval {
 	case v1alpha1.ApprovePerGroup:
 		wanted.Group, what = &p.waves[i].Open.GroupIndex, fmt.Sprint("approval of group ", p.waves[i].Open.GroupIndex)
+		usedAt = p.indexUsedAt(i)
 	case v1alpha1.ApproveOnce:
 	default:
 		return
 	}
-	if by := p.approver(func(a v1alpha1.RolloutApprovalSpec) bool {
-		return a.Stage == wanted.Stage && ptr.Equal(a.Group, wanted.Group)
+	if by := p.approver(func(a *v1alpha1.RolloutApproval) bool {
+		return a.Spec.Stage == wanted.Stage && ptr.Equal(a.Spec.Group, wanted.Group) && (usedAt.IsZero() || a.CreationTimestamp.After(usedAt))
 	}); by != "" {
 		p.Status.Stages[i].ApprovedBy = by
 		return

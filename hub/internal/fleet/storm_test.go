@@ -237,7 +237,7 @@ func (s *storm) disturb() bool {
 		s.annotate(oneOf(r, v1alpha1.SkipAnnotation, v1alpha1.UndoAnnotation), oneOf(r, c.name, "1", "2"))
 	case 12:
 		if r.IntN(3) == 0 {
-			s.Approvals = append(s.Approvals, v1alpha1.RolloutApprovalSpec{Attempt: s.Rollout.Status.Attempt.ID, Expedite: true, ApprovedBy: "lead"})
+			s.grant(v1alpha1.RolloutApprovalSpec{Expedite: true})
 		}
 	default:
 		return false
@@ -268,17 +268,21 @@ func (s *storm) answer() (changed bool) {
 	s.Replies = map[string]gate.Reply{}
 	for _, call := range s.last.Calls {
 		s.Replies[call.ID], changed = gate.Reply{Outcome: v1alpha1.GateError}, true
-		if place := (place{call.Scope.ID, call.Scope.Stage, call.Scope.Group}); call.Preflight || s.random.IntN(4) > 0 {
-			s.Replies[call.ID], s.gatesPassed[place] = gate.Reply{Outcome: v1alpha1.GateGood}, s.gatesPassed[place] || !call.Preflight
+		if call.Preflight || s.random.IntN(4) > 0 {
+			s.Replies[call.ID] = gate.Reply{Outcome: v1alpha1.GateGood}
+			for _, name := range call.Scope.GroupClusters {
+				s.gatesPassed[place{call.Scope.ID, name}] = true
+			}
 		}
 	}
 	for i, stage := range s.Rollout.Status.Stages {
 		if strings.HasPrefix(stage.WaitsFor, "approval") {
-			approval := v1alpha1.RolloutApprovalSpec{Attempt: s.Rollout.Status.Attempt.ID, Stage: stage.Name, ApprovedBy: "lead"}
+			approval := v1alpha1.RolloutApprovalSpec{Stage: stage.Name}
 			if s.Stages[i].Approval == v1alpha1.ApprovePerGroup {
 				approval.Group = new(int32(stage.WaitsFor[len("approval of group ")] - '0'))
 			}
-			s.Approvals, changed = append(s.Approvals, approval), true
+			s.grant(approval)
+			changed = true
 		}
 	}
 	return changed

@@ -94,18 +94,32 @@ func (c *Content) Copies(before *Content, listed string) string {
 		return listed
 	}
 	var copies []string
+	var plain []object
+	freezes := map[key]bool{}
 	for _, o := range c.objects {
-		if releasable[o.GroupKind] == nil {
+		config := c.configOf(o)
+		if releasable[o.GroupKind] == nil || len(config) == 0 {
 			continue
 		}
-		config := c.configOf(o)
 		old, existed := before.find(o.key)
-		changed := existed && !bytes.Equal(old.podTemplate(), o.podTemplate()) || slices.ContainsFunc(config, func(now object) bool {
+		rolls := existed && !bytes.Equal(old.podTemplate(), o.podTemplate())
+		changed := rolls || slices.ContainsFunc(config, func(now object) bool {
 			was, found := before.find(now.key)
 			return found && !reflect.DeepEqual(was.payload(), now.payload())
 		})
 		released := slices.ContainsFunc(c.spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key })
-		if len(config) > 0 && (changed && released || !changed && lists(listed, o.key)) {
+		if changed && released || !changed && lists(listed, o.key) {
+			copies = append(copies, o.id())
+			for _, original := range config {
+				freezes[original.key] = freezes[original.key] || !lists(listed, o.key)
+			}
+		} else if !released && (rolls || !existed) {
+			plain = append(plain, o)
+		}
+	}
+	// New pods of a workload that is not released would find a frozen original, without what they were promised.
+	for _, o := range plain {
+		if slices.ContainsFunc(c.configOf(o), func(config object) bool { return freezes[config.key] }) {
 			copies = append(copies, o.id())
 		}
 	}

@@ -129,3 +129,20 @@ func metadata(g *WithT, w render.Work, i int) (object metav1.PartialObjectMetada
 	g.Expect(json.Unmarshal(w.Spec.Workload.Manifests[i].Raw, &object)).To(Succeed())
 	return object
 }
+
+func TestOtherReadersOfFrozenConfigGetTheNewOne(t *testing.T) {
+	g := NewWithT(t)
+	reads := "containers: [{name: web, envFrom: [{configMapRef: {name: web}}],"
+	version := func(tag, value string) *v1alpha1.FleetRollout {
+		rollout, manifests := configured(tag, value), fixture.Manifests(
+			strings.NewReplacer("shop, name: web", "shop, name: worker", "containers: [{name: web,", reads).Replace(fixture.Deployment(tag)),
+			`{apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: migrate}, spec: {template: {spec: {`+reads+`}]}}}}`)
+		rollout.Spec.ManifestWorkTemplate.Workload.Manifests = append(manifests, rollout.Spec.ManifestWorkTemplate.Workload.Manifests...)
+		return rollout
+	}
+	v1 := variant{}.then(g, version("v1", "one"))
+	before := work(g, render.Input{Revision: v1.delivered}, render.Work{}, nil)
+	during := work(g, render.Input{Revision: v1.then(g, version("v2", "two")).delivered, Stable: v1.delivered}, render.Work{}, nil)
+	g.Expect([]string{manifest(during, 0), manifest(during, 1)}).To(HaveEach(ContainSubstring(`"configMapRef":{"name":"web-62371e4b50"}`)))
+	g.Expect(metadata(g, during, 1).Name).NotTo(Equal(metadata(g, before, 1).Name), "the Job runs again for new config")
+}

@@ -1,13 +1,14 @@
 package render
 
 import (
+	"encoding/json"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 )
 
-// runJobsOnce names each Job for its content and takes away its TTL. A Job cannot be updated, and OCM would make again
+// runJobsOnce names each Job for its content and its config, and takes away its TTL. A Job cannot be updated, and OCM would make again
 // one that its TTL had removed.
 func (c *Content) runJobsOnce() error {
 	c.jobs, c.configs = map[key]string{}, slices.Clone(c.configs)
@@ -19,10 +20,16 @@ func (c *Content) runJobsOnce() error {
 			c.jobs[o.key] = o.name
 			continue
 		}
+		identity := slices.Clone(o.raw)
+		for _, config := range c.configOf(o) {
+			// What was read from JSON can be written as JSON.
+			raw, _ := json.Marshal(config.payload())
+			identity = append(identity, raw...)
+		}
 		job, err := o.edited(func(content *unstructured.Unstructured) {
 			unstructured.RemoveNestedField(content.Object, "spec", "ttlSecondsAfterFinished")
 			// Its name becomes a label's value.
-			nameForContent(content, o.name, o.raw, 63)
+			nameForContent(content, o.name, identity, 63)
 		})
 		if err != nil {
 			return err

@@ -110,9 +110,12 @@ func (in Input) releases() []v1alpha1.Release {
 		}
 		r := release.DeepCopy()
 		r.RolloutPlan.TargetSize = stored[i].RolloutPlan.TargetSize
-		if _, delivered := in.Revision.find(routeOf(*r)); in.Haste == RollingBack && !delivered && routeOf(*r) != routeOf(stored[i]) {
-			// That route came with the revision that is taken back.
-			r.Traffic = stored[i].Traffic.DeepCopy()
+		if in.Outdated {
+			// The spec's Jobs and route may have come with its own revision.
+			r.After = stored[i].After
+			if _, delivered := in.Revision.find(routeOf(*r)); !delivered && r.Traffic != nil && routeOf(*r) != routeOf(stored[i]) {
+				r.Traffic = stored[i].Traffic.DeepCopy()
+			}
 		}
 		r.After = in.Revision.delivered(r.WorkloadRef.Namespace, r.After)
 		hurry(r, in.Haste)
@@ -135,10 +138,14 @@ func (c *Content) delivered(namespace string, after []v1alpha1.Predecessor) (fou
 }
 
 func hurry(r *v1alpha1.Release, haste Haste) {
+	plan := &r.RolloutPlan
+	for i := 0; r.Traffic == nil && i < len(plan.RolloutBatches); i++ {
+		// The API server refuses it with no traffic.
+		plan.RolloutBatches[i].TrafficPercent = nil
+	}
 	if haste == Unhurried {
 		return
 	}
-	plan := &r.RolloutPlan
 	if plan.BatchPartition = nil; r.Traffic != nil {
 		r.Traffic.RolloutDuration = nil
 	}

@@ -94,3 +94,12 @@ func TestHasteLeavesOutTimersAndThenGates(t *testing.T) {
 		g.Expect(release.After == nil).To(Equal(haste == render.RollingBack))
 	}
 }
+
+func TestAQueuedRevisionLendsTheRunningOneNoJobAndNoRoute(t *testing.T) {
+	g := NewWithT(t)
+	running := application(`after: [{kind: Job, name: migrate}]`, "null")
+	queued := application(`after: [{kind: Job, name: next}], traffic: {httpRoute: web, service: web}, rolloutPlan: {rolloutBatches: [{trafficPercent: 5}]}`, "null")
+	release := releaseAt(work(g, render.Input{Revision: content(g, running), Releases: queued.Spec.Releases, Outdated: true}, render.Work{}, nil), 3)
+	g.Expect(release).To(And(HaveField("After", ConsistOf(HaveField("Name", HavePrefix("migrate-")))), HaveField("Traffic", BeNil()),
+		HaveField("RolloutPlan.RolloutBatches", ConsistOf(BeZero()))))
+}

@@ -26,6 +26,8 @@ type Input struct {
 	Reverted bool
 	// Releases are the FleetRollout's as they stand now, since plans are no part of a revision.
 	Releases []v1alpha1.Release
+	// Outdated is true if the FleetRollout has another revision than this.
+	Outdated bool
 	Paused   bool
 	Haste    Haste
 	// Soak is the minSuccessTime of the cluster's stage.
