@@ -15,10 +15,11 @@ build:
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
-# Packages run one at a time: several start a fleet of their own. The e2e specs mostly wait, so they share two.
+# Packages run one at a time: several start a fleet of their own. The e2e specs mostly wait, so they share two,
+# whose ten API servers would spend much of two cores on garbage collection.
 test: build
 	go test -p 1 -count 1 -timeout 30m -skip TestE2E ./...
-	$(shell go -C hack tool -n ginkgo) --procs 2 --randomize-all --seed 1 --timeout 30m ./e2e
+	GOGC=300 $(shell go -C hack tool -n ginkgo) --procs 2 --randomize-all --seed 1 --timeout 30m ./e2e
 	go -C hack test -p 1 -count 1 -timeout 30m ./...
 
 # Only the tests that need no server.

@@ -77,8 +77,11 @@ func (driver) Survey(_ context.Context, view *manifest.View[*kruise.StatefulSet]
 	if plainOrdinals(s) {
 		ordinals.Size = size(s)
 	}
+	pods = ordinals.Order(pods)
+	// With reserved ordinals, a gap need not be a missing pod.
+	blocked := ordinals.Blocked(pods) || !plainOrdinals(s) && slices.ContainsFunc(pods, func(pod workload.Pod) bool { return !pod.Ready })
 	return replace.Roster{
-		Pods: ordinals.Order(pods), Serial: serial(s), CurrentRevision: s.Status.CurrentRevision,
+		Pods: pods, Blocked: blocked, Serial: serial(s), CurrentRevision: s.Status.CurrentRevision,
 		ByHand: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
 	}, nil
 }

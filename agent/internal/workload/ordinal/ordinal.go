@@ -30,6 +30,18 @@ func (r Range) Order(pods []workload.Pod) []workload.Pod {
 	return pods
 }
 
+// Blocked reports whether a pod below the lowest empty position is not Ready. The pods are in Order.
+func (r Range) Blocked(pods []workload.Pod) bool {
+	for i, pod := range slices.Backward(pods) {
+		if r.position(pod) != int32(len(pods)-1-i) {
+			return false
+		} else if !pod.Ready {
+			return true
+		}
+	}
+	return false
+}
+
 // Coming returns how many positions from a partition on have no pod of the template yet.
 func (r Range) Coming(partition int32, onTemplate []workload.Pod) int32 {
 	coming := max(0, r.Size-partition)
@@ -44,6 +56,10 @@ func (r Range) Coming(partition int32, onTemplate []workload.Pod) int32 {
 // Partition returns the one under which the controller does what a steering asks, and no more. It is false if the pods
 // do not lie that way, as after a podList or a scale. The present partition is nil under OnDelete.
 func (r Range) Partition(s replace.Steering, present *int32) (int32, bool) {
+	if present == nil && !s.Turned && s.Goal == workload.Target && int32(len(s.Pods)) < r.Size {
+		// A victim is on its way back, and behind a partition it could come on either revision.
+		return 0, false
+	}
 	partition := r.Size
 	if present != nil && !s.Turned {
 		// It covers the victims that are already gone.

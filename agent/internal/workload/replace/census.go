@@ -107,10 +107,10 @@ func (c *control[P]) count(now time.Time) {
 
 	live := int32(len(f.Members))
 	missing := max(0, f.Size-live)
-	if c.due = missing; c.roster.Serial {
-		if c.due = min(1, missing); slices.ContainsFunc(f.Members, func(pod workload.Pod) bool { return !pod.Ready }) {
-			c.due = 0
-		}
+	if c.due = missing; c.roster.Serial && c.roster.Blocked {
+		c.due = 0
+	} else if c.roster.Serial {
+		c.due = min(1, missing)
 	}
 	coming := missing
 	if f.Held {

@@ -32,8 +32,8 @@ type Driver[P client.Object] interface {
 // Roster is a workload's pods.
 type Roster struct {
 	Pods []workload.Pod
-	// Serial is true if the controller starts no pod while another is not Ready.
-	Serial bool
+	// Serial is true if the controller starts no pod while a lower one is not Ready, and Blocked if that is so now.
+	Serial, Blocked bool
 	// ByHand is true under OnDelete.
 	ByHand bool
 	// CurrentRevision names the ControllerRevision from which a pod behind the partition is made.

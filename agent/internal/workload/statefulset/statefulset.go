@@ -63,8 +63,9 @@ func ordinals(s *appsv1.StatefulSet) ordinal.Range {
 
 func (driver) Survey(_ context.Context, view *manifest.View[*appsv1.StatefulSet], pods []workload.Pod) (replace.Roster, error) {
 	s := view.Object
+	pods = ordinals(s).Order(pods)
 	return replace.Roster{
-		Pods: ordinals(s).Order(pods), Serial: s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement, CurrentRevision: s.Status.CurrentRevision,
+		Pods: pods, Blocked: ordinals(s).Blocked(pods), Serial: s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement, CurrentRevision: s.Status.CurrentRevision,
 		ByHand: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
 	}, nil
 }
