@@ -29,6 +29,8 @@ unit:
 bench: build
 	bin/fleetwave-bench
 
+# Its cache holds absolute paths, so checkouts cannot share one.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: $(GOLANGCI_LINT)
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
 

@@ -127,11 +127,11 @@ func (p *planner) before(waiting int, name string) hold {
 func (p *planner) indexUsedAt(stage int) (last time.Time) {
 	open := p.waves[stage].Open
 	for _, m := range p.members {
-		if !p.onAttempt(m) || m.record.Stage != p.Stages[stage].Name || m.record.Group.GroupIndex != open.GroupIndex {
-			continue
-		} else if m.selected && m.stage == stage && m.group == open && m.record.Group == open {
+		switch {
+		case !p.onAttempt(m) || m.record.Stage != p.Stages[stage].Name || m.record.Group.GroupIndex != open.GroupIndex:
+		case m.selected && m.stage == stage && m.group == open && m.record.Group == open:
 			return time.Time{}
-		} else if m.record.Since.After(last) {
+		case m.record.Since.After(last):
 			last = m.record.Since
 		}
 	}
