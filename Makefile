@@ -2,14 +2,20 @@ GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT := $(CURDIR)/bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 CONTROLLER_GEN ?= $(shell go -C hack tool -n controller-gen)
 MODULES := . hack
+CHART := manifests/chart
 
-.PHONY: build demo test unit bench lint generate check-generated
+.PHONY: build dist demo test unit bench lint generate check-generated
 
 # Write every program to bin/.
 build:
 	go build -o bin/ ./hub/cmd/... ./agent/cmd/...
 	go -C hack generate ./...
 	go -C hack build -o ../bin/ ./cmd/...
+
+# Write the CLI, the images, the chart and their checksums to dist/. VERSION replaces the chart's.
+dist:
+	rm -rf dist
+	go -C hack run ./tools/dist -root '$(CURDIR)' -version '$(VERSION)'
 
 # Release a good version and two broken ones on a local fleet. KEEP=1 leaves the fleet running.
 demo: build
@@ -41,14 +47,15 @@ $(GOLANGCI_LINT):
 		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); \
 	fi
 
-# Deep copies, CRDs and roles.
+# Deep copies, CRDs, roles and the API reference.
 generate:
-	$(CONTROLLER_GEN) object crd paths=./apis/... output:crd:dir=manifests/crds
-	$(CONTROLLER_GEN) rbac:roleName=fleetwave-hub paths=./hub/internal/controller output:rbac:dir=manifests/hub
-	$(CONTROLLER_GEN) rbac:roleName=fleetwave-reporter,fileName=reporter.yaml paths=./agent/internal/report output:rbac:dir=manifests/hub
-	$(CONTROLLER_GEN) rbac:roleName=fleetwave-agent paths=./agent/internal/controller output:rbac:dir=manifests/agent
+	$(CONTROLLER_GEN) object crd paths=./apis/... output:crd:dir=$(CHART)/files/crds
+	$(CONTROLLER_GEN) rbac:roleName=fleetwave-hub,fileName=hub.yaml paths=./hub/internal/controller paths=./hub/internal/addon output:rbac:dir=$(CHART)/files/roles
+	$(CONTROLLER_GEN) rbac:roleName=fleetwave-reporter,fileName=reporter.yaml paths=./agent/internal/report output:rbac:dir=$(CHART)/files/roles
+	$(CONTROLLER_GEN) rbac:roleName=fleetwave-agent,fileName=agent.yaml paths=./agent/internal/controller output:rbac:dir=$(CHART)/files/roles
+	go -C hack run ./tools/apidoc ../$(CHART)/files/crds > docs/api.md
 
 check-generated: generate
 	for module in $(MODULES); do go -C $$module mod tidy -diff || exit; done
-	@changed=$$(git status --porcelain -- apis manifests); \
+	@changed=$$(git status --porcelain -- apis manifests docs/api.md); \
 	if [ -n "$$changed" ]; then echo "Run make generate, and commit:"; echo "$$changed"; exit 1; fi

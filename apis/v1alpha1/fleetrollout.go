@@ -25,7 +25,7 @@ type FleetRollout struct {
 
 	// Spec is what to deliver, where, and how fast.
 	Spec FleetRolloutSpec `json:"spec"`
-	// Status is a summary of the fleet. Its size does not grow with the number of clusters.
+	// Status is a summary of the fleet. It names at most 20 clusters, however many there are.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status FleetRolloutStatus `json:"status,omitzero"`

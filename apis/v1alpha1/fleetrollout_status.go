@@ -31,6 +31,10 @@ type FleetRolloutStatus struct {
 	// Actions are what operators have ordered for this attempt.
 	// +optional
 	Actions AttemptActions `json:"actions,omitzero"`
+	// SuggestedActions are those that would move the rollout on now.
+	// +listType=atomic
+	// +optional
+	SuggestedActions []OperatorAction `json:"suggestedActions,omitempty"`
 	// RemovalConfirmedTime lets the clusters that had left by then be removed, however many they are.
 	// +optional
 	RemovalConfirmedTime *metav1.MicroTime `json:"removalConfirmedTime,omitempty"`
@@ -94,6 +98,20 @@ type AttemptActions struct {
 	ExpeditedBy string `json:"expeditedBy,omitempty"`
 }
 
+// OperatorAction is a command of the CLI. Each but approve is also an annotation of the same name.
+type OperatorAction struct {
+	// Name is approve, resume, retry, abort, skip or confirm-removal.
+	Name string `json:"name"`
+	// Attempt is the ID that it has to name.
+	Attempt string `json:"attempt"`
+	// Argument is the stage to approve, the cluster to skip, or the number of clusters to remove.
+	// +optional
+	Argument string `json:"argument,omitempty"`
+	// Group is the index of the decision group to approve.
+	// +optional
+	Group *int32 `json:"group,omitempty"`
+}
+
 // RevisionAttempt is an attempt and the revision that it tries.
 type RevisionAttempt struct {
 	// Revision is the revision's number.
@@ -116,6 +134,11 @@ type StageStatus struct {
 	Wave string `json:"wave,omitempty"`
 	// Summary counts the stage's clusters.
 	Summary ClusterCounts `json:"summary"`
+	// ClusterStates has a letter for each cluster that the stage takes from its decisions, in the order of their names. A
+	// number after a letter repeats it, as in "S40FW2". They are Waiting, Progressing, soaKing, Succeeded, Failed,
+	// Unreachable, X for skipped, Rolled back and uNtouched.
+	// +optional
+	ClusterStates string `json:"clusterStates,omitempty"`
 	// WaitsFor says why the stage starts no cluster, or that it was passed over as empty.
 	// +optional
 	WaitsFor string `json:"waitsFor,omitempty"`

@@ -80,13 +80,13 @@ type CanaryMetric struct {
 	Name string `json:"name"`
 	// TemplateRef names a MetricTemplate in the workload's namespace, or for a stage, the FleetRollout's.
 	TemplateRef LocalReference `json:"templateRef"`
-	// TemplateVariables are what the query's {{ variables.KEY }} stand for.
+	// TemplateVariables are what the query names as variables.KEY.
 	// +kubebuilder:validation:MaxProperties=32
 	// +optional
 	TemplateVariables map[string]string `json:"templateVariables,omitempty"`
 	// MetricsRange is where a good sample lies.
 	MetricsRange MetricsRange `json:"metricsRange"`
-	// Interval is the time before the first sample and between samples, and the query's {{ interval }}. The default is
+	// Interval is the time before the first sample and between samples, and the query's variable interval. The default is
 	// 1m, the least 1s.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32

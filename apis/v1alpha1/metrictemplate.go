@@ -20,10 +20,10 @@ type MetricTemplate struct {
 type MetricTemplateSpec struct {
 	// Provider is the server.
 	Provider MetricProvider `json:"provider"`
-	// Query is an instant query that gives a scalar or a vector, every element of which must be in range. It may use
-	// {{ updatedPods }} and {{ stablePods }}, which are regular expressions, and {{ name }}, {{ namespace }},
-	// {{ target }}, {{ cluster }}, {{ interval }} and {{ variables.KEY }}. For a stage, {{ stage }},
-	// {{ updatedClusters }} and {{ groupClusters }} take the place of the pods, the target and the cluster. Values are escaped for use between quotes.
+	// Query is an instant query that gives a scalar or a vector, every element of which must be in range. Variables
+	// stand in double braces: updatedPods and stablePods, which are regular expressions, and name, namespace, target,
+	// cluster, interval and variables.KEY. For a stage, the variables stage, updatedClusters and groupClusters take the
+	// place of the pods, the target and the cluster. Values are escaped for use between quotes.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=16384
 	// +kubebuilder:validation:Pattern=`\S`

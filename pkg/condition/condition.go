@@ -2,6 +2,7 @@
 package condition
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,10 +14,12 @@ import (
 // MaxMessage is the length in bytes of the longest message. An Event takes no more.
 const MaxMessage = 1024
 
+var states = []string{v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled}
+
 // Set makes the condition named state True and the other two False. All three get the reason and the message, so
 // that whichever a tool shows tells the story.
 func Set(conditions *[]metav1.Condition, generation int64, state, reason, message string) {
-	for _, conditionType := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled} {
+	for _, conditionType := range states {
 		status := metav1.ConditionFalse
 		if conditionType == state {
 			status = metav1.ConditionTrue
@@ -27,12 +30,14 @@ func Set(conditions *[]metav1.Condition, generation int64, state, reason, messag
 	}
 }
 
-// Summary returns the reason and the message that Set last wrote.
-func Summary(conditions []metav1.Condition) (reason, message string) {
-	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil {
-		return ready.Reason, ready.Message
+// Current returns the condition that Set last made True, or the zero value.
+func Current(conditions []metav1.Condition) metav1.Condition {
+	for _, c := range conditions {
+		if c.Status == metav1.ConditionTrue && slices.Contains(states, c.Type) {
+			return c
+		}
 	}
-	return "", ""
+	return metav1.Condition{}
 }
 
 // Shorten cuts a message to at most limit bytes.

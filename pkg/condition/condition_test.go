@@ -23,8 +23,8 @@ func TestExactlyOneConditionIsTrue(t *testing.T) {
 				t.Errorf("after setting %s: %+v", state, c)
 			}
 		}
-		if reason, message := condition.Summary(conditions); reason != "Because" || message != "of "+state {
-			t.Errorf("after setting %s, the summary is %q, %q", state, reason, message)
+		if c := condition.Current(conditions); c.Type != state || c.Reason != "Because" || c.Message != "of "+state {
+			t.Errorf("after setting %s, the current one is %v", state, c)
 		}
 	}
 }

@@ -27,6 +27,14 @@ func intervalOf(metric v1alpha1.CanaryMetric) time.Duration {
 	return metric.Interval.Duration
 }
 
+// ShortestPass returns how long metrics take if every sample is good.
+func ShortestPass(metrics []v1alpha1.CanaryMetric) (longest time.Duration) {
+	for _, metric := range metrics {
+		longest = max(longest, intervalOf(metric)*time.Duration(cmp.Or(metric.PassAfter, defaultPassAfter)))
+	}
+	return longest
+}
+
 // Metrics samples metrics side by side, for as long as it is called. The first sample comes one interval after the
 // first call, so that the query's window holds nothing older.
 func (b *Board) Metrics(scope Scope, metrics []v1alpha1.CanaryMetric) Verdict {

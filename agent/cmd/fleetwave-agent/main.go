@@ -2,12 +2,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
-	"fmt"
+	"io/fs"
 	"os"
 
-	"k8s.io/client-go/tools/clientcmd"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/fleetwave/fleetwave/agent/internal/controller"
@@ -19,22 +19,27 @@ import (
 func main() {
 	hubKubeconfig := flag.String("hub-kubeconfig", os.Getenv("HUB_KUBECONFIG"), "Kubeconfig for reports to the hub. The default is $HUB_KUBECONFIG; with none, nothing is reported.")
 	cluster := flag.String("cluster-name", os.Getenv("CLUSTER_NAME"), "This cluster's name on the hub. The default is $CLUSTER_NAME.")
-
+	uninstall := daemon.UninstallFlag("revert every unfinished release in its place")
 	guard := &gate.Guard{}
 	guard.AddFlag(flag.CommandLine)
 
-	daemon.Main("fleetwave-agent", controller.ManagerOptions(), func(manager ctrl.Manager) error {
+	daemon.Main("fleetwave-agent", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {
+		uninstalling := uninstall.Name != ""
 		caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard, Cluster: *cluster}
-		if err := controller.Setup(manager, caller); err != nil || *hubKubeconfig == "" {
+		if err := errors.Join(controller.Setup(manager, caller, uninstalling), daemon.Export(manager, report.Collector(manager.GetCache()))); err != nil {
 			return err
 		}
-		if *cluster == "" {
-			return errors.New("--cluster-name is needed with --hub-kubeconfig")
+		var flush func(context.Context) error
+		if *hubKubeconfig != "" {
+			var err error
+			// An add-on that never got its credential must still be removable.
+			if flush, err = report.Setup(manager, *hubKubeconfig, *cluster); err != nil && (!uninstalling || !errors.Is(err, fs.ErrNotExist)) {
+				return err
+			}
 		}
-		hubConfig, err := clientcmd.BuildConfigFromFlags("", *hubKubeconfig)
-		if err != nil {
-			return fmt.Errorf("--hub-kubeconfig: %w", err)
+		if uninstalling {
+			return controller.Uninstall(ctx, manager, *uninstall, flush)
 		}
-		return report.Setup(manager, hubConfig, *cluster)
+		return nil
 	})
 }

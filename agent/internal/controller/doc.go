@@ -18,7 +18,3 @@ package controller
 // +kubebuilder:rbac:groups=fleetwave.io,resources=metrictemplates,verbs=get
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
-
-// Leader election.
-// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=open-cluster-management-agent-addon,resources=leases,verbs=get;create;update
-// +kubebuilder:rbac:groups="",namespace=open-cluster-management-agent-addon,resources=events,verbs=create;patch

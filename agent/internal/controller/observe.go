@@ -39,6 +39,7 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (co
 		}
 		facts.Route = control.route.Facts
 	}
+	facts.Uninstalling = r.uninstalling
 	facts.Replies = r.gates.Replies(client.ObjectKeyFromObject(br))
 	if written, ok := r.routesWritten.Get(br.UID); ok {
 		facts.RouteWritten = written.(string)

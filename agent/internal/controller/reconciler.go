@@ -43,6 +43,7 @@ type Reconciler struct {
 	// routesWritten holds the key of the manifest that each release's route was last given. After a restart it may be
 	// given once more.
 	routesWritten *lru.Cache
+	uninstalling  bool
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -136,7 +137,8 @@ func (r *Reconciler) setFinalizer(ctx context.Context, br *v1alpha1.BatchRelease
 // announce logs and records the start of each batch, a failure, each end, and what befalls the workload in between.
 func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, before v1alpha1.BatchReleaseStatus, event release.Event) {
 	now := br.Status
-	reason, message := condition.Summary(now.Conditions)
+	current := condition.Current(now.Conditions)
+	reason, message := current.Reason, current.Message
 	became := func(conditionType string) bool {
 		return meta.IsStatusConditionTrue(now.Conditions, conditionType) && !meta.IsStatusConditionTrue(before.Conditions, conditionType)
 	}

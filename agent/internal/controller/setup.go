@@ -31,8 +31,8 @@ const (
 	workloadIndex = "workload"
 )
 
-// Setup adds the controller to a manager that was made with ManagerOptions.
-func Setup(manager ctrl.Manager, caller *gate.Caller) error {
+// Setup adds the controller to a manager that was made with ManagerOptions. While uninstalling, it only ends releases.
+func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 	replies := make(chan event.TypedGenericEvent[types.NamespacedName])
 	r := &Reconciler{
 		client: manager.GetClient(),
@@ -44,6 +44,7 @@ func Setup(manager ctrl.Manager, caller *gate.Caller) error {
 		clock:         clock.RealClock{},
 		routesWritten: lru.New(512),
 		refusals:      lru.New(512),
+		uninstalling:  uninstalling,
 		workloads:     keymutex.NewHashed(16 * workers),
 	}
 	err := manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {

@@ -61,4 +61,4 @@ func (m *machine) ordered(annotation string) bool {
 
 func (m *machine) promoted() bool { return m.ordered(v1alpha1.PromoteAnnotation) }
 
-func (m *machine) aborted() bool { return m.ordered(v1alpha1.AbortAnnotation) }
+func (m *machine) aborted() bool { return m.facts.Uninstalling || m.ordered(v1alpha1.AbortAnnotation) }

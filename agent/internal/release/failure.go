@@ -29,7 +29,11 @@ func (m *machine) abort() bool {
 		// A sibling may have given up its stable revision already.
 		return false
 	}
-	m.failWith(v1alpha1.FailureRevert, v1alpha1.ReasonAborted, "aborted by the annotation "+v1alpha1.AbortAnnotation)
+	message := "aborted by the annotation " + v1alpha1.AbortAnnotation
+	if m.facts.Uninstalling {
+		message = "aborted, since the agent was uninstalled"
+	}
+	m.failWith(v1alpha1.FailureRevert, v1alpha1.ReasonAborted, message)
 	return true
 }
 

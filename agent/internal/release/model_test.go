@@ -30,6 +30,8 @@ type model struct {
 	now      *time.Time
 	invalid  string
 	gateway  *gateway
+
+	uninstalling bool
 	// answer gives a call's outcome, or "" for no reply. The default is that all are good.
 	answer  func(gate.Call) v1alpha1.GateOutcome
 	replies map[string]gate.Reply
@@ -111,7 +113,7 @@ func (m *model) facts() release.Facts {
 		UID: m.uid, Size: m.size, Held: m.held, Secured: m.held && m.template == m.stable(), Settled: true, Invalid: m.invalid,
 		Stable: manifest(m.stable()), Desired: manifest(m.desired()), ChangesPods: m.desired() != m.stable(),
 	}}
-	f.Replies, f.Desired.Size = m.replies, ptr.Deref(m.plan().TargetSize, m.size)
+	f.Uninstalling, f.Replies, f.Desired.Size = m.uninstalling, m.replies, ptr.Deref(m.plan().TargetSize, m.size)
 	for template, s := range m.sets {
 		pods := &f.Pods.Superseded
 		switch template {
@@ -264,6 +266,7 @@ func (m *model) pods() map[string]int32 {
 }
 
 func (m *model) message() string {
-	reason, message := condition.Summary(m.br.Status.Conditions)
+	current := condition.Current(m.br.Status.Conditions)
+	reason, message := current.Reason, current.Message
 	return reason + ": " + message
 }

@@ -24,7 +24,7 @@ func (m *machine) isStale() bool {
 
 func (m *machine) isNewAttempt() bool {
 	retried := m.release.Spec.Fleet == nil && m.ordered(v1alpha1.RetryAnnotation)
-	return !m.isStale() && (m.Status.ManifestHash != ManifestHash(m.release) || !ptr.Equal(m.Status.Attempt, m.wantedAttempt()) || retried)
+	return !m.isStale() && !m.facts.Uninstalling && (m.Status.ManifestHash != ManifestHash(m.release) || !ptr.Equal(m.Status.Attempt, m.wantedAttempt()) || retried)
 }
 
 // abandon makes way for a new attempt. No pod moves for that: those of the old attempt are the first to be replaced.

@@ -37,6 +37,8 @@ type Facts struct {
 	Siblings []v1alpha1.BatchRelease
 	// Predecessors has an entry for each of spec.after.
 	Predecessors []Predecessor
+	// Uninstalling aborts a release that is unfinished, and leaves any other as it is, for the next agent.
+	Uninstalling bool
 }
 
 // Verb names a method of workload.Control.
@@ -101,6 +103,9 @@ type machine struct {
 func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 	m := &machine{release: release, plan: release.Spec.RolloutPlan, facts: facts, now: now}
 	m.Status = *release.Status.DeepCopy()
+	if facts.Uninstalling && !m.unfinished() && release.DeletionTimestamp == nil {
+		return Decision{Status: m.Status, Event: WorkloadNormalState}
+	}
 	m.Status.ObservedGeneration = release.Generation
 	m.gates = gate.Board{Results: &m.Status.Gates, Replies: facts.Replies, Now: now, Deadline: m.deadline()}
 	if m.trafficMoves() {

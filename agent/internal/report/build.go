@@ -46,7 +46,7 @@ func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
 
 func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {
 	entry := v1alpha1.ReleaseReport{WorkloadRef: br.Spec.WorkloadRef, Phase: v1alpha1.ReportProgressing, ReleaseProgress: *br.Status.ReleaseProgress.DeepCopy()}
-	_, entry.Message = condition.Summary(br.Status.Conditions)
+	entry.Message = condition.Current(br.Status.Conditions).Message
 	entry.Gates = gates(br.Status.Gates)
 	for _, group := range ptr.Deref(br.Status.Traffic, v1alpha1.TrafficStatus{}).Groups {
 		for _, share := range group.Revisions {

@@ -10,6 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v4"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/retry"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -34,7 +35,7 @@ type reporter struct {
 }
 
 func (r *reporter) Reconcile(ctx context.Context, rollout v1alpha1.RolloutReference) (ctrl.Result, error) {
-	err := r.send(ctx, rollout)
+	err := r.send(ctx, r.releases, rollout)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -46,12 +47,25 @@ func (r *reporter) Reconcile(ctx context.Context, rollout v1alpha1.RolloutRefere
 		r.retries[rollout] = backoff.NewExponentialBackOff(
 			backoff.WithInitialInterval(100*time.Millisecond), backoff.WithMaxInterval(maxRetryInterval), backoff.WithMaxElapsedTime(0))
 	}
+	failedReports.Inc()
 	wait := r.retries[rollout].NextBackOff()
 	ctrl.LoggerFrom(ctx).Info("Cannot report to the hub", "rollout", rollout, "error", err.Error(), "retryAfter", wait.String())
 	return ctrl.Result{RequeueAfter: wait}, nil
 }
 
-func (r *reporter) send(ctx context.Context, rollout v1alpha1.RolloutReference) error {
+// flush stops at the first error but a conflict, since the hub is then most likely away.
+func (r *reporter) flush(ctx context.Context, live client.Reader) error {
+	var list v1alpha1.BatchReleaseList
+	err := live.List(ctx, &list)
+	for _, br := range list.Items {
+		if br.Spec.Fleet != nil && err == nil {
+			err = retry.RetryOnConflict(retry.DefaultRetry, func() error { return r.send(ctx, live, br.Spec.Fleet.Rollout) })
+		}
+	}
+	return err
+}
+
+func (r *reporter) send(ctx context.Context, from client.Reader, rollout v1alpha1.RolloutReference) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 
@@ -63,7 +77,7 @@ func (r *reporter) send(ctx context.Context, rollout v1alpha1.RolloutReference) 
 	}
 
 	var list v1alpha1.BatchReleaseList
-	if err := r.releases.List(ctx, &list, client.MatchingLabels(rollout.Labels())); err != nil {
+	if err := from.List(ctx, &list, client.MatchingLabels(rollout.Labels())); err != nil {
 		return fmt.Errorf("listing BatchReleases: %w", err)
 	}
 	// Anyone may set the labels, but only the work agent spec.fleet.

@@ -2,12 +2,12 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -27,20 +27,29 @@ const coalesceFor = 500 * time.Millisecond
 type queue = workqueue.TypedRateLimitingInterface[v1alpha1.RolloutReference]
 
 // Setup adds the reporter to a manager. Nothing here waits for the hub, so an agent can start while it is cut off.
-func Setup(manager ctrl.Manager, hubConfig *rest.Config, cluster string) error {
+// flush sends every report once more.
+func Setup(manager ctrl.Manager, kubeconfig, cluster string) (flush func(context.Context) error, err error) {
+	if cluster == "" {
+		return nil, errors.New("--cluster-name is needed with --hub-kubeconfig")
+	}
+	hubConfig, unchanged, err := hubCredential(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
 	// A fixed mapping spares the discovery call.
 	mapper := meta.NewDefaultRESTMapper(nil)
 	mapper.Add(v1alpha1.GroupVersion.WithKind("ClusterRolloutStatus"), meta.RESTScopeNamespace)
 	hub, err := client.New(hubConfig, client.Options{Scheme: manager.GetScheme(), Mapper: mapper})
 	if err != nil {
-		return fmt.Errorf("creating the hub's client: %w", err)
+		return nil, fmt.Errorf("creating the hub's client: %w", err)
 	}
 	reports, err := cache.New(hubConfig, cache.Options{Scheme: manager.GetScheme(), Mapper: mapper, DefaultNamespaces: map[string]cache.Config{cluster: {}}})
 	if err != nil {
-		return fmt.Errorf("creating the hub's cache: %w", err)
+		return nil, fmt.Errorf("creating the hub's cache: %w", err)
 	}
 
-	return builder.TypedControllerManagedBy[v1alpha1.RolloutReference](manager).
+	r := &reporter{cluster: cluster, releases: manager.GetClient(), hub: hub, retries: map[v1alpha1.RolloutReference]backoff.BackOff{}}
+	err = builder.TypedControllerManagedBy[v1alpha1.RolloutReference](manager).
 		Named("report").
 		Watches(&v1alpha1.BatchRelease{}, handler.TypedFuncs[client.Object, v1alpha1.RolloutReference]{
 			CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { enqueue(q, e.Object) },
@@ -50,7 +59,8 @@ func Setup(manager ctrl.Manager, hubConfig *rest.Config, cluster string) error {
 		WatchesRawSource(source.TypedFunc[v1alpha1.RolloutReference](func(ctx context.Context, q queue) error {
 			return watchReports(ctx, reports, q)
 		})).
-		Complete(&reporter{cluster: cluster, releases: manager.GetClient(), hub: hub, retries: map[v1alpha1.RolloutReference]backoff.BackOff{}})
+		Complete(r)
+	return func(ctx context.Context) error { return r.flush(ctx, manager.GetAPIReader()) }, errors.Join(err, manager.AddHealthzCheck("hub-kubeconfig", unchanged))
 }
 
 func enqueue(q queue, o client.Object) {

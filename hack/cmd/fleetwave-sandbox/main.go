@@ -69,6 +69,7 @@ func run() error {
 
 func upCommand() *cobra.Command {
 	var clusters int
+	var bare bool
 	var hubArgs []string
 	cmd := dirCommand("up", "Start a fleet, and return when it is ready", cobra.NoArgs,
 		func(ctx context.Context, dir fleet.Dir, _ []string) error {
@@ -80,12 +81,13 @@ func upCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.HubArgs = hubArgs
+			options.Bare, options.HubArgs = bare, hubArgs
 			return dir.Up(ctx, options)
 		})
 	cmd.Long = cmd.Short + ".\n\nWith OCM_BIN set to a folder of OCM's registration, placement and work programs, " +
 		"those run in place of the stand-ins."
 	cmd.Flags().IntVar(&clusters, "clusters", 3, "number of clusters besides the hub")
+	cmd.Flags().BoolVar(&bare, "bare", false, "install no Fleetwave, so that you can try its chart")
 	cmd.Flags().StringArrayVar(&hubArgs, "hub-arg", nil, "extra argument for fleetwave-hub; may be repeated")
 	return cmd
 }

@@ -47,15 +47,19 @@ func (c *cluster) create(ctx context.Context, objects ...client.Object) error {
 	return nil
 }
 
-// install creates the objects in the YAML files, in order, and waits until the kinds that they define are served.
 func (c *cluster) install(ctx context.Context, files ...[]byte) error {
 	objects, err := decode(files)
 	if err != nil {
 		return err
 	}
+	return c.installObjects(ctx, objects)
+}
+
+// installObjects creates them in order, and waits until the kinds that they define are served.
+func (c *cluster) installObjects(ctx context.Context, objects []*unstructured.Unstructured) error {
 	var defined []schema.GroupVersionKind
 	for _, object := range objects {
-		if err := c.create(ctx, object); err != nil {
+		if err := c.create(ctx, object.DeepCopy()); err != nil {
 			return err
 		}
 		if object.GetKind() == "CustomResourceDefinition" {

@@ -21,6 +21,8 @@ import (
 // Options describe the fleet to start.
 type Options struct {
 	Clusters int
+	// Bare installs no Fleetwave.
+	Bare bool
 	// HubArgs are extra flags for fleetwave-hub.
 	HubArgs []string
 	// OCMBin is a folder of OCM's programs. If it is empty the stand-ins run.
@@ -44,6 +46,7 @@ type fleet struct {
 	processes          process.Table
 	kubernetes         kubebin.Programs
 	hubCRDs, spokeCRDs [][]byte
+	hubSide, agentSide side
 	etcd               string
 	hub                *cluster
 	// hubInstalled is closed once the hub's API can take a cluster.
@@ -103,7 +106,7 @@ func (f *fleet) gather(ctx context.Context) (err error) {
 			return fmt.Errorf("%s must be beside fleetwave-sandbox: run `make build`: %w", name, err)
 		}
 	}
-	if err := f.findOCM(); err != nil {
+	if err := errors.Join(f.renderChart(), f.findOCM()); err != nil {
 		return err
 	}
 	f.kubernetes, err = f.Finder.Find(ctx)
@@ -137,9 +140,10 @@ func (f *fleet) start(ctx context.Context) error {
 func (f *fleet) startHub(ctx context.Context) error {
 	return inOrder(
 		f.hub.startAPIServer,
-		together(f.installOCMOnHub, f.installFleetwaveOnHub),
+		f.installOCMOnHub,
+		f.unlessBare(f.installFleetwaveOnHub),
 		func(context.Context) error { close(f.hubInstalled); return nil },
-		together(f.hub.startHubControllers, f.startOCMOnHub, f.startFleetwaveOnHub),
+		together(f.hub.startHubControllers, f.startOCMOnHub, f.unlessBare(f.startFleetwaveOnHub)),
 	)(ctx)
 }
 
@@ -151,11 +155,11 @@ func (f *fleet) startSpoke(ctx context.Context, name string) error {
 	s := &spoke{cluster: c}
 	return inOrder(
 		together(s.startAPIServer, s.startLink),
-		together(s.installOCM, s.installFleetwave),
+		together(s.installOCM, f.unlessBare(s.installFleetwave)),
 		together(
 			s.startSpokeControllers,
 			s.startNodes,
-			inOrder(f.awaitHub, s.register, together(s.startOCM, s.startFleetwave)),
+			inOrder(f.awaitHub, s.register, together(s.startOCM, f.unlessBare(s.enableAddOn, s.startFleetwave))),
 		),
 	)(ctx)
 }

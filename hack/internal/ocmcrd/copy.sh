@@ -22,7 +22,7 @@ copy hub cluster/v1beta2 managedclustersets managedclustersetbindings
 copy hub cluster/v1beta1 placements placementdecisions
 copy hub cluster/v1alpha1 addonplacementscores
 copy hub work/v1 manifestworks
-# OCM's registration controllers do not start without it.
-copy hub addon/v1beta1 managedclusteraddons
+copy hub addon/v1beta1 managedclusteraddons clustermanagementaddons
+copy hub addon/v1alpha1 addontemplates
 copy spoke work/v1 appliedmanifestworks
 copy spoke cluster/v1alpha1 clusterclaims

@@ -99,7 +99,7 @@ func (t *Trial) Await(ctx context.Context, done func(rollout *v1alpha1.FleetRoll
 		if err := t.hub.Get(ctx, client.ObjectKeyFromObject(rollout), rollout); err != nil {
 			return false, err
 		}
-		_, message = condition.Summary(rollout.Status.Conditions)
+		message = condition.Current(rollout.Status.Conditions).Message
 		return rollout.Status.ObservedGeneration == rollout.Generation && done(rollout, message), nil
 	})
 	if err != nil {

@@ -12,7 +12,3 @@ package controller
 // +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get;list;watch;create;patch;delete;execute-as
 // +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions;managedclusters;managedclustersets;managedclustersetbindings,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
-
-// Leader election.
-// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=fleetwave-system,resources=leases,verbs=get;create;update
-// +kubebuilder:rbac:groups="",namespace=fleetwave-system,resources=events,verbs=create;patch

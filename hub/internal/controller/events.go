@@ -26,7 +26,8 @@ func (r *Reconciler) event(ctx context.Context, rollout *v1alpha1.FleetRollout, 
 // succeeds gets no Event, since that would double the hub's writes.
 func (r *Reconciler) announce(ctx context.Context, rollout *v1alpha1.FleetRollout, before v1alpha1.FleetRolloutStatus) {
 	now := rollout.Status
-	reason, message := condition.Summary(now.Conditions)
+	current := condition.Current(now.Conditions)
+	reason, message := current.Reason, current.Message
 	if now.Attempt != before.Attempt {
 		r.event(ctx, rollout, nil, corev1.EventTypeNormal, "AttemptStarted", "Reconcile", message)
 		return
@@ -45,7 +46,7 @@ func (r *Reconciler) announce(ctx context.Context, rollout *v1alpha1.FleetRollou
 				fmt.Sprintf("revision %d: stage %s: %s%s; %s", now.Revision, stage.Name, stage.Wave, approved, fleet.Tally(stage.Summary)))
 		}
 	}
-	if old, _ := condition.Summary(before.Conditions); reason != old && reason != v1alpha1.ReasonProgressing {
+	if reason != condition.Current(before.Conditions).Reason && reason != v1alpha1.ReasonProgressing {
 		eventType := corev1.EventTypeNormal
 		if meta.IsStatusConditionTrue(now.Conditions, v1alpha1.ConditionStalled) || reason == v1alpha1.ReasonBlocked {
 			eventType = corev1.EventTypeWarning

@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 )
@@ -57,6 +58,11 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 			}
 		}
 		facts.Clusters[name] = c
+	}
+	for name, c := range facts.Clusters {
+		if c.NoAgent = addon.Absence(name, seen.addOns[name]); c.NoAgent != "" {
+			facts.Clusters[name] = c
+		}
 	}
 	return facts
 }

@@ -113,7 +113,11 @@ func (h *hub) start(removalGrace time.Duration) {
 	guard := &gate.Guard{}
 	h.Expect(guard.Set("127.0.0.1")).To(Succeed())
 	h.Expect(controller.Setup(manager, removalGrace, guard)).To(Succeed())
+	h.run(manager)
+}
 
+// run keeps a manager running until stop is called, or the test ends.
+func (h *hub) run(manager ctrl.Manager) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- manager.Start(ctx) }()

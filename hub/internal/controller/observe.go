@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -28,6 +29,7 @@ type observation struct {
 	// wanted is the spec's revision, unless that is the mistake.
 	wanted    *parsedRevision
 	clusters  map[string]*clusterv1.ManagedCluster
+	addOns    map[string]*addonv1alpha1.ManagedClusterAddOn
 	approvals []v1alpha1.RolloutApproval
 	// works and reports are by cluster, revisions by name.
 	works     map[string]*sentWork
@@ -61,6 +63,14 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	}
 	for i := range clusters.Items {
 		seen.clusters[clusters.Items[i].Name] = &clusters.Items[i]
+	}
+	var addOns addonv1alpha1.ManagedClusterAddOnList
+	if err := r.client.List(ctx, &addOns, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing ManagedClusterAddOns: %w", err)
+	}
+	seen.addOns = make(map[string]*addonv1alpha1.ManagedClusterAddOn, len(addOns.Items))
+	for i := range addOns.Items {
+		seen.addOns[addOns.Items[i].Namespace] = &addOns.Items[i]
 	}
 	if err := r.checkBindings(ctx, rollout.Namespace, seen); err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
@@ -17,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
-// This file plays OCM's registration and placement controllers.
+// This file plays OCM's registration, placement and add-on controllers.
 
 const pageSize = 100
 
@@ -65,7 +66,19 @@ func (h *hub) register(name string) {
 		h.clusters[name] = true
 		h.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: h.cluster(name)}})
 		h.setAvailable(name, true)
+		h.setAgent(name, true)
 	}
+}
+
+func (h *hub) addOn(name string) *addonv1alpha1.ManagedClusterAddOn {
+	return &addonv1alpha1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: h.cluster(name), Name: "fleetwave"}}
+}
+
+func (h *hub) setAgent(name string, available bool) {
+	addOn := h.addOn(name)
+	h.setStatus(addOn, func() {
+		meta.SetStatusCondition(&addOn.Status.Conditions, condition(addonv1alpha1.ManagedClusterAddOnConditionAvailable, available, 0))
+	})
 }
 
 func (h *hub) placement() *clusterv1beta1.Placement {

@@ -122,10 +122,10 @@ func (r *Reconciler) setFinalizer(ctx context.Context, rollout *v1alpha1.FleetRo
 	return r.client.Patch(ctx, rollout, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
-// say changes only the conditions.
+// say changes the conditions, and withdraws what was suggested under the old ones.
 func (r *Reconciler) say(ctx context.Context, rollout *v1alpha1.FleetRollout, state, reason, message string) error {
 	status := *rollout.Status.DeepCopy()
-	status.ObservedGeneration = rollout.Generation
+	status.ObservedGeneration, status.SuggestedActions = rollout.Generation, nil
 	condition.Set(&status.Conditions, rollout.Generation, state, reason, message)
 	return r.writeStatus(ctx, rollout, status)
 }

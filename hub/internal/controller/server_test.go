@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/go-logr/logr"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -27,10 +29,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/fleetwave/fleetwave/hub/internal/controller"
-	"github.com/fleetwave/fleetwave/manifests"
 )
 
-const root = "../../.."
+const (
+	root       = "../../.."
+	chartFiles = root + "/manifests/chart/files"
+	hubUser    = "fleetwave-hub"
+)
 
 // One API server serves every test. admin is the tests' client, and asHub the credential that the controller ships with.
 var (
@@ -100,9 +105,9 @@ var startServer = sync.OnceValue(func() error {
 	}
 	environment = &envtest.Environment{
 		BinaryAssetsDirectory: assets, UseExistingCluster: ptr.To(false), ErrorIfCRDPathMissing: true,
-		CRDDirectoryPaths: []string{filepath.Join(root, "manifests", "crds")},
+		CRDDirectoryPaths: []string{filepath.Join(chartFiles, "crds")},
 	}
-	for _, dir := range []string{"cluster/v1", "cluster/v1beta1", "cluster/v1beta2", "work/v1", "work/v1alpha1"} {
+	for _, dir := range []string{"addon/v1alpha1", "cluster/v1", "cluster/v1beta1", "cluster/v1beta2", "work/v1", "work/v1alpha1"} {
 		environment.CRDDirectoryPaths = append(environment.CRDDirectoryPaths, filepath.Join(ocm, dir))
 	}
 	// OpenShift turns this on, and it asks more rights of whoever sets an owner.
@@ -119,16 +124,27 @@ var startServer = sync.OnceValue(func() error {
 	if admin, err = client.New(config, client.Options{Scheme: scheme}); err != nil {
 		return err
 	}
-	user, err := environment.AddUser(envtest.User{Name: "system:serviceaccount:fleetwave-system:fleetwave-hub"}, config)
+	user, err := environment.AddUser(envtest.User{Name: hubUser}, config)
 	if err != nil {
 		return err
 	}
 	asHub, asAdmin = user.Config(), config
-	return install(manifests.Hub())
+	return errors.Join(install("roles/hub", "roles/reporter", "roles/people", "policies/approver", "policies/rollout-author", "policies/template-author"),
+		admin.Create(context.Background(), bindEverywhere(hubUser, "fleetwave-hub")))
 })
 
-func install(files [][]byte) error {
-	for _, file := range files {
+func bindEverywhere(user, role string) *rbacv1.ClusterRoleBinding {
+	return &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: user}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
+	}
+}
+
+func install(names ...string) error {
+	for _, name := range names {
+		file, err := os.ReadFile(filepath.Join(chartFiles, name+".yaml"))
+		if err != nil {
+			return err
+		}
 		for decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(file), len(file)); ; {
 			var object unstructured.Unstructured
 			if err := decoder.Decode(&object.Object); errors.Is(err, io.EOF) {

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/selection"
@@ -17,6 +19,7 @@ import (
 	"k8s.io/utils/clock"
 	"k8s.io/utils/lru"
 	"k8s.io/utils/ptr"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
@@ -32,6 +35,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
@@ -45,12 +49,16 @@ func ManagerOptions() ctrl.Options {
 	scheme := runtime.NewScheme()
 	ours, err := labels.NewRequirement(v1alpha1.RolloutLabel, selection.Exists, nil)
 	utilruntime.Must(errors.Join(err, v1alpha1.AddToScheme(scheme), workv1.Install(scheme), clusterv1.Install(scheme), clusterv1beta1.Install(scheme),
-		clusterv1beta2.Install(scheme), corev1.AddToScheme(scheme)))
+		clusterv1beta2.Install(scheme), addonv1alpha1.Install(scheme), corev1.AddToScheme(scheme), rbacv1.AddToScheme(scheme), appsv1.AddToScheme(scheme)))
 	return ctrl.Options{
 		Scheme: scheme,
 		Cache: cache.Options{
 			DefaultTransform: cache.TransformStripManagedFields(),
-			ByObject:         map[client.Object]cache.ByObject{&workv1.ManifestWork{}: {Label: labels.NewSelector().Add(*ours)}},
+			ByObject: map[client.Object]cache.ByObject{
+				&workv1.ManifestWork{}:               {Label: labels.NewSelector().Add(*ours)},
+				&addonv1alpha1.ManagedClusterAddOn{}: {Field: addon.Selector},
+				&rbacv1.RoleBinding{}:                {Field: addon.BindingSelector},
+			},
 		},
 		Client: client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: ptr.To(true)}},
 	}
@@ -83,6 +91,9 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		Watches(&clusterv1.ManagedCluster{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 			before, after := e.ObjectOld.(*clusterv1.ManagedCluster), e.ObjectNew.(*clusterv1.ManagedCluster)
 			return reachable(before) != reachable(after) || !maps.Equal(before.Labels, after.Labels) || !slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims)
+		}})).
+		Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+			return addon.Absence("", e.ObjectOld.(*addonv1alpha1.ManagedClusterAddOn)) != addon.Absence("", e.ObjectNew.(*addonv1alpha1.ManagedClusterAddOn))
 		}})).
 		Watches(&clusterv1beta2.ManagedClusterSet{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&clusterv1beta2.ManagedClusterSetBinding{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).

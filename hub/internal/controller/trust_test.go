@@ -6,7 +6,6 @@ import (
 	. "github.com/onsi/gomega"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,9 +19,7 @@ func (h *hub) grant(user, verb, group, resource string, names ...string) client.
 	meta := metav1.ObjectMeta{Namespace: h.Namespace, Name: user + "-" + resource}
 	h.create(&rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{verb}, APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: names}}})
 	h.create(&rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: meta.Name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}}})
-	config := rest.CopyConfig(asAdmin)
-	config.Impersonate.UserName = user
-	c, err := client.New(config, client.Options{Scheme: admin.Scheme()})
+	c, err := impersonating(user)
 	h.Expect(err).NotTo(HaveOccurred())
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/action"
 )
 
 const (
@@ -28,10 +29,11 @@ func (f Facts) ordered(annotation string) (argument string, ok bool) {
 	return argument, id != "" && id == f.meant()
 }
 
-// command words an action for a message.
-func (f Facts) command(annotation string, argument ...string) string {
-	return fmt.Sprintf("kubectl -n %s annotate --overwrite fleetrollout %s %s=%s",
-		f.Rollout.Namespace, f.Rollout.Name, annotation, strings.Join(append([]string{f.meant()}, argument...), "/"))
+// suggest lists an action in the status, and words it for a message.
+func (p *planner) suggest(annotation, argument string) string {
+	a := action.Of(annotation, p.meant(), argument)
+	p.Status.SuggestedActions = append(p.Status.SuggestedActions, a)
+	return action.Kubectl(p.Rollout.Reference(), a)
 }
 
 // takeActions copies the operators' orders into the status. Flux removes an annotation that kubectl has added.

@@ -62,14 +62,14 @@ func (p *planner) noteOutcome() (complete bool) {
 }
 
 func (p *planner) retrying() string {
-	return "change the template, or try again with: " + p.command(v1alpha1.RetryAnnotation)
+	return "change the template, or try again with: " + p.suggest(v1alpha1.RetryAnnotation, "")
 }
 
 func (p *planner) resuming() string {
 	if p.Rollout.Spec.Paused {
 		return "set spec.paused to false to go on"
 	}
-	return "to go on: " + p.command(v1alpha1.ResumeAnnotation)
+	return "to go on: " + p.suggest(v1alpha1.ResumeAnnotation, "")
 }
 
 // held words the first stage that is held for a reason, or returns "".
@@ -109,7 +109,10 @@ func (p *planner) conclude(complete bool, first func(rank) string) (state, reaso
 	case p.held(v1alpha1.ReasonInvalidSpec) != "":
 		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, p.held(v1alpha1.ReasonInvalidSpec)
 	}
-	for _, wait := range []hold{
+	if name, _, blocks := strings.Cut(first(blocking), ":"); blocks {
+		p.suggest(v1alpha1.SkipAnnotation, name)
+	}
+	for _, wait := range []struct{ reason, message string }{
 		{v1alpha1.ReasonAwaitingApproval, p.held(v1alpha1.ReasonAwaitingApproval)},
 		{v1alpha1.ReasonBlocked, cmp.Or(p.held(v1alpha1.ReasonBlocked), first(blocking))},
 		{v1alpha1.ReasonProgressing, cmp.Or(first(moving), p.held(v1alpha1.ReasonProgressing))},

@@ -19,6 +19,22 @@ func (p *planner) joins(m *member) bool {
 	return exists
 }
 
+// lacksAgent reports whether a cluster could not release what it is to be sent. Its other objects would then change,
+// with no pod following and nothing to take them back.
+func (p *planner) lacksAgent(m *member) bool {
+	revision := p.Status.RevisionName
+	switch {
+	case m.NoAgent == "":
+		return false
+	case p.joins(m):
+		revision = p.Status.Completed.RevisionName
+	case p.rollsBack() && m.record != nil:
+		_, baseline := p.stableAndBaseline(m)
+		revision = baseline.Revision
+	}
+	return len(p.Revisions[revision].Workloads) > 0
+}
+
 // start sends joiners their install, and the waves their attempt. A breach in one stage stops them all, since all
 // carry the same revision. It does not stop an install, which is of a revision that the fleet has completed. A rollback
 // goes by the works, so it needs neither the decisions nor a valid spec.
@@ -27,7 +43,7 @@ func (p *planner) start() {
 		return
 	}
 	for _, m := range p.members {
-		if completed := p.Status.Completed; p.membershipKnown() && m.Reachable && p.joins(m) {
+		if completed := p.Status.Completed; p.membershipKnown() && m.Reachable && p.joins(m) && !p.lacksAgent(m) {
 			p.dispatch(m)
 			r, installed := m.record, Variant{Revision: completed.RevisionName, Inputs: m.InstallInputs, FirstSent: completed.Attempt.Number}
 			r.Attempt, r.Install, r.Variant, r.Stable, r.Baseline = completed.Attempt, true, installed, installed, installed

@@ -67,6 +67,8 @@ type Cluster struct {
 	InstallInputs, Uninstallable string
 	// SpecInputs are those for the spec's revision, if it can be rendered.
 	SpecInputs *string
+	// NoAgent says why it cannot carry out a release, or is "".
+	NoAgent string
 	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.
 	Unusable string
 	// Record is nil if it has no usable work. The fields below are then unset.
@@ -147,11 +149,11 @@ type planner struct {
 func Plan(facts Facts, now time.Time) Decision {
 	p := &planner{Facts: facts, now: now.UTC()}
 	p.Status = *facts.Rollout.Status.DeepCopy()
-	p.Status.ObservedGeneration = facts.Rollout.Generation
+	p.Status.ObservedGeneration, p.Status.SuggestedActions = facts.Rollout.Generation, nil
 	if facts.restored() {
 		condition.Set(&p.Status.Conditions, facts.Rollout.Generation, v1alpha1.ConditionStalled, v1alpha1.ReasonHubRestored, fmt.Sprintf(
 			"clusters have seen attempt %d, which this hub has not, so it may have been restored from a backup; nothing is written. "+
-				"Check that the spec is the one you want, and release it with: %s", facts.furthest().Number, facts.command(v1alpha1.RetryAnnotation)))
+				"Check that the spec is the one you want, and release it with: %s", facts.furthest().Number, p.suggest(v1alpha1.RetryAnnotation, "")))
 		return p.Decision
 	}
 	if !withdraws(p.Status) {

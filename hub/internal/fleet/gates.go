@@ -36,7 +36,7 @@ func (p *planner) weighGates(i int, runs bool, where string, judge func(*gate.Bo
 		p.reached(board.WakeAt)
 	}
 	if !verdict.Passed {
-		p.holds[i] = hold{v1alpha1.ReasonProgressing, where + ": " + verdict.Message}
+		p.holds[i] = hold{reason: v1alpha1.ReasonProgressing, message: where + ": " + verdict.Message}
 	}
 	return verdict
 }

@@ -159,7 +159,7 @@ func (p *planner) holdRemoval(leavers []*member, works int) {
 		return
 	}
 	p.removalHeld = true
-	p.remark(why + "; if that is meant: " + p.command(v1alpha1.ConfirmRemovalAnnotation, count))
+	p.remark(why + "; if that is meant: " + p.suggest(v1alpha1.ConfirmRemovalAnnotation, count))
 }
 
 func selectsNothing(stage Stage) bool {

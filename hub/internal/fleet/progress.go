@@ -160,7 +160,7 @@ func (p *planner) inWave(m *member) wave.Cluster {
 		c.Absence = wave.Unreachable
 	case !m.selected:
 		c.Absence = wave.Left
-	case m.Unusable != "", p.joins(m), m.inFlight() && m.record.Install:
+	case m.Unusable != "", p.lacksAgent(m), p.joins(m), m.inFlight() && m.record.Install:
 		c.Absence = wave.Held
 	}
 	switch current := p.onAttempt(m); {

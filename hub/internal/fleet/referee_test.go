@@ -51,7 +51,7 @@ func (s *storm) complain(format string, args ...any) {
 		for _, line := range s.story {
 			story.WriteString("\n" + line())
 		}
-		_, message := condition.Summary(s.last.Status.Conditions)
+		message := condition.Current(s.last.Status.Conditions).Message
 		s.broken = fmt.Errorf("%s\n%+v, %s, %s\n%s%s", fmt.Sprintf(format, args...), s.plans, s.Rollout.Spec.OnFailure, s.Rollout.Spec.OnNewRevision, message, &story)
 	}
 }
@@ -216,7 +216,7 @@ func (s *storm) checkStatus() {
 
 func (s *storm) judgeEnd() (string, error) {
 	status := s.Rollout.Status
-	reason, _ := condition.Summary(status.Conditions)
+	reason := condition.Current(status.Conditions).Reason
 	switch {
 	case !slices.Contains([]string{v1alpha1.ReasonSucceeded, v1alpha1.ReasonHalted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonRollbackStuck}, reason):
 		s.complain("it ends as %s", reason)

@@ -43,7 +43,7 @@ func (p *planner) inRollback(m *member, c wave.Cluster) (wave.GroupKey, wave.Clu
 	case p.onAttempt(m):
 	case !p.returns(m):
 		c.Absence = wave.Left
-	case m.Reachable:
+	case m.Reachable && !p.lacksAgent(m):
 		if c.Absence = wave.Present; !m.finished {
 			group.GroupIndex -= urgency
 		}
@@ -93,12 +93,12 @@ func (p *planner) concludeRollback(first func(rank) string) (state, reason, mess
 		return v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused, fmt.Sprintf("paused while rolling back %s: %s; %s", subject, tally, p.resuming())
 	case first(failed) != "" && status.Outcome != "":
 		return v1alpha1.ConditionStalled, v1alpha1.ReasonRollbackStuck, fmt.Sprintf("rolling back %s is stuck: %s. %s. To try again: %s",
-			subject, tally, first(failed), p.command(v1alpha1.AbortAnnotation))
+			subject, tally, first(failed), p.suggest(v1alpha1.AbortAnnotation, ""))
 	case status.Outcome == "":
 		where := cmp.Or(first(blocking), first(moving))
 		name, _, _ := strings.Cut(where, ":")
 		return v1alpha1.ConditionReconciling, v1alpha1.ReasonRollingBack, fmt.Sprintf("rolling back %s: %s; %s. To go past it: %s",
-			subject, tally, where, p.command(v1alpha1.SkipAnnotation, name))
+			subject, tally, where, p.suggest(v1alpha1.SkipAnnotation, name))
 	case withdraws(status):
 		return v1alpha1.ConditionStalled, v1alpha1.ReasonRolledBack, fmt.Sprintf("rolled back %s: %s%s. To go on, %s", subject, tally, why, p.retrying())
 	default:

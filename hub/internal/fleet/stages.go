@@ -1,21 +1,24 @@
 package fleet
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/action"
 	"github.com/fleetwave/fleetwave/hub/internal/cycle"
 )
 
 // hold is why a stage starts no cluster. The reason is the rollout's, if nothing else moves.
-type hold struct{ reason, message string }
+type hold struct {
+	reason, message string
+	// approval is the one that would lift it, if any would.
+	approval *v1alpha1.OperatorAction
+}
 
 // CheckStages refuses an `after` that could never be met.
 func CheckStages(stages []v1alpha1.Stage) error {
@@ -115,7 +118,7 @@ func (p *planner) before(waiting int, name string) hold {
 		case p.Stages[i].AllowEmpty:
 			p.Status.Stages[i].WaitsFor = "nothing: it has no reachable cluster, and allowEmpty passes it over"
 		case !begun:
-			return hold{v1alpha1.ReasonBlocked, fmt.Sprintf("stage %s, which has no reachable cluster; check its Placement, or set allowEmpty", names[0])}
+			return hold{reason: v1alpha1.ReasonBlocked, message: fmt.Sprintf("stage %s, which has no reachable cluster; check its Placement, or set allowEmpty", names[0])}
 		}
 		seen[i], names = true, append(names, p.Stages[i].After...)
 	}
@@ -141,7 +144,7 @@ func (p *planner) indexUsedAt(stage int) (last time.Time) {
 // approve holds a stage that is about to start clusters, unless that is approved.
 func (p *planner) approve(i int) {
 	stage := p.Stages[i]
-	wanted := v1alpha1.RolloutApprovalSpec{Rollout: p.Rollout.Name, Attempt: p.Status.Attempt.ID, Stage: stage.Name, ApprovedBy: "YOUR-USER-NAME"}
+	wanted := v1alpha1.OperatorAction{Name: action.Approve, Attempt: p.Status.Attempt.ID, Argument: stage.Name}
 	what, usedAt := "approval", time.Time{}
 	switch stage.Approval {
 	case v1alpha1.ApprovePerGroup:
@@ -152,15 +155,10 @@ func (p *planner) approve(i int) {
 		return
 	}
 	if by := p.approver(func(a *v1alpha1.RolloutApproval) bool {
-		return a.Spec.Stage == wanted.Stage && ptr.Equal(a.Spec.Group, wanted.Group) && (usedAt.IsZero() || a.CreationTimestamp.After(usedAt))
+		return a.Spec.Stage == stage.Name && ptr.Equal(a.Spec.Group, wanted.Group) && (usedAt.IsZero() || a.CreationTimestamp.After(usedAt))
 	}); by != "" {
 		p.Status.Stages[i].ApprovedBy = by
 		return
 	}
-	// No API type fails to marshal.
-	raw, _ := json.Marshal(v1alpha1.RolloutApproval{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "RolloutApproval"},
-		ObjectMeta: metav1.ObjectMeta{GenerateName: p.Rollout.Name + "-"}, Spec: wanted,
-	})
-	p.holds[i] = hold{v1alpha1.ReasonAwaitingApproval, fmt.Sprintf("%s: echo '%s' | kubectl -n %s create -f -", what, raw, p.Rollout.Namespace)}
+	p.holds[i] = hold{v1alpha1.ReasonAwaitingApproval, what + ": " + action.Kubectl(p.Rollout.Reference(), wanted), &wanted}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/statelist"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -59,6 +60,8 @@ func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 			return v1alpha1.ClusterSoaking, moving, "healthy; soaking until " + record.HealthySince.Add(p.Stages[m.stage].Strategy.Soak).Format("2006-01-02T15:04:05Z")
 		case !m.Reachable:
 			return v1alpha1.ClusterProgressing, blocking, "unreachable; it keeps its slot until it reports or passes progressDeadline"
+		case p.lacksAgent(m):
+			return v1alpha1.ClusterProgressing, blocking, m.NoAgent
 		default:
 			return v1alpha1.ClusterProgressing, moving, m.waitsFor()
 		}
@@ -75,6 +78,8 @@ func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 		state, r, message = v1alpha1.ClusterSkipped, leftOut, p.leaving(m)
 	case m.Unusable != "":
 		r, message = leftOut, m.Unusable
+	case p.lacksAgent(m):
+		r, message = leftOut, m.NoAgent
 	case p.joins(m):
 		message = "has to install the last completed revision first"
 	}
@@ -96,28 +101,34 @@ func (p *planner) leaving(m *member) string {
 	return fmt.Sprintf("left the Placement; its work is removed %s after %s", p.RemovalGrace, m.record.LeftAt.Format("2006-01-02T15:04:05Z"))
 }
 
-func count(counts *v1alpha1.ClusterCounts, state v1alpha1.ClusterState) {
-	counts.Total++
+// CountOf returns the field that counts a state.
+func CountOf(counts *v1alpha1.ClusterCounts, state v1alpha1.ClusterState) *int32 {
 	switch state {
-	case v1alpha1.ClusterWaiting:
-		counts.Waiting++
 	case v1alpha1.ClusterProgressing:
-		counts.Progressing++
+		return &counts.Progressing
 	case v1alpha1.ClusterSoaking:
-		counts.Soaking++
+		return &counts.Soaking
 	case v1alpha1.ClusterSucceeded:
-		counts.Succeeded++
+		return &counts.Succeeded
 	case v1alpha1.ClusterFailed:
-		counts.Failed++
+		return &counts.Failed
 	case v1alpha1.ClusterUnreachable:
-		counts.Unreachable++
+		return &counts.Unreachable
 	case v1alpha1.ClusterSkipped:
-		counts.Skipped++
+		return &counts.Skipped
 	case v1alpha1.ClusterRolledBack:
-		counts.RolledBack++
+		return &counts.RolledBack
 	case v1alpha1.ClusterUntouched:
-		counts.Untouched++
+		return &counts.Untouched
+	default:
+		return &counts.Waiting
 	}
+}
+
+// Count adds one cluster.
+func Count(counts *v1alpha1.ClusterCounts, state v1alpha1.ClusterState) {
+	counts.Total++
+	*CountOf(counts, state)++
 }
 
 // Tally words the counts, as in "2 of 5 clusters succeeded, 1 failed, 2 waiting".
@@ -145,21 +156,30 @@ func (p *planner) summarize(complete bool) {
 		switch {
 		case !p.rollsBack() && (!p.membershipKnown() || p.breach() != ""):
 		case h.message != "":
-			status.Stages[i].WaitsFor = condition.Shorten(h.message, maxDetail)
+			if status.Stages[i].WaitsFor = condition.Shorten(h.message, maxDetail); h.approval != nil {
+				status.SuggestedActions = append(status.SuggestedActions, *h.approval)
+			}
 		default:
 			status.Stages[i].Wave = p.waves[i].Wave
 		}
 	}
 	var details []detail
+	states := make([][]v1alpha1.ClusterState, len(p.Stages))
 	for _, m := range p.members {
 		state, r, message := p.describe(m)
-		count(&status.Summary, state)
-		count(&status.Stages[m.stage].Summary, state)
+		Count(&status.Summary, state)
+		Count(&status.Stages[m.stage].Summary, state)
+		if m.selected {
+			states[m.stage] = append(states[m.stage], state)
+		}
 		if r != unlisted {
 			details = append(details, detail{rank: r, ClusterDetail: v1alpha1.ClusterDetail{
 				Name: m.name, Stage: p.Stages[m.stage].Name, State: state, Message: condition.Shorten(message, maxDetail),
 			}})
 		}
+	}
+	for i := range states {
+		status.Stages[i].ClusterStates = statelist.Format(states[i])
 	}
 	slices.SortStableFunc(details, func(a, b detail) int { return cmp.Compare(a.rank, b.rank) })
 	for _, d := range details[:min(len(details), maxDetails)] {

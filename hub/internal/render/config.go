@@ -126,6 +126,15 @@ func (c *Content) Copies(before *Content, listed string) string {
 	return strings.Join(copies, " ")
 }
 
+// AllCopies is what Copies returns once every released workload has changed.
+func (c *Content) AllCopies() string {
+	var copies []string
+	for _, ref := range c.Workloads() {
+		copies = append(copies, keyOf(ref).id())
+	}
+	return strings.Join(copies, " ")
+}
+
 // id is short, since it is stored on each work.
 func (k key) id() string {
 	return digest([]byte(k.GroupKind.String() + "/" + k.namespace + "/" + k.name))

@@ -144,6 +144,15 @@ func (c *Content) Workloads() []v1alpha1.WorkloadReference {
 	return refs
 }
 
+// Manifests returns the objects, which must not be changed.
+func (c *Content) Manifests() []*unstructured.Unstructured {
+	manifests := make([]*unstructured.Unstructured, len(c.objects))
+	for i, o := range c.objects {
+		manifests[i] = o.content
+	}
+	return manifests
+}
+
 func (c *Content) find(k key) (object, bool) {
 	if c == nil {
 		return object{}, false

@@ -113,11 +113,11 @@ func (o object) isFleetRelease() bool {
 
 // identifier names the object as OCM's rules do. The resource is a guess, which is right for every built-in kind.
 func (o object) identifier() workv1.ResourceIdentifier {
-	return workv1.ResourceIdentifier{Group: o.Group, Resource: plural(o.Kind), Namespace: o.namespace, Name: o.name}
+	return workv1.ResourceIdentifier{Group: o.Group, Resource: Plural(o.Kind), Namespace: o.namespace, Name: o.name}
 }
 
-// plural differs from apimachinery's guess, which makes "gatewaies".
-func plural(kind string) string {
+// Plural guesses a kind's resource. It differs from apimachinery's guess, which makes "gatewaies".
+func Plural(kind string) string {
 	name := strings.ToLower(kind)
 	endsIn := func(suffixes ...string) bool {
 		for _, suffix := range suffixes {

@@ -69,3 +69,6 @@ func checkWorkload(o object, ref v1alpha1.WorkloadReference, path *field.Path) e
 	}
 	return nil
 }
+
+// Releasable reports whether a release can name a kind.
+func Releasable(kind schema.GroupKind) bool { return releasable[kind] != nil }

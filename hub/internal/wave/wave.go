@@ -96,12 +96,17 @@ type planner struct {
 	all group
 }
 
-// Plan returns the stage's next step. With an error nothing starts, but clusters in flight are still reviewed.
-func Plan(stage Stage, now time.Time) (Result, error) {
+func newPlanner(stage Stage) *planner {
 	p := &planner{strategy: stage.Strategy, groups: order(stage.Strategy, stage.Groups)}
 	for _, g := range p.groups {
 		p.all.clusters = append(p.all.clusters, g.clusters...)
 	}
+	return p
+}
+
+// Plan returns the stage's next step. With an error nothing starts, but clusters in flight are still reviewed.
+func Plan(stage Stage, now time.Time) (Result, error) {
+	p := newPlanner(stage)
 	if err := p.review(p.all.where((*Cluster).inFlight), now); err != nil {
 		return Result{}, err
 	}

@@ -1,0 +1,78 @@
+package dist
+
+import (
+	"archive/tar"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing/fstest"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/layout"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+)
+
+// The kubelet can hold an image to runAsNonRoot only if its user is a number.
+const nonRoot = "65532:65532"
+
+// writeImage writes an OCI archive with one index, which has an image for each platform.
+func writeImage(ctx context.Context, file, pkg, version string, compile Compiler) error {
+	scratch, err := os.MkdirTemp("", "fleetwave-image-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	index, program := v1.ImageIndex(empty.Index), filepath.Join(scratch, filepath.Base(pkg))
+	for _, platform := range imagePlatforms {
+		if err := compile(ctx, pkg, platform, version, program); err != nil {
+			return err
+		}
+		image, err := imageOf(program, platform, version)
+		if err != nil {
+			return err
+		}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: platform.OS, Architecture: platform.Arch}}})
+	}
+	folder, err := layout.Write(filepath.Join(scratch, "layout"), empty.Index)
+	if err != nil {
+		return err
+	}
+	if err := folder.AppendIndex(index, layout.WithAnnotations(map[string]string{"org.opencontainers.image.ref.name": version})); err != nil {
+		return err
+	}
+	archive, err := os.Create(file)
+	if err != nil {
+		return err
+	}
+	writer := tar.NewWriter(archive)
+	return errors.Join(writer.AddFS(os.DirFS(string(folder))), writer.Close(), archive.Close())
+}
+
+// imageOf holds the program and nothing else. No time goes into it, so the same source gives the same digest.
+func imageOf(program string, platform Platform, version string) (v1.Image, error) {
+	content, err := os.ReadFile(program)
+	var files bytes.Buffer
+	name, writer := filepath.Base(program), tar.NewWriter(&files)
+	if err = errors.Join(err, writer.AddFS(fstest.MapFS{name: {Data: content, Mode: 0o555}}), writer.Close()); err != nil {
+		return nil, err
+	}
+	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files.Bytes())), nil },
+		tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	if err != nil {
+		return nil, err
+	}
+	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), &v1.ConfigFile{
+		OS: platform.OS, Architecture: platform.Arch, RootFS: v1.RootFS{Type: "layers"},
+		Config: v1.Config{Entrypoint: []string{"/" + name}, User: nonRoot, Labels: map[string]string{"org.opencontainers.image.version": version}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mutate.AppendLayers(image, layer)
+}

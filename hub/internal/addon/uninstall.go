@@ -1,0 +1,67 @@
+package addon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/daemon"
+)
+
+// Uninstall readies a hub for the chart's removal. Agents go first: OCM needs the AddOnTemplate to run their own
+// uninstall, and a cluster that reverts needs the hub controller to return its other objects.
+func Uninstall(ctx context.Context, c client.Client, hub client.ObjectKey) error {
+	manual := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"installStrategy":{"type":"Manual","placements":null}}}`))
+	if err := c.Patch(ctx, &addonv1alpha1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: Name}}, manual); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("stopping the add-on's install strategy: %w", err)
+	}
+	if err := wait.PollUntilContextCancel(ctx, 2*time.Second, true, func(ctx context.Context) (bool, error) { return disableAll(ctx, c) }); err != nil {
+		return fmt.Errorf("disabling the add-on: %w", err)
+	}
+	if err := daemon.Stop(ctx, c, hub); err != nil {
+		return err
+	}
+
+	var bindings rbacv1.RoleBindingList
+	var rollouts v1alpha1.FleetRolloutList
+	err := errors.Join(c.List(ctx, &bindings, client.MatchingFieldsSelector{Selector: BindingSelector}), c.List(ctx, &rollouts))
+	for _, binding := range bindings.Items {
+		err = errors.Join(err, revoke(ctx, c, binding.Namespace))
+	}
+	for _, rollout := range rollouts.Items {
+		patch := client.MergeFromWithOptions(rollout.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		if controllerutil.RemoveFinalizer(&rollout, v1alpha1.RolloutFinalizer) {
+			err = errors.Join(err, client.IgnoreNotFound(c.Patch(ctx, &rollout, patch)))
+		}
+	}
+	return err
+}
+
+// disableAll reports whether no cluster has the add-on any more.
+func disableAll(ctx context.Context, c client.Client) (bool, error) {
+	var addOns addonv1alpha1.ManagedClusterAddOnList
+	if err := c.List(ctx, &addOns, client.MatchingFieldsSelector{Selector: Selector}); err != nil || len(addOns.Items) == 0 {
+		return err == nil, err
+	}
+	var clusters []string
+	for _, addOn := range addOns.Items {
+		if clusters = append(clusters, addOn.Namespace); addOn.DeletionTimestamp == nil {
+			if err := c.Delete(ctx, &addOn); client.IgnoreNotFound(err) != nil {
+				return false, err
+			}
+		}
+	}
+	ctrl.LoggerFrom(ctx).Info("Waiting for agents to hand their workloads back", "clusters", len(clusters), "first", clusters[:min(len(clusters), 10)])
+	return false, nil
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/action"
+	"github.com/fleetwave/fleetwave/hub/internal/cli/screen"
+	"github.com/fleetwave/fleetwave/hub/internal/view"
+)
+
+// order is an operator's action on its way to the hub.
+type order struct {
+	*App
+	v1alpha1.OperatorAction
+	rollout *v1alpha1.FleetRollout
+	args    []string
+}
+
+// effect reports whether a status shows that the hub has acted.
+type effect func(v1alpha1.FleetRolloutStatus) bool
+
+func (a *App) actionCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.approveCommand(),
+		a.actionCommand("pause NAME", "Start no more clusters, and pause the releases in flight", 1, 1, (*order).pause),
+		a.actionCommand("resume NAME", "End a pause", 1, 1, (*order).resume),
+		a.actionCommand("abort NAME", "Roll an unfinished attempt back", 1, 1, (*order).abort),
+		a.actionCommand("retry NAME", "Start the same revision again", 1, 1, (*order).retry),
+		a.actionCommand("skip NAME CLUSTER...", "Leave clusters out of this attempt", 2, 1001, (*order).skip),
+		a.actionCommand("undo NAME [REVISION]", "Release a stored revision; by default, the last other one that the fleet completed", 1, 2, (*order).undo),
+		a.actionCommand("expedite NAME", "Drop this attempt's soaks, pauses and approvals", 1, 1, (*order).expedite),
+		a.actionCommand("confirm-removal NAME [COUNT]", "Let a mass removal of clusters go on", 1, 2, (*order).confirmRemoval),
+	}
+}
+
+// actionCommand returns only once the hub has acted, so that a `wait` after it does not see the state from before.
+func (a *App) actionCommand(use, short string, least, most int, give func(*order, context.Context) (effect, error)) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: between(least, most)}
+	meant := command.Flags().String("attempt", "", "Do nothing unless this is still the attempt's `ID`")
+	timeout := command.Flags().Duration("timeout", 30*time.Second, "How long to wait for the hub to act")
+	return a.onRollout(command, func(ctx context.Context, name client.ObjectKey, args []string) error {
+		o := &order{App: a, OperatorAction: v1alpha1.OperatorAction{Name: command.Name()}, rollout: &v1alpha1.FleetRollout{}, args: args}
+		if err := a.Hub.Get(ctx, name, o.rollout); err != nil {
+			return err
+		}
+		// A restored hub suggests another ID than its own.
+		if o.Attempt = o.rollout.Status.Attempt.ID; len(o.suggested()) > 0 {
+			o.Attempt = o.suggested()[0].Attempt
+		}
+		last := view.HeadlineOf(o.rollout)
+		if o.Attempt == "" {
+			return fmt.Errorf("%s has no attempt yet: %s", name.Name, last.Message)
+		} else if *meant != "" && *meant != o.Attempt {
+			return fmt.Errorf("attempt %s is over, and %s is at attempt %s; see: fleetwave status %[2]s -n %[4]s", *meant, name.Name, o.Attempt, name.Namespace)
+		}
+		acted, err := give(o, ctx)
+		if err != nil {
+			return err
+		}
+		err = a.follow(ctx, name, *timeout, func(now *v1alpha1.FleetRollout) bool {
+			last = view.HeadlineOf(now)
+			return acted(now.Status)
+		})
+		if err != nil {
+			return fmt.Errorf("%s is on record, but the hub has not acted on it: %w\n%s", o.Name, err, last.Message)
+		}
+		return screen.New(a.Out).Print(outcomeLines(last)...)
+	})
+}
+
+func (o *order) suggested() []v1alpha1.OperatorAction {
+	return slices.DeleteFunc(slices.Clone(o.rollout.Status.SuggestedActions), func(a v1alpha1.OperatorAction) bool { return a.Name != o.Name })
+}
+
+func (o *order) annotate(ctx context.Context) error {
+	changed := o.rollout.DeepCopy()
+	key, value := action.Annotation(o.OperatorAction)
+	metav1.SetMetaDataAnnotation(&changed.ObjectMeta, key, value)
+	return o.Hub.Patch(ctx, changed, client.MergeFrom(o.rollout))
+}
+
+func (o *order) superseded(s v1alpha1.FleetRolloutStatus) bool {
+	return s.Attempt != o.rollout.Status.Attempt
+}
+
+func (o *order) pause(ctx context.Context) (effect, error) {
+	return func(s v1alpha1.FleetRolloutStatus) bool { return s.Actions.Paused }, o.annotate(ctx)
+}
+
+func (o *order) resume(ctx context.Context) (effect, error) {
+	if o.rollout.Spec.Paused {
+		return nil, errors.New("spec.paused is true; set it to false, wherever the spec comes from")
+	}
+	return func(s v1alpha1.FleetRolloutStatus) bool { return !s.Actions.Paused }, o.annotate(ctx)
+}
+
+func (o *order) abort(ctx context.Context) (effect, error) {
+	if o.rollout.Status.Outcome == v1alpha1.OutcomeCompleted {
+		return nil, errors.New("the attempt has completed, so there is nothing to abort; see fleetwave undo")
+	}
+	return func(s v1alpha1.FleetRolloutStatus) bool { return s.Actions.Aborted || o.superseded(s) }, o.annotate(ctx)
+}
+
+func (o *order) retry(ctx context.Context) (effect, error) { return o.superseded, o.annotate(ctx) }
+
+func (o *order) skip(ctx context.Context) (effect, error) {
+	names := strings.Split(strings.Join(o.args, ","), ",")
+	for _, name := range names {
+		// Whoever may not read clusters hears it from the hub.
+		if err := o.Hub.Get(ctx, client.ObjectKey{Name: name}, &clusterv1.ManagedCluster{}); apierrors.IsNotFound(err) || name == "" {
+			return nil, fmt.Errorf("there is no cluster %q", name)
+		}
+	}
+	o.Argument = strings.Join(names, ",")
+	if earlier, found := strings.CutPrefix(o.rollout.Annotations[v1alpha1.SkipAnnotation], o.Attempt+"/"); found {
+		// The hub may not have seen those yet.
+		o.Argument = strings.Join(slices.Compact(slices.Sorted(strings.SplitSeq(earlier+","+o.Argument, ","))), ",")
+	}
+	return func(s v1alpha1.FleetRolloutStatus) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(s.Actions.SkippedClusters, name) })
+	}, o.annotate(ctx)
+}
+
+func (o *order) undo(ctx context.Context) (effect, error) {
+	revisions, err := o.revisions(ctx, o.rollout)
+	if err != nil {
+		return nil, err
+	}
+	var newest int64
+	for _, r := range revisions {
+		if r.Name != o.rollout.Status.RevisionName && r.Status.CompletedAttempt > newest {
+			newest, o.Argument = r.Status.CompletedAttempt, strconv.FormatInt(r.Spec.Revision, 10)
+		}
+	}
+	if o.Argument = cmp.Or(strings.Join(o.args, ""), o.Argument); o.Argument == "" {
+		return nil, errors.New("the fleet has completed no other revision; name one from fleetwave history")
+	} else if _, err := numbered(revisions, o.Argument); err != nil {
+		return nil, err
+	}
+	return o.superseded, o.annotate(ctx)
+}
+
+func (o *order) confirmRemoval(ctx context.Context) (effect, error) {
+	suggested := o.suggested()
+	if len(suggested) == 0 {
+		return nil, errors.New("no removal waits for confirmation")
+	} else if o.Argument = suggested[0].Argument; len(o.args) > 0 && o.args[0] != o.Argument {
+		return nil, fmt.Errorf("%s clusters wait for removal, not %s", o.Argument, o.args[0])
+	}
+	return func(s v1alpha1.FleetRolloutStatus) bool {
+		return !s.RemovalConfirmedTime.Equal(o.rollout.Status.RemovalConfirmedTime)
+	}, o.annotate(ctx)
+}

@@ -1,0 +1,147 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/batch"
+	"github.com/fleetwave/fleetwave/pkg/gate"
+)
+
+// supposedSize stands in where only a cluster knows the size.
+const supposedSize = 10
+
+// Release is the batches of one workload at one size.
+type Release struct {
+	Workload v1alpha1.WorkloadReference `json:"workload"`
+	Size     int32                      `json:"size"`
+	// Note says why the size is only supposed, or why there is one batch.
+	Note string `json:"note,omitempty"`
+	// Clusters is how many have this size by an override.
+	Clusters int     `json:"clusters,omitempty"`
+	Batches  []Batch `json:"batches"`
+}
+
+// Batch is one step of a release.
+type Batch struct {
+	// Pods is how many it replaces, and Total how many are new after it.
+	Pods           int32           `json:"pods"`
+	Total          int32           `json:"total"`
+	TrafficPercent *int32          `json:"trafficPercent,omitempty"`
+	Gates          []string        `json:"gates,omitempty"`
+	Pause          metav1.Duration `json:"pause,omitzero"`
+	// Waits is true if batchPartition holds the release after it.
+	Waits bool `json:"waits,omitempty"`
+}
+
+// OfRelease previews a BatchRelease, which needs no hub.
+func OfRelease(br *v1alpha1.BatchRelease) (*Plan, error) {
+	workload := &unstructured.Unstructured{}
+	if err := workload.UnmarshalJSON(br.Spec.Workload.Raw); err != nil {
+		return nil, fmt.Errorf("spec.workload: %w", err)
+	}
+	release, least := releaseOf(br.Spec.Release, workload, false)
+	return &Plan{Kind: "BatchRelease", Namespace: br.Namespace, Name: br.Name, Releases: []Release{release}, ClusterTime: metav1.Duration{Duration: least}}, nil
+}
+
+// releasesOf also returns the least time that they take together.
+func releasesOf(specs []v1alpha1.Release, manifests []*unstructured.Unstructured) ([]Release, time.Duration) {
+	releases, times := make([]Release, len(specs)), make([]time.Duration, len(specs))
+	for i, spec := range specs {
+		ref := spec.WorkloadRef
+		// The revision has been parsed, so the workload is there.
+		workload := manifests[slices.IndexFunc(manifests, func(m *unstructured.Unstructured) bool {
+			return m.GetAPIVersion() == ref.APIVersion && m.GetKind() == ref.Kind && m.GetNamespace() == ref.Namespace && m.GetName() == ref.Name
+		})]
+		releases[i], times[i] = releaseOf(spec, workload, slices.ContainsFunc(manifests, func(m *unstructured.Unstructured) bool {
+			return m.GetKind() == "HorizontalPodAutoscaler" && m.GetNamespace() == ref.Namespace &&
+				text(m, "spec", "scaleTargetRef", "kind") == ref.Kind && text(m, "spec", "scaleTargetRef", "name") == ref.Name
+		}))
+	}
+	return releases, longestPath(times, func(i, j int) bool {
+		other := specs[j].WorkloadRef
+		return other.Namespace == specs[i].WorkloadRef.Namespace && slices.Contains(specs[i].After, v1alpha1.Predecessor{Kind: other.Kind, Name: other.Name})
+	})
+}
+
+func text(object *unstructured.Unstructured, path ...string) string {
+	value, _, _ := unstructured.NestedString(object.Object, path...)
+	return value
+}
+
+func releaseOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autoscaled bool) (r Release, least time.Duration) {
+	plan := spec.RolloutPlan
+	replicas, given, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")
+	switch r = (Release{Workload: spec.WorkloadRef, Size: ptr.Deref(plan.TargetSize, int32(replicas))}); {
+	case spec.WorkloadRef.Kind == "DaemonSet":
+		r.Size, r.Note = supposedSize, "supposed; the nodes decide"
+	case autoscaled:
+		r.Size, r.Note = supposedSize, "supposed; an autoscaler decides"
+	case !given && plan.TargetSize == nil:
+		r.Size, r.Note = 1, "supposed; the manifest has no replicas"
+	}
+	var before int32
+	for i, b := range batch.Sizes(plan, r.Size) {
+		own := batch.Spec(plan, int32(i))
+		next := Batch{
+			Pods: b.Total - before, Total: b.Total, TrafficPercent: own.TrafficPercent, Pause: ptr.Deref(own.Pause, metav1.Duration{}),
+			Waits: b.Total < r.Size && ptr.Equal(plan.BatchPartition, ptr.To(int32(i))),
+		}
+		metrics := slices.Concat(plan.CanaryMetric, own.CanaryMetric)
+		for _, hook := range slices.Concat(plan.RolloutWebhooks, own.BatchRolloutWebhooks) {
+			if hook.Type == v1alpha1.PreBatchRolloutHook || hook.Type == v1alpha1.PostBatchRolloutHook {
+				next.Gates = append(next.Gates, hook.Name)
+			}
+		}
+		for _, metric := range metrics {
+			next.Gates = append(next.Gates, metric.Name)
+		}
+		if least += next.Pause.Duration + time.Duration(max(0, next.Pods-1))*time.Duration(own.InstanceInterval)*time.Second; b.Total > 0 {
+			least += gate.ShortestPass(metrics)
+		}
+		r.Batches, before = append(r.Batches, next), b.Total
+	}
+	if text(workload, "spec", "strategy", "type") == string(appsv1.RecreateDeploymentStrategyType) {
+		return inOneStep(r, plan)
+	}
+	if spec.Traffic != nil && spec.Traffic.RolloutDuration != nil {
+		least += spec.Traffic.RolloutDuration.Duration
+	}
+	return r, least
+}
+
+func inOneStep(r Release, plan v1alpha1.RolloutPlan) (Release, time.Duration) {
+	only, metrics := Batch{Pods: r.Size, Total: r.Size}, plan.CanaryMetric
+	for i, b := range r.Batches {
+		only.Gates, only.Pause.Duration = append(only.Gates, b.Gates...), max(only.Pause.Duration, b.Pause.Duration)
+		metrics = slices.Concat(metrics, batch.Spec(plan, int32(i)).CanaryMetric)
+	}
+	only.Gates = slices.Compact(slices.Sorted(slices.Values(only.Gates)))
+	r.Batches, r.Note = []Batch{only}, cmp.Or(r.Note, "in one step, since its strategy is Recreate")
+	return r, only.Pause.Duration + gate.ShortestPass(metrics)
+}
+
+// longestPath returns when the last of some tasks ends, if each starts once those that it waits for have. There must be
+// no cycle.
+func longestPath(times []time.Duration, waitsFor func(i, j int) bool) (last time.Duration) {
+	ends := slices.Clone(times)
+	for range times {
+		for i := range times {
+			for j := range times {
+				if waitsFor(i, j) {
+					ends[i] = max(ends[i], ends[j]+times[i])
+				}
+			}
+			last = max(last, ends[i])
+		}
+	}
+	return last
+}

@@ -1,0 +1,88 @@
+// Package preview works out what a FleetRollout would do, without changing anything.
+package preview
+
+import (
+	"fmt"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
+)
+
+// Plan is the preview of one object. Its JSON is the CLI's output.
+type Plan struct {
+	Kind      string    `json:"kind"`
+	Namespace string    `json:"namespace"`
+	Name      string    `json:"name"`
+	Releases  []Release `json:"releases,omitempty"`
+	// ClusterTime is the least that one cluster takes, for a change to the pods of every release.
+	ClusterTime metav1.Duration `json:"clusterTime"`
+	// ClusterRole lets OCM's work agent apply what it cannot by default.
+	ClusterRole *rbacv1.ClusterRole `json:"clusterRole,omitempty"`
+	Warnings    []string            `json:"warnings,omitempty"`
+	// Errors are what would stall the rollout on this hub.
+	Errors []string `json:"errors,omitempty"`
+
+	// The rest needs a hub.
+	Stages   []Stage  `json:"stages,omitempty"`
+	Unstaged []string `json:"unstaged,omitempty"`
+	// Change is New, Revision, Controls or None.
+	Change    string           `json:"change,omitempty"`
+	Diff      string           `json:"diff,omitempty"`
+	FleetTime *metav1.Duration `json:"fleetTime,omitempty"`
+
+	rollout    *v1alpha1.FleetRollout
+	revision   *v1alpha1.FleetRevision
+	content    *render.Content
+	strategies []wave.Strategy
+}
+
+// Of makes the checks that the hub makes before it touches a cluster, as far as they need no cluster.
+func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
+	p = &Plan{Kind: "FleetRollout", Namespace: rollout.Namespace, Name: rollout.Name, rollout: rollout}
+	if err := fleet.CheckStages(rollout.Spec.PlacementRefs); err != nil {
+		return nil, err
+	}
+	for i, stage := range rollout.Spec.PlacementRefs {
+		strategy, err := wave.ParseStrategy(stage.RolloutStrategy, field.NewPath("spec", "placementRefs").Index(i).Child("rolloutStrategy"))
+		if err != nil {
+			return nil, err
+		}
+		p.strategies = append(p.strategies, strategy)
+	}
+	if p.revision, err = revision.Of(rollout); err != nil {
+		return nil, err
+	}
+	if p.content, err = render.Parse(p.revision); err != nil {
+		return nil, err
+	}
+	if err := p.fits(p.content); err != nil {
+		return nil, err
+	}
+	p.Releases, p.ClusterTime.Duration = releasesOf(p.revision.Spec.Releases, p.content.Manifests())
+	p.checkRights()
+	return p, nil
+}
+
+// fits renders the work of an update, which is larger than that of an install by the copies of config.
+func (p *Plan) fits(content *render.Content) error {
+	delivered, err := content.Deliver(content.AllCopies())
+	if err != nil {
+		return err
+	}
+	rendering, err := render.Render(render.Input{Rollout: p.rollout.Reference(), Revision: delivered})
+	if err == nil {
+		_, err = rendering.Work(render.Work{}, render.Keep, p.rollout.Spec.ManifestWorkTemplate.DeleteOption, nil)
+	}
+	return err
+}
+
+func (p *Plan) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}

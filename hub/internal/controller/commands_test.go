@@ -1,0 +1,134 @@
+package controller_test
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/cli"
+	"github.com/fleetwave/fleetwave/hub/internal/cli/input"
+	"github.com/fleetwave/fleetwave/hub/internal/view"
+)
+
+// This file gives the CLI's commands to a running controller, under the roles that the chart has for people.
+
+type person struct {
+	*hub
+	client client.Client
+}
+
+func impersonating(user string, groups ...string) (client.Client, error) {
+	config := rest.CopyConfig(asAdmin)
+	config.Impersonate = rest.ImpersonationConfig{UserName: user, Groups: groups}
+	return client.New(config, client.Options{Scheme: input.Scheme()})
+}
+
+func (h *hub) as(role string) person {
+	h.create(&rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: role},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "fleetwave-" + role}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: role}},
+	})
+	h.Eventually(func() (bool, error) {
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User: role, ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: h.Namespace, Verb: "get", Group: "fleetwave.io", Resource: "fleetrollouts"},
+		}}
+		err := admin.Create(h.ctx, review)
+		return review.Status.Allowed, err
+	}).Should(BeTrue())
+	c, err := impersonating(role)
+	h.Expect(err).NotTo(HaveOccurred())
+	return person{h, c}
+}
+
+// expect runs a command in the test's namespace, and checks its exit code and what it printed.
+func (p person) expect(code int, line, phrase string) {
+	p.t.Helper()
+	var out strings.Builder
+	app := cli.App{IOStreams: genericiooptions.IOStreams{Out: &out, ErrOut: &out}, Hub: p.client}
+	p.Expect(app.Run(p.ctx, append(strings.Fields(line), "-n", p.Namespace))).To(Equal(code), out.String())
+	p.Expect(out.String()).To(ContainSubstring(phrase))
+}
+
+// next is the command that status would tell them to type.
+func (p person) next() string {
+	p.t.Helper()
+	next := view.HeadlineOf(p.rollout()).Next
+	p.Expect(next).To(HaveLen(1))
+	return next[0]
+}
+
+func TestAnAuthorPausesSkipsRetriesAbortsAndUndoes(t *testing.T) {
+	h := newHub(t, "a b")
+	author := h.as("author")
+	h.install(released("v1"))
+	author.expect(0, "fleetwave wait store", "2 of 2 clusters succeeded")
+	author.expect(1, "fleetwave abort store", "nothing to abort")
+	author.expect(1, "fleetwave undo store", "completed no other revision")
+
+	h.submit(released("v2"), oneByOne)
+	h.await("v2", "a")
+	author.expect(3, "fleetwave wait store --timeout 100ms", "timed out after 100ms")
+	author.expect(0, "fleetwave pause store", "Paused")
+	author.expect(0, author.next(), "Progressing")
+	h.fail("v2", "a", v1alpha1.FailureRevert)
+	author.expect(2, "fleetwave wait store", "Next: fleetwave retry store")
+	author.expect(0, "fleetwave status store", "0/2  1 failed")
+
+	retry := author.next()
+	author.expect(0, retry, "revision 2")
+	author.expect(1, retry, "is over")
+	author.expect(3, "fleetwave wait store --timeout 0", "Progressing")
+	author.expect(0, "fleetwave skip store "+h.cluster("a"), "1 skipped")
+	author.expect(3, "fleetwave skip store typo --timeout 500ms", "no cluster of this rollout")
+	h.pass("v2", "b")
+	author.expect(0, "fleetwave wait store", "1 of 2 clusters succeeded")
+
+	author.expect(1, "fleetwave undo store 9", "the stored ones are 1, 2")
+	author.expect(0, "fleetwave undo store", "revision 1")
+	h.await("v1", "a")
+	author.expect(0, "fleetwave abort store", "RollingBack")
+}
+
+func TestOnlyAnApproverApprovesAndExpedites(t *testing.T) {
+	h := newHub(t, "a", "b", "c")
+	viewer, author, approver := h.as("viewer"), h.as("author"), h.as("approver")
+	rollout := plain("v1")
+	rollout.Spec.PlacementRefs[0].Approval = v1alpha1.ApprovePerGroup
+	h.submit(rollout, byGroup)
+	h.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "group 0")
+	viewer.expect(0, "fleetwave status store", "waits for approval of group 0: fleetwave approve\n  group 0 ")
+	viewer.expect(0, "fleetwave history store", "current")
+	viewer.expect(1, "fleetwave pause store", "forbidden")
+	author.expect(1, author.next(), "forbidden")
+	approver.expect(1, "fleetwave pause store", "forbidden")
+	approver.expect(1, "fleetwave approve store staging", `no stage "staging"`)
+
+	approver.expect(0, approver.next(), "Progressing")
+	h.pass("v1", "a")
+	h.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "group 1")
+	approver.expect(0, "fleetwave approve store", "Progressing")
+	h.Expect(h.rollout().Status.Stages[0]).To(And(HaveField("ApprovedBy", "approver"), HaveField("ClusterStates", "SPW")))
+	approver.expect(0, "fleetwave expedite store", "Progressing")
+	h.pass("v1", "b", "c")
+	viewer.expect(0, "fleetwave wait store", "3 of 3")
+}
+
+func TestConfirmRemovalTakesItsCountFromTheHub(t *testing.T) {
+	h := newHub(t, "a b c d e")
+	author := h.as("author")
+	h.install(plain("v1"))
+	author.expect(1, "fleetwave confirm-removal store", "no removal waits")
+	h.place("a")
+	h.expectState(ready, v1alpha1.ReasonSucceeded, "4 of 5 clusters left at once")
+	author.expect(1, "fleetwave confirm-removal store 3", "4 clusters wait for removal, not 3")
+	author.expect(0, author.next(), "Succeeded")
+	h.Eventually(h.works).Should(HaveLen(1))
+}

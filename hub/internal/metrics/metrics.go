@@ -1,0 +1,48 @@
+// Package metrics shows Prometheus where each rollout stands. No label names a cluster or a revision, so the number of
+// series follows that of the rollouts.
+package metrics
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/statelist"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// The label "namespace" is taken, by the pod that is scraped.
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("fleetwave_rollout_"+name, help, append([]string{"rollout_namespace", "rollout"}, labels...), nil)
+}
+
+var (
+	state    = describe("state", "Is 1, for the one of Ready, Reconciling and Stalled that is True.", "condition", "reason")
+	clusters = describe("clusters", "Clusters by their state in the current attempt.", "state")
+	revision = describe("revision", "The number of the current attempt's revision.")
+)
+
+// Collector reads the rollouts at each scrape, so one that is deleted leaves no series.
+func Collector(reader client.Reader) prometheus.Collector {
+	return prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		var rollouts v1alpha1.FleetRolloutList
+		if err := reader.List(context.Background(), &rollouts, client.UnsafeDisableDeepCopy); err != nil {
+			out <- prometheus.NewInvalidMetric(state, err)
+		}
+		for _, rollout := range rollouts.Items {
+			gauge := func(desc *prometheus.Desc, value int64, labels ...string) {
+				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), append([]string{rollout.Namespace, rollout.Name}, labels...)...)
+			}
+			if current := condition.Current(rollout.Status.Conditions); current.Type != "" {
+				gauge(state, 1, current.Type, current.Reason)
+			}
+			gauge(revision, rollout.Status.Revision)
+			for _, s := range statelist.All {
+				gauge(clusters, int64(*fleet.CountOf(&rollout.Status.Summary, s)), string(s))
+			}
+		}
+	})
+}

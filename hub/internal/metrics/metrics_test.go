@@ -1,0 +1,65 @@
+package metrics_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/prometheus/common/expfmt"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
+	"github.com/fleetwave/fleetwave/hub/internal/cli/input"
+	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+	"github.com/fleetwave/fleetwave/hub/internal/metrics"
+	"github.com/fleetwave/fleetwave/manifests"
+)
+
+var names = []string{"fleetwave_rollout_state", "fleetwave_rollout_clusters", "fleetwave_rollout_revision"}
+
+func TestARolloutHasElevenSeriesWhateverItsSizeUntilItIsDeleted(t *testing.T) {
+	g, rollout := NewWithT(t), fixture.MidRollout(3000, "failed")[0]
+	hub := fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(rollout).Build()
+	collector := metrics.Collector(hub)
+	g.Expect(testutil.CollectAndCount(collector)).To(Equal(11))
+	g.Expect(testutil.CollectAndLint(collector)).To(BeEmpty())
+	g.Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, names...)).To(And(
+		ContainSubstring(`fleetwave_rollout_state{condition="Reconciling",reason="Progressing",rollout="store",rollout_namespace="apps"} 1`),
+		ContainSubstring(`fleetwave_rollout_clusters{rollout="store",rollout_namespace="apps",state="Succeeded"} 1000`),
+		ContainSubstring(`fleetwave_rollout_revision{rollout="store",rollout_namespace="apps"} 2`)))
+
+	g.Expect(hub.Delete(t.Context(), rollout)).To(Succeed())
+	g.Expect(testutil.CollectAndCount(collector)).To(BeZero())
+}
+
+func promtool(t *testing.T, args ...string) {
+	t.Helper()
+	if out, err := exec.Command(fixture.Program(t, "promtool"), args...).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
+
+func TestAlerts(t *testing.T) { promtool(t, "test", "rules", "testdata/alerts_test.yaml") }
+
+func TestGrafanaAsksValidQueriesOfMetricsThatExist(t *testing.T) {
+	g := NewWithT(t)
+	var dashboard struct {
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	raw, err := manifests.Files.ReadFile("chart/files/monitoring/grafana.json")
+	g.Expect(json.Unmarshal(raw, &dashboard), err).To(Succeed())
+	g.Expect(regexp.MustCompile(`fleetwave_\w+`).FindAllString(string(raw), -1)).To(HaveEach(BeElementOf(names)))
+	rules := "groups:\n- name: grafana\n  rules:\n"
+	for i, panel := range dashboard.Panels {
+		rules += fmt.Sprintf("  - {record: panel%d, expr: %q}\n", i, strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "1m"))
+	}
+	file := filepath.Join(t.TempDir(), "rules.yaml")
+	g.Expect(os.WriteFile(file, []byte(rules), 0o600)).To(Succeed())
+	promtool(t, "check", "rules", file)
+}

@@ -1,0 +1,44 @@
+rule_files: [../../../../manifests/chart/files/monitoring/alerts.yaml]
+evaluation_interval: 1m
+tests:
+- interval: 1m
+  input_series:
+  - {series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="halted", condition="Stalled", reason="Halted"}', values: 1x40}
+  - {series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="stuck", condition="Stalled", reason="RollbackStuck"}', values: 1x40}
+  - {series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="waits", condition="Reconciling", reason="AwaitingApproval"}', values: 1x40}
+  # Its reason changes, and so does the pod that leads, but it stays blocked.
+  - {series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="blocked", condition="Reconciling", reason="Blocked", pod="a"}', values: 1x15 stale}
+  - {series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="blocked", condition="Reconciling", reason="NoClusters", pod="b"}', values: _x15 1x25}
+  - {series: 'leader_election_master_status{name="fleetwave-hub", pod="a"}', values: 1x10 0x30}
+  - {series: 'leader_election_master_status{name="fleetwave-hub", pod="b"}', values: 0x10 1x10 0x20}
+  - {series: 'controller_runtime_reconcile_errors_total{controller="fleetrollout"}', values: 0+6x40}
+  alert_rule_test:
+  - {eval_time: 0m, alertname: FleetwaveRolloutStalled, exp_alerts: []}
+  - eval_time: 2m
+    alertname: FleetwaveRolloutStalled
+    exp_alerts:
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: halted, reason: Halted}
+      exp_annotations: {summary: "Rollout halted has stopped: Halted", description: "Run: fleetwave status halted -n apps"}
+  - eval_time: 2m
+    alertname: FleetwaveRolloutCannotRecover
+    exp_alerts:
+    - exp_labels: {severity: critical, rollout_namespace: apps, rollout: stuck, reason: RollbackStuck}
+      exp_annotations: {summary: "Clusters of rollout stuck may stay on a bad revision: RollbackStuck", description: "Run: fleetwave status stuck -n apps"}
+  - {eval_time: 29m, alertname: FleetwaveRolloutBlocked, exp_alerts: []}
+  - eval_time: 31m
+    alertname: FleetwaveRolloutBlocked
+    exp_alerts:
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: blocked}
+      exp_annotations: {summary: Rollout blocked has been blocked for 30 minutes, description: "Run: fleetwave status blocked -n apps"}
+  - {eval_time: 20m, alertname: FleetwaveHubDown, exp_alerts: []}
+  - eval_time: 28m
+    alertname: FleetwaveHubDown
+    exp_alerts:
+    - exp_labels: {severity: critical}
+      exp_annotations: {summary: "No fleetwave-hub leads, so no wave starts and no fleet rolls back", description: Look at the pods of the Deployment fleetwave-hub.}
+  - {eval_time: 10m, alertname: FleetwaveHubErrors, exp_alerts: []}
+  - eval_time: 25m
+    alertname: FleetwaveHubErrors
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: fleetwave-hub keeps failing to read or write, description: Look at the log of the Deployment fleetwave-hub.}

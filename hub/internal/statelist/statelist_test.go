@@ -1,0 +1,25 @@
+package statelist_test
+
+import (
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/statelist"
+)
+
+func TestTheFormatIsFixed(t *testing.T) {
+	g := NewWithT(t)
+	states := append(slices.Repeat([]v1alpha1.ClusterState{v1alpha1.ClusterSucceeded}, 39), "Succeeded", "RolledBack", "Failed", "Soaking", "Progressing",
+		"Unreachable", "Skipped", "Untouched", "Waiting", "Waiting")
+	g.Expect(statelist.Format(states)).To(Equal("S40RFKPUXNW2"))
+	g.Expect(statelist.Parse("S40RFKPUXNW2", len(states))).To(Equal(states))
+}
+
+func TestAListThatDoesNotFitSaysNothing(t *testing.T) {
+	for _, list := range []string{"", "S2", "S4", "S3?", "S0W3", "Q3", "S99999999999999999999"} {
+		NewWithT(t).Expect(statelist.Parse(list, 3)).To(BeNil(), list)
+	}
+}

@@ -1,0 +1,1465 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: batchreleases.fleetwave.io
+spec:
+  group: fleetwave.io
+  names:
+    categories:
+    - fleetwave
+    kind: BatchRelease
+    listKind: BatchReleaseList
+    plural: batchreleases
+    shortNames:
+    - brel
+    singular: batchrelease
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.workloadRef.name
+      name: Workload
+      type: string
+    - jsonPath: .status.rollingState
+      name: State
+      type: string
+    - jsonPath: .status.upgradedReadyReplicas
+      name: Upgraded
+      type: integer
+    - jsonPath: .status.rolloutTargetSize
+      name: Size
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          BatchRelease moves one workload to a desired manifest in batches of pods, and keeps it there. The hub sends one for
+          each entry of a FleetRollout's releases; it also works alone, on a cluster with no hub. It does not own the workload:
+          deleting it leaves the workload running on its stable revision.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the desired workload and the plan to get there.
+            properties:
+              after:
+                description: |-
+                  After names Jobs that must complete, and other released workloads that must be through their batches, before a pod
+                  of this one changes. They are in its namespace. At most 16.
+                items:
+                  description: Predecessor is something that must succeed before a
+                    release starts.
+                  properties:
+                    kind:
+                      description: Kind is Job, or that of a released workload.
+                      enum:
+                      - Job
+                      - Deployment
+                      - StatefulSet
+                      - DaemonSet
+                      - CloneSet
+                      type: string
+                    name:
+                      description: Name of the Job or the workload.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+              finalizingPolicy:
+                description: |-
+                  FinalizingPolicy is when a release or a revert ends. Immediate, the default, is once the workload is handed back.
+                  WaitResume also waits until its own controller has seen that, and it is within its own maxUnavailable.
+                enum:
+                - Immediate
+                - WaitResume
+                type: string
+              fleet:
+                description: Fleet ties the release to a FleetRollout. Only the hub
+                  sets it, through OCM's work agent.
+                properties:
+                  attempt:
+                    description: Attempt is the hub's attempt. A new one starts the
+                      release again; one with a lower number is ignored.
+                    properties:
+                      id:
+                        description: ID is random, so that no two attempts are confused
+                          even where their numbers are equal.
+                        maxLength: 40
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      number:
+                        description: Number rises with each attempt of a rollout.
+                        format: int64
+                        maximum: 1000000000000
+                        minimum: 1
+                        type: integer
+                    required:
+                    - id
+                    - number
+                    type: object
+                  revision:
+                    description: Revision is the name of the FleetRevision that the
+                      workload comes from.
+                    maxLength: 253
+                    type: string
+                  rollout:
+                    description: Rollout is the FleetRollout to report to.
+                    properties:
+                      name:
+                        description: Name of the FleetRollout.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      namespace:
+                        description: Namespace of the FleetRollout.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  siblings:
+                    description: Siblings are the rollout's other releases in this
+                      cluster. They all succeed, or none does.
+                    items:
+                      description: ReleaseReference names a BatchRelease in the same
+                        cluster.
+                      properties:
+                        name:
+                          description: Name of the BatchRelease.
+                          maxLength: 63
+                          type: string
+                        namespace:
+                          description: Namespace of the BatchRelease.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  soak:
+                    description: |-
+                      Soak is the stage's minSuccessTime. After success, the agent reports any lack of ready pods until the workload
+                      has gone this long without one.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 10m
+                      rule: duration(self) >= duration('0s')
+                required:
+                - attempt
+                - revision
+                - rollout
+                type: object
+              onFailure:
+                default: Revert
+                description: |-
+                  OnFailure is what happens when the release fails. Revert, the default, returns the workload to its stable
+                  revision. Hold leaves the pods as they are, for inspection; changing Hold to Revert then reverts. The other
+                  releases of the rollout in the same cluster do the same as the one that failed.
+                enum:
+                - Revert
+                - Hold
+                type: string
+              rollbackInBatches:
+                description: |-
+                  RollbackInBatches returns to the stable revision in the plan's batches and with their pauses, counted over the pods
+                  that have to go back. It runs no gate. An abort or a deletion goes back at once all the same.
+                type: boolean
+              rolloutPlan:
+                default: {}
+                description: RolloutPlan gives the batches. It can be changed during
+                  a release, and takes effect at once.
+                properties:
+                  batchPartition:
+                    description: |-
+                      BatchPartition is the index, from 0, of the last batch that may run. The release waits there, with no deadline,
+                      until it is raised or removed. Lowering it takes no pod back. The default is to run every batch.
+                    format: int32
+                    maximum: 1000000
+                    minimum: 0
+                    type: integer
+                  canaryMetric:
+                    description: CanaryMetric must pass in every batch. At most 16.
+                    items:
+                      description: |-
+                        CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                        next batch starts.
+                      properties:
+                        failAfter:
+                          description: FailAfter is how many breaches in one batch
+                            fail the release. The default is 2.
+                          format: int32
+                          maximum: 1000
+                          minimum: 1
+                          type: integer
+                        interval:
+                          description: |-
+                            Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                            1m, the least 1s.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at least 1s, such as 30s
+                              or 5m
+                            rule: duration(self) >= duration('1s')
+                        metricsRange:
+                          description: MetricsRange is where a good sample lies.
+                          minProperties: 1
+                          properties:
+                            max:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Max is a whole number, or any number in
+                                quotes, such as "0.01".
+                              maxLength: 32
+                              pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: is too large for a whole number; put it in
+                                  quotes
+                                rule: type(self) != int || self >= -2147483648 &&
+                                  self <= 2147483647
+                            min:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Min is a whole number, or any number in
+                                quotes, such as "0.995".
+                              maxLength: 32
+                              pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: is too large for a whole number; put it in
+                                  quotes
+                                rule: type(self) != int || self >= -2147483648 &&
+                                  self <= 2147483647
+                          type: object
+                          x-kubernetes-validations:
+                          - message: min must not be above max
+                            rule: '!has(self.min) || !has(self.max) || double(self.min)
+                              <= double(self.max)'
+                        name:
+                          description: Name identifies the metric in status.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        onInconclusive:
+                          description: |-
+                            OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                            deadline. Breach counts it as one. It never passes.
+                          enum:
+                          - Wait
+                          - Breach
+                          type: string
+                        passAfter:
+                          description: PassAfter is how many good samples pass a batch.
+                            A breach starts the count again. The default is 3.
+                          format: int32
+                          maximum: 1000
+                          minimum: 1
+                          type: integer
+                        templateRef:
+                          description: TemplateRef names a MetricTemplate in the workload's
+                            namespace, or for a stage, the FleetRollout's.
+                          properties:
+                            name:
+                              description: Name of the object.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        templateVariables:
+                          additionalProperties:
+                            type: string
+                          description: TemplateVariables are what the query names
+                            as variables.KEY.
+                          maxProperties: 32
+                          type: object
+                      required:
+                      - metricsRange
+                      - name
+                      - templateRef
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  numBatches:
+                    description: NumBatches divides the pods evenly, with the larger
+                      batches last, unless rolloutBatches gives sizes. At most 50.
+                    format: int32
+                    maximum: 50
+                    minimum: 1
+                    type: integer
+                  paused:
+                    description: |-
+                      Paused adds no more pods of the new revision, runs no gate, and stops the deadline, which starts afresh on
+                      resuming. It does not stop a revert.
+                    type: boolean
+                  progressDeadline:
+                    default: 10m
+                    description: |-
+                      ProgressDeadline fails the release when no further pod has become ready, or a gate has had no answer that counts,
+                      for this long. Time spent in a pause does not count. The default is 10m, the least 1s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 1s, such as 90s or 10m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        >= duration('1s')
+                  rolloutBatches:
+                    description: RolloutBatches run in order, and the release always
+                      ends at 100%. The default is one batch. At most 50.
+                    items:
+                      description: RolloutBatch is one step of a release.
+                      properties:
+                        batchRolloutWebhooks:
+                          description: BatchRolloutWebhooks are called for this batch
+                            alone. At most 8.
+                          items:
+                            description: |-
+                              RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                              progress deadline, so the receiver must be idempotent.
+                            properties:
+                              expectedStatus:
+                                description: ExpectedStatus lists the status codes
+                                  that pass. The default is any from 200 to 299.
+                                items:
+                                  format: int32
+                                  maximum: 599
+                                  minimum: 200
+                                  type: integer
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              headersFrom:
+                                description: |-
+                                  HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                  sent as a header.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              metadata:
+                                additionalProperties:
+                                  type: string
+                                description: Metadata is passed on in the request's
+                                  body.
+                                maxProperties: 32
+                                type: object
+                              method:
+                                description: Method is POST, the default, GET or PUT.
+                                enum:
+                                - POST
+                                - GET
+                                - PUT
+                                type: string
+                              name:
+                                description: Name identifies the hook in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              timeout:
+                                description: Timeout bounds one call. The default
+                                  is 10s, and the most 10m.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at most 10m, such
+                                    as 30s
+                                  rule: duration(self) > duration('0s') && duration(self)
+                                    <= duration('10m')
+                              type:
+                                description: Type is initialize-rollout, pre-batch-rollout,
+                                  post-batch-rollout or finalize-rollout, or in a
+                                  stage, post-group.
+                                enum:
+                                - initialize-rollout
+                                - pre-batch-rollout
+                                - post-batch-rollout
+                                - finalize-rollout
+                                - post-group
+                                type: string
+                              url:
+                                description: URL is an http or https address, with
+                                  no user or password in it. Redirects are not followed.
+                                maxLength: 2048
+                                pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                type: string
+                            required:
+                            - name
+                            - type
+                            - url
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - type
+                          - name
+                          x-kubernetes-list-type: map
+                          x-kubernetes-validations:
+                          - message: a batch takes only hooks of the type pre-batch-rollout
+                              or post-batch-rollout
+                            rule: self.all(h, h.type in ['pre-batch-rollout', 'post-batch-rollout'])
+                        canaryMetric:
+                          description: CanaryMetric must pass in this batch, or if
+                            it has no updated pod, in the first that has. At most
+                            8.
+                          items:
+                            description: |-
+                              CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                              next batch starts.
+                            properties:
+                              failAfter:
+                                description: FailAfter is how many breaches in one
+                                  batch fail the release. The default is 2.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              interval:
+                                description: |-
+                                  Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                  1m, the least 1s.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at least 1s, such
+                                    as 30s or 5m
+                                  rule: duration(self) >= duration('1s')
+                              metricsRange:
+                                description: MetricsRange is where a good sample lies.
+                                minProperties: 1
+                                properties:
+                                  max:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Max is a whole number, or any number
+                                      in quotes, such as "0.01".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                  min:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Min is a whole number, or any number
+                                      in quotes, such as "0.995".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                type: object
+                                x-kubernetes-validations:
+                                - message: min must not be above max
+                                  rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                    <= double(self.max)'
+                              name:
+                                description: Name identifies the metric in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              onInconclusive:
+                                description: |-
+                                  OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                  deadline. Breach counts it as one. It never passes.
+                                enum:
+                                - Wait
+                                - Breach
+                                type: string
+                              passAfter:
+                                description: PassAfter is how many good samples pass
+                                  a batch. A breach starts the count again. The default
+                                  is 3.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              templateRef:
+                                description: TemplateRef names a MetricTemplate in
+                                  the workload's namespace, or for a stage, the FleetRollout's.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              templateVariables:
+                                additionalProperties:
+                                  type: string
+                                description: TemplateVariables are what the query
+                                  names as variables.KEY.
+                                maxProperties: 32
+                                type: object
+                            required:
+                            - metricsRange
+                            - name
+                            - templateRef
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        instanceInterval:
+                          description: |-
+                            InstanceInterval moves the batch's pods one at a time, at least this many seconds apart. The default is 0, for the
+                            workload's own pace.
+                          format: int32
+                          maximum: 86400
+                          minimum: 0
+                          type: integer
+                        maxUnavailable:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            MaxUnavailable is how many new pods may be unready when the batch passes: a number, or a percentage of the
+                            workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
+                          maxLength: 16
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a number from 0 to 1000000, or a percentage
+                              from 0% to 100%
+                            rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                              : self.matches(''^(100|[0-9]{1,2})%$'')'
+                        pause:
+                          description: |-
+                            Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+                            A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 10m
+                            rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                              && duration(self) >= duration('0s')
+                        podList:
+                          description: |-
+                            PodList names the pods that this batch replaces. One that the workload lacks, or that is already updated, is
+                            skipped and listed in status.skippedPods. At most 100.
+                          items:
+                            maxLength: 253
+                            type: string
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                        replicas:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            Replicas is how many pods this batch adds: a number, or a percentage of the workload's size, rounded up. The
+                            running total is capped at that size. Leave it out of the last batch, which takes all that remain.
+                          maxLength: 16
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a number from 0 to 1000000, or a percentage
+                              from 0% to 100%
+                            rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                              : self.matches(''^(100|[0-9]{1,2})%$'')'
+                        trafficPercent:
+                          description: |-
+                            TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+                            ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+                          format: int32
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                        upTo:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            UpTo is how many pods have the new revision once this batch is done: a number, or a percentage of the workload's
+                            size, rounded up. If the last batch stops short of that size, one more follows for the rest.
+                          maxLength: 16
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a number from 0 to 1000000, or a percentage
+                              from 0% to 100%
+                            rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                              : self.matches(''^(100|[0-9]{1,2})%$'')'
+                      type: object
+                      x-kubernetes-validations:
+                      - message: takes only one of replicas, upTo and podList
+                        rule: '(has(self.replicas) ? 1 : 0) + (has(self.upTo) ? 1
+                          : 0) + (has(self.podList) ? 1 : 0) <= 1'
+                    maxItems: 50
+                    type: array
+                    x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: upTo cannot be mixed with replicas or podList
+                      rule: '!self.exists(b, has(b.upTo)) || !self.exists(b, has(b.replicas)
+                        || has(b.podList))'
+                    - message: upTo is a running total, so it must not fall
+                      rule: self.map(b, has(b.upTo) && type(b.upTo) == int, int(b.upTo)).isSorted()
+                        && self.map(b, has(b.upTo) && type(b.upTo) == string, int(b.upTo.replace('%',
+                        ''))).isSorted()
+                  rolloutStrategy:
+                    description: |-
+                      RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
+                      removes old pods to make room. The default is IncreaseFirst if the workload has a maxSurge above 0. Only a
+                      Deployment and a CloneSet can surge, and a Deployment's own Recreate overrides both.
+                    enum:
+                    - IncreaseFirst
+                    - DecreaseFirst
+                    type: string
+                  rolloutWebhooks:
+                    description: RolloutWebhooks are called one at a time, in order,
+                      and before a batch's own. At most 16.
+                    items:
+                      description: |-
+                        RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                        progress deadline, so the receiver must be idempotent.
+                      properties:
+                        expectedStatus:
+                          description: ExpectedStatus lists the status codes that
+                            pass. The default is any from 200 to 299.
+                          items:
+                            format: int32
+                            maximum: 599
+                            minimum: 200
+                            type: integer
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        headersFrom:
+                          description: |-
+                            HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                            sent as a header.
+                          properties:
+                            name:
+                              description: Name of the object.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        metadata:
+                          additionalProperties:
+                            type: string
+                          description: Metadata is passed on in the request's body.
+                          maxProperties: 32
+                          type: object
+                        method:
+                          description: Method is POST, the default, GET or PUT.
+                          enum:
+                          - POST
+                          - GET
+                          - PUT
+                          type: string
+                        name:
+                          description: Name identifies the hook in status.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        timeout:
+                          description: Timeout bounds one call. The default is 10s,
+                            and the most 10m.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at most 10m, such as 30s
+                            rule: duration(self) > duration('0s') && duration(self)
+                              <= duration('10m')
+                        type:
+                          description: Type is initialize-rollout, pre-batch-rollout,
+                            post-batch-rollout or finalize-rollout, or in a stage,
+                            post-group.
+                          enum:
+                          - initialize-rollout
+                          - pre-batch-rollout
+                          - post-batch-rollout
+                          - finalize-rollout
+                          - post-group
+                          type: string
+                        url:
+                          description: URL is an http or https address, with no user
+                            or password in it. Redirects are not followed.
+                          maxLength: 2048
+                          pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                          type: string
+                      required:
+                      - name
+                      - type
+                      - url
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - type
+                    - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-validations:
+                    - message: a post-group hook belongs in a stage's gates
+                      rule: self.all(h, h.type != 'post-group')
+                  targetSize:
+                    description: |-
+                      TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
+                      difference. It is part of the revision, and is refused for a workload that has an autoscaler.
+                    format: int32
+                    maximum: 1000000
+                    minimum: 0
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .numBatches
+                  message: must equal the length of rolloutBatches
+                  rule: '!has(self.numBatches) || !has(self.rolloutBatches) || self.rolloutBatches.size()
+                    in [0, self.numBatches]'
+                - fieldPath: .rolloutBatches
+                  message: every batch but the last needs replicas, upTo or podList
+                  rule: '!has(self.rolloutBatches) || self.rolloutBatches.size() ==
+                    0 || [self.rolloutBatches.map(b, has(b.replicas) || has(b.upTo)
+                    || has(b.podList))].all(sized, has(self.numBatches) && !(true
+                    in sized) || sized.filter(s, !s).size() == (sized[sized.size()
+                    - 1] ? 0 : 1))'
+              route:
+                description: |-
+                  Route is the desired manifest of the HTTPRoute that traffic names. The agent writes it once for each change, and
+                  takes it back on a revert. Without it, the route is left to whoever else writes it.
+                type: object
+                x-kubernetes-embedded-resource: true
+                x-kubernetes-preserve-unknown-fields: true
+              traffic:
+                description: Traffic makes an HTTPRoute's weights follow the batches.
+                  It can be changed during a release.
+                properties:
+                  drainDelay:
+                    description: |-
+                      DrainDelay is how long after the gateway has accepted a change its old weights are taken to be in use. No Ready pod
+                      is removed meanwhile. The default is 5s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 5s or 1m
+                      rule: duration(self) >= duration('0s')
+                  httpRoute:
+                    description: HTTPRoute is the name of a route in the workload's
+                      namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  rolloutDuration:
+                    description: |-
+                      RolloutDuration is how long the new revision's share takes from 0 to 100%, not counting waits at a batch's cap. It
+                      counts whole seconds. The default is 0, which goes to each cap at once.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s or 10m
+                      rule: duration(self) >= duration('0s')
+                  service:
+                    description: Service is the name of the Service that selects the
+                      workload's pods.
+                    maxLength: 63
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  tags:
+                    description: Tags reach one revision whatever the weights, for
+                      as long as the release runs. At most 4.
+                    items:
+                      description: TrafficTag is a name for the latest or the stable
+                        revision.
+                      properties:
+                        name:
+                          description: 'Name is the value of the header Fleetwave-Tag,
+                            and the end of the name of the tag''s Service: SERVICE-NAME.'
+                          maxLength: 30
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        revision:
+                          default: Latest
+                          description: Revision is Latest, the default, or Stable.
+                            While that has no Ready pod, the tag follows the largest
+                            share.
+                          enum:
+                          - Latest
+                          - Stable
+                          type: string
+                        visibility:
+                          default: External
+                          description: Visibility is External, the default, for the
+                            header and the Service, or ClusterLocal for the Service
+                            alone.
+                          enum:
+                          - External
+                          - ClusterLocal
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                required:
+                - httpRoute
+                - service
+                type: object
+              workload:
+                description: |-
+                  Workload is the desired manifest. A change to its pod template is released in batches, and any other change is
+                  applied at once. Its replicas are left alone if it omits them or a HorizontalPodAutoscaler targets the workload.
+                type: object
+                x-kubernetes-embedded-resource: true
+                x-kubernetes-preserve-unknown-fields: true
+              workloadRef:
+                description: WorkloadRef names the workload.
+                properties:
+                  apiVersion:
+                    description: |-
+                      APIVersion of the workload: apps/v1, or for OpenKruise, apps.kruise.io/v1alpha1 with CloneSet and
+                      apps.kruise.io/v1beta1 with StatefulSet.
+                    enum:
+                    - apps/v1
+                    - apps.kruise.io/v1alpha1
+                    - apps.kruise.io/v1beta1
+                    type: string
+                  kind:
+                    description: 'Kind of the workload: Deployment, StatefulSet, DaemonSet
+                      or CloneSet.'
+                    enum:
+                    - Deployment
+                    - StatefulSet
+                    - DaemonSet
+                    - CloneSet
+                    type: string
+                  name:
+                    description: Name of the workload.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: Namespace of the workload. A BatchRelease must be
+                      in the same one.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                required:
+                - apiVersion
+                - kind
+                - name
+                - namespace
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .kind
+                  message: is not a kind of this apiVersion
+                  rule: 'self.apiVersion == ''apps/v1'' ? self.kind != ''CloneSet''
+                    : self.kind == (self.apiVersion == ''apps.kruise.io/v1alpha1''
+                    ? ''CloneSet'' : ''StatefulSet'')'
+            required:
+            - workload
+            - workloadRef
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .workloadRef
+              message: cannot be changed; create another BatchRelease
+              rule: self.workloadRef == oldSelf.workloadRef
+            - fieldPath: .route
+              message: must be the HTTPRoute that spec.traffic names
+              rule: '!has(self.route) || has(self.traffic) && self.route.kind == ''HTTPRoute'''
+            - fieldPath: .rolloutPlan.rolloutStrategy
+              message: a StatefulSet or DaemonSet cannot surge; use DecreaseFirst
+              rule: self.workloadRef.kind in ['Deployment', 'CloneSet'] || !has(self.rolloutPlan.rolloutStrategy)
+                || self.rolloutPlan.rolloutStrategy != 'IncreaseFirst'
+            - fieldPath: .rolloutPlan.targetSize
+              message: a DaemonSet's size follows from its nodes
+              rule: self.workloadRef.kind != 'DaemonSet' || !has(self.rolloutPlan.targetSize)
+            - fieldPath: .traffic
+              message: is needed for a batch's trafficPercent
+              rule: has(self.traffic) || !has(self.rolloutPlan.rolloutBatches) ||
+                !self.rolloutPlan.rolloutBatches.exists(b, has(b.trafficPercent))
+            - fieldPath: .traffic.tags
+              message: a tag's Service is named SERVICE-TAG, which must have at most
+                63 characters
+              rule: '!has(self.traffic) || !has(self.traffic.tags) || self.traffic.tags.all(t,
+                self.traffic.service.size() + t.name.size() < 63)'
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is where the release stands.
+            properties:
+              allowedReplicas:
+                description: AllowedReplicas is how many pods of the new revision
+                  may exist now.
+                format: int32
+                type: integer
+              appliedRoute:
+                description: AppliedRoute identifies the manifest that the route was
+                  last given.
+                type: string
+              attempt:
+                description: Attempt is the hub's attempt that this describes. It
+                  is unset for a release with no hub.
+                properties:
+                  id:
+                    description: ID is random, so that no two attempts are confused
+                      even where their numbers are equal.
+                    maxLength: 40
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  number:
+                    description: Number rises with each attempt of a rollout.
+                    format: int64
+                    maximum: 1000000000000
+                    minimum: 1
+                    type: integer
+                required:
+                - id
+                - number
+                type: object
+              autoscaled:
+                description: |-
+                  Autoscaled is true once an autoscaler has targeted the workload. Replicas are then left alone until the next
+                  attempt, so that replacing the autoscaler does not shrink the workload.
+                type: boolean
+              availableSince:
+                description: AvailableSince is when a release that has succeeded last
+                  came to have its ready pods.
+                format: date-time
+                type: string
+              batchReadyTime:
+                description: BatchReadyTime is when the current batch's pause began.
+                format: date-time
+                type: string
+              batchRollingState:
+                description: |-
+                  BatchRollingState is one of batchInitializing, batchInRolling, batchVerifying, batchFinalizing, batchReady and
+                  batchVerifyFailed.
+                type: string
+              conditions:
+                description: Conditions are Ready, Reconciling and Stalled. Exactly
+                  one is True.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              currentBatch:
+                description: CurrentBatch is the index of the current batch, from
+                  0. Messages count from 1.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              deadlineStopTime:
+                description: DeadlineStopTime is since when the deadline has stood
+                  still, because the pods are as they should be for now.
+                format: date-time
+                type: string
+              drift:
+                description: Drift counts recent corrections of changes that something
+                  else made to the workload.
+                properties:
+                  corrections:
+                    description: Corrections is how often the workload was put back
+                      since Since.
+                    format: int32
+                    type: integer
+                  since:
+                    description: Since is the start of the window.
+                    format: date-time
+                    type: string
+                required:
+                - corrections
+                - since
+                type: object
+              failure:
+                description: Failure is set from the moment that the release fails.
+                properties:
+                  action:
+                    description: Action is Revert or Hold.
+                    enum:
+                    - Revert
+                    - Hold
+                    type: string
+                  message:
+                    description: Message names the batch and the cause.
+                    type: string
+                  reason:
+                    description: |-
+                      Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
+                      SiblingFailed or StaleAttempt.
+                    type: string
+                required:
+                - action
+                - message
+                - reason
+                type: object
+              gates:
+                description: Gates has the results of the current batch's gates.
+                items:
+                  description: GateStatus is a gate's result, and what is needed to
+                    go on with it after a restart.
+                  properties:
+                    breaches:
+                      description: Breaches counts the samples outside the range.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    calls:
+                      description: Calls is how many outcomes there have been.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    errors:
+                      description: Errors counts the calls and queries that failed.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    good:
+                      description: Good counts the good outcomes since the last breach.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    key:
+                      description: Key identifies the gate's settings and its place
+                        in the release. A gate that is edited starts afresh.
+                      type: string
+                    lastOutcome:
+                      description: LastOutcome is Good, Breach, NoData or Error. It
+                        is empty before the first.
+                      maxLength: 63
+                      type: string
+                    message:
+                      description: Message explains the last outcome.
+                      maxLength: 512
+                      type: string
+                    name:
+                      description: Name of the hook or metric.
+                      maxLength: 63
+                      type: string
+                    nextCallTime:
+                      description: NextCallTime is when the next call or sample is
+                        due.
+                      format: date-time
+                      type: string
+                    noData:
+                      description: NoData counts the samples with no value.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    type:
+                      description: Type is a hook's type, metric, or preflight for
+                        the check that all gates can be run.
+                      maxLength: 63
+                      type: string
+                    values:
+                      description: Values are a metric's last five, oldest first.
+                      items:
+                        maxLength: 32
+                        type: string
+                      maxItems: 5
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    waitingSince:
+                      description: WaitingSince is when the gate began to wait for
+                        an answer. The progress deadline counts from then.
+                      format: date-time
+                      type: string
+                  required:
+                  - key
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              gatesPassed:
+                description: GatesPassed is true once the last gate has. From then
+                  on only a sibling can fail the release.
+                type: boolean
+              lastAppliedPodTemplateIdentifier:
+                description: LastAppliedPodTemplateIdentifier is the targetGeneration
+                  of the last release that succeeded.
+                type: string
+              lastInstance:
+                description: LastInstance is the last move of a batch that has an
+                  instanceInterval.
+                properties:
+                  replicas:
+                    description: Replicas is how many pods had been moved with it.
+                    format: int32
+                    type: integer
+                  time:
+                    description: Time is when. It is unset before the batch's first
+                      move.
+                    format: date-time
+                    type: string
+                required:
+                - replicas
+                type: object
+              lastProgressTime:
+                description: LastProgressTime is when the progress deadline started
+                  to run. It is unset while the release is paused.
+                format: date-time
+                type: string
+              manifestHash:
+                description: ManifestHash identifies the spec.workload that this status
+                  describes.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes, or -1 before the agent has seen the release.
+                format: int64
+                type: integer
+              peakReadyReplicas:
+                description: PeakReadyReplicas is the most new pods that have been
+                  ready at once. Only a rise counts as progress.
+                format: int32
+                type: integer
+              rollback:
+                description: Rollback is where a rollback in batches stands.
+                properties:
+                  batchReadyTime:
+                    description: BatchReadyTime is when that batch's pause began.
+                    format: date-time
+                    type: string
+                  currentBatch:
+                    description: CurrentBatch is the index of its current batch, from
+                      0.
+                    format: int32
+                    type: integer
+                  untouchedReplicas:
+                    description: UntouchedReplicas is how many pods had the stable
+                      revision when it began.
+                    format: int32
+                    type: integer
+                required:
+                - currentBatch
+                - untouchedReplicas
+                type: object
+              rollingState:
+                description: |-
+                  RollingState is one of locatingTargetApp, verifyingSpec, initializing, rollingInBatches, finalising,
+                  rolloutSucceed, rolloutFailing, rolloutFailed, rolloutAbandoning and RolloutDeletingState.
+                type: string
+              rolloutID:
+                description: RolloutID names this try at the manifest, on its pods
+                  and in the annotations that promote, abort or retry it.
+                type: string
+              rolloutOriginalSize:
+                description: RolloutOriginalSize is the workload's size when the release
+                  began.
+                format: int32
+                type: integer
+              rolloutStrategy:
+                description: |-
+                  RolloutStrategy is how pods are replaced, which follows from the plan and the workload. IncreaseFirst,
+                  DecreaseFirst and Resize go in batches. Recreate, Native and NoPodChange go in one step.
+                type: string
+              rolloutTargetSize:
+                description: RolloutTargetSize is the workload's size, from which
+                  the batches are calculated.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              skippedNodes:
+                description: SkippedNodes lists up to 20 nodes whose DaemonSet pod
+                  is left alone, since a new one could not start there.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              skippedPods:
+                description: SkippedPods are the names in a podList that were not
+                  replaced in their batch.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              stable:
+                description: 'Stable is what a revert returns to: the last manifest
+                  that succeeded, or what the workload ran when adopted.'
+                properties:
+                  droppedAnnotations:
+                    description: DroppedAnnotations are annotations of the previous
+                      manifest that have yet to be removed from the workload.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  droppedLabels:
+                    description: DroppedLabels are labels of the previous manifest
+                      that have yet to be removed from the workload.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  manifestHash:
+                    description: ManifestHash identifies the spec.workload that it
+                      came from. It is empty for an adopted workload.
+                    type: string
+                  revision:
+                    description: Revision is the name of its FleetRevision. It is
+                      empty for an adopted workload, and with no hub.
+                    type: string
+                  route:
+                    description: Route is the HTTPRoute that went with it, if the
+                      release carries one.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  routeName:
+                    description: RouteName is the name of that route.
+                    type: string
+                  workload:
+                    description: Workload is its manifest, with the API server's defaults.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - workload
+                type: object
+              targetGeneration:
+                description: TargetGeneration identifies the pod template that is
+                  being released.
+                type: string
+              totalBatches:
+                description: TotalBatches is the number of batches.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              traffic:
+                description: Traffic has each revision's and each tag's share, while
+                  the route is split.
+                properties:
+                  acceptedTime:
+                    description: AcceptedTime is when the gateway was first seen to
+                      have taken up these shares.
+                    format: date-time
+                    type: string
+                  groups:
+                    description: Groups has the untagged traffic first, and then each
+                      tag. It is empty while the route is as its author wrote it.
+                    items:
+                      description: TrafficGroup is the traffic for one workload, or
+                        for one of its tags.
+                      properties:
+                        name:
+                          description: Name of the workload's Service.
+                          type: string
+                        nextStepTime:
+                          description: NextStepTime is unset while the share waits
+                            at a cap.
+                          format: date-time
+                          type: string
+                        percent:
+                          description: Percent is what the revisions' shares add up
+                            to.
+                          format: int32
+                          type: integer
+                        revisions:
+                          description: Revisions have the shares, oldest first.
+                          items:
+                            description: RevisionShare is one revision's part of a
+                              group.
+                            properties:
+                              name:
+                                description: Name is the hash by which the workload's
+                                  controller labels the revision's pods.
+                                maxLength: 63
+                                type: string
+                              percent:
+                                description: Percent is of the traffic that the route
+                                  sends to the workload's Service, or to the tag.
+                                format: int32
+                                maximum: 100
+                                minimum: 0
+                                type: integer
+                              role:
+                                description: Role is Latest, Stable or Superseded.
+                                maxLength: 63
+                                type: string
+                            required:
+                            - name
+                            - percent
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        startTime:
+                          description: StartTime is when the newest revision got its
+                            first share.
+                          format: date-time
+                          type: string
+                        stepInterval:
+                          description: StepInterval is the time between steps.
+                          type: string
+                        stepPercent:
+                          description: StepPercent is how much each step moves to
+                            the newest revision.
+                          format: int32
+                          type: integer
+                        tag:
+                          description: Tag is empty for untagged traffic.
+                          type: string
+                      required:
+                      - name
+                      - percent
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  httpRoute:
+                    description: HTTPRoute and Service are the ones that are split,
+                      which the spec may no longer name.
+                    type: string
+                  service:
+                    description: Service is the one whose backends are split.
+                    type: string
+                required:
+                - httpRoute
+                - service
+                type: object
+              unavailable:
+                description: Unavailable is true while a release that has succeeded
+                  lacks ready pods, during the hub's soak.
+                type: boolean
+              upgradedReadyReplicas:
+                description: UpgradedReadyReplicas is how many of them have been Ready
+                  for the workload's minReadySeconds.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              upgradedReplicas:
+                description: UpgradedReplicas is the number of pods of the new revision.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              workloadUID:
+                description: WorkloadUID is the workload that this release has claimed.
+                  If it is re-created, the release is proved again.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name must have at most 63 characters
+          rule: self.metadata.name.size() <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}

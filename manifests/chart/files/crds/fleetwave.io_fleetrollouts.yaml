@@ -1,0 +1,3078 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: fleetrollouts.fleetwave.io
+spec:
+  group: fleetwave.io
+  names:
+    categories:
+    - fleetwave
+    kind: FleetRollout
+    listKind: FleetRolloutList
+    plural: fleetrollouts
+    shortNames:
+    - fro
+    singular: fleetrollout
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.revision
+      name: Revision
+      type: integer
+    - jsonPath: .status.summary.total
+      name: Clusters
+      type: integer
+    - jsonPath: .status.summary.succeeded
+      name: Succeeded
+      type: integer
+    - jsonPath: .status.summary.failed
+      name: Failed
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: State
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          FleetRollout delivers manifests to the clusters that its Placements select, in waves, and releases the workloads
+          that it names in batches of pods. Its spec is a ManifestWorkReplicaSet's, with additions.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is what to deliver, where, and how fast.
+            properties:
+              cascadeDeletionPolicy:
+                default: Background
+                description: |-
+                  CascadeDeletionPolicy is whether a deleted FleetRollout goes as soon as its ManifestWorks are being deleted
+                  (Background, the default), or only once they are gone (Foreground).
+                enum:
+                - Background
+                - Foreground
+                type: string
+              manifestWorkTemplate:
+                description: |-
+                  ManifestWorkTemplate is what each cluster is sent. A change to it, other than to deleteOption, makes a new
+                  revision. Its manifests may total 512,000 bytes, in which a released workload counts twice. Unless deleteOption is
+                  set, Namespaces, PersistentVolumeClaims, CustomResourceDefinitions and objects annotated
+                  helm.sh/resource-policy: keep are never deleted.
+                properties:
+                  deleteOption:
+                    description: |-
+                      deleteOption represents deletion strategy when the manifestwork is deleted.
+                      Foreground deletion strategy is applied to all the resource in this manifestwork if it is not set.
+                    properties:
+                      propagationPolicy:
+                        default: Foreground
+                        description: |-
+                          propagationPolicy can be Foreground, Orphan or SelectivelyOrphan
+                          SelectivelyOrphan should be rarely used.  It is provided for cases where particular resources is transfering
+                          ownership from one ManifestWork to another or another management unit.
+                          Setting this value will allow a flow like
+                          1. create manifestwork/2 to manage foo
+                          2. update manifestwork/1 to selectively orphan foo
+                          3. remove foo from manifestwork/1 without impacting continuity because manifestwork/2 adopts it.
+                        enum:
+                        - Foreground
+                        - Orphan
+                        - SelectivelyOrphan
+                        type: string
+                      selectivelyOrphans:
+                        description: selectivelyOrphan represents a list of resources
+                          following orphan deletion stratecy
+                        properties:
+                          orphaningRules:
+                            description: |-
+                              orphaningRules defines a slice of orphaningrule.
+                              Each orphaningrule identifies a single resource included in this manifestwork
+                            items:
+                              description: OrphaningRule identifies a single resource
+                                included in this manifestwork to be orphaned
+                              properties:
+                                group:
+                                  description: |-
+                                    Group is the API Group of the Kubernetes resource,
+                                    empty string indicates it is in core group.
+                                  type: string
+                                name:
+                                  description: Name is the name of the Kubernetes
+                                    resource.
+                                  type: string
+                                namespace:
+                                  description: |-
+                                    Name is the namespace of the Kubernetes resource, empty string indicates
+                                    it is a cluster scoped resource.
+                                  type: string
+                                resource:
+                                  description: Resource is the resource name of the
+                                    Kubernetes resource.
+                                  type: string
+                              required:
+                              - name
+                              - resource
+                              type: object
+                            type: array
+                        type: object
+                      ttlSecondsAfterFinished:
+                        description: |-
+                          TTLSecondsAfterFinished limits the lifetime of a ManifestWork that has been marked Complete
+                          by one or more conditionRules set for its manifests. If this field is set, and
+                          the manifestwork has completed, then it is elligible to be automatically deleted.
+                          If this field is unset, the manifestwork won't be automatically deleted even afer completion.
+                          If this field is set to zero, the manfiestwork becomes elligible to be deleted immediately
+                          after completion.
+                        format: int64
+                        type: integer
+                    type: object
+                  executor:
+                    description: |-
+                      Executor is the configuration that makes the work agent to perform some pre-request processing/checking.
+                      e.g. the executor identity tells the work agent to check the executor has sufficient permission to write
+                      the workloads to the local managed cluster.
+                      Note that nil executor is still supported for backward-compatibility which indicates that the work agent
+                      will not perform any additional actions before applying resources.
+                    properties:
+                      subject:
+                        description: |-
+                          Subject is the subject identity which the work agent uses to talk to the
+                          local cluster when applying the resources.
+                        properties:
+                          serviceAccount:
+                            description: |-
+                              ServiceAccount is for identifying which service account to use by the work agent.
+                              Only required if the type is "ServiceAccount".
+                            properties:
+                              name:
+                                description: Name is the name of the service account.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                type: string
+                              namespace:
+                                description: Namespace is the namespace of the service
+                                  account.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            type: object
+                          type:
+                            description: |-
+                              Type is the type of the subject identity.
+                              Supported types are: "ServiceAccount".
+                            enum:
+                            - ServiceAccount
+                            type: string
+                        required:
+                        - type
+                        type: object
+                    type: object
+                  manifestConfigs:
+                    description: manifestConfigs represents the configurations of
+                      manifests defined in workload field.
+                    items:
+                      description: ManifestConfigOption represents the configurations
+                        of a manifest defined in workload field.
+                      properties:
+                        conditionRules:
+                          description: ConditionRules defines how to set manifestwork
+                            conditions for a specific manifest.
+                          items:
+                            properties:
+                              celExpressions:
+                                description: |-
+                                  CelExpressions defines the CEL expressions to be evaluated for the condition.
+                                  Final result is the logical AND of all expressions.
+                                items:
+                                  type: string
+                                type: array
+                              condition:
+                                description: |-
+                                  Condition is the type of condition that is set based on this rule.
+                                  Any condition is supported, but certain special conditions can be used to
+                                  to control higher level behaviors of the manifestwork.
+                                  If the condition is Complete, the manifest will no longer be updated once completed.
+                                type: string
+                              message:
+                                description: Message is set on the condition created
+                                  for this rule
+                                type: string
+                              messageExpression:
+                                description: |-
+                                  MessageExpression uses a CEL expression to generate a message for the condition
+                                  Will override message if both are set and messageExpression returns a non-empty string.
+                                  Variables:
+                                  - object: The current instance of the manifest
+                                  - result: Boolean result of the CEL expressions
+                                type: string
+                              type:
+                                description: |-
+                                  Type defines how a manifest should be evaluated for a condition.
+                                  It can be CEL, or WellKnownConditions.
+                                  If the type is CEL, user should specify the celExpressions field
+                                  If the type is WellKnownConditions, certain common types in k8s.io/api will be considered
+                                  completed as defined by hardcoded rules.
+                                enum:
+                                - WellKnownConditions
+                                - CEL
+                                type: string
+                            required:
+                            - condition
+                            - type
+                            type: object
+                            x-kubernetes-validations:
+                            - message: Condition is required for CEL rules
+                              rule: self.type != 'CEL' || self.condition != ""
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - condition
+                          x-kubernetes-list-type: map
+                        feedbackRules:
+                          description: |-
+                            FeedbackRules defines what resource status field should be returned. If it is not set or empty,
+                            no feedback rules will be honored.
+                          items:
+                            properties:
+                              jsonPaths:
+                                description: JsonPaths defines the json path under
+                                  status field to be synced.
+                                items:
+                                  properties:
+                                    name:
+                                      description: Name represents the alias name
+                                        for this field
+                                      type: string
+                                    path:
+                                      description: |-
+                                        Path represents the json path of the field under status.
+                                        The path must point to a field with single value in the type of integer, bool or string.
+                                        If the path points to a non-existing field, no value will be returned.
+                                        If the path points to a structure, map or slice, no value will be returned and the status conddition
+                                        of StatusFeedBackSynced will be set as false.
+                                        Ref to https://kubernetes.io/docs/reference/kubectl/jsonpath/ on how to write a jsonPath.
+                                      type: string
+                                    version:
+                                      description: |-
+                                        Version is the version of the Kubernetes resource.
+                                        If it is not specified, the resource with the semantically latest version is
+                                        used to resolve the path.
+                                      type: string
+                                  required:
+                                  - name
+                                  - path
+                                  type: object
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              type:
+                                description: |-
+                                  Type defines the option of how status can be returned.
+                                  It can be jsonPaths or wellKnownStatus.
+                                  If the type is JSONPaths, user should specify the jsonPaths field
+                                  If the type is WellKnownStatus, certain common fields of status defined by a rule only
+                                  for types in in k8s.io/api and open-cluster-management/api will be reported,
+                                  If these status fields do not exist, no values will be reported.
+                                enum:
+                                - WellKnownStatus
+                                - JSONPaths
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          type: array
+                        feedbackScrapeType:
+                          default: Poll
+                          description: FeedbackScrapeType represents the way to monitor
+                            resource, it could be Poll or Watch
+                          enum:
+                          - Poll
+                          - Watch
+                          type: string
+                        resourceIdentifier:
+                          description: |-
+                            ResourceIdentifier represents the group, resource, name and namespace of a resoure.
+                            iff this refers to a resource not created by this manifest work, the related rules will not be executed.
+                          properties:
+                            group:
+                              description: |-
+                                Group is the API Group of the Kubernetes resource,
+                                empty string indicates it is in core group.
+                              type: string
+                            name:
+                              description: Name is the name of the Kubernetes resource.
+                              type: string
+                            namespace:
+                              description: |-
+                                Name is the namespace of the Kubernetes resource, empty string indicates
+                                it is a cluster scoped resource.
+                              type: string
+                            resource:
+                              description: Resource is the resource name of the Kubernetes
+                                resource.
+                              type: string
+                          required:
+                          - name
+                          - resource
+                          type: object
+                        updateStrategy:
+                          description: |-
+                            UpdateStrategy defines the strategy to update this manifest. UpdateStrategy is Update
+                            if it is not set.
+                          properties:
+                            serverSideApply:
+                              description: |-
+                                serverSideApply defines the configuration for server side apply. It is honored only when the
+                                type of the updateStrategy is ServerSideApply
+                              properties:
+                                fieldManager:
+                                  default: work-agent
+                                  description: |-
+                                    FieldManager is the manager to apply the resource. It is work-agent by default, but can be other name with work-agent
+                                    as the prefix.
+                                  pattern: ^work-agent
+                                  type: string
+                                force:
+                                  description: Force represents to force apply the
+                                    manifest.
+                                  type: boolean
+                                ignoreFields:
+                                  description: IgnoreFields defines a list of json
+                                    paths in the resource that will not be updated
+                                    on the spoke.
+                                  items:
+                                    properties:
+                                      condition:
+                                        default: OnSpokePresent
+                                        description: |-
+                                          Condition defines the condition that the fields should be ignored when apply the resource.
+                                          Fields are ignored when condition is met, otherwise no fields are ignored in the apply operation.
+                                        enum:
+                                        - OnSpokePresent
+                                        - OnSpokeChange
+                                        type: string
+                                      jqPathExpressions:
+                                        description: |-
+                                          JQPathExpressions defines the list of jq path expressions in the resource to be ignored.
+                                          jq expressions provide powerful querying capabilities including array filtering,
+                                          conditional selection, and complex transformations.
+                                          Reference: https://stedolan.github.io/jq/manual/
+                                        items:
+                                          type: string
+                                        type: array
+                                      jsonPaths:
+                                        description: |-
+                                          JSONPaths defines the list of json path in the resource to be ignored.
+                                          Uses Kubernetes JSONPath syntax.
+                                        items:
+                                          type: string
+                                        type: array
+                                      jsonPointers:
+                                        description: |-
+                                          JSONPointers defines the list of JSON Pointers (RFC 6901) in the resource to be ignored.
+                                          JSON Pointers provide precise field targeting using a string syntax like "/spec/replicas".
+                                          Special characters in keys must be escaped: '~' becomes '~0' and '/' becomes '~1'.
+                                        items:
+                                          type: string
+                                        type: array
+                                    required:
+                                    - condition
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - condition
+                                  x-kubernetes-list-type: map
+                              type: object
+                            type:
+                              default: Update
+                              description: |-
+                                type defines the strategy to update this manifest, default value is Update.
+                                Update type means to update resource by an update call.
+                                CreateOnly type means do not update resource based on current manifest.
+                                ServerSideApply type means to update resource using server side apply with work-controller as the field manager.
+                                If there is conflict, the related Applied condition of manifest will be in the status of False with the
+                                reason of ApplyConflict.
+                                ReadOnly type means the agent will only check the existence of the resource based on its metadata,
+                                statusFeedBackRules can still be used to get feedbackResults.
+                              enum:
+                              - Update
+                              - CreateOnly
+                              - ServerSideApply
+                              - ReadOnly
+                              type: string
+                          required:
+                          - type
+                          type: object
+                      required:
+                      - resourceIdentifier
+                      type: object
+                    type: array
+                  workload:
+                    description: workload represents the manifest workload to be deployed
+                      on a managed cluster.
+                    properties:
+                      manifests:
+                        description: manifests represents a list of kubernetes resources
+                          to be deployed on a managed cluster.
+                        items:
+                          description: Manifest represents a resource to be deployed
+                            on managed cluster.
+                          type: object
+                          x-kubernetes-embedded-resource: true
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                    type: object
+                type: object
+              onFailure:
+                default: Halt
+                description: |-
+                  OnFailure is what happens when a stage exceeds maxFailures. Halt, the default, starts no more clusters. Rollback
+                  also returns each cluster that was touched to its baseline.
+                enum:
+                - Halt
+                - Rollback
+                type: string
+              onNewRevision:
+                description: |-
+                  OnNewRevision is what a change does to an attempt that is running. Supersede, the default, replaces it. Queue lets
+                  it end, and then starts the newest revision.
+                enum:
+                - Supersede
+                - Queue
+                type: string
+              overrides:
+                description: |-
+                  Overrides are applied in order, and are part of the revision. A change to a cluster's labels or claims that changes
+                  what it would be sent starts a new attempt. At most 256.
+                items:
+                  description: Override patches manifests of the template for some
+                    clusters.
+                  properties:
+                    clusterSelector:
+                      description: ClusterSelector picks ManagedClusters by their
+                        labels. The default is all.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    patch:
+                      description: |-
+                        Patch is a JSON patch (RFC 6902) of at most 64 operations. It cannot change an object's apiVersion, kind, namespace
+                        or name.
+                      items:
+                        description: PatchOperation is one step of a JSON patch.
+                        properties:
+                          from:
+                            description: From is the source of a move or a copy.
+                            maxLength: 1024
+                            pattern: ^/
+                            type: string
+                          op:
+                            description: Op is add, remove, replace, move, copy or
+                              test.
+                            enum:
+                            - add
+                            - remove
+                            - replace
+                            - move
+                            - copy
+                            - test
+                            type: string
+                          path:
+                            description: Path is a JSON pointer, such as /spec/replicas.
+                              In a key, write ~1 for a slash.
+                            maxLength: 1024
+                            pattern: ^/
+                            type: string
+                          value:
+                            description: |-
+                              Value is for add, replace and test. In any string within it, {{ cluster.name }}, {{ cluster.labels.KEY }} and
+                              {{ cluster.claims.NAME }} stand for the cluster's own. The result is always that one string.
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - op
+                        - path
+                        type: object
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    target:
+                      description: Target picks the manifests. It must match at least
+                        one.
+                      properties:
+                        apiVersion:
+                          description: APIVersion of the manifests. The default is
+                            any.
+                          maxLength: 317
+                          type: string
+                        kind:
+                          description: Kind of the manifests.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        name:
+                          description: Name of the manifest. The default is any.
+                          maxLength: 253
+                          type: string
+                        namespace:
+                          description: Namespace of the manifests, after targetNamespace
+                            is applied. The default is any.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                  required:
+                  - patch
+                  - target
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+              paused:
+                description: Paused starts no more clusters and pauses the releases
+                  in flight. Deadlines stop, and start afresh on resuming.
+                type: boolean
+              placementRefs:
+                description: |-
+                  PlacementRefs are the stages, which run side by side unless after orders them. A cluster belongs to the first that
+                  selects it. At most 32.
+                items:
+                  description: Stage is a Placement and the strategy for its clusters.
+                  properties:
+                    after:
+                      description: After names stages that must have succeeded before
+                        this one starts a cluster.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: set
+                    allowEmpty:
+                      description: AllowEmpty lets the stages after this one start
+                        though it has no reachable cluster. By default it blocks them.
+                      type: boolean
+                    approval:
+                      description: |-
+                        Approval is None, the default, Once for a RolloutApproval before the stage starts, or PerGroup for one before each
+                        decision group.
+                      enum:
+                      - None
+                      - Once
+                      - PerGroup
+                      type: string
+                    gates:
+                      description: |-
+                        Gates are run by the hub after each decision group, and the next waits for them. One that fails counts as going
+                        over budget.
+                      properties:
+                        canaryMetric:
+                          description: |-
+                            CanaryMetric are sampled side by side. A query's {{ updatedClusters }} matches the clusters that have succeeded in
+                            this attempt, and {{ groupClusters }} those of the group. At most 16.
+                          items:
+                            description: |-
+                              CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                              next batch starts.
+                            properties:
+                              failAfter:
+                                description: FailAfter is how many breaches in one
+                                  batch fail the release. The default is 2.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              interval:
+                                description: |-
+                                  Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                  1m, the least 1s.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at least 1s, such
+                                    as 30s or 5m
+                                  rule: duration(self) >= duration('1s')
+                              metricsRange:
+                                description: MetricsRange is where a good sample lies.
+                                minProperties: 1
+                                properties:
+                                  max:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Max is a whole number, or any number
+                                      in quotes, such as "0.01".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                  min:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Min is a whole number, or any number
+                                      in quotes, such as "0.995".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                type: object
+                                x-kubernetes-validations:
+                                - message: min must not be above max
+                                  rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                    <= double(self.max)'
+                              name:
+                                description: Name identifies the metric in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              onInconclusive:
+                                description: |-
+                                  OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                  deadline. Breach counts it as one. It never passes.
+                                enum:
+                                - Wait
+                                - Breach
+                                type: string
+                              passAfter:
+                                description: PassAfter is how many good samples pass
+                                  a batch. A breach starts the count again. The default
+                                  is 3.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              templateRef:
+                                description: TemplateRef names a MetricTemplate in
+                                  the workload's namespace, or for a stage, the FleetRollout's.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              templateVariables:
+                                additionalProperties:
+                                  type: string
+                                description: TemplateVariables are what the query
+                                  names as variables.KEY.
+                                maxProperties: 32
+                                type: object
+                            required:
+                            - metricsRange
+                            - name
+                            - templateRef
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        progressDeadline:
+                          description: ProgressDeadline is how long a gate may go
+                            without an answer that counts. The default is 10m.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at least 1s, such as 90s
+                              or 10m
+                            rule: duration(self) >= duration('1s')
+                        rolloutWebhooks:
+                          description: RolloutWebhooks are called in order once the
+                            metrics have passed. Their type is post-group. At most
+                            16.
+                          items:
+                            description: |-
+                              RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                              progress deadline, so the receiver must be idempotent.
+                            properties:
+                              expectedStatus:
+                                description: ExpectedStatus lists the status codes
+                                  that pass. The default is any from 200 to 299.
+                                items:
+                                  format: int32
+                                  maximum: 599
+                                  minimum: 200
+                                  type: integer
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              headersFrom:
+                                description: |-
+                                  HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                  sent as a header.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              metadata:
+                                additionalProperties:
+                                  type: string
+                                description: Metadata is passed on in the request's
+                                  body.
+                                maxProperties: 32
+                                type: object
+                              method:
+                                description: Method is POST, the default, GET or PUT.
+                                enum:
+                                - POST
+                                - GET
+                                - PUT
+                                type: string
+                              name:
+                                description: Name identifies the hook in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              timeout:
+                                description: Timeout bounds one call. The default
+                                  is 10s, and the most 10m.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at most 10m, such
+                                    as 30s
+                                  rule: duration(self) > duration('0s') && duration(self)
+                                    <= duration('10m')
+                              type:
+                                description: Type is initialize-rollout, pre-batch-rollout,
+                                  post-batch-rollout or finalize-rollout, or in a
+                                  stage, post-group.
+                                enum:
+                                - initialize-rollout
+                                - pre-batch-rollout
+                                - post-batch-rollout
+                                - finalize-rollout
+                                - post-group
+                                type: string
+                              url:
+                                description: URL is an http or https address, with
+                                  no user or password in it. Redirects are not followed.
+                                maxLength: 2048
+                                pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                type: string
+                            required:
+                            - name
+                            - type
+                            - url
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                          x-kubernetes-validations:
+                          - message: a stage's hooks have the type post-group
+                            rule: self.all(h, h.type == 'post-group')
+                      type: object
+                    name:
+                      description: Name of a Placement in the FleetRollout's namespace.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    rolloutStrategy:
+                      default:
+                        type: All
+                      description: |-
+                        RolloutStrategy divides the clusters into waves. The default is All. Percentages round up. It can be changed during
+                        a rollout, and takes effect at once.
+                      properties:
+                        all:
+                          description: all defines required fields for RolloutStrategy
+                            type All
+                          properties:
+                            maxFailures:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              default: 0
+                              description: |-
+                                MaxFailures is a percentage or number of clusters in the current rollout that can fail before
+                                proceeding to the next rollout. Fail means the cluster has a failed status or timeout status
+                                (does not reach successful status after ProgressDeadline).
+                                Once the MaxFailures is breached, the rollout will stop.
+                                MaxFailures is only considered for rollout types Progressive and ProgressivePerGroup. For
+                                Progressive, this is considered over the total number of clusters. For ProgressivePerGroup,
+                                this is considered according to the size of the current group. For both Progressive and
+                                ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
+                                no failures.
+                                Default is that no failures are tolerated.
+                              pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                              x-kubernetes-int-or-string: true
+                            minSuccessTime:
+                              default: "0"
+                              description: |-
+                                MinSuccessTime is a "soak" time. In other words, the minimum amount of time the workload
+                                applier controller will wait from the start of each rollout before proceeding (assuming a
+                                successful state has been reached and MaxFailures wasn't breached).
+                                MinSuccessTime is only considered for rollout types Progressive and ProgressivePerGroup.
+                                The default value is 0 meaning the workload applier proceeds immediately after a successful
+                                state is reached.
+                                MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              type: string
+                            progressDeadline:
+                              default: None
+                              description: |-
+                                ProgressDeadline defines how long workload applier controller will wait for the workload to
+                                reach a successful state in the cluster.
+                                If the workload does not reach a successful state after ProgressDeadline, will stop waiting
+                                and workload will be treated as "timeout" and be counted into MaxFailures. Once the MaxFailures
+                                is breached, the rollout will stop.
+                                ProgressDeadline default value is "None", meaning the workload applier will wait for a
+                                successful state indefinitely.
+                                ProgressDeadline must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              pattern: ^(([0-9])+[h|m|s])|None$
+                              type: string
+                          type: object
+                        progressive:
+                          description: progressive defines required fields for RolloutStrategy
+                            type Progressive
+                          properties:
+                            mandatoryDecisionGroups:
+                              description: |-
+                                List of the decision groups names or indexes to apply the workload first and fail if workload
+                                did not reach successful state.
+                                GroupName or GroupIndex must match with the decisionGroups defined in the placement's
+                                decisionStrategy
+                              items:
+                                description: |-
+                                  MandatoryDecisionGroup set the decision group name or group index.
+                                  GroupName is considered first to select the decisionGroups then GroupIndex.
+                                properties:
+                                  groupIndex:
+                                    description: |-
+                                      groupIndex of the decision group should match the placementDecisions label value with label key
+                                      cluster.open-cluster-management.io/decision-group-index
+                                    format: int32
+                                    type: integer
+                                  groupName:
+                                    description: |-
+                                      groupName of the decision group should match the placementDecisions label value with label key
+                                      cluster.open-cluster-management.io/decision-group-name
+                                    type: string
+                                type: object
+                              type: array
+                            maxConcurrency:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                maxConcurrency is the max number of clusters to deploy workload concurrently. The default value
+                                for MaxConcurrency is determined from the clustersPerDecisionGroup defined in the
+                                placement->DecisionStrategy.
+                              pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                              x-kubernetes-int-or-string: true
+                            maxFailures:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              default: 0
+                              description: |-
+                                MaxFailures is a percentage or number of clusters in the current rollout that can fail before
+                                proceeding to the next rollout. Fail means the cluster has a failed status or timeout status
+                                (does not reach successful status after ProgressDeadline).
+                                Once the MaxFailures is breached, the rollout will stop.
+                                MaxFailures is only considered for rollout types Progressive and ProgressivePerGroup. For
+                                Progressive, this is considered over the total number of clusters. For ProgressivePerGroup,
+                                this is considered according to the size of the current group. For both Progressive and
+                                ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
+                                no failures.
+                                Default is that no failures are tolerated.
+                              pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                              x-kubernetes-int-or-string: true
+                            minSuccessTime:
+                              default: "0"
+                              description: |-
+                                MinSuccessTime is a "soak" time. In other words, the minimum amount of time the workload
+                                applier controller will wait from the start of each rollout before proceeding (assuming a
+                                successful state has been reached and MaxFailures wasn't breached).
+                                MinSuccessTime is only considered for rollout types Progressive and ProgressivePerGroup.
+                                The default value is 0 meaning the workload applier proceeds immediately after a successful
+                                state is reached.
+                                MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              type: string
+                            progressDeadline:
+                              default: None
+                              description: |-
+                                ProgressDeadline defines how long workload applier controller will wait for the workload to
+                                reach a successful state in the cluster.
+                                If the workload does not reach a successful state after ProgressDeadline, will stop waiting
+                                and workload will be treated as "timeout" and be counted into MaxFailures. Once the MaxFailures
+                                is breached, the rollout will stop.
+                                ProgressDeadline default value is "None", meaning the workload applier will wait for a
+                                successful state indefinitely.
+                                ProgressDeadline must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              pattern: ^(([0-9])+[h|m|s])|None$
+                              type: string
+                          type: object
+                        progressivePerGroup:
+                          description: progressivePerGroup defines required fields
+                            for RolloutStrategy type ProgressivePerGroup
+                          properties:
+                            mandatoryDecisionGroups:
+                              description: |-
+                                List of the decision groups names or indexes to apply the workload first and fail if workload
+                                did not reach successful state.
+                                GroupName or GroupIndex must match with the decisionGroups defined in the placement's
+                                decisionStrategy
+                              items:
+                                description: |-
+                                  MandatoryDecisionGroup set the decision group name or group index.
+                                  GroupName is considered first to select the decisionGroups then GroupIndex.
+                                properties:
+                                  groupIndex:
+                                    description: |-
+                                      groupIndex of the decision group should match the placementDecisions label value with label key
+                                      cluster.open-cluster-management.io/decision-group-index
+                                    format: int32
+                                    type: integer
+                                  groupName:
+                                    description: |-
+                                      groupName of the decision group should match the placementDecisions label value with label key
+                                      cluster.open-cluster-management.io/decision-group-name
+                                    type: string
+                                type: object
+                              type: array
+                            maxFailures:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              default: 0
+                              description: |-
+                                MaxFailures is a percentage or number of clusters in the current rollout that can fail before
+                                proceeding to the next rollout. Fail means the cluster has a failed status or timeout status
+                                (does not reach successful status after ProgressDeadline).
+                                Once the MaxFailures is breached, the rollout will stop.
+                                MaxFailures is only considered for rollout types Progressive and ProgressivePerGroup. For
+                                Progressive, this is considered over the total number of clusters. For ProgressivePerGroup,
+                                this is considered according to the size of the current group. For both Progressive and
+                                ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
+                                no failures.
+                                Default is that no failures are tolerated.
+                              pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                              x-kubernetes-int-or-string: true
+                            minSuccessTime:
+                              default: "0"
+                              description: |-
+                                MinSuccessTime is a "soak" time. In other words, the minimum amount of time the workload
+                                applier controller will wait from the start of each rollout before proceeding (assuming a
+                                successful state has been reached and MaxFailures wasn't breached).
+                                MinSuccessTime is only considered for rollout types Progressive and ProgressivePerGroup.
+                                The default value is 0 meaning the workload applier proceeds immediately after a successful
+                                state is reached.
+                                MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              type: string
+                            progressDeadline:
+                              default: None
+                              description: |-
+                                ProgressDeadline defines how long workload applier controller will wait for the workload to
+                                reach a successful state in the cluster.
+                                If the workload does not reach a successful state after ProgressDeadline, will stop waiting
+                                and workload will be treated as "timeout" and be counted into MaxFailures. Once the MaxFailures
+                                is breached, the rollout will stop.
+                                ProgressDeadline default value is "None", meaning the workload applier will wait for a
+                                successful state indefinitely.
+                                ProgressDeadline must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              pattern: ^(([0-9])+[h|m|s])|None$
+                              type: string
+                          type: object
+                        type:
+                          default: All
+                          enum:
+                          - All
+                          - Progressive
+                          - ProgressivePerGroup
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: all.minSuccessTime must be a duration such as 90s
+                          or 10m
+                        rule: '!has(self.all) || duration(self.all.minSuccessTime)
+                          >= duration(''0s'')'
+                      - message: progressive.minSuccessTime must be a duration such
+                          as 90s or 10m
+                        rule: '!has(self.progressive) || duration(self.progressive.minSuccessTime)
+                          >= duration(''0s'')'
+                      - message: progressivePerGroup.minSuccessTime must be a duration
+                          such as 90s or 10m
+                        rule: '!has(self.progressivePerGroup) || duration(self.progressivePerGroup.minSuccessTime)
+                          >= duration(''0s'')'
+                      - fieldPath: .all.maxFailures
+                        message: must be from 0 to 1000000
+                        rule: '!has(self.all) || type(self.all.maxFailures) != int
+                          || self.all.maxFailures >= 0 && self.all.maxFailures <=
+                          1000000'
+                      - fieldPath: .progressive.maxFailures
+                        message: must be from 0 to 1000000
+                        rule: '!has(self.progressive) || type(self.progressive.maxFailures)
+                          != int || self.progressive.maxFailures >= 0 && self.progressive.maxFailures
+                          <= 1000000'
+                      - fieldPath: .progressivePerGroup.maxFailures
+                        message: must be from 0 to 1000000
+                        rule: '!has(self.progressivePerGroup) || type(self.progressivePerGroup.maxFailures)
+                          != int || self.progressivePerGroup.maxFailures >= 0 && self.progressivePerGroup.maxFailures
+                          <= 1000000'
+                      - fieldPath: .progressive.maxConcurrency
+                        message: must be from 0 to 1000000
+                        rule: '!has(self.progressive) || !has(self.progressive.maxConcurrency)
+                          || type(self.progressive.maxConcurrency) != int || self.progressive.maxConcurrency
+                          >= 0 && self.progressive.maxConcurrency <= 1000000'
+                      - fieldPath: .progressive.mandatoryDecisionGroups
+                        message: takes at most 16 groups, each with a groupIndex from
+                          0 to 1000000
+                        rule: '!has(self.progressive) || !has(self.progressive.mandatoryDecisionGroups)
+                          || [self.progressive.mandatoryDecisionGroups].all(l, l.size()
+                          <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i,
+                          i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex
+                          >= 0 && l[i].groupIndex <= 1000000))'
+                      - fieldPath: .progressivePerGroup.mandatoryDecisionGroups
+                        message: takes at most 16 groups, each with a groupIndex from
+                          0 to 1000000
+                        rule: '!has(self.progressivePerGroup) || !has(self.progressivePerGroup.mandatoryDecisionGroups)
+                          || [self.progressivePerGroup.mandatoryDecisionGroups].all(l,
+                          l.size() <= 16 && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15].all(i,
+                          i >= l.size() || !has(l[i].groupIndex) || l[i].groupIndex
+                          >= 0 && l[i].groupIndex <= 1000000))'
+                      - fieldPath: .type
+                        message: does not match the settings given, which would be
+                          ignored
+                        rule: '!(has(self.progressive) || has(self.progressivePerGroup))
+                          || (self.type == ''All'' ? has(self.all) : self.type ==
+                          ''Progressive'' ? has(self.progressive) : has(self.progressivePerGroup))'
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              releaseDefaults:
+                description: ReleaseDefaults releases every workload of the template
+                  that releases does not name. Both together may have 64.
+                properties:
+                  after:
+                    description: After holds for each workload in the predecessor's
+                      namespace, other than the predecessor itself.
+                    items:
+                      description: Predecessor is something that must succeed before
+                        a release starts.
+                      properties:
+                        kind:
+                          description: Kind is Job, or that of a released workload.
+                          enum:
+                          - Job
+                          - Deployment
+                          - StatefulSet
+                          - DaemonSet
+                          - CloneSet
+                          type: string
+                        name:
+                          description: Name of the Job or the workload.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  finalizingPolicy:
+                    description: FinalizingPolicy is Immediate, the default, or WaitResume.
+                    enum:
+                    - Immediate
+                    - WaitResume
+                    type: string
+                  onFailure:
+                    description: OnFailure is Revert, the default, or Hold.
+                    enum:
+                    - Revert
+                    - Hold
+                    type: string
+                  rollbackInBatches:
+                    description: RollbackInBatches makes a revert follow the plan.
+                    type: boolean
+                  rolloutPlan:
+                    default: {}
+                    description: RolloutPlan gives the batches. A kind that cannot
+                      surge goes DecreaseFirst, whatever it says.
+                    properties:
+                      batchPartition:
+                        description: |-
+                          BatchPartition is the index, from 0, of the last batch that may run. The release waits there, with no deadline,
+                          until it is raised or removed. Lowering it takes no pod back. The default is to run every batch.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                      canaryMetric:
+                        description: CanaryMetric must pass in every batch. At most
+                          16.
+                        items:
+                          description: |-
+                            CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                            next batch starts.
+                          properties:
+                            failAfter:
+                              description: FailAfter is how many breaches in one batch
+                                fail the release. The default is 2.
+                              format: int32
+                              maximum: 1000
+                              minimum: 1
+                              type: integer
+                            interval:
+                              description: |-
+                                Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                1m, the least 1s.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration of at least 1s, such as
+                                  30s or 5m
+                                rule: duration(self) >= duration('1s')
+                            metricsRange:
+                              description: MetricsRange is where a good sample lies.
+                              minProperties: 1
+                              properties:
+                                max:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: Max is a whole number, or any number
+                                    in quotes, such as "0.01".
+                                  maxLength: 32
+                                  pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: is too large for a whole number; put
+                                      it in quotes
+                                    rule: type(self) != int || self >= -2147483648
+                                      && self <= 2147483647
+                                min:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: Min is a whole number, or any number
+                                    in quotes, such as "0.995".
+                                  maxLength: 32
+                                  pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: is too large for a whole number; put
+                                      it in quotes
+                                    rule: type(self) != int || self >= -2147483648
+                                      && self <= 2147483647
+                              type: object
+                              x-kubernetes-validations:
+                              - message: min must not be above max
+                                rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                  <= double(self.max)'
+                            name:
+                              description: Name identifies the metric in status.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            onInconclusive:
+                              description: |-
+                                OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                deadline. Breach counts it as one. It never passes.
+                              enum:
+                              - Wait
+                              - Breach
+                              type: string
+                            passAfter:
+                              description: PassAfter is how many good samples pass
+                                a batch. A breach starts the count again. The default
+                                is 3.
+                              format: int32
+                              maximum: 1000
+                              minimum: 1
+                              type: integer
+                            templateRef:
+                              description: TemplateRef names a MetricTemplate in the
+                                workload's namespace, or for a stage, the FleetRollout's.
+                              properties:
+                                name:
+                                  description: Name of the object.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            templateVariables:
+                              additionalProperties:
+                                type: string
+                              description: TemplateVariables are what the query names
+                                as variables.KEY.
+                              maxProperties: 32
+                              type: object
+                          required:
+                          - metricsRange
+                          - name
+                          - templateRef
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      numBatches:
+                        description: NumBatches divides the pods evenly, with the
+                          larger batches last, unless rolloutBatches gives sizes.
+                          At most 50.
+                        format: int32
+                        maximum: 50
+                        minimum: 1
+                        type: integer
+                      paused:
+                        description: |-
+                          Paused adds no more pods of the new revision, runs no gate, and stops the deadline, which starts afresh on
+                          resuming. It does not stop a revert.
+                        type: boolean
+                      progressDeadline:
+                        default: 10m
+                        description: |-
+                          ProgressDeadline fails the release when no further pod has become ready, or a gate has had no answer that counts,
+                          for this long. Time spent in a pause does not count. The default is 10m, the least 1s.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration of at least 1s, such as 90s
+                            or 10m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) >= duration('1s')
+                      rolloutBatches:
+                        description: RolloutBatches run in order, and the release
+                          always ends at 100%. The default is one batch. At most 50.
+                        items:
+                          description: RolloutBatch is one step of a release.
+                          properties:
+                            batchRolloutWebhooks:
+                              description: BatchRolloutWebhooks are called for this
+                                batch alone. At most 8.
+                              items:
+                                description: |-
+                                  RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                                  progress deadline, so the receiver must be idempotent.
+                                properties:
+                                  expectedStatus:
+                                    description: ExpectedStatus lists the status codes
+                                      that pass. The default is any from 200 to 299.
+                                    items:
+                                      format: int32
+                                      maximum: 599
+                                      minimum: 200
+                                      type: integer
+                                    maxItems: 32
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  headersFrom:
+                                    description: |-
+                                      HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                      sent as a header.
+                                    properties:
+                                      name:
+                                        description: Name of the object.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  metadata:
+                                    additionalProperties:
+                                      type: string
+                                    description: Metadata is passed on in the request's
+                                      body.
+                                    maxProperties: 32
+                                    type: object
+                                  method:
+                                    description: Method is POST, the default, GET
+                                      or PUT.
+                                    enum:
+                                    - POST
+                                    - GET
+                                    - PUT
+                                    type: string
+                                  name:
+                                    description: Name identifies the hook in status.
+                                    maxLength: 63
+                                    minLength: 1
+                                    type: string
+                                  timeout:
+                                    description: Timeout bounds one call. The default
+                                      is 10s, and the most 10m.
+                                    maxLength: 32
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration of at most 10m,
+                                        such as 30s
+                                      rule: duration(self) > duration('0s') && duration(self)
+                                        <= duration('10m')
+                                  type:
+                                    description: Type is initialize-rollout, pre-batch-rollout,
+                                      post-batch-rollout or finalize-rollout, or in
+                                      a stage, post-group.
+                                    enum:
+                                    - initialize-rollout
+                                    - pre-batch-rollout
+                                    - post-batch-rollout
+                                    - finalize-rollout
+                                    - post-group
+                                    type: string
+                                  url:
+                                    description: URL is an http or https address,
+                                      with no user or password in it. Redirects are
+                                      not followed.
+                                    maxLength: 2048
+                                    pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                    type: string
+                                required:
+                                - name
+                                - type
+                                - url
+                                type: object
+                              maxItems: 8
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - type
+                              - name
+                              x-kubernetes-list-type: map
+                              x-kubernetes-validations:
+                              - message: a batch takes only hooks of the type pre-batch-rollout
+                                  or post-batch-rollout
+                                rule: self.all(h, h.type in ['pre-batch-rollout',
+                                  'post-batch-rollout'])
+                            canaryMetric:
+                              description: CanaryMetric must pass in this batch, or
+                                if it has no updated pod, in the first that has. At
+                                most 8.
+                              items:
+                                description: |-
+                                  CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                                  next batch starts.
+                                properties:
+                                  failAfter:
+                                    description: FailAfter is how many breaches in
+                                      one batch fail the release. The default is 2.
+                                    format: int32
+                                    maximum: 1000
+                                    minimum: 1
+                                    type: integer
+                                  interval:
+                                    description: |-
+                                      Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                      1m, the least 1s.
+                                    maxLength: 32
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a duration of at least 1s,
+                                        such as 30s or 5m
+                                      rule: duration(self) >= duration('1s')
+                                  metricsRange:
+                                    description: MetricsRange is where a good sample
+                                      lies.
+                                    minProperties: 1
+                                    properties:
+                                      max:
+                                        anyOf:
+                                        - type: integer
+                                        - type: string
+                                        description: Max is a whole number, or any
+                                          number in quotes, such as "0.01".
+                                        maxLength: 32
+                                        pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-validations:
+                                        - message: is too large for a whole number;
+                                            put it in quotes
+                                          rule: type(self) != int || self >= -2147483648
+                                            && self <= 2147483647
+                                      min:
+                                        anyOf:
+                                        - type: integer
+                                        - type: string
+                                        description: Min is a whole number, or any
+                                          number in quotes, such as "0.995".
+                                        maxLength: 32
+                                        pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-validations:
+                                        - message: is too large for a whole number;
+                                            put it in quotes
+                                          rule: type(self) != int || self >= -2147483648
+                                            && self <= 2147483647
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: min must not be above max
+                                      rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                        <= double(self.max)'
+                                  name:
+                                    description: Name identifies the metric in status.
+                                    maxLength: 63
+                                    minLength: 1
+                                    type: string
+                                  onInconclusive:
+                                    description: |-
+                                      OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                      deadline. Breach counts it as one. It never passes.
+                                    enum:
+                                    - Wait
+                                    - Breach
+                                    type: string
+                                  passAfter:
+                                    description: PassAfter is how many good samples
+                                      pass a batch. A breach starts the count again.
+                                      The default is 3.
+                                    format: int32
+                                    maximum: 1000
+                                    minimum: 1
+                                    type: integer
+                                  templateRef:
+                                    description: TemplateRef names a MetricTemplate
+                                      in the workload's namespace, or for a stage,
+                                      the FleetRollout's.
+                                    properties:
+                                      name:
+                                        description: Name of the object.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  templateVariables:
+                                    additionalProperties:
+                                      type: string
+                                    description: TemplateVariables are what the query
+                                      names as variables.KEY.
+                                    maxProperties: 32
+                                    type: object
+                                required:
+                                - metricsRange
+                                - name
+                                - templateRef
+                                type: object
+                              maxItems: 8
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            instanceInterval:
+                              description: |-
+                                InstanceInterval moves the batch's pods one at a time, at least this many seconds apart. The default is 0, for the
+                                workload's own pace.
+                              format: int32
+                              maximum: 86400
+                              minimum: 0
+                              type: integer
+                            maxUnavailable:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                MaxUnavailable is how many new pods may be unready when the batch passes: a number, or a percentage of the
+                                workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
+                              maxLength: 16
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 to 1000000, or a
+                                  percentage from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                            pause:
+                              description: |-
+                                Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+                                A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s or 10m
+                                rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                                  && duration(self) >= duration('0s')
+                            podList:
+                              description: |-
+                                PodList names the pods that this batch replaces. One that the workload lacks, or that is already updated, is
+                                skipped and listed in status.skippedPods. At most 100.
+                              items:
+                                maxLength: 253
+                                type: string
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: set
+                            replicas:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                Replicas is how many pods this batch adds: a number, or a percentage of the workload's size, rounded up. The
+                                running total is capped at that size. Leave it out of the last batch, which takes all that remain.
+                              maxLength: 16
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 to 1000000, or a
+                                  percentage from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                            trafficPercent:
+                              description: |-
+                                TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+                                ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
+                            upTo:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                UpTo is how many pods have the new revision once this batch is done: a number, or a percentage of the workload's
+                                size, rounded up. If the last batch stops short of that size, one more follows for the rest.
+                              maxLength: 16
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 to 1000000, or a
+                                  percentage from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
+                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                          type: object
+                          x-kubernetes-validations:
+                          - message: takes only one of replicas, upTo and podList
+                            rule: '(has(self.replicas) ? 1 : 0) + (has(self.upTo)
+                              ? 1 : 0) + (has(self.podList) ? 1 : 0) <= 1'
+                        maxItems: 50
+                        type: array
+                        x-kubernetes-list-type: atomic
+                        x-kubernetes-validations:
+                        - message: upTo cannot be mixed with replicas or podList
+                          rule: '!self.exists(b, has(b.upTo)) || !self.exists(b, has(b.replicas)
+                            || has(b.podList))'
+                        - message: upTo is a running total, so it must not fall
+                          rule: self.map(b, has(b.upTo) && type(b.upTo) == int, int(b.upTo)).isSorted()
+                            && self.map(b, has(b.upTo) && type(b.upTo) == string,
+                            int(b.upTo.replace('%', ''))).isSorted()
+                      rolloutStrategy:
+                        description: |-
+                          RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
+                          removes old pods to make room. The default is IncreaseFirst if the workload has a maxSurge above 0. Only a
+                          Deployment and a CloneSet can surge, and a Deployment's own Recreate overrides both.
+                        enum:
+                        - IncreaseFirst
+                        - DecreaseFirst
+                        type: string
+                      rolloutWebhooks:
+                        description: RolloutWebhooks are called one at a time, in
+                          order, and before a batch's own. At most 16.
+                        items:
+                          description: |-
+                            RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                            progress deadline, so the receiver must be idempotent.
+                          properties:
+                            expectedStatus:
+                              description: ExpectedStatus lists the status codes that
+                                pass. The default is any from 200 to 299.
+                              items:
+                                format: int32
+                                maximum: 599
+                                minimum: 200
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            headersFrom:
+                              description: |-
+                                HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                sent as a header.
+                              properties:
+                                name:
+                                  description: Name of the object.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            metadata:
+                              additionalProperties:
+                                type: string
+                              description: Metadata is passed on in the request's
+                                body.
+                              maxProperties: 32
+                              type: object
+                            method:
+                              description: Method is POST, the default, GET or PUT.
+                              enum:
+                              - POST
+                              - GET
+                              - PUT
+                              type: string
+                            name:
+                              description: Name identifies the hook in status.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            timeout:
+                              description: Timeout bounds one call. The default is
+                                10s, and the most 10m.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration of at most 10m, such as
+                                  30s
+                                rule: duration(self) > duration('0s') && duration(self)
+                                  <= duration('10m')
+                            type:
+                              description: Type is initialize-rollout, pre-batch-rollout,
+                                post-batch-rollout or finalize-rollout, or in a stage,
+                                post-group.
+                              enum:
+                              - initialize-rollout
+                              - pre-batch-rollout
+                              - post-batch-rollout
+                              - finalize-rollout
+                              - post-group
+                              type: string
+                            url:
+                              description: URL is an http or https address, with no
+                                user or password in it. Redirects are not followed.
+                              maxLength: 2048
+                              pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                              type: string
+                          required:
+                          - name
+                          - type
+                          - url
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - type
+                        - name
+                        x-kubernetes-list-type: map
+                        x-kubernetes-validations:
+                        - message: a post-group hook belongs in a stage's gates
+                          rule: self.all(h, h.type != 'post-group')
+                      targetSize:
+                        description: |-
+                          TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
+                          difference. It is part of the revision, and is refused for a workload that has an autoscaler.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .numBatches
+                      message: must equal the length of rolloutBatches
+                      rule: '!has(self.numBatches) || !has(self.rolloutBatches) ||
+                        self.rolloutBatches.size() in [0, self.numBatches]'
+                    - fieldPath: .rolloutBatches
+                      message: every batch but the last needs replicas, upTo or podList
+                      rule: '!has(self.rolloutBatches) || self.rolloutBatches.size()
+                        == 0 || [self.rolloutBatches.map(b, has(b.replicas) || has(b.upTo)
+                        || has(b.podList))].all(sized, has(self.numBatches) && !(true
+                        in sized) || sized.filter(s, !s).size() == (sized[sized.size()
+                        - 1] ? 0 : 1))'
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .rolloutPlan.targetSize
+                  message: belongs in an entry of releases
+                  rule: '!has(self.rolloutPlan.targetSize)'
+                - fieldPath: .rolloutPlan.rolloutBatches
+                  message: trafficPercent belongs in an entry of releases, with its
+                    traffic
+                  rule: '!has(self.rolloutPlan.rolloutBatches) || !self.rolloutPlan.rolloutBatches.exists(b,
+                    has(b.trafficPercent))'
+              releases:
+                description: |-
+                  Releases name the workloads of the template that move in batches, which needs the agent on each cluster. Any other
+                  Deployment, StatefulSet or DaemonSet is updated whole, and must become healthy. At most 64.
+                items:
+                  description: Release says how one workload moves to a new revision
+                    inside a cluster.
+                  properties:
+                    after:
+                      description: |-
+                        After names Jobs that must complete, and other released workloads that must be through their batches, before a pod
+                        of this one changes. They are in its namespace. At most 16.
+                      items:
+                        description: Predecessor is something that must succeed before
+                          a release starts.
+                        properties:
+                          kind:
+                            description: Kind is Job, or that of a released workload.
+                            enum:
+                            - Job
+                            - Deployment
+                            - StatefulSet
+                            - DaemonSet
+                            - CloneSet
+                            type: string
+                          name:
+                            description: Name of the Job or the workload.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    finalizingPolicy:
+                      description: |-
+                        FinalizingPolicy is when a release or a revert ends. Immediate, the default, is once the workload is handed back.
+                        WaitResume also waits until its own controller has seen that, and it is within its own maxUnavailable.
+                      enum:
+                      - Immediate
+                      - WaitResume
+                      type: string
+                    onFailure:
+                      default: Revert
+                      description: |-
+                        OnFailure is what happens when the release fails. Revert, the default, returns the workload to its stable
+                        revision. Hold leaves the pods as they are, for inspection; changing Hold to Revert then reverts. The other
+                        releases of the rollout in the same cluster do the same as the one that failed.
+                      enum:
+                      - Revert
+                      - Hold
+                      type: string
+                    rollbackInBatches:
+                      description: |-
+                        RollbackInBatches returns to the stable revision in the plan's batches and with their pauses, counted over the pods
+                        that have to go back. It runs no gate. An abort or a deletion goes back at once all the same.
+                      type: boolean
+                    rolloutPlan:
+                      default: {}
+                      description: RolloutPlan gives the batches. It can be changed
+                        during a release, and takes effect at once.
+                      properties:
+                        batchPartition:
+                          description: |-
+                            BatchPartition is the index, from 0, of the last batch that may run. The release waits there, with no deadline,
+                            until it is raised or removed. Lowering it takes no pod back. The default is to run every batch.
+                          format: int32
+                          maximum: 1000000
+                          minimum: 0
+                          type: integer
+                        canaryMetric:
+                          description: CanaryMetric must pass in every batch. At most
+                            16.
+                          items:
+                            description: |-
+                              CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                              next batch starts.
+                            properties:
+                              failAfter:
+                                description: FailAfter is how many breaches in one
+                                  batch fail the release. The default is 2.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              interval:
+                                description: |-
+                                  Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                  1m, the least 1s.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at least 1s, such
+                                    as 30s or 5m
+                                  rule: duration(self) >= duration('1s')
+                              metricsRange:
+                                description: MetricsRange is where a good sample lies.
+                                minProperties: 1
+                                properties:
+                                  max:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Max is a whole number, or any number
+                                      in quotes, such as "0.01".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                  min:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Min is a whole number, or any number
+                                      in quotes, such as "0.995".
+                                    maxLength: 32
+                                    pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                    x-kubernetes-validations:
+                                    - message: is too large for a whole number; put
+                                        it in quotes
+                                      rule: type(self) != int || self >= -2147483648
+                                        && self <= 2147483647
+                                type: object
+                                x-kubernetes-validations:
+                                - message: min must not be above max
+                                  rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                    <= double(self.max)'
+                              name:
+                                description: Name identifies the metric in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              onInconclusive:
+                                description: |-
+                                  OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                  deadline. Breach counts it as one. It never passes.
+                                enum:
+                                - Wait
+                                - Breach
+                                type: string
+                              passAfter:
+                                description: PassAfter is how many good samples pass
+                                  a batch. A breach starts the count again. The default
+                                  is 3.
+                                format: int32
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                              templateRef:
+                                description: TemplateRef names a MetricTemplate in
+                                  the workload's namespace, or for a stage, the FleetRollout's.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              templateVariables:
+                                additionalProperties:
+                                  type: string
+                                description: TemplateVariables are what the query
+                                  names as variables.KEY.
+                                maxProperties: 32
+                                type: object
+                            required:
+                            - metricsRange
+                            - name
+                            - templateRef
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        numBatches:
+                          description: NumBatches divides the pods evenly, with the
+                            larger batches last, unless rolloutBatches gives sizes.
+                            At most 50.
+                          format: int32
+                          maximum: 50
+                          minimum: 1
+                          type: integer
+                        paused:
+                          description: |-
+                            Paused adds no more pods of the new revision, runs no gate, and stops the deadline, which starts afresh on
+                            resuming. It does not stop a revert.
+                          type: boolean
+                        progressDeadline:
+                          default: 10m
+                          description: |-
+                            ProgressDeadline fails the release when no further pod has become ready, or a gate has had no answer that counts,
+                            for this long. Time spent in a pause does not count. The default is 10m, the least 1s.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at least 1s, such as 90s
+                              or 10m
+                            rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                              && duration(self) >= duration('1s')
+                        rolloutBatches:
+                          description: RolloutBatches run in order, and the release
+                            always ends at 100%. The default is one batch. At most
+                            50.
+                          items:
+                            description: RolloutBatch is one step of a release.
+                            properties:
+                              batchRolloutWebhooks:
+                                description: BatchRolloutWebhooks are called for this
+                                  batch alone. At most 8.
+                                items:
+                                  description: |-
+                                    RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                                    progress deadline, so the receiver must be idempotent.
+                                  properties:
+                                    expectedStatus:
+                                      description: ExpectedStatus lists the status
+                                        codes that pass. The default is any from 200
+                                        to 299.
+                                      items:
+                                        format: int32
+                                        maximum: 599
+                                        minimum: 200
+                                        type: integer
+                                      maxItems: 32
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    headersFrom:
+                                      description: |-
+                                        HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                        sent as a header.
+                                      properties:
+                                        name:
+                                          description: Name of the object.
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    metadata:
+                                      additionalProperties:
+                                        type: string
+                                      description: Metadata is passed on in the request's
+                                        body.
+                                      maxProperties: 32
+                                      type: object
+                                    method:
+                                      description: Method is POST, the default, GET
+                                        or PUT.
+                                      enum:
+                                      - POST
+                                      - GET
+                                      - PUT
+                                      type: string
+                                    name:
+                                      description: Name identifies the hook in status.
+                                      maxLength: 63
+                                      minLength: 1
+                                      type: string
+                                    timeout:
+                                      description: Timeout bounds one call. The default
+                                        is 10s, and the most 10m.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration of at most 10m,
+                                          such as 30s
+                                        rule: duration(self) > duration('0s') && duration(self)
+                                          <= duration('10m')
+                                    type:
+                                      description: Type is initialize-rollout, pre-batch-rollout,
+                                        post-batch-rollout or finalize-rollout, or
+                                        in a stage, post-group.
+                                      enum:
+                                      - initialize-rollout
+                                      - pre-batch-rollout
+                                      - post-batch-rollout
+                                      - finalize-rollout
+                                      - post-group
+                                      type: string
+                                    url:
+                                      description: URL is an http or https address,
+                                        with no user or password in it. Redirects
+                                        are not followed.
+                                      maxLength: 2048
+                                      pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                      type: string
+                                  required:
+                                  - name
+                                  - type
+                                  - url
+                                  type: object
+                                maxItems: 8
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - type
+                                - name
+                                x-kubernetes-list-type: map
+                                x-kubernetes-validations:
+                                - message: a batch takes only hooks of the type pre-batch-rollout
+                                    or post-batch-rollout
+                                  rule: self.all(h, h.type in ['pre-batch-rollout',
+                                    'post-batch-rollout'])
+                              canaryMetric:
+                                description: CanaryMetric must pass in this batch,
+                                  or if it has no updated pod, in the first that has.
+                                  At most 8.
+                                items:
+                                  description: |-
+                                    CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                                    next batch starts.
+                                  properties:
+                                    failAfter:
+                                      description: FailAfter is how many breaches
+                                        in one batch fail the release. The default
+                                        is 2.
+                                      format: int32
+                                      maximum: 1000
+                                      minimum: 1
+                                      type: integer
+                                    interval:
+                                      description: |-
+                                        Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                        1m, the least 1s.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration of at least 1s,
+                                          such as 30s or 5m
+                                        rule: duration(self) >= duration('1s')
+                                    metricsRange:
+                                      description: MetricsRange is where a good sample
+                                        lies.
+                                      minProperties: 1
+                                      properties:
+                                        max:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: Max is a whole number, or any
+                                            number in quotes, such as "0.01".
+                                          maxLength: 32
+                                          pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                          x-kubernetes-int-or-string: true
+                                          x-kubernetes-validations:
+                                          - message: is too large for a whole number;
+                                              put it in quotes
+                                            rule: type(self) != int || self >= -2147483648
+                                              && self <= 2147483647
+                                        min:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: Min is a whole number, or any
+                                            number in quotes, such as "0.995".
+                                          maxLength: 32
+                                          pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                          x-kubernetes-int-or-string: true
+                                          x-kubernetes-validations:
+                                          - message: is too large for a whole number;
+                                              put it in quotes
+                                            rule: type(self) != int || self >= -2147483648
+                                              && self <= 2147483647
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: min must not be above max
+                                        rule: '!has(self.min) || !has(self.max) ||
+                                          double(self.min) <= double(self.max)'
+                                    name:
+                                      description: Name identifies the metric in status.
+                                      maxLength: 63
+                                      minLength: 1
+                                      type: string
+                                    onInconclusive:
+                                      description: |-
+                                        OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                        deadline. Breach counts it as one. It never passes.
+                                      enum:
+                                      - Wait
+                                      - Breach
+                                      type: string
+                                    passAfter:
+                                      description: PassAfter is how many good samples
+                                        pass a batch. A breach starts the count again.
+                                        The default is 3.
+                                      format: int32
+                                      maximum: 1000
+                                      minimum: 1
+                                      type: integer
+                                    templateRef:
+                                      description: TemplateRef names a MetricTemplate
+                                        in the workload's namespace, or for a stage,
+                                        the FleetRollout's.
+                                      properties:
+                                        name:
+                                          description: Name of the object.
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    templateVariables:
+                                      additionalProperties:
+                                        type: string
+                                      description: TemplateVariables are what the
+                                        query names as variables.KEY.
+                                      maxProperties: 32
+                                      type: object
+                                  required:
+                                  - metricsRange
+                                  - name
+                                  - templateRef
+                                  type: object
+                                maxItems: 8
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              instanceInterval:
+                                description: |-
+                                  InstanceInterval moves the batch's pods one at a time, at least this many seconds apart. The default is 0, for the
+                                  workload's own pace.
+                                format: int32
+                                maximum: 86400
+                                minimum: 0
+                                type: integer
+                              maxUnavailable:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  MaxUnavailable is how many new pods may be unready when the batch passes: a number, or a percentage of the
+                                  workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
+                                maxLength: 16
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: must be a number from 0 to 1000000, or
+                                    a percentage from 0% to 100%
+                                  rule: 'type(self) == int ? self >= 0 && self <=
+                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                              pause:
+                                description: |-
+                                  Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+                                  A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration such as 90s or 10m
+                                  rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                                    && duration(self) >= duration('0s')
+                              podList:
+                                description: |-
+                                  PodList names the pods that this batch replaces. One that the workload lacks, or that is already updated, is
+                                  skipped and listed in status.skippedPods. At most 100.
+                                items:
+                                  maxLength: 253
+                                  type: string
+                                maxItems: 100
+                                minItems: 1
+                                type: array
+                                x-kubernetes-list-type: set
+                              replicas:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  Replicas is how many pods this batch adds: a number, or a percentage of the workload's size, rounded up. The
+                                  running total is capped at that size. Leave it out of the last batch, which takes all that remain.
+                                maxLength: 16
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: must be a number from 0 to 1000000, or
+                                    a percentage from 0% to 100%
+                                  rule: 'type(self) == int ? self >= 0 && self <=
+                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                              trafficPercent:
+                                description: |-
+                                  TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+                                  ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+                                format: int32
+                                maximum: 100
+                                minimum: 0
+                                type: integer
+                              upTo:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  UpTo is how many pods have the new revision once this batch is done: a number, or a percentage of the workload's
+                                  size, rounded up. If the last batch stops short of that size, one more follows for the rest.
+                                maxLength: 16
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: must be a number from 0 to 1000000, or
+                                    a percentage from 0% to 100%
+                                  rule: 'type(self) == int ? self >= 0 && self <=
+                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                            type: object
+                            x-kubernetes-validations:
+                            - message: takes only one of replicas, upTo and podList
+                              rule: '(has(self.replicas) ? 1 : 0) + (has(self.upTo)
+                                ? 1 : 0) + (has(self.podList) ? 1 : 0) <= 1'
+                          maxItems: 50
+                          type: array
+                          x-kubernetes-list-type: atomic
+                          x-kubernetes-validations:
+                          - message: upTo cannot be mixed with replicas or podList
+                            rule: '!self.exists(b, has(b.upTo)) || !self.exists(b,
+                              has(b.replicas) || has(b.podList))'
+                          - message: upTo is a running total, so it must not fall
+                            rule: self.map(b, has(b.upTo) && type(b.upTo) == int,
+                              int(b.upTo)).isSorted() && self.map(b, has(b.upTo) &&
+                              type(b.upTo) == string, int(b.upTo.replace('%', ''))).isSorted()
+                        rolloutStrategy:
+                          description: |-
+                            RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
+                            removes old pods to make room. The default is IncreaseFirst if the workload has a maxSurge above 0. Only a
+                            Deployment and a CloneSet can surge, and a Deployment's own Recreate overrides both.
+                          enum:
+                          - IncreaseFirst
+                          - DecreaseFirst
+                          type: string
+                        rolloutWebhooks:
+                          description: RolloutWebhooks are called one at a time, in
+                            order, and before a batch's own. At most 16.
+                          items:
+                            description: |-
+                              RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                              progress deadline, so the receiver must be idempotent.
+                            properties:
+                              expectedStatus:
+                                description: ExpectedStatus lists the status codes
+                                  that pass. The default is any from 200 to 299.
+                                items:
+                                  format: int32
+                                  maximum: 599
+                                  minimum: 200
+                                  type: integer
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              headersFrom:
+                                description: |-
+                                  HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                  sent as a header.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              metadata:
+                                additionalProperties:
+                                  type: string
+                                description: Metadata is passed on in the request's
+                                  body.
+                                maxProperties: 32
+                                type: object
+                              method:
+                                description: Method is POST, the default, GET or PUT.
+                                enum:
+                                - POST
+                                - GET
+                                - PUT
+                                type: string
+                              name:
+                                description: Name identifies the hook in status.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              timeout:
+                                description: Timeout bounds one call. The default
+                                  is 10s, and the most 10m.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration of at most 10m, such
+                                    as 30s
+                                  rule: duration(self) > duration('0s') && duration(self)
+                                    <= duration('10m')
+                              type:
+                                description: Type is initialize-rollout, pre-batch-rollout,
+                                  post-batch-rollout or finalize-rollout, or in a
+                                  stage, post-group.
+                                enum:
+                                - initialize-rollout
+                                - pre-batch-rollout
+                                - post-batch-rollout
+                                - finalize-rollout
+                                - post-group
+                                type: string
+                              url:
+                                description: URL is an http or https address, with
+                                  no user or password in it. Redirects are not followed.
+                                maxLength: 2048
+                                pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                type: string
+                            required:
+                            - name
+                            - type
+                            - url
+                            type: object
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - type
+                          - name
+                          x-kubernetes-list-type: map
+                          x-kubernetes-validations:
+                          - message: a post-group hook belongs in a stage's gates
+                            rule: self.all(h, h.type != 'post-group')
+                        targetSize:
+                          description: |-
+                            TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
+                            difference. It is part of the revision, and is refused for a workload that has an autoscaler.
+                          format: int32
+                          maximum: 1000000
+                          minimum: 0
+                          type: integer
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .numBatches
+                        message: must equal the length of rolloutBatches
+                        rule: '!has(self.numBatches) || !has(self.rolloutBatches)
+                          || self.rolloutBatches.size() in [0, self.numBatches]'
+                      - fieldPath: .rolloutBatches
+                        message: every batch but the last needs replicas, upTo or
+                          podList
+                        rule: '!has(self.rolloutBatches) || self.rolloutBatches.size()
+                          == 0 || [self.rolloutBatches.map(b, has(b.replicas) || has(b.upTo)
+                          || has(b.podList))].all(sized, has(self.numBatches) && !(true
+                          in sized) || sized.filter(s, !s).size() == (sized[sized.size()
+                          - 1] ? 0 : 1))'
+                    traffic:
+                      description: Traffic makes an HTTPRoute's weights follow the
+                        batches. It can be changed during a release.
+                      properties:
+                        drainDelay:
+                          description: |-
+                            DrainDelay is how long after the gateway has accepted a change its old weights are taken to be in use. No Ready pod
+                            is removed meanwhile. The default is 5s.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 5s or 1m
+                            rule: duration(self) >= duration('0s')
+                        httpRoute:
+                          description: HTTPRoute is the name of a route in the workload's
+                            namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        rolloutDuration:
+                          description: |-
+                            RolloutDuration is how long the new revision's share takes from 0 to 100%, not counting waits at a batch's cap. It
+                            counts whole seconds. The default is 0, which goes to each cap at once.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 10m
+                            rule: duration(self) >= duration('0s')
+                        service:
+                          description: Service is the name of the Service that selects
+                            the workload's pods.
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        tags:
+                          description: Tags reach one revision whatever the weights,
+                            for as long as the release runs. At most 4.
+                          items:
+                            description: TrafficTag is a name for the latest or the
+                              stable revision.
+                            properties:
+                              name:
+                                description: 'Name is the value of the header Fleetwave-Tag,
+                                  and the end of the name of the tag''s Service: SERVICE-NAME.'
+                                maxLength: 30
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              revision:
+                                default: Latest
+                                description: Revision is Latest, the default, or Stable.
+                                  While that has no Ready pod, the tag follows the
+                                  largest share.
+                                enum:
+                                - Latest
+                                - Stable
+                                type: string
+                              visibility:
+                                default: External
+                                description: Visibility is External, the default,
+                                  for the header and the Service, or ClusterLocal
+                                  for the Service alone.
+                                enum:
+                                - External
+                                - ClusterLocal
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                      required:
+                      - httpRoute
+                      - service
+                      type: object
+                    workloadRef:
+                      description: WorkloadRef names the workload.
+                      properties:
+                        apiVersion:
+                          description: |-
+                            APIVersion of the workload: apps/v1, or for OpenKruise, apps.kruise.io/v1alpha1 with CloneSet and
+                            apps.kruise.io/v1beta1 with StatefulSet.
+                          enum:
+                          - apps/v1
+                          - apps.kruise.io/v1alpha1
+                          - apps.kruise.io/v1beta1
+                          type: string
+                        kind:
+                          description: 'Kind of the workload: Deployment, StatefulSet,
+                            DaemonSet or CloneSet.'
+                          enum:
+                          - Deployment
+                          - StatefulSet
+                          - DaemonSet
+                          - CloneSet
+                          type: string
+                        name:
+                          description: Name of the workload.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the workload. A BatchRelease must
+                            be in the same one.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - namespace
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .kind
+                        message: is not a kind of this apiVersion
+                        rule: 'self.apiVersion == ''apps/v1'' ? self.kind != ''CloneSet''
+                          : self.kind == (self.apiVersion == ''apps.kruise.io/v1alpha1''
+                          ? ''CloneSet'' : ''StatefulSet'')'
+                  required:
+                  - workloadRef
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .rolloutPlan.rolloutStrategy
+                    message: a StatefulSet or DaemonSet cannot surge; use DecreaseFirst
+                    rule: self.workloadRef.kind in ['Deployment', 'CloneSet'] || !has(self.rolloutPlan.rolloutStrategy)
+                      || self.rolloutPlan.rolloutStrategy != 'IncreaseFirst'
+                  - fieldPath: .rolloutPlan.targetSize
+                    message: a DaemonSet's size follows from its nodes
+                    rule: self.workloadRef.kind != 'DaemonSet' || !has(self.rolloutPlan.targetSize)
+                  - fieldPath: .traffic
+                    message: is needed for a batch's trafficPercent
+                    rule: has(self.traffic) || !has(self.rolloutPlan.rolloutBatches)
+                      || !self.rolloutPlan.rolloutBatches.exists(b, has(b.trafficPercent))
+                  - fieldPath: .traffic.tags
+                    message: a tag's Service is named SERVICE-TAG, which must have
+                      at most 63 characters
+                    rule: '!has(self.traffic) || !has(self.traffic.tags) || self.traffic.tags.all(t,
+                      self.traffic.service.size() + t.name.size() < 63)'
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              revisionHistoryLimit:
+                description: |-
+                  RevisionHistoryLimit is how many earlier FleetRevisions are kept. One that a cluster runs or could return to is
+                  kept in any case. The default is 10.
+                format: int32
+                maximum: 1000
+                minimum: 0
+                type: integer
+              targetNamespace:
+                description: TargetNamespace is given to each manifest that needs
+                  a namespace and names none. It is part of the revision.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+            required:
+            - manifestWorkTemplate
+            - placementRefs
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is a summary of the fleet. It names at most 20 clusters,
+              however many there are.
+            properties:
+              actions:
+                description: Actions are what operators have ordered for this attempt.
+                properties:
+                  aborted:
+                    description: Aborted is true for an attempt that was aborted with
+                      no baseline to return to.
+                    type: boolean
+                  expeditedBy:
+                    description: ExpeditedBy is who expedited the attempt.
+                    type: string
+                  paused:
+                    description: Paused is true from a pause until a resume.
+                    type: boolean
+                  skippedClusters:
+                    description: SkippedClusters are neither started nor waited for,
+                      and their failures do not count. At most 1000.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
+              attempt:
+                description: Attempt is the try at that revision. To try again, set
+                  the annotation fleetwave.io/retry to the current ID.
+                properties:
+                  id:
+                    description: ID is random, so that no two attempts are confused
+                      even where their numbers are equal.
+                    maxLength: 40
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  number:
+                    description: Number rises with each attempt of a rollout.
+                    format: int64
+                    maximum: 1000000000000
+                    minimum: 1
+                    type: integer
+                required:
+                - id
+                - number
+                type: object
+              clusters:
+                description: Clusters lists up to 20 that have failed, block a wave,
+                  are in flight or are left out, in that order.
+                items:
+                  description: ClusterDetail says why one cluster needs attention.
+                  properties:
+                    message:
+                      description: Message gives the cause.
+                      type: string
+                    name:
+                      description: Name of the ManagedCluster.
+                      type: string
+                    stage:
+                      description: Stage is the name of its stage.
+                      type: string
+                    state:
+                      description: State is Waiting, Progressing, Soaking, Succeeded,
+                        Failed, Unreachable, Skipped, RolledBack or Untouched.
+                      type: string
+                  required:
+                  - message
+                  - name
+                  - stage
+                  - state
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
+              completed:
+                description: Completed is the last attempt that the fleet completed.
+                  A cluster that joins installs it first.
+                properties:
+                  attempt:
+                    description: Attempt is the try at that revision. To try again,
+                      set the annotation fleetwave.io/retry to the current ID.
+                    properties:
+                      id:
+                        description: ID is random, so that no two attempts are confused
+                          even where their numbers are equal.
+                        maxLength: 40
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      number:
+                        description: Number rises with each attempt of a rollout.
+                        format: int64
+                        maximum: 1000000000000
+                        minimum: 1
+                        type: integer
+                    required:
+                    - id
+                    - number
+                    type: object
+                  revision:
+                    description: Revision is the revision's number.
+                    format: int64
+                    type: integer
+                  revisionName:
+                    description: RevisionName is the name of its FleetRevision.
+                    type: string
+                type: object
+              conditions:
+                description: Conditions are Ready, Reconciling and Stalled, of which
+                  exactly one is True, and Paused.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              failure:
+                description: Failure says why the attempt halted. In a rollback, it
+                  is that of the attempt which is taken back.
+                type: string
+              finishedDispatches:
+                description: |-
+                  FinishedDispatches is the hub's record of which clusters have finished, as ranges of the dispatch numbers on their
+                  ManifestWorks, such as "1-40,42". It keeps a finished cluster finished if its health later dips.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes, or -1 before the hub has seen the rollout.
+                format: int64
+                type: integer
+              outcome:
+                description: Outcome is empty while the attempt runs, and then Completed,
+                  Halted or RolledBack.
+                type: string
+              removalConfirmedTime:
+                description: RemovalConfirmedTime lets the clusters that had left
+                  by then be removed, however many they are.
+                format: date-time
+                type: string
+              revision:
+                description: Revision is the revision's number.
+                format: int64
+                type: integer
+              revisionName:
+                description: RevisionName is the name of its FleetRevision.
+                type: string
+              rollback:
+                description: |-
+                  Rollback is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
+                  undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
+                type: string
+              specRevisionName:
+                description: SpecRevisionName is the spec's revision, as last acted
+                  on. After an undo it differs from revisionName.
+                type: string
+              stages:
+                description: Stages has an entry for each of spec.placementRefs.
+                items:
+                  description: StageStatus is where one stage stands.
+                  properties:
+                    approvedBy:
+                      description: ApprovedBy is who gave the last approval that the
+                        stage used in this attempt.
+                      type: string
+                    clusterStates:
+                      description: |-
+                        ClusterStates has a letter for each cluster that the stage takes from its decisions, in the order of their names. A
+                        number after a letter repeats it, as in "S40FW2". They are Waiting, Progressing, soaKing, Succeeded, Failed,
+                        Unreachable, X for skipped, Rolled back and uNtouched.
+                      type: string
+                    gateFailure:
+                      description: GateFailure names the gate that failed the attempt,
+                        and says why.
+                      type: string
+                    gates:
+                      description: Gates has the results for the group that is being
+                        judged.
+                      items:
+                        description: GateStatus is a gate's result, and what is needed
+                          to go on with it after a restart.
+                        properties:
+                          breaches:
+                            description: Breaches counts the samples outside the range.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          calls:
+                            description: Calls is how many outcomes there have been.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          errors:
+                            description: Errors counts the calls and queries that
+                              failed.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          good:
+                            description: Good counts the good outcomes since the last
+                              breach.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          key:
+                            description: Key identifies the gate's settings and its
+                              place in the release. A gate that is edited starts afresh.
+                            type: string
+                          lastOutcome:
+                            description: LastOutcome is Good, Breach, NoData or Error.
+                              It is empty before the first.
+                            maxLength: 63
+                            type: string
+                          message:
+                            description: Message explains the last outcome.
+                            maxLength: 512
+                            type: string
+                          name:
+                            description: Name of the hook or metric.
+                            maxLength: 63
+                            type: string
+                          nextCallTime:
+                            description: NextCallTime is when the next call or sample
+                              is due.
+                            format: date-time
+                            type: string
+                          noData:
+                            description: NoData counts the samples with no value.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          type:
+                            description: Type is a hook's type, metric, or preflight
+                              for the check that all gates can be run.
+                            maxLength: 63
+                            type: string
+                          values:
+                            description: Values are a metric's last five, oldest first.
+                            items:
+                              maxLength: 32
+                              type: string
+                            maxItems: 5
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          waitingSince:
+                            description: WaitingSince is when the gate began to wait
+                              for an answer. The progress deadline counts from then.
+                            format: date-time
+                            type: string
+                        required:
+                        - key
+                        - type
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    name:
+                      description: Name of the stage's Placement.
+                      type: string
+                    passedDispatches:
+                      description: |-
+                        PassedDispatches is the hub's record of which clusters have passed the gates, in the form of finishedDispatches.
+                        Groups would not do, since OCM renumbers them.
+                      type: string
+                    summary:
+                      description: Summary counts the stage's clusters.
+                      properties:
+                        failed:
+                          description: Failed clusters reported a failure or passed
+                            progressDeadline.
+                          format: int32
+                          type: integer
+                        progressing:
+                          description: Progressing clusters have been sent it, and
+                            are not yet healthy.
+                          format: int32
+                          type: integer
+                        rolledBack:
+                          description: RolledBack clusters are back on their baselines.
+                          format: int32
+                          type: integer
+                        skipped:
+                          description: Skipped clusters left the Placement before
+                            their turn, or an operator skipped them.
+                          format: int32
+                          type: integer
+                        soaking:
+                          description: Soaking clusters are healthy, and within minSuccessTime.
+                          format: int32
+                          type: integer
+                        succeeded:
+                          description: Succeeded clusters have finished.
+                          format: int32
+                          type: integer
+                        total:
+                          description: Total is the sum of the others.
+                          format: int32
+                          type: integer
+                        unreachable:
+                          description: Unreachable clusters have not been sent the
+                            attempt, and catch up when they return.
+                          format: int32
+                          type: integer
+                        untouched:
+                          description: Untouched clusters have no part in a rollback.
+                          format: int32
+                          type: integer
+                        waiting:
+                          description: Waiting clusters have not been sent the attempt.
+                          format: int32
+                          type: integer
+                      required:
+                      - failed
+                      - progressing
+                      - skipped
+                      - soaking
+                      - succeeded
+                      - total
+                      - unreachable
+                      - waiting
+                      type: object
+                    waitsFor:
+                      description: WaitsFor says why the stage starts no cluster,
+                        or that it was passed over as empty.
+                      type: string
+                    wave:
+                      description: Wave describes the open wave. It is empty when
+                        the stage has none.
+                      type: string
+                  required:
+                  - name
+                  - summary
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              suggestedActions:
+                description: SuggestedActions are those that would move the rollout
+                  on now.
+                items:
+                  description: OperatorAction is a command of the CLI. Each but approve
+                    is also an annotation of the same name.
+                  properties:
+                    argument:
+                      description: Argument is the stage to approve, the cluster to
+                        skip, or the number of clusters to remove.
+                      type: string
+                    attempt:
+                      description: Attempt is the ID that it has to name.
+                      type: string
+                    group:
+                      description: Group is the index of the decision group to approve.
+                      format: int32
+                      type: integer
+                    name:
+                      description: Name is approve, resume, retry, abort, skip or
+                        confirm-removal.
+                      type: string
+                  required:
+                  - attempt
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              summary:
+                description: Summary counts the clusters of all stages by their state
+                  in the current attempt.
+                properties:
+                  failed:
+                    description: Failed clusters reported a failure or passed progressDeadline.
+                    format: int32
+                    type: integer
+                  progressing:
+                    description: Progressing clusters have been sent it, and are not
+                      yet healthy.
+                    format: int32
+                    type: integer
+                  rolledBack:
+                    description: RolledBack clusters are back on their baselines.
+                    format: int32
+                    type: integer
+                  skipped:
+                    description: Skipped clusters left the Placement before their
+                      turn, or an operator skipped them.
+                    format: int32
+                    type: integer
+                  soaking:
+                    description: Soaking clusters are healthy, and within minSuccessTime.
+                    format: int32
+                    type: integer
+                  succeeded:
+                    description: Succeeded clusters have finished.
+                    format: int32
+                    type: integer
+                  total:
+                    description: Total is the sum of the others.
+                    format: int32
+                    type: integer
+                  unreachable:
+                    description: Unreachable clusters have not been sent the attempt,
+                      and catch up when they return.
+                    format: int32
+                    type: integer
+                  untouched:
+                    description: Untouched clusters have no part in a rollback.
+                    format: int32
+                    type: integer
+                  waiting:
+                    description: Waiting clusters have not been sent the attempt.
+                    format: int32
+                    type: integer
+                required:
+                - failed
+                - progressing
+                - skipped
+                - soaking
+                - succeeded
+                - total
+                - unreachable
+                - waiting
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name must have at most 63 characters
+          rule: self.metadata.name.size() <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}

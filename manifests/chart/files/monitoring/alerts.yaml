@@ -1,0 +1,38 @@
+groups:
+- name: fleetwave
+  rules:
+  - alert: FleetwaveRolloutStalled
+    expr: max by (rollout_namespace, rollout, reason) (fleetwave_rollout_state{condition="Stalled", reason!~"RollbackStuck|HubRestored"})
+    for: 1m
+    labels: {severity: warning}
+    annotations:
+      summary: "Rollout {{ $labels.rollout }} has stopped: {{ $labels.reason }}"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  - alert: FleetwaveRolloutCannotRecover
+    expr: max by (rollout_namespace, rollout, reason) (fleetwave_rollout_state{reason=~"RollbackStuck|HubRestored"})
+    for: 1m
+    labels: {severity: critical}
+    annotations:
+      summary: "Clusters of rollout {{ $labels.rollout }} may stay on a bad revision: {{ $labels.reason }}"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  - alert: FleetwaveRolloutBlocked
+    expr: max by (rollout_namespace, rollout) (fleetwave_rollout_state{reason=~"Blocked|MembershipUncertain|NoClusters"})
+    for: 30m
+    labels: {severity: warning}
+    annotations:
+      summary: "Rollout {{ $labels.rollout }} has been blocked for 30 minutes"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  - alert: FleetwaveHubDown
+    expr: absent(leader_election_master_status{name="fleetwave-hub"} == 1)
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: No fleetwave-hub leads, so no wave starts and no fleet rolls back
+      description: Look at the pods of the Deployment fleetwave-hub.
+  - alert: FleetwaveHubErrors
+    expr: sum(rate(controller_runtime_reconcile_errors_total{controller=~"fleetrollout|fleetwave-addon"}[5m])) > 0.05
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: fleetwave-hub keeps failing to read or write
+      description: Look at the log of the Deployment fleetwave-hub.

@@ -1,0 +1,128 @@
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-hub
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
+  - addon.open-cluster-management.io
+  resourceNames:
+  - fleetwave
+  resources:
+  - managedclusteraddons
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - cluster.open-cluster-management.io
+  resources:
+  - managedclusters
+  - managedclustersetbindings
+  - managedclustersets
+  - placementdecisions
+  - placements
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - clusterrolloutstatuses
+  verbs:
+  - delete
+  - get
+  - list
+  - watch
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - fleetrevisions
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - watch
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - fleetrevisions/status
+  - fleetrollouts/status
+  verbs:
+  - patch
+  - update
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - fleetrollouts
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - fleetrollouts/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - metrictemplates
+  verbs:
+  - get
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - rolloutapprovals
+  verbs:
+  - delete
+  - list
+  - watch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - fleetwave-reporter
+  resources:
+  - clusterroles
+  verbs:
+  - bind
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - fleetwave-reporter
+  resources:
+  - rolebindings
+  verbs:
+  - create
+  - delete
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - work.open-cluster-management.io
+  resources:
+  - manifestworks
+  verbs:
+  - create
+  - delete
+  - execute-as
+  - get
+  - list
+  - patch
+  - watch

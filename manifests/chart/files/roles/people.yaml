@@ -1,0 +1,38 @@
+# Bind these three in a team's namespace. Whoever can read a FleetRollout can read the Secrets in it, so none is part of
+# Kubernetes' own view role.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-viewer
+rules:
+- {apiGroups: [fleetwave.io], resources: [fleetrollouts, fleetrevisions, rolloutapprovals, metrictemplates], verbs: [get, list, watch]}
+- {apiGroups: [cluster.open-cluster-management.io], resources: [placements, placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-approver
+rules:
+- {apiGroups: [fleetwave.io], resources: [rolloutapprovals], verbs: [create]}
+- {apiGroups: [fleetwave.io], resources: [fleetrollouts, fleetrevisions, rolloutapprovals, metrictemplates], verbs: [get, list, watch]}
+- {apiGroups: [cluster.open-cluster-management.io], resources: [placements, placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-author
+rules:
+- {apiGroups: [fleetwave.io], resources: [fleetrollouts, metrictemplates], verbs: [get, list, watch, create, update, patch, delete]}
+- {apiGroups: [fleetwave.io], resources: [fleetrevisions, rolloutapprovals], verbs: [get, list, watch]}
+- {apiGroups: [cluster.open-cluster-management.io], resources: [placements], verbs: [get, list, watch, create, update, patch, delete]}
+- {apiGroups: [cluster.open-cluster-management.io], resources: [placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
+---
+# Bind this one cluster-wide, beside any of those. It shows what each cluster reports, and gives no manifest.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-cluster-viewer
+rules:
+- {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses], verbs: [get, list, watch]}
+- {apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersets], verbs: [get, list, watch]}
+- {apiGroups: [addon.open-cluster-management.io], resources: [managedclusteraddons], resourceNames: [fleetwave], verbs: [get, list, watch]}

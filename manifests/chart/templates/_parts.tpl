@@ -1,0 +1,108 @@
+{{/* CRDs by their plural names, each with one more annotation. They are templates, so that an upgrade updates them. */}}
+{{- define "fleetwave.crds" -}}
+{{- range .plurals }}
+{{- $crd := $.root.Files.Get (printf "files/crds/fleetwave.io_%s.yaml" .) | fromYaml }}
+{{- $_ := merge $crd.metadata.annotations $.keep }}
+---
+{{ toYaml $crd }}
+{{- end }}
+{{- end }}
+
+{{/* A service account that is bound to the ClusterRole of its name, and may hold a Lease. */}}
+{{- define "fleetwave.account" -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: {{ .name }}, namespace: {{ .namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: {{ .name }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ .name }}}
+subjects:
+- {kind: ServiceAccount, name: {{ .name }}, namespace: {{ .namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: {{ .name }}, namespace: {{ .namespace | quote }}}
+rules:
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: {{ .name }}, namespace: {{ .namespace | quote }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .name }}}
+subjects:
+- {kind: ServiceAccount, name: {{ .name }}, namespace: {{ .namespace | quote }}}
+{{- end }}
+
+{{/*
+A pod of the hub or the agent, at the restricted Pod Security level. It ends inside its one container, so that the
+caller can go on with that.
+*/}}
+{{- define "fleetwave.pod" -}}
+{{- $values := index .root.Values .side }}
+{{- $image := .root.Values.image -}}
+serviceAccountName: {{ .account | default (print "fleetwave-" .side) }}
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+{{- with $image.pullSecrets }}
+imagePullSecrets:
+{{- range . }}
+- name: {{ quote . }}
+{{- end }}
+{{- end }}
+nodeSelector: {{ merge (dict) $values.nodeSelector (dict "kubernetes.io/os" "linux") | toJson }}
+tolerations: {{ toJson $values.tolerations }}
+containers:
+- name: {{ .side }}
+  image: {{ printf "%s/fleetwave-%s:%s" (trimSuffix "/" $image.registry) .side ($image.tag | default .root.Chart.AppVersion) | trimPrefix "/" | quote }}
+  imagePullPolicy: {{ $image.pullPolicy }}
+  securityContext:
+    allowPrivilegeEscalation: false
+    readOnlyRootFilesystem: true
+    capabilities: {drop: [ALL]}
+  resources: {{ toJson $values.resources }}
+  args:
+  {{- with $values.allowGateHosts }}
+  - {{ print "--allow-gate-hosts=" (join "," .) | quote }}
+  {{- end }}
+  {{- range concat .args $values.extraArgs }}
+  - {{ quote . }}
+  {{- end }}
+{{- end }}
+
+{{/* The Deployment of the hub or the agent. */}}
+{{- define "fleetwave.deployment" -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: fleetwave-{{ .side }}, namespace: {{ .namespace | quote }}}
+spec:
+  replicas: {{ .replicas }}
+  selector:
+    matchLabels: {app.kubernetes.io/name: fleetwave-{{ .side }}}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: fleetwave-{{ .side }}}
+    spec:
+      {{- include "fleetwave.pod" (dict "root" .root "side" .side "args" (prepend .args "--metrics-bind-address=:8080")) | nindent 6 }}
+        ports:
+        - {name: metrics, containerPort: 8080}
+        - {name: health, containerPort: 8081}
+        livenessProbe:
+          httpGet: {path: /healthz, port: health}
+          timeoutSeconds: 5
+        readinessProbe:
+          httpGet: {path: /readyz, port: health}
+      topologySpreadConstraints:
+      - maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels: {app.kubernetes.io/name: fleetwave-{{ .side }}}
+{{- end }}
+
+{{- define "fleetwave.beforeDelete" -}}
+{helm.sh/hook: pre-delete, helm.sh/hook-delete-policy: "before-hook-creation,hook-succeeded"}
+{{- end }}

@@ -1,0 +1,3 @@
+{{- if ne .Values.mode "hub" }}
+{{ include "fleetwave.agent" . }}
+{{- end }}

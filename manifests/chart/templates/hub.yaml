@@ -1,0 +1,22 @@
+{{- if eq .Values.mode "hub" }}
+{{- $plurals := list "fleetrollouts" "fleetrevisions" "rolloutapprovals" "clusterrolloutstatuses" "metrictemplates" }}
+{{ include "fleetwave.crds" (dict "root" . "keep" (dict "helm.sh/resource-policy" "keep") "plurals" $plurals) }}
+{{- range list "roles/hub" "roles/reporter" "roles/people" "policies/approver" "policies/rollout-author" "policies/template-author" }}
+---
+{{ $.Files.Get (printf "files/%s.yaml" .) | trimPrefix "---\n" }}
+{{- end }}
+---
+{{ include "fleetwave.account" (dict "name" "fleetwave-hub" "namespace" .Release.Namespace) }}
+---
+{{- $args := list (print "--removal-grace-period=" .Values.hub.removalGracePeriod) }}
+{{ include "fleetwave.deployment" (dict "root" . "side" "hub" "namespace" .Release.Namespace "replicas" .Values.hub.replicas "args" $args) }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: fleetwave-hub, namespace: {{ quote .Release.Namespace }}}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {app.kubernetes.io/name: fleetwave-hub}
+{{- end }}

@@ -1,0 +1,50 @@
+# What to install:
+#   hub    the hub controller and the add-on, on an OCM hub
+#   agent  the agent alone, on a cluster with no hub
+#   addon  only for `helm template`: the agent's manifests, as `clusteradm addon create` takes them
+mode: hub
+
+image:
+  # Where you pushed fleetwave-hub and fleetwave-agent, such as registry.example.com/platform.
+  registry: ""
+  # The default is the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets, which must exist in each namespace where a pod runs.
+  pullSecrets: []
+
+addon:
+  # Set it to false to make the add-on yourself, with `clusteradm addon create`.
+  create: true
+  # The ClusterManagementAddOn's. With Manual, `clusteradm addon enable` chooses the clusters.
+  installStrategy:
+    type: Manual
+
+hub:
+  replicas: 2
+  # How long a cluster that left its Placement keeps its ManifestWork.
+  removalGracePeriod: 10m
+  # The hosts that fleet gates may reach. With none, any but loopback.
+  allowGateHosts: []
+  extraArgs: []
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+  nodeSelector: {}
+  tolerations: []
+
+agent:
+  # The hosts that a release's gates may reach. With none, any but loopback.
+  allowGateHosts: []
+  extraArgs: []
+  resources:
+    requests: {cpu: 20m, memory: 64Mi}
+  nodeSelector: {}
+  tolerations: []
+
+monitoring:
+  # A PodMonitor and a PrometheusRule, which need the Prometheus Operator.
+  prometheus: false
+  # A ConfigMap that Grafana's dashboard sidecar picks up.
+  grafana: false
+  # For all three.
+  labels: {}
