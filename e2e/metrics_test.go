@@ -24,7 +24,7 @@ const erring = "erring"
 // startPrometheus scrapes one exporter, which counts requests for each pod of a workload.
 func startPrometheus(of site) (address string, stop func()) {
 	GinkgoHelper()
-	path, err := program.Find(ctx, "prometheus", "2.34.0")
+	path, err := program.Find(ctx, "prometheus", "prometheus", "2.34.0")
 	if err != nil {
 		lacking(GinkgoT(), err)
 	}

@@ -61,7 +61,7 @@ type traefik struct{ door *http.Client }
 
 func startTraefik(s site) traefik {
 	GinkgoHelper()
-	path, err := program.Find(ctx, "traefik", "3.7.1")
+	path, err := program.Find(ctx, "traefik", "traefik", "3.7.1")
 	if err != nil {
 		lacking(GinkgoT(), err)
 	}

@@ -1,4 +1,4 @@
-// Package program finds, and runs, the servers that some specs need beside the sandbox.
+// Package program finds, and runs, the programs that some specs need beside the sandbox.
 package program
 
 import (
@@ -14,9 +14,8 @@ import (
 	"syscall"
 )
 
-// Find returns the path of a program: from PATH, or else from the conda-forge package of its name, which it installs
-// in the user's cache.
-func Find(ctx context.Context, name, version string) (string, error) {
+// Find returns the path of a program: from PATH, or else from a conda-forge package, which it installs in the user's cache.
+func Find(ctx context.Context, name, pkg, version string) (string, error) {
 	if path, err := exec.LookPath(name); err == nil {
 		return path, nil
 	}
@@ -29,7 +28,7 @@ func Find(ctx context.Context, name, version string) (string, error) {
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	install := exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", name+"="+version)
+	install := exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", pkg+"="+version)
 	if output, err := install.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("put %s or micromamba on PATH: %w: %s", name, err, output)
 	}

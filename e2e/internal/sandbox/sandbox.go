@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/clientcmd"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -50,7 +51,7 @@ func (f *Fleet) Up(ctx context.Context, clusters int, flags ...string) error {
 
 // Run gives the sandbox a command, such as "cut" with "cluster1".
 func (f *Fleet) Run(ctx context.Context, command string, args ...string) error {
-	_, err := output(exec.CommandContext(ctx, f.Program, append([]string{command, "--dir", f.Dir}, args...)...))
+	_, err := Output(exec.CommandContext(ctx, f.Program, append([]string{command, "--dir", f.Dir}, args...)...))
 	return err
 }
 
@@ -59,10 +60,11 @@ func (f *Fleet) Kubectl(ctx context.Context, cluster, stdin string, args ...stri
 	cmd := exec.CommandContext(ctx, filepath.Join(f.Dir, "bin", "kubectl"),
 		append([]string{"--kubeconfig", f.Kubeconfig(cluster), "--cache-dir", filepath.Join(f.Dir, "kubectl-cache")}, args...)...)
 	cmd.Stdin = strings.NewReader(stdin)
-	return output(cmd)
+	return Output(cmd)
 }
 
-func output(cmd *exec.Cmd) (string, error) {
+// Output runs a command. An error includes what it printed.
+func Output(cmd *exec.Cmd) (string, error) {
 	printed, err := cmd.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w: %s", cmd, err, printed)
@@ -73,6 +75,22 @@ func output(cmd *exec.Cmd) (string, error) {
 // Kubeconfig returns the path of an admin's, for "hub" or a cluster.
 func (f *Fleet) Kubeconfig(cluster string) string { return filepath.Join(f.Dir, cluster+".kubeconfig") }
 
+// KubeconfigAs writes one with which the admin acts as a service account, and returns its path.
+func (f *Fleet) KubeconfigAs(cluster, namespace, account string) (string, error) {
+	config, err := clientcmd.LoadFromFile(f.Kubeconfig(cluster))
+	if err != nil {
+		return "", err
+	}
+	config.AuthInfos[cluster].Impersonate = "system:serviceaccount:" + namespace + ":" + account
+	path := filepath.Join(f.Dir, cluster+"-as-"+account+".kubeconfig")
+	return path, clientcmd.WriteToFile(*config, path)
+}
+
+// Beside returns a command of one of the other programs that `make build` writes.
+func (f *Fleet) Beside(ctx context.Context, program string, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, filepath.Join(filepath.Dir(f.Program), program), args...)
+}
+
 func (f *Fleet) connect(cluster string) (client.WithWatch, error) {
 	config, err := clientcmd.BuildConfigFromFlags("", f.Kubeconfig(cluster))
 	if err != nil {
@@ -82,7 +100,7 @@ func (f *Fleet) connect(cluster string) (client.WithWatch, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), workv1.Install(scheme),
 		clusterv1.Install(scheme), clusterv1beta1.Install(scheme), kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme),
-		gatewayv1.Install(scheme), workv1alpha1.Install(scheme)); err != nil {
+		gatewayv1.Install(scheme), workv1alpha1.Install(scheme), addonv1alpha1.Install(scheme)); err != nil {
 		return nil, err
 	}
 	return client.NewWithWatch(config, client.Options{Scheme: scheme})

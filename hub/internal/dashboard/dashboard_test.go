@@ -36,7 +36,7 @@ type page struct {
 }
 
 func open(t *testing.T, hub client.Reader) *page {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(fixture.Program(t, "chromium")), chromedp.WindowSize(1400, 700), chromedp.DisableGPU,
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(fixture.Program(t, "chromium")), chromedp.WindowSize(1400, 560), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
@@ -99,8 +99,8 @@ func TestAThousandClustersFitOnePage(t *testing.T) {
 	}
 	p.click("c0334")
 	p.Eventually(p.text("#clusters")).Should(MatchRegexp(`(?s)c0334.*failed.*breach.*0.004 → 0.09 → 0.12`))
-	p.Expect(chromedp.Do(p.ctx, chromedp.EmulateViewport(1400, 700))).To(Succeed())
-	p.Expect(evaluate[int](p, "document.querySelector('.group:last-child').getBoundingClientRect().bottom | 0")()).To(BeNumerically("<", 700))
+	p.Expect(chromedp.Do(p.ctx, chromedp.EmulateViewport(1400, 560))).To(Succeed())
+	p.Expect(evaluate[int](p, "document.querySelector('.group:last-child').getBoundingClientRect().bottom | 0")()).To(BeNumerically("<", 560))
 	if *screenshot != "" {
 		picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 		p.Expect(err).NotTo(HaveOccurred())

@@ -67,7 +67,7 @@ export function stages(all, base, chosen) {
       h("div", "quiet", group.name ?? `group ${group.index}`), h("div", "map", group.clusters.map(cell))))));
 }
 
-function release(r) {
+function release(r, said) {
   const tone = r.phase === "Failed" ? "Failed" : "Progressing";
   const batchTone = (i) => (r.phase === "Succeeded" || i < r.currentBatch ? "Succeeded" : i === r.currentBatch ? tone : "Waiting");
   const shares = (r.traffic ?? []).filter((share) => !share.tag);
@@ -81,7 +81,7 @@ function release(r) {
     shares.length > 0 && measure(`${shares.find((share) => share.role === "Latest")?.percent ?? 0}% of traffic`,
       bar(shares.toReversed().map((share) => [share.role === "Latest" ? tone : "Waiting", share.percent]))),
     (r.traffic ?? []).filter((share) => share.tag).map((share) => h("div", "quiet", `tag ${share.tag}: ${share.percent}% to ${share.role ?? share.name}`)),
-    gates(r.gates), h("div", "quiet", r.message));
+    gates(r.gates), !said.endsWith(r.message) && h("div", "quiet", r.message));
 }
 
 export function clusters(all, base, chosen) {
@@ -89,5 +89,5 @@ export function clusters(all, base, chosen) {
   return [title, ...all.map((c) => h("section", "card",
     h("div", "row", link(`${base}/${c.name}`, "", h("b", "", c.name)), h("span", `badge ${c.state}`, words(c.state)), h("span", "quiet", c.stage)),
     c.message && h("p", "", c.message), c.unreadable && h("p", "quiet", c.unreadable),
-    chosen && (c.releases ?? []).map(release)))];
+    chosen && (c.releases ?? []).map((r) => release(r, c.message))))];
 }
