@@ -35,7 +35,7 @@ kind: Job
 metadata:
   name: fleetwave-agent-uninstall
   namespace: {{ quote $namespace }}
-  annotations: {{ ternary (include "fleetwave.beforeDelete" .) `{addon.open-cluster-management.io/addon-pre-delete: ""}` $alone }}
+  annotations: {{ ternary (include "fleetwave.beforeDelete" 0) `{addon.open-cluster-management.io/addon-pre-delete: ""}` $alone }}
 spec:
   backoffLimit: 1000
   template:

@@ -103,6 +103,7 @@ spec:
           matchLabels: {app.kubernetes.io/name: fleetwave-{{ .side }}}
 {{- end }}
 
+{{- /* It takes a weight. Helm creates hooks by weight, then by name, and waits for a Job before it goes on. */}}
 {{- define "fleetwave.beforeDelete" -}}
-{helm.sh/hook: pre-delete, helm.sh/hook-delete-policy: "before-hook-creation,hook-succeeded"}
+{helm.sh/hook: pre-delete, helm.sh/hook-weight: "{{ . }}", helm.sh/hook-delete-policy: "before-hook-creation,hook-succeeded"}
 {{- end }}

@@ -6,13 +6,13 @@ kind: ServiceAccount
 metadata:
   name: fleetwave-uninstall
   namespace: {{ $namespace }}
-  annotations: {{ include "fleetwave.beforeDelete" . }}
+  annotations: {{ include "fleetwave.beforeDelete" 0 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: fleetwave-uninstall
-  annotations: {{ include "fleetwave.beforeDelete" . }}
+  annotations: {{ include "fleetwave.beforeDelete" 0 }}
 rules:
 - {apiGroups: [addon.open-cluster-management.io], resources: [clustermanagementaddons], resourceNames: [fleetwave], verbs: [patch]}
 - {apiGroups: [addon.open-cluster-management.io], resources: [managedclusteraddons], resourceNames: [fleetwave], verbs: [list, delete]}
@@ -25,7 +25,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: fleetwave-uninstall
-  annotations: {{ include "fleetwave.beforeDelete" . }}
+  annotations: {{ include "fleetwave.beforeDelete" 0 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetwave-uninstall}
 subjects:
 - {kind: ServiceAccount, name: fleetwave-uninstall, namespace: {{ $namespace }}}
@@ -35,7 +35,7 @@ kind: Job
 metadata:
   name: fleetwave-hub-uninstall
   namespace: {{ $namespace }}
-  annotations: {{ include "fleetwave.beforeDelete" . }}
+  annotations: {{ include "fleetwave.beforeDelete" 1 }}
 spec:
   template:
     spec:
