@@ -55,8 +55,8 @@ type FleetRolloutStatus struct {
 	// +listType=atomic
 	// +optional
 	Clusters []ClusterDetail `json:"clusters,omitempty"`
-	// FinishedDispatches is the hub's record of which clusters have finished, as ranges of the dispatch numbers on their
-	// ManifestWorks, such as "1-40,42". It keeps a finished cluster finished if its health later dips.
+	// FinishedDispatches is the hub's record of which clusters have finished, as runs of the dispatch numbers on their
+	// ManifestWorks: "+40-+3" is 1 to 40, and 42 to 44. It keeps a finished cluster finished if its health later dips.
 	// +optional
 	FinishedDispatches string `json:"finishedDispatches,omitempty"`
 }

@@ -11,20 +11,14 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
-	"github.com/fleetwave/fleetwave/hub/internal/revision"
 )
 
-// ensureAttempt checks the spec, starts an attempt if one is due, and returns the facts as they then stand.
+// ensureAttempt starts an attempt if one is due, and returns the facts as they then stand.
 func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation) (fleet.Facts, error) {
-	if wanted := r.parse(rollout, func() (*v1alpha1.FleetRevision, error) { return revision.Of(rollout) }); wanted.err == nil {
-		seen.wanted = wanted
-	} else if seen.invalid == nil {
-		seen.invalid = wanted.err
-	}
 	facts := r.facts(rollout, seen)
 	start := fleet.Next(facts)
 	if start != nil && start.Rollback == "" {
-		err := r.checkRenders(rollout, seen, start.Revision)
+		err := checkRenders(rollout, seen, start.Revision)
 		if _, invalid := errors.AsType[invalidSpec](err); invalid {
 			seen.invalid = err
 			facts = r.facts(rollout, seen)
@@ -56,8 +50,8 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 }
 
 // checkRenders renders a revision for every cluster, so that one which fails for the last does not reach the first.
-func (r *Reconciler) checkRenders(rollout *v1alpha1.FleetRollout, seen *observation, name string) error {
-	parsed, composer := r.stored(seen, name), r.newComposer(rollout, seen)
+func checkRenders(rollout *v1alpha1.FleetRollout, seen *observation, name string) error {
+	parsed, composer := seen.stored(name), newComposer(rollout, seen)
 	// The longest number and ID stand in for the attempt's.
 	order := fleet.Order{Start: true, Refresh: true, Record: fleet.Record{Attempt: v1alpha1.Attempt{Number: implausibleAttempt, ID: rand.String(10)}}}
 	order.Record.Revision = name

@@ -19,14 +19,13 @@ type composed struct {
 	releases int
 }
 
-// composer renders works for one reconcile. Most clusters share their inputs, so each distinct one is rendered once.
+// composer renders works for one pass. Most clusters share their inputs, so each distinct one is rendered once.
 type composer struct {
-	reconciler *Reconciler
-	rollout    *v1alpha1.FleetRollout
-	seen       *observation
-	contents   map[fleet.Variant]*render.Content
-	copies     map[[2]fleet.Variant]string
-	known      map[composeKey]composed
+	rollout  *v1alpha1.FleetRollout
+	seen     *observation
+	contents map[fleet.Variant]*render.Content
+	copies   map[[2]fleet.Variant]string
+	known    map[composeKey]composed
 }
 
 type composeKey struct {
@@ -39,9 +38,9 @@ type composeKey struct {
 	handingBack, shared, previous, editedIn, mapping string
 }
 
-func (r *Reconciler) newComposer(rollout *v1alpha1.FleetRollout, seen *observation) *composer {
+func newComposer(rollout *v1alpha1.FleetRollout, seen *observation) *composer {
 	return &composer{
-		reconciler: r, rollout: rollout, seen: seen,
+		rollout: rollout, seen: seen,
 		contents: map[fleet.Variant]*render.Content{}, copies: map[[2]fleet.Variant]string{}, known: map[composeKey]composed{},
 	}
 }
@@ -49,7 +48,7 @@ func (r *Reconciler) newComposer(rollout *v1alpha1.FleetRollout, seen *observati
 // patched returns a variant with its overrides applied, or nil if its revision is gone. Its inputs were checked before
 // it was first sent.
 func (c *composer) patched(v fleet.Variant) *render.Content {
-	if parsed := c.reconciler.stored(c.seen, v.Revision); parsed != nil {
+	if parsed := c.seen.stored(v.Revision); parsed != nil {
 		if content, err := parsed.content.With(v.Inputs); err == nil {
 			return content
 		}

@@ -17,52 +17,82 @@ import (
 
 const (
 	parallelWrites = 8
+	// writesPerPass is roughly when a pass ends, so that other rollouts get a turn and news of a failure is read.
+	writesPerPass = 500
 	// sharedInterval is how often a cluster is checked for the end of a work that shares data with ours.
 	sharedInterval = 5 * time.Minute
 )
 
 type write func(context.Context) error
 
-// carryOut brings the works into line with the orders. A failure frees a slot, so it is stored before anything starts.
-func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, orders []fleet.Order) error {
-	composer := r.newComposer(rollout, seen)
-	if err := r.noteShared(ctx, composer, orders); err != nil {
-		return err
+// demand is all that decides a work's spec, besides the work itself, while its record stays as it is.
+type demand struct {
+	rollout                                   parsedKey
+	revisions                                 int
+	stable, baseline                          fleet.Variant
+	soak                                      time.Duration
+	refresh, paused, expedited, prune, remove bool
+}
+
+// carryOut brings the works into line with the orders, and reports whether it got to all of them. A failure frees a slot,
+// so it is stored before anything starts.
+func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, orders []fleet.Order) (done bool, err error) {
+	composer, memory := newComposer(rollout, seen), seen.memory
+	fails := func(order *fleet.Order) bool {
+		return order.Record.Failure != "" && seen.works[order.Cluster].state.Failure == ""
 	}
 	var failures, others []write
-	for _, order := range orders {
-		work := seen.works[order.Cluster]
-		w, err := r.writeFor(composer, composer.withCopies(order), work)
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", order.Cluster, err)
-		case w == nil:
-		case work != nil && order.Record.Failure != "" && work.state.Failure == "":
+	for i := range orders {
+		if order := &orders[i]; fails(order) {
+			w, err := r.writeFor(composer, order)
+			if err != nil {
+				return false, err
+			}
 			failures = append(failures, func(ctx context.Context) error {
 				err := w(ctx)
 				if err == nil {
-					r.announceFailure(ctx, rollout, work, order.Record.Failure)
+					r.announceFailure(ctx, rollout, seen.works[order.Cluster], order.Record.Failure)
 				}
 				return err
 			})
-		default:
-			others = append(others, w)
 		}
 	}
-	if err := writeAll(ctx, failures); err != nil {
-		return err
+
+	recheckShared := r.clock.Since(memory.sharedChecked) >= sharedInterval
+	first, taken := min(memory.resumeAt, len(orders)), 0
+	for _, some := range slices.Concat(slices.Collect(slices.Chunk(orders[first:], writesPerPass/5)), slices.Collect(slices.Chunk(orders[:first], writesPerPass/5))) {
+		if len(others) >= writesPerPass {
+			break
+		}
+		if err := r.noteShared(ctx, composer, some, recheckShared); err != nil {
+			return false, err
+		}
+		for i := range some {
+			if taken++; fails(&some[i]) {
+				continue
+			}
+			if w, err := r.writeFor(composer, &some[i]); err != nil {
+				return false, err
+			} else if w != nil {
+				others = append(others, w)
+			}
+		}
 	}
-	return writeAll(ctx, others)
+	if done = taken == len(orders); done && recheckShared {
+		memory.sharedChecked = r.clock.Now()
+	}
+	if err = writeAll(ctx, failures); err == nil {
+		err = writeAll(ctx, others)
+	}
+	if memory.resumeAt = 0; err != nil {
+		memory.resumeAt = (first + taken) % len(orders)
+	}
+	return done, err
 }
 
-// noteShared looks for other owners in each cluster that is new, and now and then in those that had one. The cache has
-// only our own works.
-func (r *Reconciler) noteShared(ctx context.Context, composer *composer, orders []fleet.Order) error {
-	last, known := r.sharedChecked.Get(composer.rollout.UID)
-	due := !known || r.clock.Since(last.(time.Time)) >= sharedInterval
-	if due {
-		r.sharedChecked.Add(composer.rollout.UID, r.clock.Now())
-	}
+// noteShared looks for other owners in each cluster that is new, and when due in those that had one. The cache has only
+// our own works.
+func (r *Reconciler) noteShared(ctx context.Context, composer *composer, orders []fleet.Order, due bool) error {
 	var reads []write
 	for i, order := range orders {
 		work := composer.seen.works[order.Cluster]
@@ -85,8 +115,26 @@ func (r *Reconciler) noteShared(ctx context.Context, composer *composer, orders 
 	return writeAll(ctx, reads)
 }
 
-// writeFor returns the one write that an order needs, or nil.
-func (r *Reconciler) writeFor(composer *composer, order fleet.Order, work *sentWork) (write, error) {
+// writeFor returns the one write that an order needs, or nil. Most need none, and are not rendered again to find that out.
+func (r *Reconciler) writeFor(composer *composer, order *fleet.Order) (write, error) {
+	work, asked := composer.seen.works[order.Cluster], demand{
+		rollout: parsedKey{composer.rollout.UID, composer.rollout.Generation}, revisions: len(composer.seen.revisions),
+		stable: order.Record.Stable, baseline: order.Record.Baseline, soak: order.Soak,
+		refresh: order.Refresh, paused: order.Paused, expedited: order.Expedited, prune: order.Prune, remove: order.Remove,
+	}
+	if work != nil && !order.Changed && work.satisfies == asked {
+		return nil, nil
+	}
+	w, err := r.newWrite(composer, composer.withCopies(*order), work)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", order.Cluster, err)
+	} else if w == nil {
+		work.satisfies = asked
+	}
+	return w, nil
+}
+
+func (r *Reconciler) newWrite(composer *composer, order fleet.Order, work *sentWork) (write, error) {
 	rollout := composer.rollout
 	if work == nil {
 		next, err := composer.compose(order, nil, render.Keep)

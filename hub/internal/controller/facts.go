@@ -17,7 +17,7 @@ const implausibleAttempt = 1 << 32
 // facts turns what was observed into what package fleet plans with.
 func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fleet.Facts {
 	facts := fleet.Facts{
-		Rollout: rollout, Stages: seen.stages, Approvals: seen.approvals, RemovalGrace: r.removalGrace, Replies: r.gates.Replies(client.ObjectKeyFromObject(rollout)),
+		Rollout: seen.memory.withHeld(rollout), Stages: seen.stages, Approvals: seen.approvals, RemovalGrace: r.removalGrace, Replies: r.gates.Replies(client.ObjectKeyFromObject(rollout)),
 		Clusters: make(map[string]fleet.Cluster, len(seen.works)), Revisions: make(map[string]fleet.Revision, len(seen.revisions)),
 	}
 	if seen.invalid != nil {
@@ -43,10 +43,10 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 		}
 	}
 
-	current, spec := r.stored(seen, rollout.Status.RevisionName), r.stored(seen, rollout.Status.SpecRevisionName)
+	current, spec := seen.stored(rollout.Status.RevisionName), seen.stored(rollout.Status.SpecRevisionName)
 	var completed *parsedRevision
 	if rollout.Status.Completed != nil {
-		completed = r.stored(seen, rollout.Status.Completed.RevisionName)
+		completed = seen.stored(rollout.Status.Completed.RevisionName)
 	}
 	for name := range seen.selected {
 		c := facts.Clusters[name]
@@ -58,6 +58,9 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 			}
 		}
 		facts.Clusters[name] = c
+	}
+	if seen.addOns == nil {
+		return facts
 	}
 	for name, c := range facts.Clusters {
 		if c.NoAgent = addon.Absence(name, seen.addOns[name]); c.NoAgent != "" {
@@ -81,20 +84,30 @@ func (o *observation) selected(yield func(string) bool) {
 }
 
 func (o *observation) cluster(name string, work *sentWork) fleet.Cluster {
-	cluster := fleet.Cluster{Reachable: reachable(o.clusters[name])}
-	switch {
-	case work.DeletionTimestamp != nil:
-		cluster.Unusable = fmt.Sprintf("ManifestWork %s is being deleted", work.Name)
-		return cluster
-	case work.unreadable != nil:
-		cluster.Unusable = fmt.Sprintf("ManifestWork %s: annotation %s: %v; restore it, or delete the work", work.Name, recordAnnotation, work.unreadable)
-		return cluster
+	report, version := o.reports[name], "none"
+	if report != nil {
+		version = report.ResourceVersion
 	}
-	report := o.reports[name]
-	cluster.Record, cluster.Applied = &work.state.Record, proof.Seen(work.ManifestWork, work.Generation)
-	cluster.Verdict = proof.Judge(work.ManifestWork, report, proof.Expected{Attempt: work.state.Attempt, Releases: work.state.Releases, Kept: work.state.Kept})
-	if work.edited() && cluster.Verdict.Outcome == proof.Healthy {
-		cluster.Verdict = proof.Verdict{Outcome: proof.Pending, Message: fmt.Sprintf("someone else changed ManifestWork %s", work.Name)}
+	if work.judgedWith != version {
+		work.judged, work.judgedWith = work.judge(report), version
+	}
+	cluster := work.judged
+	cluster.Reachable = reachable(o.clusters[name])
+	return cluster
+}
+
+// judge returns the facts that a work and its report give.
+func (w *sentWork) judge(report *v1alpha1.ClusterRolloutStatus) (cluster fleet.Cluster) {
+	switch {
+	case w.DeletionTimestamp != nil:
+		return fleet.Cluster{Unusable: fmt.Sprintf("ManifestWork %s is being deleted", w.Name)}
+	case w.unreadable != nil:
+		return fleet.Cluster{Unusable: fmt.Sprintf("ManifestWork %s: annotation %s: %v; restore it, or delete the work", w.Name, recordAnnotation, w.unreadable)}
+	}
+	cluster.Record, cluster.Applied = &w.state.Record, proof.Seen(w.ManifestWork, w.Generation)
+	cluster.Verdict = proof.Judge(w.ManifestWork, report, proof.Expected{Attempt: w.state.Attempt, Releases: w.state.Releases, Kept: w.state.Kept})
+	if w.edited() && cluster.Verdict.Outcome == proof.Healthy {
+		cluster.Verdict = proof.Verdict{Outcome: proof.Pending, Message: fmt.Sprintf("someone else changed ManifestWork %s", w.Name)}
 	}
 	if report != nil {
 		for _, release := range report.Status.Releases {

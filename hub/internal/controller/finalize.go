@@ -16,15 +16,15 @@ import (
 
 // finalize deletes the works. One whose deleteOption has changed goes only after its cluster has applied the change,
 // or OCM would delete what the user has just asked to keep.
-func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollout) error {
+func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) error {
 	if !controllerutil.ContainsFinalizer(rollout, v1alpha1.RolloutFinalizer) {
 		return nil
 	}
-	works, err := r.works(ctx, rollout.Reference())
+	works, err := r.works(ctx, rollout.Reference(), memory)
 	if err != nil {
 		return err
 	}
-	composer := r.newComposer(rollout, &observation{})
+	composer := newComposer(rollout, &observation{})
 	var writes []write
 	var waiting string
 	for _, cluster := range slices.Sorted(maps.Keys(works)) {
@@ -51,8 +51,12 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 			waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", len(works), cluster, work.Name)
 		}
 	}
-	if err := writeAll(ctx, writes); err != nil {
+	// The events of these writes ask for the next pass.
+	if err := writeAll(ctx, writes[:min(len(writes), writesPerPass)]); err != nil {
 		return err
+	}
+	if waiting == "" && len(writes) > writesPerPass {
+		waiting = fmt.Sprintf("deleting %d ManifestWorks", len(writes))
 	}
 	if waiting != "" {
 		return r.say(ctx, rollout, v1alpha1.ConditionReconciling, v1alpha1.ReasonDeleting, waiting)

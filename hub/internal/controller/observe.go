@@ -18,17 +18,22 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
 // observation is what the cache holds for one rollout. Its objects are the cache's own, and must not be changed.
 type observation struct {
-	stages []fleet.Stage
+	memory *memory
+	// parsedBefore has the revisions of the last pass. Those that this one does not use are let go.
+	parsedBefore map[parsedKey]*parsedRevision
+	stages       []fleet.Stage
 	// invalid is the first mistake in the spec, if it has any.
 	invalid error
 	// wanted is the spec's revision, unless that is the mistake.
-	wanted    *parsedRevision
-	clusters  map[string]*clusterv1.ManagedCluster
+	wanted   *parsedRevision
+	clusters map[string]*clusterv1.ManagedCluster
+	// addOns is nil if no revision needs an agent.
 	addOns    map[string]*addonv1alpha1.ManagedClusterAddOn
 	approvals []v1alpha1.RolloutApproval
 	// works and reports are by cluster, revisions by name.
@@ -41,10 +46,11 @@ func ofRollout(rollout v1alpha1.RolloutReference) []client.ListOption {
 	return []client.ListOption{client.MatchingFields{rolloutIndex: rollout.Namespace + "/" + rollout.Name}, client.UnsafeDisableDeepCopy}
 }
 
-func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout) (*observation, error) {
+func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) (*observation, error) {
 	seen := &observation{
-		invalid: fleet.CheckStages(rollout.Spec.PlacementRefs), clusters: map[string]*clusterv1.ManagedCluster{}, revisions: map[string]*v1alpha1.FleetRevision{},
+		memory: memory, parsedBefore: memory.parsed, invalid: fleet.CheckStages(rollout.Spec.PlacementRefs), revisions: map[string]*v1alpha1.FleetRevision{},
 	}
+	memory.parsed = map[parsedKey]*parsedRevision{}
 	for i, ref := range rollout.Spec.PlacementRefs {
 		path := field.NewPath("spec", "placementRefs").Index(i)
 		stage, err := r.observeStage(ctx, rollout.Namespace, ref, path)
@@ -61,16 +67,9 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	if err := r.client.List(ctx, &clusters, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("listing ManagedClusters: %w", err)
 	}
+	seen.clusters = make(map[string]*clusterv1.ManagedCluster, len(clusters.Items))
 	for i := range clusters.Items {
 		seen.clusters[clusters.Items[i].Name] = &clusters.Items[i]
-	}
-	var addOns addonv1alpha1.ManagedClusterAddOnList
-	if err := r.client.List(ctx, &addOns, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing ManagedClusterAddOns: %w", err)
-	}
-	seen.addOns = make(map[string]*addonv1alpha1.ManagedClusterAddOn, len(addOns.Items))
-	for i := range addOns.Items {
-		seen.addOns[addOns.Items[i].Namespace] = &addOns.Items[i]
 	}
 	if err := r.checkBindings(ctx, rollout.Namespace, seen); err != nil {
 		return nil, err
@@ -82,17 +81,26 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	}
 	for i := range revisions.Items {
 		// A predecessor's revision is about to be collected, unless it was orphaned. Then it holds its name for good.
-		revision := &revisions.Items[i]
-		if revision.Namespace == rollout.Namespace && (metav1.IsControlledBy(revision, rollout) || metav1.GetControllerOf(revision) == nil) {
-			seen.revisions[revision.Name] = revision
+		stored := &revisions.Items[i]
+		if stored.Namespace == rollout.Namespace && (metav1.IsControlledBy(stored, rollout) || metav1.GetControllerOf(stored) == nil) {
+			seen.revisions[stored.Name] = stored
 		}
 	}
 
+	if wanted := seen.parse(rollout, func() (*v1alpha1.FleetRevision, error) { return revision.Of(rollout) }); wanted.err == nil {
+		seen.wanted = wanted
+	} else {
+		seen.invalid = cmp.Or(seen.invalid, wanted.err)
+	}
+
 	var err error
+	if seen.addOns, err = r.addOns(ctx, seen); err != nil {
+		return nil, err
+	}
 	if seen.approvals, err = r.approvals(ctx, rollout); err != nil {
 		return nil, err
 	}
-	if seen.works, err = r.works(ctx, rollout.Reference()); err != nil {
+	if seen.works, err = r.works(ctx, rollout.Reference(), memory); err != nil {
 		return nil, err
 	}
 	seen.reports, err = r.reports(ctx, rollout.Reference())
@@ -136,17 +144,43 @@ func (r *Reconciler) observeStage(ctx context.Context, namespace string, ref v1a
 	return stage, nil
 }
 
-func (r *Reconciler) works(ctx context.Context, rollout v1alpha1.RolloutReference) (map[string]*sentWork, error) {
+func (r *Reconciler) addOns(ctx context.Context, seen *observation) (map[string]*addonv1alpha1.ManagedClusterAddOn, error) {
+	needed := seen.wanted != nil && len(seen.wanted.revision.Spec.Releases) > 0
+	for _, stored := range seen.revisions {
+		needed = needed || len(stored.Spec.Releases) > 0
+	}
+	if !needed {
+		return nil, nil
+	}
+	var list addonv1alpha1.ManagedClusterAddOnList
+	if err := r.client.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing ManagedClusterAddOns: %w", err)
+	}
+	addOns := make(map[string]*addonv1alpha1.ManagedClusterAddOn, len(list.Items))
+	for i := range list.Items {
+		addOns[list.Items[i].Namespace] = &list.Items[i]
+	}
+	return addOns, nil
+}
+
+// works reads only those that have changed since the last pass.
+func (r *Reconciler) works(ctx context.Context, rollout v1alpha1.RolloutReference, memory *memory) (map[string]*sentWork, error) {
 	var list workv1.ManifestWorkList
 	if err := r.client.List(ctx, &list, ofRollout(rollout)...); err != nil {
 		return nil, fmt.Errorf("listing ManifestWorks: %w", err)
 	}
 	works, name := make(map[string]*sentWork, len(list.Items)), rollout.WorkName()
 	for i := range list.Items {
-		if work := &list.Items[i]; work.Name == name {
-			works[work.Namespace] = readWork(work)
+		switch work, known := &list.Items[i], memory.works[list.Items[i].Namespace]; {
+		case work.Name != name:
+		case known != nil && known.ResourceVersion == work.ResourceVersion:
+			works[work.Namespace] = known
+		default:
+			// A pointer into the list would keep all of it.
+			works[work.Namespace] = readWork(new(*work))
 		}
 	}
+	memory.works = works
 	return works, nil
 }
 

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
-	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -26,16 +24,13 @@ import (
 // Reconciler drives every FleetRollout of a hub.
 type Reconciler struct {
 	// client reads its own writes. Otherwise a cluster that was just dispatched would seem to leave a slot free.
-	client   client.Client
-	live     client.Reader
-	gates    *gate.Runner
-	recorder events.EventRecorder
-	clock    clock.PassiveClock
-	// parsed remembers revisions, which are too large to parse for each event.
-	parsed *lru.Cache
-	// sharedChecked has when each rollout last looked for works that share its data.
-	sharedChecked *lru.Cache
-	removalGrace  time.Duration
+	client       client.Client
+	live         client.Reader
+	gates        *gate.Runner
+	recorder     events.EventRecorder
+	clock        clock.PassiveClock
+	memories     memories
+	removalGrace time.Duration
 }
 
 // invalidSpec is a mistake that only the FleetRollout's author can mend. Its message names the field.
@@ -43,18 +38,24 @@ type invalidSpec struct{ error }
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	memory, now := r.memories.of(request.NamespacedName), r.clock.Now()
+	if now.Before(memory.nextPass) {
+		return ctrl.Result{RequeueAfter: memory.nextPass.Sub(now)}, nil
+	}
 	rollout := &v1alpha1.FleetRollout{}
 	if err := r.client.Get(ctx, request.NamespacedName, rollout); err != nil {
 		r.gates.Sync(ctx, request.NamespacedName, nil)
+		r.memories.forget(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	memory.beginPass(rollout.Status.Summary.Total, now)
 
 	var recheckAfter time.Duration
 	var err error
 	if rollout.DeletionTimestamp != nil {
-		err = r.finalize(ctx, rollout)
+		err = r.finalize(ctx, rollout, memory)
 	} else {
-		recheckAfter, err = r.reconcile(ctx, rollout)
+		recheckAfter, err = r.reconcile(ctx, rollout, memory)
 	}
 	if invalid, ok := errors.AsType[invalidSpec](err); ok {
 		err = r.say(ctx, rollout, v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, invalid.Error())
@@ -67,11 +68,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	return ctrl.Result{RequeueAfter: recheckAfter}, nil
 }
 
-func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollout) (time.Duration, error) {
+func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) (time.Duration, error) {
 	if err := r.setFinalizer(ctx, rollout, controllerutil.AddFinalizer); err != nil {
 		return 0, err
 	}
-	seen, err := r.observe(ctx, rollout)
+	seen, err := r.observe(ctx, rollout, memory)
 	if err != nil {
 		return 0, err
 	}
@@ -79,26 +80,29 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	if err != nil {
 		return 0, err
 	}
+	memory.small.Store(len(facts.Clusters) <= smallFleet)
 	next := fleet.Plan(facts, r.clock.Now())
 	if err := r.markCompleted(ctx, next.Status.Completed, seen); err != nil {
 		return 0, err
 	}
-	err = r.carryOut(ctx, rollout, seen, next.Orders)
+	done, err := r.carryOut(ctx, rollout, seen, next.Orders)
 	if _, invalid := errors.AsType[invalidSpec](err); invalid {
 		return 0, err
 	} else if err != nil {
 		noteWriteError(&next.Status, rollout.Generation, err)
 	}
-	if statusErr := r.writeStatus(ctx, rollout, next.Status); statusErr != nil {
+	if wait := memory.holdBack(rollout, next.Status, r.clock.Now()); wait > 0 {
+		next.Recheck(wait)
+	} else if statusErr := r.writeStatus(ctx, rollout, next.Status); statusErr != nil {
 		return 0, errors.Join(err, statusErr)
 	}
 	// A reply is forgotten only once the status has counted it.
 	r.gates.Sync(ctx, client.ObjectKeyFromObject(rollout), next.Calls)
-	if err = errors.Join(err, r.removeAnnotations(ctx, rollout, next.Spent)); err != nil {
-		return 0, err
+	if err = errors.Join(err, r.removeAnnotations(ctx, rollout, next.Spent)); err != nil || !done {
+		return time.Millisecond, err
 	}
 	if slices.ContainsFunc(next.Orders, func(o fleet.Order) bool { return o.Record.Shared != "" }) {
-		next.RecheckAfter = min(cmp.Or(next.RecheckAfter, sharedInterval), sharedInterval)
+		next.Recheck(sharedInterval)
 	}
 	return next.RecheckAfter, r.trimHistory(ctx, rollout, seen, next.Obsolete)
 }

@@ -37,28 +37,28 @@ type parsedRevision struct {
 	checked *lru.Cache
 }
 
-func (r *Reconciler) parse(owner client.Object, load func() (*v1alpha1.FleetRevision, error)) *parsedRevision {
+func (o *observation) parse(owner client.Object, load func() (*v1alpha1.FleetRevision, error)) *parsedRevision {
 	key := parsedKey{uid: owner.GetUID(), generation: owner.GetGeneration()}
-	if known, ok := r.parsed.Get(key); ok {
-		return known.(*parsedRevision)
+	parsed := cmp.Or(o.memory.parsed[key], o.parsedBefore[key])
+	if parsed == nil {
+		parsed = &parsedRevision{checked: lru.New(checkedInputs)}
+		if parsed.revision, parsed.err = load(); parsed.err == nil {
+			parsed.content, parsed.err = render.Parse(parsed.revision)
+		}
 	}
-	parsed := &parsedRevision{checked: lru.New(checkedInputs)}
-	if parsed.revision, parsed.err = load(); parsed.err == nil {
-		parsed.content, parsed.err = render.Parse(parsed.revision)
-	}
-	r.parsed.Add(key, parsed)
+	o.memory.parsed[key] = parsed
 	return parsed
 }
 
 // stored returns nil for a revision that is gone, or cannot be read. The spec stands in for its own.
-func (r *Reconciler) stored(seen *observation, name string) *parsedRevision {
-	if stored := seen.revisions[name]; stored != nil {
-		if parsed := r.parse(stored, func() (*v1alpha1.FleetRevision, error) { return stored, nil }); parsed.err == nil {
+func (o *observation) stored(name string) *parsedRevision {
+	if stored := o.revisions[name]; stored != nil {
+		if parsed := o.parse(stored, func() (*v1alpha1.FleetRevision, error) { return stored, nil }); parsed.err == nil {
 			return parsed
 		}
 	}
-	if seen.wanted != nil && seen.wanted.revision.Name == name {
-		return seen.wanted
+	if o.wanted != nil && o.wanted.revision.Name == name {
+		return o.wanted
 	}
 	return nil
 }
@@ -72,7 +72,9 @@ func (p *parsedRevision) inputsFor(cluster *clusterv1.ManagedCluster) (inputs, p
 	if err != nil {
 		return "", err.Error()
 	}
-	if known, ok := p.checked.Get(inputs); ok {
+	if inputs == "" {
+		return "", ""
+	} else if known, ok := p.checked.Get(inputs); ok {
 		return inputs, known.(string)
 	}
 	if _, err := p.content.With(inputs); err != nil {

@@ -2,23 +2,13 @@ package controller
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/types"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
-	"k8s.io/utils/lru"
-	"k8s.io/utils/ptr"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
@@ -26,7 +16,6 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -44,26 +33,6 @@ const (
 	rolloutIndex = "rollout"
 )
 
-// ManagerOptions returns the scheme, cache and client that the controller depends on.
-func ManagerOptions() ctrl.Options {
-	scheme := runtime.NewScheme()
-	ours, err := labels.NewRequirement(v1alpha1.RolloutLabel, selection.Exists, nil)
-	utilruntime.Must(errors.Join(err, v1alpha1.AddToScheme(scheme), workv1.Install(scheme), clusterv1.Install(scheme), clusterv1beta1.Install(scheme),
-		clusterv1beta2.Install(scheme), addonv1alpha1.Install(scheme), corev1.AddToScheme(scheme), rbacv1.AddToScheme(scheme), appsv1.AddToScheme(scheme)))
-	return ctrl.Options{
-		Scheme: scheme,
-		Cache: cache.Options{
-			DefaultTransform: cache.TransformStripManagedFields(),
-			ByObject: map[client.Object]cache.ByObject{
-				&workv1.ManifestWork{}:               {Label: labels.NewSelector().Add(*ours)},
-				&addonv1alpha1.ManagedClusterAddOn{}: {Field: addon.Selector},
-				&rbacv1.RoleBinding{}:                {Field: addon.BindingSelector},
-			},
-		},
-		Client: client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: ptr.To(true)}},
-	}
-}
-
 // Setup adds the controller to a manager that was made with ManagerOptions.
 func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) error {
 	caller, replies := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard}, make(chan event.TypedGenericEvent[types.NamespacedName])
@@ -71,13 +40,12 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
 			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
 		}),
-		client:        manager.GetClient(),
-		live:          manager.GetAPIReader(),
-		recorder:      manager.GetEventRecorder("fleetwave-hub"),
-		clock:         clock.RealClock{},
-		parsed:        lru.New(512),
-		sharedChecked: lru.New(512),
-		removalGrace:  removalGrace,
+		client:       manager.GetClient(),
+		live:         manager.GetAPIReader(),
+		recorder:     manager.GetEventRecorder("fleetwave-hub"),
+		clock:        clock.RealClock{},
+		memories:     memories{byRollout: map[types.NamespacedName]*memory{}},
+		removalGrace: removalGrace,
 	}
 	everyRollout := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.rolloutsUsing(ctx, "", "") })
 	b := ctrl.NewControllerManagedBy(manager).
@@ -102,6 +70,7 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		}))).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
+			NewQueue:                r.newQueue,
 			// The default backs off to a quarter of an hour, in which deadlines and soaks would end unseen.
 			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, 10*time.Second),
 			// A read waits for the cache to show our own writes, which it never does if the watch misses one.

@@ -37,11 +37,16 @@ type workState struct {
 	OrphansSince int64 `json:"orphansSince,omitempty"`
 }
 
-// sentWork is a ManifestWork of ours.
+// sentWork is one version of a ManifestWork of ours, and what has been worked out about it.
 type sentWork struct {
 	*workv1.ManifestWork
 	state      workState
 	unreadable error
+	// judged is what it proves together with the version judgedWith of the report.
+	judged     fleet.Cluster
+	judgedWith string
+	// satisfies is the last demand that needed no write.
+	satisfies demand
 }
 
 func readWork(work *workv1.ManifestWork) *sentWork {

@@ -117,6 +117,7 @@ func (p *planner) stableAndBaseline(m *member) (stable, baseline Variant) {
 }
 
 func (p *planner) order() {
+	p.Orders = make([]Order, 0, len(p.members))
 	for _, m := range p.members {
 		if m.record == nil {
 			continue

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/utils/cpuset"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 	"github.com/fleetwave/fleetwave/pkg/gate"
@@ -141,7 +141,7 @@ type planner struct {
 	removalHeld bool
 	remarks     []string
 	// finished holds the dispatches that the stored status lists.
-	finished     cpuset.CPUSet
+	finished     ranges.Set
 	lastDispatch int
 }
 
@@ -185,12 +185,13 @@ func Plan(facts Facts, now time.Time) Decision {
 
 // reached reports whether a time has come, and otherwise asks to be woken then.
 func (p *planner) reached(t time.Time) bool {
-	p.recheckAfter(t.Sub(p.now))
+	p.Recheck(t.Sub(p.now))
 	return !p.now.Before(t)
 }
 
-func (p *planner) recheckAfter(d time.Duration) {
-	if d > 0 && (p.RecheckAfter == 0 || d < p.RecheckAfter) {
-		p.RecheckAfter = d
+// Recheck asks to be woken after a time, if it is positive, at the latest.
+func (d *Decision) Recheck(after time.Duration) {
+	if after > 0 && (d.RecheckAfter == 0 || after < d.RecheckAfter) {
+		d.RecheckAfter = after
 	}
 }

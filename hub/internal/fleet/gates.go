@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/utils/cpuset"
-
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -64,13 +63,15 @@ func (p *planner) runGates(i int, runs bool) {
 	if gates == nil {
 		return
 	}
-	// A list that cannot be read proves nothing.
-	passed, _ := cpuset.Parse(status.PassedDispatches)
+	passed := ranges.Parse(status.PassedDispatches)
 	var updated, judged []string
 	var dispatches []int
 	var group int32
 	round := 0
 	for _, m := range p.members {
+		if m.record != nil && passed.Contains(m.record.Dispatch) {
+			dispatches = append(dispatches, m.record.Dispatch)
+		}
 		if !p.onAttempt(m) || !m.finished || m.skipped {
 			continue
 		}
@@ -93,7 +94,7 @@ func (p *planner) runGates(i int, runs bool) {
 	})
 	if verdict.Passed {
 		// The results go, so that none counts for other clusters.
-		status.PassedDispatches = passed.Union(cpuset.New(dispatches...)).String()
+		status.PassedDispatches = ranges.Of(dispatches).String()
 		status.Gates = slices.DeleteFunc(status.Gates, func(g v1alpha1.GateStatus) bool { return g.Type != v1alpha1.PreflightGate })
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/cpuset"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -45,21 +45,21 @@ func (p *planner) onAttempt(m *member) bool {
 
 // enrol puts each cluster in its stage and group.
 func (p *planner) enrol() {
-	// cpuset is the library for sets of numbers written as ranges. A list that it cannot read proves nothing.
-	p.finished, _ = cpuset.Parse(p.Status.FinishedDispatches)
-	for _, dispatch := range p.finished.UnsortedList() {
-		p.lastDispatch = max(p.lastDispatch, dispatch)
-	}
-	p.byName = make(map[string]*member, len(p.Clusters))
-	for _, name := range slices.Sorted(maps.Keys(p.Clusters)) {
-		m := &member{Cluster: p.Clusters[name], name: name}
+	p.finished = ranges.Parse(p.Status.FinishedDispatches)
+	p.lastDispatch = p.finished.Max()
+	names := slices.AppendSeq(make([]string, 0, len(p.Clusters)), maps.Keys(p.Clusters))
+	slices.Sort(names)
+	members := make([]member, len(names))
+	p.members, p.byName = make([]*member, len(names)), make(map[string]*member, len(names))
+	for i, name := range names {
+		m := &members[i]
+		m.Cluster, m.name = p.Clusters[name], name
 		_, m.skipped = slices.BinarySearch(p.Status.Actions.SkippedClusters, name)
 		if m.Record != nil {
-			record := *m.Record
-			m.record, m.finished = &record, record.Failure == "" && p.finished.Contains(record.Dispatch)
-			p.lastDispatch = max(p.lastDispatch, record.Dispatch)
+			m.record, m.finished = new(*m.Record), m.Record.Failure == "" && p.finished.Contains(m.Record.Dispatch)
+			p.lastDispatch = max(p.lastDispatch, m.Record.Dispatch)
 		}
-		p.members, p.byName[name] = append(p.members, m), m
+		p.members[i], p.byName[name] = m, m
 	}
 
 	for i, stage := range p.Stages {
@@ -95,8 +95,9 @@ func (p *planner) recordFinished() {
 			unfinished = append(unfinished, m.record.Dispatch)
 		}
 	}
-	if list := cpuset.New(finished...).Difference(cpuset.New(unfinished...)); !list.IsSubsetOf(p.finished) {
-		p.Status.FinishedDispatches = list.String()
+	finished = slices.DeleteFunc(finished, ranges.Of(unfinished).Contains)
+	if slices.ContainsFunc(finished, func(dispatch int) bool { return !p.finished.Contains(dispatch) }) {
+		p.Status.FinishedDispatches = ranges.Of(finished).String()
 	}
 }
 

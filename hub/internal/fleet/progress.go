@@ -147,7 +147,7 @@ func (p *planner) planWaves() {
 			p.byName[name].blocks = true
 		}
 		if !p.paused() || stage.Strategy.Soak > 0 {
-			p.recheckAfter(result.RecheckAfter)
+			p.Recheck(result.RecheckAfter)
 		}
 		p.waves = append(p.waves, result)
 	}

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/cpuset"
 	"k8s.io/utils/ptr"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -138,7 +138,7 @@ func (s *storm) checkSlot(c *site) {
 	others := s.count(func(o *site) bool { return o != c && o.stage == c.stage && s.inFlight(o) })
 	elsewhere := s.count(func(o *site) bool { return o.stage == c.stage && o.group != c.group && s.inFlight(o) })
 	// A cluster that is in flight already, be it only soaking, adds nothing.
-	finished, _ := cpuset.Parse(s.Rollout.Status.FinishedDispatches)
+	finished := ranges.Parse(s.Rollout.Status.FinishedDispatches)
 	holdsSlot := c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !finished.Contains(c.sent.Dispatch)
 	if !holdsSlot && (plan.kind == clusterv1alpha1.Progressive && others >= plan.concurrency || plan.kind == clusterv1alpha1.ProgressivePerGroup && elsewhere > 0) {
 		s.complain("%s starts with %d others in flight", c.name, others)
@@ -187,10 +187,7 @@ func (s *storm) checkTurn(c *site) {
 
 func (s *storm) checkStatus() {
 	status := s.Rollout.Status
-	finished, err := cpuset.Parse(status.FinishedDispatches)
-	if err != nil {
-		s.complain("%v", err)
-	}
+	finished := ranges.Parse(status.FinishedDispatches)
 	if completed := status.Completed; completed != nil && completed.Attempt.ID != s.lastCompleted {
 		s.lastCompleted = completed.Attempt.ID
 		s.completed.Insert(completed.RevisionName)

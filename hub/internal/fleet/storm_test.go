@@ -20,6 +20,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -194,6 +195,7 @@ func (s *storm) install() {
 	s.publish()
 	s.plan()
 	status := &s.Rollout.Status
+	var finished []int
 	for i, c := range s.sites {
 		if c.member {
 			record := fleet.Record{Attempt: status.Attempt, Variant: fleet.Variant{Revision: "v0", FirstSent: 1}, Dispatch: i + 1, Stage: s.Stages[c.stage].Name}
@@ -203,9 +205,10 @@ func (s *storm) install() {
 			s.noteSent(c)
 			s.report(c)
 			c.sent.provedAt = s.now.Add(-time.Hour)
-			status.FinishedDispatches = strings.TrimPrefix(fmt.Sprint(status.FinishedDispatches, ",", i+1), ",")
+			finished = append(finished, record.Dispatch)
 		}
 	}
+	status.FinishedDispatches = ranges.Of(finished).String()
 	status.Completed, status.Outcome = status.RevisionAttempt.DeepCopy(), v1alpha1.OutcomeCompleted
 	s.storeStatus(*status)
 	s.checkStatus()

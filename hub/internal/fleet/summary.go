@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/statelist"
@@ -204,4 +206,21 @@ func (p *planner) summarize(complete bool) {
 	}
 	message = strings.Join(append([]string{message}, p.remarks...), "; ")
 	condition.Set(&status.Conditions, p.Rollout.Generation, state, reason, message)
+}
+
+// OnlyProgress reports whether one status differs from another only in how far clusters have come, none having failed.
+// The next plan finds that out again, so it need not be stored at once.
+func OnlyProgress(before, after v1alpha1.FleetRolloutStatus) bool {
+	essence := func(full v1alpha1.FleetRolloutStatus) *v1alpha1.FleetRolloutStatus {
+		s := full.DeepCopy()
+		s.Summary, s.Clusters, s.FinishedDispatches, s.SuggestedActions = v1alpha1.ClusterCounts{Failed: s.Summary.Failed}, nil, "", nil
+		for i := range s.Stages {
+			s.Stages[i].Summary, s.Stages[i].ClusterStates = v1alpha1.ClusterCounts{}, ""
+		}
+		for i := range s.Conditions {
+			s.Conditions[i].Message = ""
+		}
+		return s
+	}
+	return equality.Semantic.DeepEqual(essence(before), essence(after))
 }

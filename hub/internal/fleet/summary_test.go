@@ -24,12 +24,40 @@ func TestStatusStaysSmallAndListsFailuresFirst(t *testing.T) {
 
 	status := w.Rollout.Status
 	w.Expect(status.Summary).To(Equal(v1alpha1.ClusterCounts{Total: 3000, Progressing: 1990, Succeeded: 1000, Failed: 10}))
-	w.Expect(status.FinishedDispatches).To(Equal("4001-5000"))
+	w.Expect(status.FinishedDispatches).To(Equal("-4000+1000"))
 	w.Expect(status.Clusters).To(HaveLen(20))
 	w.Expect(status.Clusters[:10]).To(HaveEach(HaveField("State", v1alpha1.ClusterFailed)))
 	raw, err := json.Marshal(status)
 	w.Expect(err).NotTo(HaveOccurred())
 	w.Expect(len(raw)).To(BeNumerically("<", 16<<10))
+}
+
+func TestStatusOfTenThousandScatteredClustersIsUnder32KB(t *testing.T) {
+	var names, everyOther []string
+	for i := range 10_000 {
+		if names = append(names, fmt.Sprintf("cluster%05d", i)); i%2 == 0 {
+			everyOther = append(everyOther, names[i])
+		}
+	}
+	w := installed(t, allAtOnce, strings.Join(names, " "))
+	w.release("v2")
+	w.report(healthy, everyOther...)
+	raw, err := json.Marshal(w.Rollout.Status)
+	w.Expect(len(raw), err).To(BeNumerically("<", 32_000))
+}
+
+func TestOnlyProgress(t *testing.T) {
+	w := installed(t, `{type: Progressive, progressive: {maxConcurrency: 1, maxFailures: 1}}`, "a b c d")
+	w.release("v2")
+	for _, step := range []struct {
+		verdict proof.Verdict
+		cluster string
+		want    bool
+	}{{pending, "a", true}, {healthy, "a", true}, {broken, "b", false}, {healthy, "c", true}, {healthy, "d", false}} {
+		before := w.Rollout.Status
+		w.report(step.verdict, step.cluster)
+		w.Expect(fleet.OnlyProgress(before, w.Rollout.Status)).To(Equal(step.want), "%+v", step)
+	}
 }
 
 func TestMessages(t *testing.T) {
