@@ -32,7 +32,6 @@ func replicaSetOf(a *app) client.Object {
 	if os.Getenv("OCM_BIN") == "" {
 		Skip("needs OCM's own controller: set OCM_BIN")
 	}
-	installCRDs("hub", "open-cluster-management.io/api", "work/v1alpha1/*.crd.yaml")
 	listen, err := program.FreeAddress()
 	Expect(err).NotTo(HaveOccurred())
 	manager := exec.Command(filepath.Join(os.Getenv("OCM_BIN"), "work"), "manager", "--kubeconfig="+fleet.Kubeconfig("hub"), "--namespace=default",

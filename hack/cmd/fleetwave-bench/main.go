@@ -1,9 +1,12 @@
-// Command fleetwave-bench measures Fleetwave on a sandbox fleet.
+// Command fleetwave-bench measures Fleetwave on a sandbox.
 package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
 	"os/signal"
@@ -12,7 +15,9 @@ import (
 
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/yaml"
 
+	"github.com/fleetwave/fleetwave/hack/internal/bench"
 	"github.com/fleetwave/fleetwave/hack/internal/fleet"
 	"github.com/fleetwave/fleetwave/hack/internal/process"
 )
@@ -24,27 +29,63 @@ func main() {
 }
 
 func run() error {
-	flags := flag.NewFlagSet("fleetwave-bench", flag.ExitOnError)
-	rounds := flags.Uint("rounds", 10, "releases to time, with batches and again without")
-	if err := flags.Parse(os.Args[1:]); err != nil {
+	self, err := os.Executable()
+	if err != nil {
 		return err
 	}
-	if err := process.WithholdInheritedFiles(); err != nil {
+	sandbox, err := fleet.NewOptions(filepath.Join(filepath.Dir(self), "fleetwave-sandbox"), 0, log.New(os.Stderr, "", log.Ltime))
+	if err != nil {
 		return err
+	}
+	var load bench.Load
+	flags := flag.NewFlagSet("fleetwave-bench", flag.ExitOnError)
+	subject := flags.String("measure", "hub", "hub: an update of simulated clusters; agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
+	asJSON := flags.Bool("json", false, "print JSON in place of YAML")
+	flags.IntVar(&load.Clusters, "clusters", 1000, "number of simulated clusters")
+	flags.IntVar(&load.Rollouts, "rollouts", 1, "number of rollouts that update them at once")
+	flags.BoolVar(&load.Releases, "releases", false, "release the Deployment in batches, with a report from each cluster")
+	flags.BoolVar(&load.Prune, "prune", false, "drop an object in the update")
+	flags.DurationVar(&load.Soak, "soak", 0, "the update's minSuccessTime")
+	flags.IntVar(&load.StatusChanges, "status-changes", 10, "number of status changes to average over")
+	flags.Func("hub-arg", "extra argument for fleetwave-hub; may be repeated", func(arg string) error {
+		sandbox.HubArgs = append(sandbox.HubArgs, arg)
+		return nil
+	})
+	if err := errors.Join(flags.Parse(os.Args[1:]), process.WithholdInheritedFiles()); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 {
+		return fmt.Errorf("%q is not a flag; see --help", flags.Arg(0))
+	}
+	for name, value := range map[string]int{"clusters": load.Clusters, "rollouts": load.Rollouts, "status-changes": load.StatusChanges} {
+		if value < 1 {
+			return fmt.Errorf("--%s is %d: it must be at least 1", name, value)
+		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	ctrllog.SetLogger(klog.Background())
 
-	self, err := os.Executable()
+	var result any
+	switch *subject {
+	case "hub":
+		result, err = bench.Hub(ctx, sandbox, load)
+	case "agent":
+		result, err = bench.Agent(ctx, sandbox)
+	case "handoff":
+		result, err = bench.Handoff(ctx, sandbox)
+	default:
+		err = fmt.Errorf("--measure is %q: it must be hub, agent or handoff", *subject)
+	}
 	if err != nil {
 		return err
 	}
-	options, err := fleet.NewOptions(filepath.Join(filepath.Dir(self), "fleetwave-sandbox"), handoffClusters, log.New(os.Stderr, "", 0))
-	if err != nil {
-		return err
+	text, err := yaml.Marshal(result)
+	if *asJSON {
+		text, err = json.MarshalIndent(result, "", "  ")
 	}
-	return fleet.Borrow(ctx, options, func(dir fleet.Dir) error {
-		return measureHandoffs(ctx, string(dir), max(1, int(*rounds)), log.New(os.Stdout, "", 0))
-	})
+	if err == nil {
+		_, err = fmt.Printf("%s\n", text)
+	}
+	return err
 }

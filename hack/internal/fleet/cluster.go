@@ -44,7 +44,7 @@ func (f *fleet) newCluster(name string) (c *cluster, err error) {
 	if c.authority, err = pki.NewAuthority(name); err != nil {
 		return nil, err
 	}
-	if c.adminKubeconfig, err = f.dir.claim(name + ".kubeconfig"); err != nil {
+	if c.adminKubeconfig, err = f.dir.claim(name + kubeconfigSuffix); err != nil {
 		return nil, err
 	}
 	admin := pki.User{Name: "admin", Groups: []string{user.SystemPrivilegedGroup}}

@@ -18,6 +18,11 @@ func (d Dir) path(elements ...string) string {
 	return filepath.Join(string(d), filepath.Join(elements...))
 }
 
+const kubeconfigSuffix = ".kubeconfig"
+
+// Kubeconfig returns the path of an admin's, for "hub" or a cluster.
+func (d Dir) Kubeconfig(cluster string) string { return d.path(cluster + kubeconfigSuffix) }
+
 // state is the one folder that belongs wholly to the sandbox.
 func (d Dir) state(elements ...string) string {
 	return d.path(".fleetwave-sandbox", filepath.Join(elements...))

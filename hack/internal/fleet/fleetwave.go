@@ -20,6 +20,9 @@ import (
 	"github.com/fleetwave/fleetwave/hack/internal/process"
 )
 
+// HubController is the name of the process that runs rollouts.
+const HubController = "hub-controller"
+
 const (
 	hubProgram   = "fleetwave-hub"
 	agentProgram = "fleetwave-agent"
@@ -91,7 +94,7 @@ func (s *spoke) installFleetwave(ctx context.Context) error {
 }
 
 func (f *fleet) startFleetwaveOnHub(ctx context.Context) error {
-	return f.hub.runFleetwave(ctx, "hub-controller", f.hubSide.deployment, f.HubArgs...)
+	return f.hub.runFleetwave(ctx, HubController, f.hubSide.deployment, f.HubArgs...)
 }
 
 // enableAddOn does what clusteradm and OCM's add-on manager would, and waits for the hub controller to do its part.

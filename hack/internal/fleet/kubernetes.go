@@ -77,7 +77,11 @@ func (c *cluster) startAPIServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.runKubernetes(ctx, kubebin.APIServer,
+	audit, err := c.auditArgs()
+	if err != nil {
+		return err
+	}
+	if err := c.runKubernetes(ctx, kubebin.APIServer, append(audit,
 		"--bind-address="+host,
 		"--advertise-address="+host,
 		"--secure-port="+port,
@@ -97,7 +101,7 @@ func (c *cluster) startAPIServer(ctx context.Context) error {
 		"--enable-priority-and-fairness=false",
 		// Only the node lifecycle controller, which does not run, would lift the taint that this puts on a new node.
 		"--disable-admission-plugins=TaintNodesByCondition",
-	); err != nil {
+	)...); err != nil {
 		return err
 	}
 	api, err := discovery.NewDiscoveryClientForConfig(c.config)

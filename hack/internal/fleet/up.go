@@ -23,6 +23,9 @@ type Options struct {
 	Clusters int
 	// Bare installs no Fleetwave.
 	Bare bool
+	// Measured leaves a hub with only its API server and its rollout controller, whose writes are logged. If it is
+	// Bare, that controller is OCM's own for ManifestWorkReplicaSets.
+	Measured bool
 	// HubArgs are extra flags for fleetwave-hub.
 	HubArgs []string
 	// OCMBin is a folder of OCM's programs. If it is empty the stand-ins run.
@@ -138,12 +141,16 @@ func (f *fleet) start(ctx context.Context) error {
 // A controller manager starts after the CRDs are in, because its garbage collector looks for new kinds only every
 // 30 seconds.
 func (f *fleet) startHub(ctx context.Context) error {
+	controllers := together(f.hub.startHubControllers, f.startOCMOnHub, f.unlessBare(f.startFleetwaveOnHub))
+	if f.Measured {
+		controllers = f.startMeasured
+	}
 	return inOrder(
 		f.hub.startAPIServer,
 		f.installOCMOnHub,
 		f.unlessBare(f.installFleetwaveOnHub),
 		func(context.Context) error { close(f.hubInstalled); return nil },
-		together(f.hub.startHubControllers, f.startOCMOnHub, f.unlessBare(f.startFleetwaveOnHub)),
+		controllers,
 	)(ctx)
 }
 

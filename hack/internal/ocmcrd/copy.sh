@@ -22,6 +22,7 @@ copy hub cluster/v1beta2 managedclustersets managedclustersetbindings
 copy hub cluster/v1beta1 placements placementdecisions
 copy hub cluster/v1alpha1 addonplacementscores
 copy hub work/v1 manifestworks
+copy hub work/v1alpha1 manifestworkreplicasets
 copy hub addon/v1beta1 managedclusteraddons clustermanagementaddons
 copy hub addon/v1alpha1 addontemplates
 copy spoke work/v1 appliedmanifestworks

@@ -210,17 +210,26 @@ func (t Table) KillAll(ctx context.Context) error {
 	return err
 }
 
+// Pid returns that of a program which the caller knows to be running.
+func (t Table) Pid(name string) (int, error) {
+	data, err := os.ReadFile(t.file(name, ".pid"))
+	if err != nil {
+		return 0, err
+	}
+	pid, err := strconv.Atoi(string(data))
+	if err != nil || pid <= 1 {
+		return 0, fmt.Errorf("%s is running, but %s holds no pid", name, t.file(name, ".pid"))
+	}
+	return pid, nil
+}
+
 func (t Table) signal(name string, signal syscall.Signal) error {
 	if running, err := t.Running(name); err != nil || !running {
 		return err
 	}
-	data, err := os.ReadFile(t.file(name, ".pid"))
+	pid, err := t.Pid(name)
 	if err != nil {
 		return err
-	}
-	pid, err := strconv.Atoi(string(data))
-	if err != nil || pid <= 1 {
-		return fmt.Errorf("%s is running, but %s holds no pid", name, t.file(name, ".pid"))
 	}
 	// The whole group is signalled, in case the program is a wrapper script.
 	if err := syscall.Kill(-pid, signal); err != nil && !errors.Is(err, syscall.ESRCH) {

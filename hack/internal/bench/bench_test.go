@@ -1,0 +1,36 @@
+package bench
+
+import (
+	"encoding/json"
+	"log"
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetwave/fleetwave/hack/internal/fleet"
+)
+
+func TestTheTemplateIsThePeers(t *testing.T) {
+	raw, err := json.Marshal(template("web0", firstTag, false))
+	NewWithT(t).Expect(len(raw), err).To(BeNumerically("~", 4.4*1024, 50))
+}
+
+// It checks what is counted. Times are only for the benchmark to judge.
+func TestAHubWritesTwiceForEachClusterWithReleases(t *testing.T) {
+	g := NewWithT(t)
+	program, err := filepath.Abs("../../../bin/fleetwave-sandbox")
+	g.Expect(err).NotTo(HaveOccurred())
+	if _, err := os.Stat(program); testing.Short() || err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs a hub, and `make build`")
+	}
+	sandbox, err := fleet.NewOptions(program, 0, log.New(t.Output(), "", 0))
+	g.Expect(err).NotTo(HaveOccurred())
+	result, err := Hub(t.Context(), sandbox, Load{Clusters: 40, Rollouts: 1, Releases: true, StatusChanges: 1})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(result.WritesPerCluster).To(BeNumerically("~", 2.5, 0.5))
+	g.Expect(result.WritesAtRest).To(BeZero())
+	g.Expect(result.AnswerToNextWork.Samples).To(Equal(39))
+	g.Expect([]float64{result.WallOverFloor, result.CPUSeconds, result.PeakRSSMB}).To(HaveEach(BeNumerically(">", 0)))
+}

@@ -1,0 +1,151 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// clusters stand for every work agent and fleetwave-agent. They say at once that whatever they are sent is healthy.
+type clusters struct {
+	hub  client.WithWatch
+	fail context.CancelCauseFunc
+	// busy keeps the answers within what the API server takes well.
+	busy      chan struct{}
+	answering sync.WaitGroup
+
+	mu       sync.Mutex
+	answered map[types.UID]int64
+	// turns has each cluster's first exchange since forget, in order.
+	turns   []*turn
+	hadTurn map[string]bool
+}
+
+type turn struct{ heard, answered time.Time }
+
+func (c *clusters) start(ctx context.Context) error {
+	c.busy, c.answered = make(chan struct{}, 2*parallelWrites), map[types.UID]int64{}
+	c.forget()
+	return follow(ctx, c.hub, &workv1.ManifestWorkList{}, c.fail, func(work *workv1.ManifestWork) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.answered[work.UID] >= work.Generation {
+			return
+		}
+		this := &turn{heard: time.Now()}
+		if c.answered[work.UID] = work.Generation; !c.hadTurn[work.Namespace] {
+			c.turns, c.hadTurn[work.Namespace] = append(c.turns, this), true
+		}
+		c.answering.Go(func() {
+			// Real clusters do not queue behind each other, which only the small rollout's time would show.
+			if !strings.HasPrefix(work.Name, smallRollout) {
+				c.busy <- struct{}{}
+				defer func() { <-c.busy }()
+			}
+			if err := c.answer(ctx, work, true); err != nil {
+				c.fail(err)
+			}
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			this.answered = time.Now()
+		})
+	})
+}
+
+func (c *clusters) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.turns, c.hadTurn = nil, map[string]bool{}
+}
+
+// gaps returns the time from each cluster's answer to the next cluster's work.
+func (c *clusters) gaps() (gaps []time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := 1; i < len(c.turns) && !c.turns[i-1].answered.IsZero(); i++ {
+		gaps = append(gaps, c.turns[i].heard.Sub(c.turns[i-1].answered))
+	}
+	return gaps
+}
+
+// await returns once every answer is stored.
+func (c *clusters) await() { c.answering.Wait() }
+
+// answer writes the report first, so that the work's status shows that both are in.
+func (c *clusters) answer(ctx context.Context, work *workv1.ManifestWork, healthy bool) error {
+	condition := func(conditionType string, holds bool) metav1.Condition {
+		result := isTrue(conditionType, work.Generation)
+		if !holds {
+			result.Status = metav1.ConditionFalse
+		}
+		return result
+	}
+	status := workv1.ManifestWorkStatus{Conditions: []metav1.Condition{
+		condition(workv1.WorkApplied, true), condition(workv1.WorkAvailable, healthy), condition(workv1.WorkProgressing, !healthy),
+	}}
+	for i, manifest := range work.Spec.Workload.Manifests {
+		var object metav1.PartialObjectMetadata
+		if err := json.Unmarshal(manifest.Raw, &object); err != nil {
+			return err
+		}
+		if object.Kind == "BatchRelease" && healthy {
+			if err := c.report(ctx, work, manifest.Raw); err != nil {
+				return err
+			}
+		}
+		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+		id := workv1.ResourceIdentifier{Group: resource.Group, Resource: resource.Resource, Namespace: object.Namespace, Name: object.Name}
+		conditions := []metav1.Condition{condition(workv1.ManifestApplied, true), condition(workv1.ManifestAvailable, healthy)}
+		if at := slices.IndexFunc(work.Spec.ManifestConfigs, func(o workv1.ManifestConfigOption) bool { return o.ResourceIdentifier == id }); at >= 0 {
+			for _, rule := range work.Spec.ManifestConfigs[at].ConditionRules {
+				conditions = append(conditions, condition(rule.Condition, healthy && !strings.HasSuffix(rule.Condition, "Stuck")))
+			}
+		}
+		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, workv1.ManifestCondition{Conditions: conditions, ResourceMeta: workv1.ManifestResourceMeta{
+			Ordinal: int32(i), Group: id.Group, Version: resource.Version, Kind: object.Kind, Resource: id.Resource, Namespace: id.Namespace, Name: id.Name,
+		}})
+	}
+	// A controller may write to the work meanwhile.
+	for {
+		work.Status = status
+		if err := c.hub.Status().Update(ctx, work); !apierrors.IsConflict(err) {
+			return err
+		}
+		generation := work.Generation
+		if err := c.hub.Get(ctx, client.ObjectKeyFromObject(work), work); err != nil || work.Generation != generation {
+			return err
+		}
+	}
+}
+
+func (c *clusters) report(ctx context.Context, work *workv1.ManifestWork, manifest []byte) error {
+	var release v1alpha1.BatchRelease
+	if err := json.Unmarshal(manifest, &release); err != nil {
+		return err
+	}
+	attempt := &release.Spec.Fleet.Attempt
+	report := &v1alpha1.ClusterRolloutStatus{ObjectMeta: metav1.ObjectMeta{Namespace: work.Namespace, Name: work.Name}}
+	err := c.hub.Get(ctx, client.ObjectKeyFromObject(report), report)
+	if client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	report.Labels, report.Status = work.Labels, v1alpha1.ClusterReport{Attempt: attempt, Phase: v1alpha1.ReportSucceeded, Releases: []v1alpha1.ReleaseReport{
+		{WorkloadRef: release.Spec.WorkloadRef, Attempt: attempt, Phase: v1alpha1.ReportSucceeded},
+	}}
+	if err != nil {
+		return c.hub.Create(ctx, report)
+	}
+	return c.hub.Update(ctx, report)
+}

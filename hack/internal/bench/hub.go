@@ -1,0 +1,253 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/wait"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/hack/internal/fleet"
+	"github.com/fleetwave/fleetwave/hack/internal/kube"
+)
+
+const (
+	firstTag = "v1"
+	// The small rollout goes to three clusters, one at a time, beside many large ones.
+	smallRollout, smallClusters = "small", 3
+	// quietTime is longer than the hub ever holds a status back.
+	quietTime      = 1200 * time.Millisecond
+	latencySamples = 50
+)
+
+// Load is the work that a hub is given.
+type Load struct {
+	Clusters int  `json:"clusters"`
+	Rollouts int  `json:"rollouts"`
+	Releases bool `json:"releases"`
+	// Prune makes the update drop an object, and Soak is its minSuccessTime.
+	Prune bool          `json:"prune,omitempty"`
+	Soak  time.Duration `json:"soakNanoseconds,omitempty"`
+	// StatusChanges is how many to average over.
+	StatusChanges int `json:"statusChanges"`
+}
+
+// Cost is what a controller spent on a load.
+type Cost struct {
+	WallSeconds          float64 `json:"wallSeconds"`
+	FloorSeconds         float64 `json:"floorSeconds"`
+	WallOverFloor        float64 `json:"wallOverFloor"`
+	CPUSeconds           float64 `json:"hubCPUSeconds"`
+	CPUMsPerWork         float64 `json:"cpuMsPerWork"`
+	PeakRSSMB            float64 `json:"hubPeakRSSMB"`
+	WritesPerCluster     float64 `json:"hubWritesPerCluster"`
+	WritesAtRest         int     `json:"hubWritesAtRest"`
+	CPUMsPerStatusChange float64 `json:"cpuMsPerStatusChange"`
+	LargestStatusBytes   int     `json:"largestStatusBytes,omitempty"`
+	AnswerToNextWork     Spread  `json:"answerToNextWork,omitzero"`
+	SmallAloneSeconds    float64 `json:"smallRolloutAloneSeconds,omitempty"`
+	SmallAmongSeconds    float64 `json:"smallRolloutAmongOthersSeconds,omitempty"`
+}
+
+// HubResult has the peer's cost too if OCM's programs were given, and the load is one that the peer can take.
+type HubResult struct {
+	Load
+	Cost
+	Peer     *Cost   `json:"peer,omitempty"`
+	OverPeer *Ratios `json:"overPeer,omitempty"`
+}
+
+// Ratios are Fleetwave's figures over the peer's.
+type Ratios struct {
+	Wall         float64 `json:"wall"`
+	CPU          float64 `json:"hubCPU"`
+	PeakRSS      float64 `json:"hubPeakRSS"`
+	StatusChange float64 `json:"cpuPerStatusChange"`
+}
+
+// Hub measures an update of simulated clusters. Each controller gets a fresh hub.
+func Hub(ctx context.Context, sandbox fleet.Options, load Load) (result HubResult, err error) {
+	sandbox.Clusters, sandbox.Measured, result.Load = 0, true, load
+	if result.Cost, err = measure(ctx, sandbox, load); err != nil || sandbox.OCMBin == "" || load.Releases {
+		return result, err
+	}
+	sandbox.Bare = true
+	peer, err := measure(ctx, sandbox, load)
+	result.Peer, result.OverPeer = &peer, &Ratios{
+		Wall: ratio(result.WallSeconds, peer.WallSeconds), CPU: ratio(result.CPUSeconds, peer.CPUSeconds),
+		PeakRSS: ratio(result.PeakRSSMB, peer.PeakRSSMB), StatusChange: ratio(result.CPUMsPerStatusChange, peer.CPUMsPerStatusChange),
+	}
+	return result, err
+}
+
+// run is the measuring of one controller.
+type run struct {
+	Load
+	dir      fleet.Dir
+	log      *log.Logger
+	clusters *clusters
+	rollouts *rollouts
+	names    []string
+	cost     Cost
+}
+
+func measure(ctx context.Context, sandbox fleet.Options, load Load) (Cost, error) {
+	r := &run{Load: load, log: sandbox.Log}
+	for i := range load.Rollouts {
+		r.names = append(r.names, fmt.Sprint("web", i))
+	}
+	err := fleet.Borrow(ctx, sandbox, func(dir fleet.Dir) error {
+		ctx, fail := context.WithCancelCause(ctx)
+		defer fail(nil)
+		hub, err := kube.NewClient(dir.Kubeconfig("hub"))
+		r.dir, r.clusters, r.rollouts = dir, &clusters{hub: hub, fail: fail}, &rollouts{Load: load, hub: hub, peer: sandbox.Bare}
+		for _, step := range []func(context.Context) error{r.install, r.update, r.changeStatus, r.oneAtATime, r.finish} {
+			if err == nil {
+				err = step(ctx)
+			}
+		}
+		return cmp.Or(context.Cause(ctx), err)
+	})
+	return r.cost, err
+}
+
+func (r *run) submitAll(ctx context.Context, tag string) error {
+	return forEach(ctx, r.Rollouts, func(ctx context.Context, i int) error {
+		return r.rollouts.submit(ctx, r.names[i], "all", tag, intstr.FromString("10%"))
+	})
+}
+
+func (r *run) install(ctx context.Context) error {
+	r.log.Printf("Registering %d clusters, and installing", r.Clusters)
+	hub := r.clusters.hub
+	if err := errors.Join(r.clusters.start(ctx), r.rollouts.start(ctx, r.clusters.fail),
+		register(ctx, hub, r.Clusters, r.Releases), place(ctx, hub, "all", r.Clusters), r.submitAll(ctx, firstTag)); err != nil {
+		return err
+	}
+	if err := r.rollouts.await(ctx, r.names...); err != nil || r.Rollouts == 1 {
+		return err
+	}
+	if err := place(ctx, hub, smallRollout, min(smallClusters, r.Clusters)); err != nil {
+		return err
+	}
+	var err error
+	for _, tag := range []string{firstTag, "alone"} {
+		if err == nil {
+			r.cost.SmallAloneSeconds, err = r.timeSmall(ctx, tag)
+		}
+	}
+	return err
+}
+
+func (r *run) timeSmall(ctx context.Context, tag string) (float64, error) {
+	began := time.Now()
+	if err := r.rollouts.submit(ctx, smallRollout, smallRollout, tag, intstr.FromInt32(1)); err != nil {
+		return 0, err
+	}
+	err := r.rollouts.await(ctx, smallRollout)
+	return seconds(time.Since(began)), err
+}
+
+// reading is what the controller has spent so far.
+type reading struct {
+	fleet.Usage
+	writes int
+}
+
+// settle waits until the controller has next to nothing to do.
+func (r *run) settle(ctx context.Context) (now reading, err error) {
+	first := true
+	err = wait.PollUntilContextCancel(ctx, quietTime, true, func(context.Context) (quiet bool, err error) {
+		before := now.CPU
+		now.Usage, err = r.dir.Usage(fleet.HubController)
+		quiet, first = !first && now.CPU-before <= quietTime/50, false
+		return quiet, err
+	})
+	if err == nil {
+		now.writes, err = r.dir.Writes()
+	}
+	return now, err
+}
+
+func (r *run) update(ctx context.Context) error {
+	before, err := r.settle(ctx)
+	if err != nil {
+		return err
+	}
+	r.log.Print("Updating")
+	began := time.Now()
+	if err = r.submitAll(ctx, "v2"); err == nil && r.Rollouts > 1 {
+		r.cost.SmallAmongSeconds, err = r.timeSmall(ctx, "among")
+	}
+	if err = cmp.Or(err, r.rollouts.await(ctx, r.names...)); err != nil {
+		return err
+	}
+	r.cost.WallSeconds = seconds(time.Since(began))
+	after, err := r.settle(ctx)
+	if err != nil {
+		return err
+	}
+	works := r.Clusters * r.Rollouts
+	r.cost.CPUSeconds, r.cost.CPUMsPerWork = seconds(after.CPU-before.CPU), ms(after.CPU-before.CPU, works)
+	r.cost.WritesPerCluster = ratio(after.writes-before.writes, works)
+	rest, err := r.settle(ctx)
+	r.cost.WritesAtRest = rest.writes - after.writes
+	return err
+}
+
+// changeStatus turns one cluster unhealthy and healthy by turns. It lets the controller finish with each change, so that
+// none are merged.
+func (r *run) changeStatus(ctx context.Context) error {
+	r.log.Print("Changing one status")
+	var works workv1.ManifestWorkList
+	if err := r.clusters.hub.List(ctx, &works, client.InNamespace(clusterName(r.Clusters-1))); err != nil {
+		return err
+	}
+	before, err := r.dir.Usage(fleet.HubController)
+	var after reading
+	for i := 1; i <= r.StatusChanges && err == nil; i++ {
+		if err = r.clusters.answer(ctx, &works.Items[0], (r.StatusChanges-i)%2 == 0); err == nil {
+			after, err = r.settle(ctx)
+		}
+	}
+	r.cost.CPUMsPerStatusChange, r.cost.PeakRSSMB = ms(after.CPU-before.CPU, r.StatusChanges), megabytes(after.PeakRSS)
+	return err
+}
+
+// oneAtATime times the first clusters of an update with maxConcurrency 1, from an answer being stored to the next work
+// arriving.
+func (r *run) oneAtATime(ctx context.Context) error {
+	if r.rollouts.peer || r.Rollouts > 1 || r.Soak > 0 || r.Clusters < 2 {
+		return nil
+	}
+	r.log.Print("Updating one cluster at a time")
+	r.clusters.forget()
+	if err := r.rollouts.submit(ctx, r.names[0], "all", "v3", intstr.FromInt32(1)); err != nil {
+		return err
+	}
+	var gaps []time.Duration
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, patience, false, func(context.Context) (bool, error) {
+		gaps = r.clusters.gaps()
+		return len(gaps) >= min(latencySamples, r.Clusters-1), nil
+	})
+	if err == nil {
+		r.cost.AnswerToNextWork = spreadOf(gaps)
+	}
+	return err
+}
+
+func (r *run) finish(ctx context.Context) error {
+	r.log.Print("Timing the floor")
+	floor, err := r.floor(ctx, r.Rollouts*((r.Clusters+9)/10))
+	r.cost.FloorSeconds, r.cost.WallOverFloor = seconds(floor), ratio(r.cost.WallSeconds, floor.Seconds())
+	r.rollouts.mu.Lock()
+	defer r.rollouts.mu.Unlock()
+	r.cost.LargestStatusBytes = r.rollouts.largestStatus
+	return err
+}

@@ -1,0 +1,132 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// patience is how long a rollout may go with no change to its status.
+const patience = 5 * time.Minute
+
+// rollouts are FleetRollouts, or the peer's ManifestWorkReplicaSets.
+type rollouts struct {
+	Load
+	hub  client.WithWatch
+	peer bool
+
+	mu sync.Mutex
+	// wanted is the generation of each one's last change, and seen what its status last said.
+	wanted        map[string]int64
+	seen          map[string]progress
+	changed       time.Time
+	largestStatus int
+}
+
+type progress struct {
+	// finished is the generation that every cluster has, or 0.
+	finished int64
+	message  string
+}
+
+func (r *rollouts) start(ctx context.Context, fail func(error)) error {
+	r.wanted, r.seen = map[string]int64{}, map[string]progress{}
+	if r.peer {
+		return follow(ctx, r.hub, &workv1alpha1.ManifestWorkReplicaSetList{}, fail, func(set *workv1alpha1.ManifestWorkReplicaSet) {
+			var now progress
+			// Its conditions name no generation, so one that is complete must have been seen in progress.
+			if c := meta.FindStatusCondition(set.Status.Conditions, workv1alpha1.ManifestWorkReplicaSetConditionPlacementRolledOut); c != nil {
+				if now.message = c.Reason; c.Status == metav1.ConditionTrue && r.saw(set.Name, workv1alpha1.ReasonProgressing) {
+					now.finished = set.Generation
+				}
+			}
+			r.note(set.Name, now, 0)
+		})
+	}
+	return follow(ctx, r.hub, &v1alpha1.FleetRolloutList{}, fail, func(rollout *v1alpha1.FleetRollout) {
+		now, summary := progress{message: condition.Current(rollout.Status.Conditions).Message}, rollout.Status.Summary
+		if meta.IsStatusConditionTrue(rollout.Status.Conditions, v1alpha1.ConditionReady) && summary.Succeeded == summary.Total {
+			now.finished = rollout.Status.ObservedGeneration
+		}
+		status, err := json.Marshal(rollout.Status)
+		if err != nil {
+			fail(err)
+		}
+		r.note(rollout.Name, now, len(status))
+	})
+}
+
+func (r *rollouts) saw(name, message string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.seen[name].message == message
+}
+
+func (r *rollouts) note(name string, now progress, statusSize int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now.finished = max(now.finished, r.seen[name].finished)
+	r.seen[name], r.changed, r.largestStatus = now, time.Now(), max(r.largestStatus, statusSize)
+}
+
+// submit creates or updates one.
+func (r *rollouts) submit(ctx context.Context, name, placement, tag string, concurrency intstr.IntOrString) error {
+	work := template(name, tag, r.Prune && tag == firstTag)
+	strategy := clusterv1alpha1.RolloutStrategy{Type: clusterv1alpha1.Progressive, Progressive: &clusterv1alpha1.RolloutProgressive{
+		MaxConcurrency: concurrency, RolloutConfig: clusterv1alpha1.RolloutConfig{MinSuccessTime: metav1.Duration{Duration: r.Soak}},
+	}}
+	rollout, set := &v1alpha1.FleetRollout{ObjectMeta: named(name)}, &workv1alpha1.ManifestWorkReplicaSet{ObjectMeta: named(name)}
+	var object client.Object = rollout
+	if r.peer {
+		object = set
+	}
+	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		_, err := controllerutil.CreateOrUpdate(ctx, r.hub, object, func() error {
+			set.Spec.ManifestWorkTemplate, set.Spec.PlacementRefs = work, []workv1alpha1.LocalPlacementReference{{Name: placement, RolloutStrategy: strategy}}
+			rollout.Spec.ManifestWorkTemplate, rollout.Spec.PlacementRefs = work, []v1alpha1.Stage{{Name: placement, RolloutStrategy: strategy}}
+			if r.Releases {
+				rollout.Spec.Releases = []v1alpha1.Release{{
+					WorkloadRef: v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: metav1.NamespaceDefault, Name: name},
+					RolloutPlan: v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{{Replicas: new(intstr.FromInt32(1))}, {}}},
+				}}
+			}
+			return nil
+		})
+		return err
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.wanted[name], r.changed = object.GetGeneration(), time.Now()
+	return err
+}
+
+// await returns once the named ones have finished their last change.
+func (r *rollouts) await(ctx context.Context, names ...string) error {
+	return wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(context.Context) (bool, error) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, name := range names {
+			if seen := r.seen[name]; seen.finished < r.wanted[name] && time.Since(r.changed) > patience {
+				return false, fmt.Errorf("%s has said %q for %s", name, seen.message, patience)
+			} else if seen.finished < r.wanted[name] {
+				return false, nil
+			}
+		}
+		return true, nil
+	})
+}

@@ -1,0 +1,68 @@
+package fleet
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+// The admin is the one who measures, so all other writes are the controller's.
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules:
+- {level: None, users: [admin, "system:apiserver"]}
+- {level: None, resources: [{group: coordination.k8s.io}, {group: authorization.k8s.io}, {group: authentication.k8s.io}]}
+- {level: Metadata, verbs: [create, update, patch, delete, deletecollection]}
+`
+
+const auditLog = "audit.log"
+
+func (c *cluster) auditArgs() ([]string, error) {
+	if !c.fleet.Measured {
+		return nil, nil
+	}
+	policy := c.file("audit.yaml")
+	return []string{"--audit-policy-file=" + policy, "--audit-log-path=" + c.fleet.dir.run(auditLog), "--audit-log-maxsize=100000"},
+		os.WriteFile(policy, []byte(auditPolicy), 0o600)
+}
+
+func (f *fleet) startMeasured(ctx context.Context) error {
+	if !f.Bare {
+		return f.startFleetwaveOnHub(ctx)
+	}
+	return f.hub.realOCM("controller", "work", "manager", "--kubeconfig="+f.hub.systemKubeconfig(), "--namespace="+ocmHubNamespace,
+		"--kube-api-qps=100000", "--kube-api-burst=100000")(ctx)
+}
+
+// Writes counts the requests to write that a Measured hub has had from its controller, failed ones included.
+func (d Dir) Writes() (int, error) {
+	log, err := os.ReadFile(d.run(auditLog))
+	return bytes.Count(log, []byte("\n")), err
+}
+
+// Usage is what a process has used since it started.
+type Usage struct {
+	CPU time.Duration
+	// PeakRSS is in bytes.
+	PeakRSS uint64
+}
+
+// Usage returns that of a running process.
+func (d Dir) Usage(name string) (Usage, error) {
+	pid, err := d.processes().Pid(name)
+	if err != nil {
+		return Usage{}, err
+	}
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
+		return Usage{}, err
+	}
+	stat, statErr := proc.Stat()
+	status, statusErr := proc.NewStatus()
+	return Usage{CPU: time.Duration(stat.CPUTime() * float64(time.Second)), PeakRSS: status.VmHWM}, errors.Join(statErr, statusErr)
+}
