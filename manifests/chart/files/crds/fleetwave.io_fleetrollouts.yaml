@@ -2762,8 +2762,8 @@ spec:
                 type: string
               finishedDispatches:
                 description: |-
-                  FinishedDispatches is the hub's record of which clusters have finished, as ranges of the dispatch numbers on their
-                  ManifestWorks, such as "1-40,42". It keeps a finished cluster finished if its health later dips.
+                  FinishedDispatches is the hub's record of which clusters have finished, as runs of the dispatch numbers on their
+                  ManifestWorks: "+40-+3" is 1 to 40, and 42 to 44. It keeps a finished cluster finished if its health later dips.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
