@@ -4,7 +4,7 @@ CONTROLLER_GEN ?= $(shell go -C hack tool -n controller-gen)
 MODULES := . hack
 CHART := manifests/chart
 
-.PHONY: build dist demo test unit bench lint generate check-generated
+.PHONY: build dist demo test unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
 build:
@@ -33,7 +33,23 @@ unit:
 	go test -short ./...
 
 bench: build
-	bin/fleetwave-bench
+	bin/fleetwave-bench --clusters 1000
+	bin/fleetwave-bench --clusters 1000 --releases
+	bin/fleetwave-bench --measure handoff
+
+# 200 faults. SEED chooses others.
+chaos: build
+	go test ./e2e -count 1 -timeout 2h -v -run TestE2E -ginkgo.v -ginkgo.timeout 2h -ginkgo.label-filter chaos -full -chaos-seed $(or $(SEED),1)
+
+# 5,000 revisions, 200 releases at once, and 200 broken ones against a canary.
+soak: build
+	go test ./e2e -count 1 -timeout 2h -v -run TestE2E -ginkgo.v -ginkgo.timeout 2h -ginkgo.label-filter soak -full
+
+# Each fuzz target in turn, for FUZZTIME.
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),2m) || exit; \
+	done
 
 # Its cache holds absolute paths, so checkouts cannot share one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache

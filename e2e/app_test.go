@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -70,6 +71,24 @@ func (a *app) release() *v1alpha1.Release { return &a.spec.Releases[0] }
 
 func (a *app) progressive() *clusterv1alpha1.RolloutProgressive {
 	return a.spec.PlacementRefs[0].RolloutStrategy.Progressive
+}
+
+// setCanary puts a cluster in a decision group of that name.
+func (a *app) setCanary(cluster string) {
+	GinkgoHelper()
+	a.placement.edit(fleet.Hub, func(p *clusterv1beta1.Placement) {
+		p.Spec.DecisionStrategy.GroupStrategy.DecisionGroups = []clusterv1beta1.DecisionGroup{
+			{GroupName: "canary", ClusterSelector: clusterv1beta1.GroupClusterSelector{LabelSelector: named(cluster)}},
+		}
+	})
+	Eventually(a.placement).Should(HaveField("Status.DecisionGroups", HaveLen(2)))
+}
+
+// breakOn gives one cluster the broken image.
+func (a *app) breakOn(cluster string) {
+	a.spec.Overrides = []v1alpha1.Override{{ClusterSelector: new(named(cluster)), Target: v1alpha1.OverrideTarget{Kind: "Deployment"}, Patch: []v1alpha1.PatchOperation{
+		{Op: "replace", Path: "/spec/template/spec/containers/0/image", Value: &apiextensionsv1.JSON{Raw: []byte(`"broken"`)}},
+	}}}
 }
 
 func (a *app) add(objects ...client.Object) { a.manifests = append(a.manifests, objects...) }

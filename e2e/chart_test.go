@@ -26,7 +26,7 @@ import (
 
 // These specs run Helm itself, on a fleet of their own that has no Fleetwave.
 var _ = Describe("The chart", Ordered, func() {
-	const chart, namespace = "../manifests/chart", "fleetwave-system"
+	const chart, namespace = "../manifests/chart", hubNamespace
 	var bare sandbox.Fleet
 	var helmPath string
 	helm := func(cluster string, args ...string) (string, error) {
@@ -51,7 +51,7 @@ var _ = Describe("The chart", Ordered, func() {
 		DeferCleanup(func() error { return bare.Run(ctx, "down") })
 		Expect(bare.Up(ctx, 1, "--bare")).To(Succeed())
 		Expect(bare.Hub.Create(ctx, restricted(namespace))).To(Succeed())
-		for _, name := range []string{namespace, "open-cluster-management-agent-addon"} {
+		for _, name := range []string{namespace, agentNamespace} {
 			Expect(bare.Clusters[cluster1].Create(ctx, restricted(name))).To(Succeed())
 		}
 	})
@@ -127,7 +127,7 @@ var _ = Describe("The chart", Ordered, func() {
 		kubeconfig, err := bare.KubeconfigAs("hub", namespace, pod.ServiceAccountName)
 		Expect(err).NotTo(HaveOccurred())
 		ran := background(func() (string, error) {
-			return sandbox.Output(bare.Beside(ctx, "fleetwave-hub", slices.Concat(pod.Containers[0].Args, asProcess(kubeconfig, namespace))...))
+			return sandbox.Output(bare.Beside(ctx, "fleetwave-hub", slices.Concat(pod.Containers[0].Args, asProcess(namespace, "--kubeconfig", kubeconfig))...))
 		})
 		Eventually(enabled).Should(HaveField("DeletionTimestamp", Not(BeNil())))
 		Expect(handleOf[appsv1.Deployment](bare.Hub, namespace, "fleetwave-hub")()).To(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(2))))

@@ -5,7 +5,6 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -42,7 +41,7 @@ var _ = Describe("The hub", func() {
 
 	It("stalls when it is restored from two attempts earlier, and loses no volume claim (M5)", func() {
 		a := newApp(cluster1).install()
-		web, rollout, work := a.on(cluster1), a.rollout.now(), a.work(cluster1).now()
+		web, backup := a.on(cluster1), a.backUp()
 		claim := &corev1.PersistentVolumeClaim{ObjectMeta: a.within("data"), Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
@@ -54,11 +53,7 @@ var _ = Describe("The hub", func() {
 		}
 
 		start := stop("hub-controller")
-		a.work(cluster1).edit(fleet.Hub, func(w *workv1.ManifestWork) { w.Spec, w.Annotations = work.Spec, work.Annotations })
-		a.rollout.edit(fleet.Hub, func(r *v1alpha1.FleetRollout) { r.Spec = rollout.Spec })
-		restored := a.rollout.now()
-		restored.Status = rollout.Status
-		Expect(fleet.Hub.Status().Update(ctx, restored)).To(Succeed())
+		a.restore(backup)
 		start()
 		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonHubRestored, "attempt 3"))
 		Eventually(a.batchRelease(cluster1, 0)).Should(beStalled(v1alpha1.ReasonStaleAttempt))

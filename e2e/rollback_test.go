@@ -29,9 +29,7 @@ var _ = Describe("A fleet rollback", func() {
 		stable := a.install().web.DeepCopy()
 		expectUntouched := a.untouched(cluster4)
 
-		a.spec.Overrides = []v1alpha1.Override{{ClusterSelector: new(named(cluster3)), Target: v1alpha1.OverrideTarget{Kind: "Deployment"}, Patch: []v1alpha1.PatchOperation{
-			{Op: "replace", Path: "/spec/template/spec/containers/0/image", Value: &apiextensionsv1.JSON{Raw: []byte(`"broken"`)}},
-		}}}
+		a.breakOn(cluster3)
 		if released {
 			a.release().RolloutPlan.ProgressDeadline = &metav1.Duration{Duration: deadline}
 		} else {

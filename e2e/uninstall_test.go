@@ -1,9 +1,6 @@
 package e2e_test
 
 import (
-	"path/filepath"
-	"slices"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +12,6 @@ import (
 
 var _ = Describe("Uninstalling an agent", func() {
 	It("reverts a release in flight and tells the hub, and leaves one at rest as it is", func() {
-		const namespace = "open-cluster-management-agent-addon"
 		idle, a := newSolo().install(), newApp(cluster1)
 		service := &corev1.Service{ObjectMeta: a.within("web"), Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80, TargetPort: intstr.FromString("old")}}}}
 		a.add(service)
@@ -28,11 +24,11 @@ var _ = Describe("Uninstalling an agent", func() {
 		// In a cluster, the Job does this by scaling the agent's Deployment down.
 		start := stop("cluster1-agent")
 		idle.submit(v2)
-		kubeconfig, err := fleet.KubeconfigAs(cluster1, namespace, "fleetwave-agent")
+		kubeconfig, err := fleet.KubeconfigAs(cluster1, agentNamespace, "fleetwave-agent")
 		Expect(err).NotTo(HaveOccurred())
-		Expect(sandbox.Output(fleet.Beside(ctx, "fleetwave-agent", slices.Concat(asProcess(kubeconfig, namespace), []string{
-			"--uninstall", namespace + "/fleetwave-agent", "--cluster-name", cluster1, "--hub-kubeconfig", filepath.Join(fleet.Dir, "cluster1-agent-hub.kubeconfig"),
-		})...))).Error().NotTo(HaveOccurred())
+		Expect(sandbox.Output(fleet.Beside(ctx, "fleetwave-agent", asProcess(agentNamespace, "--kubeconfig", kubeconfig,
+			"--uninstall", agentNamespace+"/fleetwave-agent", "--cluster-name", cluster1, "--hub-kubeconfig", fleet.AgentHubKubeconfig(cluster1),
+		)...))).Error().NotTo(HaveOccurred())
 
 		Expect(append(web.releases(), idle.releases()...)).To(HaveEach(HaveField("Finalizers", BeEmpty())))
 		web.expectPlain(stable)
@@ -45,8 +41,3 @@ var _ = Describe("Uninstalling an agent", func() {
 		Eventually(idle.status).Should(beReady())
 	})
 })
-
-// asProcess has the flags that a program of the chart needs outside a pod.
-func asProcess(kubeconfig, namespace string) []string {
-	return []string{"--kubeconfig", kubeconfig, "--leader-election-namespace", namespace, "--health-probe-bind-address", "0"}
-}

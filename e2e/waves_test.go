@@ -18,12 +18,7 @@ var _ = Describe("Waves", func() {
 	It("start with the mandatory group, and go on only after its soak (A2)", func() {
 		const soak = 2 * time.Second
 		a := newApp(cluster1, cluster2, cluster3)
-		a.placement.edit(fleet.Hub, func(p *clusterv1beta1.Placement) {
-			p.Spec.DecisionStrategy.GroupStrategy.DecisionGroups = []clusterv1beta1.DecisionGroup{
-				{GroupName: "canary", ClusterSelector: clusterv1beta1.GroupClusterSelector{LabelSelector: named(cluster3)}},
-			}
-		})
-		Eventually(a.placement).Should(HaveField("Status.DecisionGroups", HaveLen(2)))
+		a.setCanary(cluster3)
 		perGroup := &clusterv1alpha1.RolloutProgressivePerGroup{}
 		perGroup.MandatoryDecisionGroups.MandatoryDecisionGroups = []clusterv1alpha1.MandatoryDecisionGroup{{GroupName: "canary"}}
 		a.spec.PlacementRefs[0].RolloutStrategy = clusterv1alpha1.RolloutStrategy{Type: clusterv1alpha1.ProgressivePerGroup, ProgressivePerGroup: perGroup}

@@ -32,13 +32,14 @@ type receiver struct {
 type received struct {
 	gate.Payload
 	Token string
+	at    time.Time
 }
 
 func newReceiver() *receiver {
 	r := &receiver{}
 	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		defer GinkgoRecover()
-		call := received{Token: request.Header.Get("Authorization")}
+		call := received{Token: request.Header.Get("Authorization"), at: time.Now()}
 		body, err := io.ReadAll(request.Body)
 		if err != nil {
 			return
@@ -103,7 +104,7 @@ var _ = Describe("Webhooks", func() {
 		Eventually(a.rollout).Should(beReady("revision 2"))
 		Expect(slices.Compact(r.phases())).To(Equal([]string{"initializing 0", "batchInitializing 1", "batchFinalizing 1", "batchInitializing 2", "finalising 0"}))
 		status := a.rollout.now().Status
-		Expect(r.received()[0]).To(Equal(received{Token: "Bearer hunter2", Payload: gate.Payload{
+		Expect(r.received()[0]).To(Equal(received{Token: "Bearer hunter2", at: r.received()[0].at, Payload: gate.Payload{
 			Name: "web", Namespace: a.name, Phase: "initializing", ID: r.received()[0].ID,
 			RolloutID: status.Attempt.ID, Cluster: cluster1, Revision: status.RevisionName, Attempt: 2,
 		}}))

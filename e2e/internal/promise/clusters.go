@@ -73,6 +73,8 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 	}
 	if before := r.sent[cluster]; before != nil && before.Attempt == now.Attempt {
 		now.healthy, now.healthySince = before.healthy, before.healthySince
+	} else if w.restoring {
+		now.healthy = true
 	} else if !now.Install {
 		w.checkStart(r, cluster, now)
 	}
@@ -195,7 +197,7 @@ func (w *Watcher) checkStart(r *rollout, cluster string, started *dispatch) {
 		case other.Failure != "" && current:
 			failures[0]++
 		case other.Failure != "":
-		case other.healthy && (!current || !started.Since.Before(other.healthySince.Add(l.soak))):
+		case other.healthy && (!current || l.soak == 0 || !started.Since.Before(other.healthySince.Add(l.soak))):
 			canaryPassed = canaryPassed || current && l.isMandatory(other)
 		case other.Group != started.Group && (l.perGroup || l.isMandatory(other)):
 			w.breach("%s started while %s, of another group, was in flight", cluster, name)

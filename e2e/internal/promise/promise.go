@@ -29,6 +29,7 @@ type Watcher struct {
 	workloads map[Workload]*workload
 	rollouts  map[v1alpha1.RolloutReference]*rollout
 	breaches  []string
+	restoring bool
 }
 
 // Watch starts on a fleet that has no workloads yet, and goes on until ctx ends.
@@ -58,6 +59,15 @@ func (w *Watcher) Excuse(ctx context.Context, of Workload) error {
 	err := w.replay(ctx)
 	w.workload(of).scaledAt = time.Now()
 	return err
+}
+
+// Restoring calls a function that puts back works from a backup. They start no cluster, and put none in flight.
+func (w *Watcher) Restoring(ctx context.Context, restore func()) error {
+	err := w.replay(ctx)
+	w.restoring = true
+	defer func() { w.restoring = false }()
+	restore()
+	return errors.Join(err, w.replay(ctx))
 }
 
 // Discount says that some of a DaemonSet's nodes are not Ready.

@@ -86,9 +86,17 @@ func (f *Fleet) KubeconfigAs(cluster, namespace, account string) (string, error)
 	return path, clientcmd.WriteToFile(*config, path)
 }
 
-// Beside returns a command of one of the other programs that `make build` writes.
+// AgentHubKubeconfig returns the path of the credential with which a cluster's agent reports.
+func (f *Fleet) AgentHubKubeconfig(cluster string) string {
+	return f.Kubeconfig(cluster + "-agent-hub")
+}
+
+// Path returns that of one of the other programs that `make build` writes.
+func (f *Fleet) Path(program string) string { return filepath.Join(filepath.Dir(f.Program), program) }
+
+// Beside returns a command of such a program.
 func (f *Fleet) Beside(ctx context.Context, program string, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, filepath.Join(filepath.Dir(f.Program), program), args...)
+	return exec.CommandContext(ctx, f.Path(program), args...)
 }
 
 func (f *Fleet) connect(cluster string) (client.WithWatch, error) {

@@ -142,7 +142,7 @@ func (c *clusters) report(ctx context.Context, work *workv1.ManifestWork, manife
 		return err
 	}
 	report.Labels, report.Status = work.Labels, v1alpha1.ClusterReport{Attempt: attempt, Phase: v1alpha1.ReportSucceeded, Releases: []v1alpha1.ReleaseReport{
-		{WorkloadRef: release.Spec.WorkloadRef, Attempt: attempt, Phase: v1alpha1.ReportSucceeded},
+		{WorkloadRef: release.Spec.WorkloadRef, Phase: v1alpha1.ReportSucceeded, ReleaseProgress: v1alpha1.ReleaseProgress{Attempt: attempt}},
 	}}
 	if err != nil {
 		return c.hub.Create(ctx, report)

@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -22,26 +23,36 @@ var small = func() *clusterv1.ManagedCluster {
 	return cluster
 }()
 
-// overridden returns what the cluster small is sent of Web.
-func overridden(overrides string) (web appsv1.Deployment, inputs string, err error) {
+// sentTo returns what a cluster is sent of Web.
+func sentTo(cluster *clusterv1.ManagedCluster, overrides []v1alpha1.Override) (web []byte, inputs string, err error) {
 	rollout := fixture.Releasing(fixture.Deployment("v1"))
-	rollout.Spec.Overrides = fixture.Decode[[]v1alpha1.Override](overrides)
+	rollout.Spec.Overrides = overrides
 	c, err := parse(rollout)
 	if err == nil {
-		inputs, err = c.InputsFor(small)
+		inputs, err = c.InputsFor(cluster)
 	}
 	if err == nil {
 		c, err = c.With(inputs)
 	}
 	if err != nil {
-		return web, "", err
+		return nil, "", err
 	}
 	rendering, err := render.Render(render.Input{Revision: c})
 	if err != nil {
-		return web, "", err
+		return nil, "", err
 	}
 	w, err := rendering.Work(render.Work{}, render.Keep, nil, nil)
-	return fixture.Decode[appsv1.Deployment](string(fixture.Decode[v1alpha1.BatchRelease](manifest(w, 1)).Spec.Workload.Raw)), inputs, err
+	if err != nil {
+		return nil, "", err
+	}
+	var release v1alpha1.BatchRelease
+	err = json.Unmarshal([]byte(manifest(w, 1)), &release)
+	return release.Spec.Workload.Raw, inputs, err
+}
+
+func overridden(overrides string) (appsv1.Deployment, string, error) {
+	web, inputs, err := sentTo(small, fixture.Decode[[]v1alpha1.Override](overrides))
+	return fixture.Decode[appsv1.Deployment](string(web)), inputs, err
 }
 
 func patch(operations string) string {

@@ -23,3 +23,13 @@ func TestAListThatDoesNotFitSaysNothing(t *testing.T) {
 		NewWithT(t).Expect(statelist.Parse(list, 3)).To(BeNil(), list)
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("S40RFKPUXNW2", uint16(49))
+	f.Fuzz(func(t *testing.T, list string, clusters uint16) {
+		states := statelist.Parse(list, int(clusters))
+		if again := statelist.Parse(statelist.Format(states), int(clusters)); !slices.Equal(states, again) || states != nil && len(states) != int(clusters) {
+			t.Fatalf("%q gives %v, and then %v", list, states, again)
+		}
+	})
+}

@@ -1,0 +1,231 @@
+package e2e_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/e2e/internal/fault"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+var chaosSeed = flag.Uint64("chaos-seed", 1, "chooses the faults of the spec labelled chaos, and their order")
+
+// chaos releases one app again and again, and injects faults while it is under way.
+type chaos struct {
+	*app
+	*rand.Rand
+	clusters           []string
+	hubTrap, agentTrap fault.Trap
+	hub                *rig
+	agents             []*rig
+	// backups are from this release, and from just before it.
+	backups []*backup
+}
+
+// injection is a fault. It says where it struck, or "" if the release ended first.
+type injection struct {
+	name   string
+	inject func() (where string)
+}
+
+func (c *chaos) injections() (all []injection) {
+	for _, kind := range []fault.Kind{fault.KillBefore, fault.KillAfter, fault.Error, fault.Conflict, fault.LostReply} {
+		all = append(all,
+			injection{"hub: " + string(kind), func() string { return c.trap(&c.hubTrap, kind, c.IntN(4)) }},
+			injection{"agent: " + string(kind), func() string { return c.trap(&c.agentTrap, kind, c.IntN(25)) }})
+	}
+	return append(all, injection{"a cluster cut off", c.cutOff}, injection{"a lost lease", c.loseLease}, injection{"a skewed clock", c.skew},
+		injection{"a deleted pod", c.deletePod}, injection{"a deleted report", c.deleteReport}, injection{"a restored hub", c.restoreHub})
+}
+
+// ended reports whether the rollout has nothing more to do. Where the hub says that it was restored, it does as told.
+func (c *chaos) ended() bool {
+	rollout := c.rollout.now()
+	now := condition.Current(rollout.Status.Conditions)
+	if rollout.Status.ObservedGeneration != rollout.Generation {
+		return false
+	}
+	if now.Reason == v1alpha1.ReasonHubRestored {
+		c.rollout.edit(fleet.Hub, func(r *v1alpha1.FleetRollout) {
+			metav1.SetMetaDataAnnotation(&r.ObjectMeta, v1alpha1.RetryAnnotation, rollout.Status.SuggestedActions[0].Value)
+		})
+		return false
+	}
+	return !meta.IsStatusConditionTrue(rollout.Status.Conditions, v1alpha1.ConditionReconciling)
+}
+
+func (c *chaos) trap(trap *fault.Trap, kind fault.Kind, spare int) string {
+	trap.Set(kind, spare)
+	Eventually(func() bool { return trap.Caught() != "" || c.ended() }).WithTimeout(chaosPatience).Should(BeTrue())
+	defer trap.Set("", 0)
+	return trap.Caught()
+}
+
+func (c *chaos) anyCluster() string { return c.clusters[c.IntN(len(c.clusters))] }
+
+func (c *chaos) anyProgram() *rig { return append(c.agents, c.hub)[c.IntN(len(c.agents)+1)] }
+
+// The longer cuts last until OCM calls the cluster unreachable.
+func (c *chaos) cutOff() string {
+	cluster, lasts := c.anyCluster(), time.Duration(1+c.IntN(sized(1, 15)))*time.Second
+	heal := cut(cluster)
+	time.Sleep(lasts)
+	heal()
+	return fmt.Sprint(cluster, " for ", lasts)
+}
+
+// Another holds the Lease, and dies. The loser acts until it finds out, exits, and then takes the Lease again.
+func (c *chaos) loseLease() string {
+	r := c.anyProgram()
+	Eventually(r.holder).ShouldNot(BeEmpty())
+	quits := r.Quits()
+	r.lease.edit(r.client, func(lease *coordinationv1.Lease) {
+		lease.Spec.HolderIdentity, lease.Spec.RenewTime = new("another"), new(metav1.NowMicro())
+	})
+	Eventually(r.Quits).Should(BeNumerically(">", quits))
+	r.Killed()
+	return r.Name
+}
+
+func (c *chaos) skew() string {
+	r, by := c.anyProgram(), time.Duration(c.IntN(41)-20)*time.Second
+	r.Skew(by)
+	return fmt.Sprint(r.Name, " by ", by)
+}
+
+func (c *chaos) deletePod() string {
+	web := c.on(c.anyCluster())
+	pods := web.livePods()
+	pod := &pods[c.IntN(60)%len(pods)]
+	web.excuse()
+	Expect(client.IgnoreNotFound(web.client().Delete(ctx, pod))).To(Succeed())
+	return web.Cluster + ", of " + pod.Spec.Containers[0].Image
+}
+
+func (c *chaos) deleteReport() string {
+	cluster := c.anyCluster()
+	report, err := c.report(cluster)()
+	if err != nil || fleet.Hub.Delete(ctx, report) != nil {
+		return ""
+	}
+	return cluster
+}
+
+// The spec is applied again afterwards, as from git.
+func (c *chaos) restoreHub() string {
+	b := c.backups[c.IntN(60)%len(c.backups)]
+	c.hub.stop()
+	c.restore(b)
+	c.hub.start()
+	c.apply()
+	return fmt.Sprint("to attempt ", b.rollout.Status.Attempt.Number, ": ", condition.Current(b.rollout.Status.Conditions).Message)
+}
+
+const chaosPatience = 3 * time.Minute
+
+// submitNext starts a good release, one that is broken everywhere, or one that is broken on the last cluster.
+func (c *chaos) submitNext(round int) (expectEnd func()) {
+	stable, good, last := c.web.DeepCopy(), fmt.Sprint("good", round), c.clusters[len(c.clusters)-1]
+	c.backups = []*backup{c.backUp()}
+	c.spec.Overrides, c.spec.OnFailure, c.release().RolloutPlan.ProgressDeadline = nil, v1alpha1.FailureHalt, nil
+	end, ends := beReady("3 of 3"), c.web
+	switch round % 4 {
+	case 1:
+		failSoon(c.release())
+		good, end, ends = fmt.Sprint(broken, round), beStalled(v1alpha1.ReasonHalted, cluster1), stable
+	case 3:
+		c.spec.OnFailure, c.release().RolloutPlan.ProgressDeadline = v1alpha1.FailureRollback, &metav1.Duration{Duration: 2 * shortDeadline}
+		c.breakOn(last)
+		end, ends = Or(beStalled(v1alpha1.ReasonRolledBack), beStalled(v1alpha1.ReasonRollbackStuck)), stable
+	}
+	c.submit(good)
+	return func() {
+		GinkgoHelper()
+		Eventually(c.ended).WithTimeout(chaosPatience).Should(BeTrue())
+		Eventually(c.rollout).Should(end)
+		c.expectClean(ends)
+		if round%4 == 1 {
+			Expect(c.on(cluster2).history().Created(good) + c.on(last).history().Created(good)).To(BeZero())
+		}
+	}
+}
+
+func (c *chaos) expectClean(manifest *appsv1.Deployment) {
+	GinkgoHelper()
+	for _, cluster := range c.clusters {
+		c.on(cluster).expectPlain(manifest)
+		Eventually(c.on(cluster).releases).Should(ConsistOf(HaveField("Finalizers", BeEmpty())))
+	}
+	Expect(watcher.Breaches(ctx)).To(BeEmpty())
+}
+
+var _ = Describe("Under faults", Label("chaos"), func() {
+	It("every release keeps the promises, and ends as it would have", func() {
+		AddReportEntry("Seed", fmt.Sprintf("repeat with `make chaos SEED=%d`", *chaosSeed), ReportEntryVisibilityFailureOrVerbose)
+		c := &chaos{Rand: rand.New(rand.NewPCG(*chaosSeed, 0)), clusters: []string{cluster1, cluster2, cluster3}}
+		c.hub = rigHub(&c.hubTrap, "hub-rigged")
+		for _, cluster := range c.clusters {
+			c.agents = append(c.agents, rigAgent(&c.agentTrap, cluster))
+		}
+		c.app = newApp(c.clusters...).install()
+
+		// Each kind comes once before any comes again.
+		var due []injection
+		counts, round := map[string]int{}, 0
+		for left := sized(len(c.injections()), 200); left > 0; round++ {
+			expectEnd := c.submitNext(round)
+			for ; left > 0 && !c.ended(); time.Sleep(time.Duration(c.IntN(500)) * time.Millisecond) {
+				if len(due) == 0 {
+					due = c.injections()
+					c.Shuffle(len(due), func(i, j int) { due[i], due[j] = due[j], due[i] })
+				}
+				c.backups = append(c.backups, c.backUp())
+				if where := due[0].inject(); where != "" {
+					GinkgoWriter.Printf("%s release %d: %s: %s\n", time.Now().Format(time.TimeOnly), round, due[0].name, where)
+					counts[due[0].name]++
+					due, left = due[1:], left-1
+				}
+			}
+			expectEnd()
+		}
+
+		Expect(fleet.Hub.Delete(ctx, c.rollout.now())).To(Succeed())
+		Eventually(c.rollout.exists).Should(BeFalse())
+		for _, cluster := range c.clusters {
+			Eventually(c.report(cluster).exists).Should(BeFalse())
+			Expect(c.work(cluster).exists()).To(BeFalse())
+			Eventually(c.on(cluster).kubectl).WithArguments("get", "batchreleases,deployments,replicasets,pods", "--output=name").Should(BeEmpty())
+		}
+		Eventually(kubectl).WithArguments("hub", "get", "fleetrevisions", "--output=name").ShouldNot(ContainSubstring("/" + c.name + "-"))
+		AddReportEntry(fmt.Sprint("Faults in ", round, " releases"), counts, ReportEntryVisibilityFailureOrVerbose)
+	})
+
+	It("a hub that loses its Lease in mid-wave stops, and the two never exceed the concurrency (J2)", func() {
+		first := rigHub(&fault.Trap{}, "hub-first")
+		a := newApp(cluster1, cluster2, cluster3, cluster4).install()
+		a.submit(v2)
+		Eventually(a.on(cluster1).running).WithPolling(0).Should(HaveKey(v2))
+
+		// The first cannot renew a Lease that names another, and goes on for up to 10 s.
+		first.lease.edit(fleet.Hub, func(lease *coordinationv1.Lease) {
+			lease.Spec.HolderIdentity, lease.Spec.LeaseDurationSeconds = new("second"), new(int32(3600))
+		})
+		rigHub(&fault.Trap{}, "hub-second", "--leader-elect=false")
+		Eventually(a.rollout).Should(beReady("revision 2: 4 of 4"))
+		Eventually(first.Quits).Should(Equal(1))
+		for cluster := range fleet.Clusters {
+			Expect(a.on(cluster).history().Created(v2)).To(Equal(5), cluster)
+		}
+	})
+})
