@@ -100,7 +100,10 @@ type BatchReleaseStatus struct {
 	// +listType=atomic
 	// +optional
 	Gates []GateStatus `json:"gates,omitempty"`
-	// GatesPassed is true once the last gate has. From then on only a sibling can fail the release.
+	// Reopenings counts the times that a batch has grown after its gates began. Its post-batch hooks then get a new id.
+	// +optional
+	Reopenings int32 `json:"reopenings,omitempty"`
+	// GatesPassed is true once the last gate has. From then on its pods cannot fail the release.
 	// +optional
 	GatesPassed bool `json:"gatesPassed,omitempty"`
 	// SkippedPods are the names in a podList that were not replaced in their batch.
@@ -216,7 +219,7 @@ type ReleaseProgress struct {
 // ReleaseFailure says why a release failed, and what is done about it.
 type ReleaseFailure struct {
 	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-	// SiblingFailed or StaleAttempt.
+	// PredecessorFailed, SiblingFailed or StaleAttempt.
 	Reason string `json:"reason"`
 	// Message names the batch and the cause.
 	Message string `json:"message"`
@@ -228,7 +231,7 @@ type ReleaseFailure struct {
 type StableWorkload struct {
 	// Revision is the name of its FleetRevision. It is empty for an adopted workload, and with no hub.
 	// +optional
-	Revision string `json:"revision,omitempty"`
+	Revision string `json:"revisionName,omitempty"`
 	// ManifestHash identifies the spec.workload that it came from. It is empty for an adopted workload.
 	// +optional
 	ManifestHash string `json:"manifestHash,omitempty"`

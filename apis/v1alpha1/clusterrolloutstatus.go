@@ -64,7 +64,7 @@ type ReleaseReport struct {
 	// StableRevision is the name of the FleetRevision that a revert returns to, if the agent knows it.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
-	StableRevision string `json:"stableRevision,omitempty"`
+	StableRevision string `json:"stableRevisionName,omitempty"`
 	// Gates has up to 16 of the current batch's, with those that have not passed first.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=atomic

@@ -27,7 +27,7 @@ type FleetRolloutStatus struct {
 	// Rollback is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
 	// undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
 	// +optional
-	Rollback RollbackCause `json:"rollback,omitempty"`
+	Rollback RollbackCause `json:"rollbackCause,omitempty"`
 	// Actions are what operators have ordered for this attempt.
 	// +optional
 	Actions AttemptActions `json:"actions,omitzero"`
@@ -103,7 +103,7 @@ type OperatorAction struct {
 	// Name is approve, resume, retry, abort, skip or confirm-removal.
 	Name string `json:"name"`
 	// Attempt is the ID that it has to name.
-	Attempt string `json:"attempt"`
+	Attempt string `json:"attemptID"`
 	// Argument is the stage to approve, the cluster to skip, or the number of clusters to remove.
 	// +optional
 	Argument string `json:"argument,omitempty"`
@@ -164,7 +164,7 @@ type ClusterCounts struct {
 	Total int32 `json:"total"`
 	// Waiting clusters have not been sent the attempt.
 	Waiting int32 `json:"waiting"`
-	// Progressing clusters have been sent it, and are not yet healthy.
+	// Progressing clusters have started, and are not yet healthy.
 	Progressing int32 `json:"progressing"`
 	// Soaking clusters are healthy, and within minSuccessTime.
 	Soaking int32 `json:"soaking"`

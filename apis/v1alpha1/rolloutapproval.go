@@ -8,7 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=rapp,categories=fleetwave
 // +kubebuilder:printcolumn:name="Rollout",type=string,JSONPath=`.spec.rollout`
-// +kubebuilder:printcolumn:name="Attempt",type=string,JSONPath=`.spec.attempt`
+// +kubebuilder:printcolumn:name="Attempt",type=string,JSONPath=`.spec.attemptID`
 // +kubebuilder:printcolumn:name="Stage",type=string,JSONPath=`.spec.stage`
 // +kubebuilder:printcolumn:name="Group",type=integer,JSONPath=`.spec.group`
 // +kubebuilder:printcolumn:name="Expedite",type=boolean,JSONPath=`.spec.expedite`
@@ -34,7 +34,7 @@ type RolloutApprovalSpec struct {
 	// Attempt is the rollout's status.attempt.id. The approval counts for no other attempt.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=40
-	Attempt string `json:"attempt"`
+	Attempt string `json:"attemptID"`
 	// Stage is the name of an entry of the rollout's placementRefs.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253

@@ -46,5 +46,6 @@ func Shorten(message string, limit int) string {
 	if len(message) <= limit {
 		return message
 	}
-	return strings.ToValidUTF8(message[:limit-len(ellipsis)], "") + ellipsis
+	kept := max(0, limit-len(ellipsis))
+	return strings.ToValidUTF8(message[:kept], "") + ellipsis[:max(0, limit-kept)]
 }

@@ -38,8 +38,10 @@ func (c *Caller) Do(ctx context.Context, call Call) Reply {
 		reply.Outcome, err = v1alpha1.GateGood, c.preflight(ctx, call)
 	case len(call.Hooks) > 0:
 		reply, err = c.callHook(ctx, e, call)
-	default:
+	case len(call.Metrics) > 0:
 		reply, err = c.sample(ctx, e, call.Scope, call.Metrics[0])
+	default:
+		err = errors.New("the call has no gate")
 	}
 	if err != nil {
 		reply = Reply{Outcome: v1alpha1.GateError, Message: err.Error()}

@@ -22,7 +22,7 @@ import (
 type Scope struct {
 	// ID names the attempt. No result counts for another.
 	ID string
-	// Namespace holds the templates and Secrets. Name is the release's, and Target the workload's.
+	// Namespace holds the templates and Secrets. Name is the release's.
 	Namespace, Name, Target string
 	Revision                string
 	Attempt                 int64
@@ -31,11 +31,11 @@ type Scope struct {
 	Batch                   int32
 	UpdatedPods, StablePods []string
 
-	// Stage is set for the hub's gates. Name and Target are then the rollout's, and Group is a decision group's index.
+	// Stage is set for the hub's gates. Name and Workload are then the rollout's, and Group is a decision group's index.
 	Stage                          string
 	Group                          int32
 	UpdatedClusters, GroupClusters []string
-	// Round tells apart the times that one group is judged.
+	// Round tells apart the times that one group, or one batch, is judged.
 	Round int
 }
 
@@ -61,7 +61,7 @@ type Reply struct {
 // Verdict is where some gates stand. If it is neither passed nor failed, they are still waited for.
 type Verdict struct {
 	Passed, Failed bool
-	// Erred is true if the last try of the gate that is waited for went wrong.
+	// Erred is true if the last try of the gate that is waited for gave an error, no data or a breach.
 	Erred bool
 	// Message names that gate, and says why.
 	Message string

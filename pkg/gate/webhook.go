@@ -32,8 +32,8 @@ type Payload struct {
 	ID        string `json:"id"`
 	RolloutID string `json:"rolloutID"`
 	Cluster   string `json:"cluster,omitempty"`
-	Revision  string `json:"revision,omitempty"`
-	Attempt   int64  `json:"attempt,omitempty"`
+	Revision  string `json:"revisionName,omitempty"`
+	Attempt   int64  `json:"attemptNumber,omitempty"`
 	// Batch counts from 1.
 	Batch int32 `json:"batch,omitempty"`
 

@@ -21,16 +21,18 @@ import (
 // has held to what the route has now.
 func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control controls, next release.Decision) error {
 	var err error
+	memory := r.memoryOf(br)
 	if next.Route != nil {
-		if err = control.route.Apply(ctx, *next.Route); err == nil && next.RouteKey != "" {
-			r.routesWritten.Add(br.UID, next.RouteKey)
+		if err = control.route.Apply(ctx, *next.Route); next.RouteKey != "" {
+			// A write that reports an error may still have been made.
+			if memory.routeWritten = ""; err == nil {
+				memory.routeWritten = next.RouteKey
+			}
 		}
 	}
 	err = errors.Join(err, r.label(ctx, next.Labels), perform(ctx, control.workload, next.Action))
-	if err == nil || apierrors.IsConflict(err) {
-		r.refusals.Remove(br.UID)
-	} else {
-		r.refusals.Add(br.UID, err.Error())
+	if memory.refused = ""; err != nil && !apierrors.IsConflict(err) {
+		memory.refused = err.Error()
 	}
 	return err
 }

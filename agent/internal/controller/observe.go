@@ -41,12 +41,8 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (co
 	}
 	facts.Uninstalling = r.uninstalling
 	facts.Replies = r.gates.Replies(client.ObjectKeyFromObject(br))
-	if written, ok := r.routesWritten.Get(br.UID); ok {
-		facts.RouteWritten = written.(string)
-	}
-	if refused, ok := r.refusals.Get(br.UID); ok {
-		facts.Refused = refused.(string)
-	}
+	memory := r.memoryOf(br)
+	facts.RouteWritten, facts.Refused, facts.WasAway = memory.routeWritten, memory.refused, memory.wasAway(r.clock.Now())
 	if br.Status.WorkloadUID == "" {
 		if facts.Rival, err = r.rival(ctx, br); err != nil {
 			return control, facts, err
@@ -98,15 +94,19 @@ func (r *Reconciler) predecessors(ctx context.Context, br *v1alpha1.BatchRelease
 	return found, nil
 }
 
-// siblings may come from the cache: within an attempt, a release that was once finalising or failed stays so.
+// siblings come from the cache, but for the last barrier, past which there is no way back.
 func (r *Reconciler) siblings(ctx context.Context, br *v1alpha1.BatchRelease) ([]v1alpha1.BatchRelease, error) {
 	if br.Spec.Fleet == nil {
 		return nil, nil
 	}
+	from := client.Reader(r.client)
+	if br.Status.RollingState == v1alpha1.Finalising {
+		from = r.live
+	}
 	siblings := make([]v1alpha1.BatchRelease, len(br.Spec.Fleet.Siblings))
 	for i, ref := range br.Spec.Fleet.Siblings {
 		siblings[i].Namespace, siblings[i].Name = ref.Namespace, ref.Name
-		if err := r.client.Get(ctx, client.ObjectKey(ref), &siblings[i]); client.IgnoreNotFound(err) != nil {
+		if err := from.Get(ctx, client.ObjectKey(ref), &siblings[i]); client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("reading BatchRelease %s/%s: %w", ref.Namespace, ref.Name, err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +14,6 @@ import (
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
-	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -38,36 +38,36 @@ type Reconciler struct {
 	clock    clock.PassiveClock
 	// workloads lets one release at a time look at a workload, so that two cannot both claim it.
 	workloads keymutex.KeyMutex
-	// refusals holds the error of each release's last action, by UID, until an action succeeds.
-	refusals *lru.Cache
-	// routesWritten holds the key of the manifest that each release's route was last given. After a restart it may be
-	// given once more.
-	routesWritten *lru.Cache
-	uninstalling  bool
+	// memories holds a *memory for each release, by its name.
+	memories     sync.Map
+	uninstalling bool
 }
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	br := &v1alpha1.BatchRelease{}
-	if err := r.live.Get(ctx, request.NamespacedName, br); err != nil {
+	if err := r.live.Get(ctx, request.NamespacedName, br); apierrors.IsNotFound(err) {
 		r.gates.Sync(ctx, request.NamespacedName, nil)
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+		r.memories.Delete(request.NamespacedName)
+		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
 	}
-	key := br.Spec.WorkloadRef.String()
-	r.workloads.LockKey(key)
 	after, err := r.reconcile(ctx, br)
 	if apierrors.IsConflict(err) {
 		// The change that caused it has queued the release again.
-		after, err = time.Second, nil
-	}
-	if err = errors.Join(err, r.workloads.UnlockKey(key)); err != nil {
+		after = time.Second
+	} else if err != nil {
 		r.recorder.Eventf(br, nil, corev1.EventTypeWarning, "Error", "Reconcile", "%s", condition.Shorten(err.Error(), condition.MaxMessage))
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: after}, nil
 }
 
-func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (time.Duration, error) {
+func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (_ time.Duration, err error) {
+	key := br.Spec.WorkloadRef.String()
+	r.workloads.LockKey(key)
+	defer func() { err = errors.Join(err, r.workloads.UnlockKey(key)) }()
 	control, facts, err := r.observe(ctx, br)
 	if err != nil {
 		return 0, errors.Join(err, r.store(ctx, br, release.Step(br, release.Facts{Unknown: err.Error()}, r.clock.Now())))
@@ -78,6 +78,7 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 		if err := r.store(ctx, br, next); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}
+		r.memoryOf(br).stepped, facts.WasAway = r.clock.Now().Round(0), false
 		r.gates.Notify(ctx, next.Notices)
 		if !next.Advanced {
 			r.gates.Sync(ctx, client.ObjectKeyFromObject(br), next.Calls)

@@ -8,7 +8,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
-	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,12 +39,10 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
 			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
 		}),
-		recorder:      manager.GetEventRecorder("fleetwave-agent"),
-		clock:         clock.RealClock{},
-		routesWritten: lru.New(512),
-		refusals:      lru.New(512),
-		uninstalling:  uninstalling,
-		workloads:     keymutex.NewHashed(16 * workers),
+		recorder:     manager.GetEventRecorder("fleetwave-agent"),
+		clock:        clock.RealClock{},
+		uninstalling: uninstalling,
+		workloads:    keymutex.NewHashed(16 * workers),
 	}
 	err := manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {
 		br := o.(*v1alpha1.BatchRelease)

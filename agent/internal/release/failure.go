@@ -25,8 +25,7 @@ func (m *machine) abort() bool {
 	switch failure := m.Status.Failure; {
 	case !m.aborted(), failure != nil && failure.Action == v1alpha1.FailureRevert, m.committed():
 		return false
-	case failure == nil && m.Status.GatesPassed && len(m.facts.Siblings) > 0 && m.siblingBefore(finalising) == "":
-		// A sibling may have given up its stable revision already.
+	case failure == nil && m.boundBySiblings():
 		return false
 	}
 	message := "aborted by the annotation " + v1alpha1.AbortAnnotation
@@ -37,11 +36,13 @@ func (m *machine) abort() bool {
 	return true
 }
 
-// failFromOutside fails the release for a cause other than its pods, if there is one.
+// failFromOutside stops the release for a cause other than its pods, if there is one.
 func (m *machine) failFromOutside() bool {
 	switch sibling, planErr := m.failedSibling(), batch.Check(m.plan, field.NewPath("spec", "rolloutPlan")); {
 	case m.isStale():
 		m.failWith(v1alpha1.FailureRevert, v1alpha1.ReasonStaleAttempt, m.staleMessage())
+	case m.facts.Invalid != "" && m.boundBySiblings():
+		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, m.facts.Invalid+"; every gate has passed, so it finishes once that is mended")
 	case m.facts.Invalid != "":
 		m.fail(v1alpha1.ReasonInvalidSpec, m.facts.Invalid)
 	case planErr != nil:

@@ -77,7 +77,11 @@ func (m *machine) preflightPasses() bool {
 }
 
 func (m *machine) hooksPass(hookType v1alpha1.HookType) bool {
-	return m.promoted() || m.heed(m.gates.Hooks(m.scope(), m.hooks(hookType)))
+	scope := m.scope()
+	if hookType == v1alpha1.PostBatchRolloutHook {
+		scope.Round = int(m.Status.Reopenings)
+	}
+	return m.promoted() || m.heed(m.gates.Hooks(scope, m.hooks(hookType)))
 }
 
 // postBatchHooksPass keeps the metrics going, since a hook can take long.

@@ -102,6 +102,7 @@ func (m *machine) currentBatch() batch.Batch {
 		current.Total > before && (before == 0 || m.Event != WorkloadReplicasChanged) {
 		// Its gates have passed without these pods. An ordinary scale keeps them, or an autoscaler would let none finish.
 		status.BatchRollingState, status.BatchReadyTime = v1alpha1.BatchInRolling, nil
+		status.Reopenings++
 		m.gates.Reopen()
 		m.progressed()
 	}

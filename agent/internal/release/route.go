@@ -185,7 +185,8 @@ func (m *machine) steerRoute() {
 	order := traffic.Order{Label: m.facts.RevisionLabel}
 	if !m.routeWritten() && m.facts.Route.UID != "" {
 		order.Manifest, m.RouteKey = m.routeManifest()
-		m.Route = &order
+		// From now on the route may have either manifest.
+		m.Route, m.Status.AppliedRoute = &order, ""
 		m.reached(m.now.Add(atOnce))
 		if stable, name := m.Status.Stable, m.release.Spec.Traffic.HTTPRoute; stable.Route == nil || stable.RouteName != name {
 			stable.Route, stable.RouteName = m.facts.Route.AsWritten, name

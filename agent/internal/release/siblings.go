@@ -48,6 +48,11 @@ func (m *machine) siblingBefore(goal milestone) string {
 	return ""
 }
 
+// boundBySiblings reports whether one may have given up its stable revision already.
+func (m *machine) boundBySiblings() bool {
+	return m.Status.GatesPassed && len(m.facts.Siblings) > 0 && m.siblingBefore(finalising) == ""
+}
+
 // failedSibling returns a sibling that failed this attempt by itself, or nil. One that reverts comes first.
 func (m *machine) failedSibling() *v1alpha1.BatchRelease {
 	var found *v1alpha1.BatchRelease

@@ -37,6 +37,8 @@ type Facts struct {
 	Siblings []v1alpha1.BatchRelease
 	// Predecessors has an entry for each of spec.after.
 	Predecessors []Predecessor
+	// WasAway is true if nobody has been moving the pods, so that the time since the last progress proves nothing.
+	WasAway bool
 	// Uninstalling aborts a release that is unfinished, and leaves any other as it is, for the next agent.
 	Uninstalling bool
 }
@@ -108,6 +110,9 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 	}
 	m.Status.ObservedGeneration = release.Generation
 	m.gates = gate.Board{Results: &m.Status.Gates, Replies: facts.Replies, Now: now, Deadline: m.deadline()}
+	if facts.WasAway && m.unfinished() && m.Status.LastProgressTime != nil && m.Status.DeadlineStopTime == nil {
+		m.progressed()
+	}
 	if m.trafficMoves() {
 		m.stopDeadline()
 	}

@@ -12,6 +12,8 @@ import (
 func FuzzNotedSplits(f *testing.F) {
 	f.Add(`{"other":{"service":"api","backends":[{"service":"a","percent":40},{"service":"b","percent":60}],"tags":[{"name":"t","service":"b"}]}}`)
 	f.Add(`{"a":{"service":"web","backends":[{"service":"a","percent":100}]}}`)
+	f.Add(`null`)
+	f.Add(`{"a":{"service":"web"}}`)
 	f.Fuzz(func(t *testing.T, noted string) {
 		c := newCluster(t, "")
 		web := new(c.route())

@@ -85,7 +85,10 @@ func Observe(ctx context.Context, clients manifest.Clients, release *v1alpha1.Ba
 func (c *Control) observeRoute() (failures []string, err error) {
 	f := &c.Facts
 	// Notes that cannot be read count as none, and each release then writes its own again.
-	_ = json.Unmarshal([]byte(c.route.Annotations[splitsAnnotation]), &c.splits)
+	var noted map[string]traffic.Split
+	_ = json.Unmarshal([]byte(c.route.Annotations[splitsAnnotation]), &noted)
+	maps.Copy(c.splits, noted)
+	maps.DeleteFunc(c.splits, func(_ string, split traffic.Split) bool { return !split.Valid() })
 	if split, ok := c.splits[c.release.Name]; ok {
 		f.Split = &split
 	}

@@ -19,6 +19,17 @@ type Split struct {
 	Tags []Tag `json:"tags,omitempty"`
 }
 
+// Valid reports whether a stored split can be rendered without taking a rule's every backend away.
+func (s Split) Valid() bool {
+	var sum int64
+	for _, backend := range s.Backends {
+		if sum += int64(backend.Percent); backend.Percent < 0 {
+			return false
+		}
+	}
+	return sum == 100
+}
+
 // Backend is a revision's Service and its share.
 type Backend struct {
 	Service string `json:"service"`

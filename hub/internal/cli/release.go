@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,7 +27,7 @@ func (a *App) releaseCommand() *cobra.Command {
 			case br.Status.RolloutID == "":
 				return errors.New("no agent has started this release")
 			case verb.annotation == v1alpha1.RetryAnnotation && br.Spec.Fleet != nil:
-				return errors.New("this release is a fleet's; on the hub, run: fleetwave retry " + br.Spec.Fleet.Rollout.Name)
+				return fmt.Errorf("this release is a fleet's; on the hub, run: fleetwave retry %s -n %s", br.Spec.Fleet.Rollout.Name, br.Spec.Fleet.Rollout.Namespace)
 			case verb.annotation != v1alpha1.RetryAnnotation && br.Status.RollingState == v1alpha1.RolloutSucceed:
 				return errors.New("this release has succeeded already")
 			}

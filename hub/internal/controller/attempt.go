@@ -61,7 +61,7 @@ func checkRenders(rollout *v1alpha1.FleetRollout, seen *observation, name string
 	for _, cluster := range slices.Sorted(seen.selected) {
 		record, work, problem := &order.Record, seen.works[cluster], ""
 		if record.Inputs, problem = parsed.inputsFor(seen.clusters[cluster]); problem != "" {
-			if reachable(seen.clusters[cluster]) {
+			if fleet.Reachable(seen.clusters[cluster]) {
 				return invalidSpec{fmt.Errorf("%s: %s", cluster, problem)}
 			}
 			continue

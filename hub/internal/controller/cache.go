@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -13,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/selection"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
-	"k8s.io/utils/lru"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
@@ -29,8 +30,8 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 )
 
-// busyRollouts is how many can be written at a time and still have their works share memory.
-const busyRollouts = 512
+// sharingTime is how long a rollout may go without a change to any work, and still have the next share memory.
+const sharingTime = time.Hour
 
 // ManagerOptions returns the scheme, cache and client that the controller depends on.
 func ManagerOptions() ctrl.Options {
@@ -66,7 +67,7 @@ func transform[T client.Object](change func(T)) toolscache.TransformFunc {
 // shareSpecs lets a work use the bytes of the rollout's last one wherever they are the same, so that a template of
 // 500 KB is not held once for each cluster.
 func shareSpecs() func(*workv1.ManifestWork) {
-	latest := lru.New(busyRollouts)
+	latest := utilcache.NewExpiring()
 	return func(work *workv1.ManifestWork) {
 		if found, ok := latest.Get(work.Name); ok {
 			last, manifests := found.(workv1.ManifestWorkSpec), work.Spec.Workload.Manifests
@@ -79,7 +80,7 @@ func shareSpecs() func(*workv1.ManifestWork) {
 				work.Spec.ManifestConfigs = last.ManifestConfigs
 			}
 		}
-		latest.Add(work.Name, work.Spec)
+		latest.Set(work.Name, work.Spec, sharingTime)
 	}
 }
 

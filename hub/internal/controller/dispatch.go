@@ -1,14 +1,14 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	workv1 "open-cluster-management.io/api/work/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
@@ -19,11 +19,12 @@ const (
 	parallelWrites = 8
 	// writesPerPass is roughly when a pass ends, so that other rollouts get a turn and news of a failure is read.
 	writesPerPass = 500
-	// sharedInterval is how often a cluster is checked for the end of a work that shares data with ours.
-	sharedInterval = 5 * time.Minute
+	// ordersPerLook is how many orders are turned into writes before those are counted again.
+	ordersPerLook = 100
 )
 
-type write func(context.Context) error
+// request is one call to the API server.
+type request func(context.Context) error
 
 // demand is all that decides a work's spec, besides the work itself, while its record stays as it is.
 type demand struct {
@@ -38,85 +39,62 @@ type demand struct {
 // so it is stored before anything starts.
 func (r *Reconciler) carryOut(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, orders []fleet.Order) (done bool, err error) {
 	composer, memory := newComposer(rollout, seen), seen.memory
-	fails := func(order *fleet.Order) bool {
-		return order.Record.Failure != "" && seen.works[order.Cluster].state.Failure == ""
+	if err := r.storeFailures(ctx, composer, orders); err != nil {
+		return false, err
 	}
-	var failures, others []write
-	for i := range orders {
-		if order := &orders[i]; fails(order) {
-			w, err := r.writeFor(composer, order)
-			if err != nil {
-				return false, err
-			}
-			failures = append(failures, func(ctx context.Context) error {
-				err := w(ctx)
-				if err == nil {
-					r.announceFailure(ctx, rollout, seen.works[order.Cluster], order.Record.Failure)
-				}
-				return err
-			})
-		}
-	}
-
-	recheckShared := r.clock.Since(memory.sharedChecked) >= sharedInterval
-	first, taken := min(memory.resumeAt, len(orders)), 0
-	for _, some := range slices.Concat(slices.Collect(slices.Chunk(orders[first:], writesPerPass/5)), slices.Collect(slices.Chunk(orders[:first], writesPerPass/5))) {
-		if len(others) >= writesPerPass {
+	maps.DeleteFunc(memory.sharedChecked, func(cluster string, _ time.Time) bool { return seen.works[cluster] == nil })
+	var writes []request
+	taken := 0
+	for some := range slices.Chunk(rotated(orders, memory.resumeAt), ordersPerLook) {
+		if len(writes) >= writesPerPass {
 			break
 		}
-		if err := r.noteShared(ctx, composer, some, recheckShared); err != nil {
-			return false, err
+		taken += len(some)
+		if err = r.noteShared(ctx, composer, some); err != nil {
+			break
 		}
 		for i := range some {
-			if taken++; fails(&some[i]) {
+			if seen.newlyFails(&some[i]) {
 				continue
 			}
 			if w, err := r.writeFor(composer, &some[i]); err != nil {
 				return false, err
 			} else if w != nil {
-				others = append(others, w)
+				writes = append(writes, w)
 			}
 		}
 	}
-	if done = taken == len(orders); done && recheckShared {
-		memory.sharedChecked = r.clock.Now()
-	}
-	if err = writeAll(ctx, failures); err == nil {
-		err = writeAll(ctx, others)
-	}
-	if memory.resumeAt = 0; err != nil {
-		memory.resumeAt = (first + taken) % len(orders)
-	}
-	return done, err
+	err = cmp.Or(err, inParallel(ctx, writes))
+	memory.resumeAfter(taken, err)
+	return taken == len(orders), err
 }
 
-// noteShared looks for other owners in each cluster that is new, and when due in those that had one. The cache has only
-// our own works.
-func (r *Reconciler) noteShared(ctx context.Context, composer *composer, orders []fleet.Order, due bool) error {
-	var reads []write
-	for i, order := range orders {
-		work := composer.seen.works[order.Cluster]
-		if work != nil && (work.state.Shared == "" || !order.Start && !due) || composer.rollout.Spec.ManifestWorkTemplate.DeleteOption != nil {
-			continue
-		}
-		if content := composer.content(order.Record.Variant); content != nil && content.HoldsData() {
-			reads = append(reads, func(ctx context.Context) error {
-				var works workv1.ManifestWorkList
-				if err := r.live.List(ctx, &works, client.InNamespace(order.Cluster)); err != nil {
-					return fmt.Errorf("%s: listing its ManifestWorks: %w", order.Cluster, err)
+func (o *observation) newlyFails(order *fleet.Order) bool {
+	return order.Record.Failure != "" && o.works[order.Cluster].state.Failure == ""
+}
+
+func (r *Reconciler) storeFailures(ctx context.Context, composer *composer, orders []fleet.Order) error {
+	var writes []request
+	for i := range orders {
+		if order := &orders[i]; composer.seen.newlyFails(order) {
+			w, err := r.writeFor(composer, order)
+			if err != nil {
+				return err
+			}
+			writes = append(writes, func(ctx context.Context) error {
+				err := w(ctx)
+				if err == nil {
+					r.announceFailure(ctx, composer.rollout, composer.seen.works[order.Cluster], order.Record.Failure)
 				}
-				own := composer.rollout.Reference().WorkName()
-				orders[i].Record.Shared = content.SharedWith(slices.DeleteFunc(works.Items, func(w workv1.ManifestWork) bool { return w.Name == own }))
-				orders[i].Changed = order.Changed || orders[i].Record.Shared != order.Record.Shared
-				return nil
+				return err
 			})
 		}
 	}
-	return writeAll(ctx, reads)
+	return inParallel(ctx, writes)
 }
 
 // writeFor returns the one write that an order needs, or nil. Most need none, and are not rendered again to find that out.
-func (r *Reconciler) writeFor(composer *composer, order *fleet.Order) (write, error) {
+func (r *Reconciler) writeFor(composer *composer, order *fleet.Order) (request, error) {
 	work, asked := composer.seen.works[order.Cluster], demand{
 		rollout: parsedKey{composer.rollout.UID, composer.rollout.Generation}, revisions: len(composer.seen.revisions),
 		stable: order.Record.Stable, baseline: order.Record.Baseline, soak: order.Soak,
@@ -134,7 +112,7 @@ func (r *Reconciler) writeFor(composer *composer, order *fleet.Order) (write, er
 	return w, nil
 }
 
-func (r *Reconciler) newWrite(composer *composer, order fleet.Order, work *sentWork) (write, error) {
+func (r *Reconciler) newWrite(composer *composer, order fleet.Order, work *sentWork) (request, error) {
 	rollout := composer.rollout
 	if work == nil {
 		next, err := composer.compose(order, nil, render.Keep)
@@ -170,12 +148,12 @@ func inCluster(cluster string, err error) error {
 	return nil
 }
 
-// writeAll tries every write, so that one cluster's trouble does not stop the others, and returns the first error.
-func writeAll(ctx context.Context, writes []write) error {
+// inParallel tries every request, so that one cluster's trouble does not stop the others, and returns the first error.
+func inParallel(ctx context.Context, requests []request) error {
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
-	for _, w := range writes {
-		group.Go(func() error { return w(ctx) })
+	for _, send := range requests {
+		group.Go(func() error { return send(ctx) })
 	}
 	return group.Wait()
 }

@@ -50,7 +50,7 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 	}
 	for name := range seen.selected {
 		c := facts.Clusters[name]
-		c.Reachable, c.Selected = reachable(seen.clusters[name]), true
+		c.Reachable, c.Selected = fleet.Reachable(seen.clusters[name]), true
 		if c.Inputs, c.Unrenderable = current.inputsFor(seen.clusters[name]); c.Record == nil {
 			c.InstallInputs, c.Uninstallable = completed.inputsFor(seen.clusters[name])
 			if inputs, problem := spec.inputsFor(seen.clusters[name]); problem == "" {
@@ -92,7 +92,7 @@ func (o *observation) cluster(name string, work *sentWork) fleet.Cluster {
 		work.judged, work.judgedWith = work.judge(report), version
 	}
 	cluster := work.judged
-	cluster.Reachable = reachable(o.clusters[name])
+	cluster.Reachable = fleet.Reachable(o.clusters[name])
 	return cluster
 }
 

@@ -25,7 +25,7 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 		return err
 	}
 	composer := newComposer(rollout, &observation{})
-	var writes []write
+	var writes []request
 	var waiting string
 	for _, cluster := range slices.Sorted(maps.Keys(works)) {
 		work := works[cluster]
@@ -52,7 +52,8 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 		}
 	}
 	// The events of these writes ask for the next pass.
-	if err := writeAll(ctx, writes[:min(len(writes), writesPerPass)]); err != nil {
+	err = inParallel(ctx, rotated(writes, memory.resumeAt)[:min(len(writes), writesPerPass)])
+	if memory.resumeAfter(writesPerPass, err); err != nil {
 		return err
 	}
 	if waiting == "" && len(writes) > writesPerPass {

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,10 +17,24 @@ type memory struct {
 	// works are those of the last pass, by cluster, and parsed are the revisions that it used.
 	works  map[string]*sentWork
 	parsed map[parsedKey]*parsedRevision
-	// sharedChecked is when it last looked for works that share its data.
-	sharedChecked time.Time
-	// resumeAt is the order to begin with, so that clusters whose writes fail cannot keep the rest from their turn.
+	// sharedChecked has the clusters in which another work shares its data, and when that was last seen.
+	sharedChecked map[string]time.Time
+	// resumeAt is the order or write to begin with, so that clusters whose writes fail cannot keep the rest from their turn.
 	resumeAt int
+}
+
+// resumeAfter makes the next pass begin after the items of one that failed.
+func (m *memory) resumeAfter(taken int, err error) {
+	if m.resumeAt += taken; err == nil {
+		m.resumeAt = 0
+	}
+}
+
+func rotated[T any](items []T, by int) []T {
+	if by %= max(1, len(items)); by == 0 {
+		return items
+	}
+	return slices.Concat(items[by:], items[:by])
 }
 
 type memories struct {
@@ -31,7 +46,7 @@ func (m *memories) of(rollout types.NamespacedName) *memory {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.byRollout[rollout] == nil {
-		m.byRollout[rollout] = &memory{}
+		m.byRollout[rollout] = &memory{sharedChecked: map[string]time.Time{}}
 	}
 	return m.byRollout[rollout]
 }

@@ -107,10 +107,6 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	return seen, err
 }
 
-func reachable(cluster *clusterv1.ManagedCluster) bool {
-	return cluster != nil && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
-}
-
 func (r *Reconciler) observeStage(ctx context.Context, namespace string, ref v1alpha1.Stage, path *field.Path) (fleet.Stage, error) {
 	stage := fleet.Stage{Name: ref.Name, After: ref.After, AllowEmpty: ref.AllowEmpty, Approval: ref.Approval, Gates: ref.Gates}
 	placement := &clusterv1beta1.Placement{}

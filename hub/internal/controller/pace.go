@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
@@ -19,8 +20,14 @@ const (
 
 type pace struct {
 	nextPass, nextStatus time.Time
-	// finished is the finishedDispatches of a status that was held back, when the rollout had the version heldAt.
-	finished, heldAt string
+	// finished is the finishedDispatches of the last plan, for a rollout whose stored status was at heldAt.
+	finished string
+	heldAt   stored
+}
+
+type stored struct {
+	uid      types.UID
+	finished string
 }
 
 func (p *pace) beginPass(clusters int32, now time.Time) {
@@ -30,7 +37,7 @@ func (p *pace) beginPass(clusters int32, now time.Time) {
 // withHeld returns the rollout to plan with, in which clusters that have finished stay so. Where that is forgotten, they
 // only prove themselves again.
 func (p *pace) withHeld(rollout *v1alpha1.FleetRollout) *v1alpha1.FleetRollout {
-	if p.heldAt != rollout.ResourceVersion {
+	if p.heldAt != (stored{rollout.UID, rollout.Status.FinishedDispatches}) {
 		return rollout
 	}
 	known := *rollout
@@ -40,11 +47,10 @@ func (p *pace) withHeld(rollout *v1alpha1.FleetRollout) *v1alpha1.FleetRollout {
 
 // holdBack returns how long a status should wait, or 0.
 func (p *pace) holdBack(rollout *v1alpha1.FleetRollout, status v1alpha1.FleetRolloutStatus, now time.Time) time.Duration {
-	p.heldAt = ""
+	p.finished, p.heldAt = status.FinishedDispatches, stored{rollout.UID, rollout.Status.FinishedDispatches}
 	switch {
 	case equality.Semantic.DeepEqual(rollout.Status, status):
 	case now.Before(p.nextStatus) && fleet.OnlyProgress(rollout.Status, status):
-		p.finished, p.heldAt = status.FinishedDispatches, rollout.ResourceVersion
 		return p.nextStatus.Sub(now)
 	default:
 		p.nextStatus = now.Add(min(time.Duration(status.Summary.Total)*statusGapPerCluster, maxStatusGap))

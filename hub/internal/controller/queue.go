@@ -20,7 +20,9 @@ func (r *Reconciler) newQueue(name string, limiter workqueue.TypedRateLimiter[ct
 	return queue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), &r.memories}
 }
 
-// AddWithOpts is how controller-runtime adds to a priority queue.
+// Add and AddWithOpts are the two ways in which controller-runtime adds to a priority queue.
+func (q queue) Add(request ctrl.Request) { q.AddWithOpts(priorityqueue.AddOpts{}, request) }
+
 func (q queue) AddWithOpts(options priorityqueue.AddOpts, requests ...ctrl.Request) {
 	for _, request := range requests {
 		if options.Priority = nil; q.memories.of(request.NamespacedName).small.Load() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -43,10 +42,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{RequeueAfter: memory.nextPass.Sub(now)}, nil
 	}
 	rollout := &v1alpha1.FleetRollout{}
-	if err := r.client.Get(ctx, request.NamespacedName, rollout); err != nil {
+	if err := r.client.Get(ctx, request.NamespacedName, rollout); apierrors.IsNotFound(err) {
 		r.gates.Sync(ctx, request.NamespacedName, nil)
 		r.memories.forget(request.NamespacedName)
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
 	}
 	memory.beginPass(rollout.Status.Summary.Total, now)
 
@@ -63,6 +64,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if apierrors.IsConflict(err) {
 		return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, nil
 	} else if err != nil {
+		// Putting the next pass off would count as a success, and end the backoff.
+		memory.nextPass = time.Time{}
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: recheckAfter}, nil
@@ -101,8 +104,10 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	if err = errors.Join(err, r.removeAnnotations(ctx, rollout, next.Spent)); err != nil || !done {
 		return time.Millisecond, err
 	}
-	if slices.ContainsFunc(next.Orders, func(o fleet.Order) bool { return o.Record.Shared != "" }) {
-		next.Recheck(sharedInterval)
+	for _, order := range next.Orders {
+		if checked, ok := memory.sharedChecked[order.Cluster]; ok && order.Record.Shared != "" {
+			next.Recheck(max(time.Second, sharedInterval-r.clock.Since(checked)))
+		}
 	}
 	return next.RecheckAfter, r.trimHistory(ctx, rollout, seen, next.Obsolete)
 }

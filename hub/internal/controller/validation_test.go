@@ -26,10 +26,10 @@ var valid = map[string]string{
 	"FleetRollout":  `spec: {manifestWorkTemplate: {}, placementRefs: [` + stage + `], releases: [{` + release + `}], onFailure: Halt, cascadeDeletionPolicy: Foreground}`,
 	"FleetRevision": `spec: {revision: 1, manifestWorkTemplate: {workload: {manifests: [` + account + `]}}, releases: [{` + release + `}]}`,
 	"BatchRelease": `spec: {` + release + `, workload: {apiVersion: apps/v1, kind: Deployment},
-		fleet: {rollout: {namespace: apps, name: shopfront}, revision: r1, attempt: {number: 1, id: abc}, siblings: [{namespace: other, name: api}]}}`,
+		fleet: {rollout: {namespace: apps, name: shopfront}, revisionName: r1, attempt: {number: 1, id: abc}, siblings: [{namespace: other, name: api}]}}`,
 	"MetricTemplate":       `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
-	"RolloutApproval":      `spec: {rollout: store, attempt: abc, stage: prod, group: 1, approvedBy: admin}`,
-	"ClusterRolloutStatus": `status: {phase: Failed, message: summary, releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevision: r1}]}`,
+	"RolloutApproval":      `spec: {rollout: store, attemptID: abc, stage: prod, group: 1, approvedBy: admin}`,
+	"ClusterRolloutStatus": `status: {phase: Failed, message: summary, releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevisionName: r1}]}`,
 }
 
 // object is untyped, since the Go types cannot hold most of these mistakes.
@@ -136,7 +136,7 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"namespace: apps", "namespace: " + long(63), "spec.fleet.rollout.namespace"},
 			{"name: shopfront", "name: a/b", "spec.fleet.rollout.name"},
 			{"name: shopfront", "name: " + long(63), "spec.fleet.rollout.name"},
-			{"r1", long(253), "spec.fleet.revision"},
+			{"r1", long(253), "spec.fleet.revisionName"},
 			{"r1", "r1, soak: soon", "spec.fleet.soak"},
 			{"number: 1", "number: 0", "spec.fleet.attempt.number"},
 			{"number: 1", "number: 1000000000001", "spec.fleet.attempt.number"},
@@ -149,7 +149,7 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 		}...),
 		"RolloutApproval": {
 			{"rollout: store", `rollout: ""`, "spec.rollout"}, {"rollout: store", "rollout: " + long(63), "spec.rollout"},
-			{"abc", `""`, "spec.attempt"}, {"abc", long(40), "spec.attempt"}, {"prod", `""`, "spec.stage"}, {"prod", long(253), "spec.stage"},
+			{"abc", `""`, "spec.attemptID"}, {"abc", long(40), "spec.attemptID"}, {"prod", `""`, "spec.stage"}, {"prod", long(253), "spec.stage"},
 			{"stage: prod, group: 1", "expedite: false", "spec.stage"}, {"group: 1", "expedite: true", "spec.stage"}, {"stage: prod", "expedite: true", "spec.group"},
 			{"group: 1", "group: -1", "spec.group"}, {"group: 1", "group: 4294967296", "spec.group"}, {"admin", long(512), "spec.approvedBy"},
 		},
@@ -164,14 +164,14 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"query: up", "query: " + long(16384), "spec.query"},
 		},
 		"ClusterRolloutStatus": {
-			{"stableRevision: r1", "gates: [{type: metric, breaches: 4294967296}]", "status.releases[0].gates[0].breaches"},
+			{"stableRevisionName: r1", "gates: [{type: metric, breaches: 4294967296}]", "status.releases[0].gates[0].breaches"},
 			{"Failed", "Fine", "status.phase"},
 			{"summary", long(2048), "status.message"},
 			{"Succeeded", "Fine", "status.releases[0].phase"},
 			{"detail", long(2048), "status.releases[0].message"},
-			{"r1", long(253), "status.releases[0].stableRevision"},
-			{"stableRevision: r1", "traffic: [{name: a, percent: 101}]", "status.releases[0].traffic[0].percent"},
-			{"stableRevision: r1", "currentBatch: 4294967296", "status.releases[0].currentBatch"},
+			{"r1", long(253), "status.releases[0].stableRevisionName"},
+			{"stableRevisionName: r1", "traffic: [{name: a, percent: 101}]", "status.releases[0].traffic[0].percent"},
+			{"stableRevisionName: r1", "currentBatch: 4294967296", "status.releases[0].currentBatch"},
 			tooMany("releases", "{"+workloadRef+", phase: Failed}", 256, "status.releases"),
 		},
 	} {

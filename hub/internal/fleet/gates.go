@@ -75,7 +75,7 @@ func (p *planner) runGates(i int, runs bool) {
 		if !p.onAttempt(m) || !m.finished || m.skipped {
 			continue
 		}
-		if updated = append(updated, m.name); m.stage == i && !passed.Contains(m.record.Dispatch) && (!m.selected || slices.Contains(p.waves[i].Done, m.group)) {
+		if updated = append(updated, m.name); m.stage == i && !passed.Contains(m.record.Dispatch) && (!m.staged || slices.Contains(p.waves[i].Done, m.group)) {
 			judged, dispatches = append(judged, m.name), append(dispatches, m.record.Dispatch)
 			group, round = max(group, m.group.GroupIndex), round+m.record.Dispatch
 		}

@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ranges"
@@ -18,14 +20,19 @@ import (
 // A removal of more clusters than this, and of more than a third of the fleet, is more likely a mistake than a wish.
 const massRemoval = 3
 
+// Reachable is false for a cluster that OCM does not hear from, or does not know.
+func Reachable(cluster *clusterv1.ManagedCluster) bool {
+	return cluster != nil && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
+}
+
 // member is a cluster during one call of Plan.
 type member struct {
 	Cluster
 	name  string
 	stage int
 	group wave.GroupKey
-	// selected is true if the decisions list it.
-	selected bool
+	// staged is true once a stage whose decisions list it has been found.
+	staged bool
 	// record is the wanted Record, and finished says whether its dispatch has succeeded.
 	record   *Record
 	finished bool
@@ -36,7 +43,7 @@ type member struct {
 func (m *member) inFlight() bool { return m.record != nil && !m.finished && m.record.Failure == "" }
 
 // left is false for an unreachable cluster, which OCM drops from the decisions for that reason alone.
-func (m *member) left() bool { return !m.selected && m.Reachable }
+func (m *member) left() bool { return !m.staged && m.Reachable }
 
 // onAttempt reports whether the cluster has been sent the current attempt.
 func (p *planner) onAttempt(m *member) bool {
@@ -66,15 +73,15 @@ func (p *planner) enrol() {
 		p.invalid, p.uncertain = cmp.Or(p.invalid, stage.Invalid), cmp.Or(p.uncertain, stage.Uncertain)
 		for _, key := range stage.Decisions.GetOrderedGroupKeys() {
 			for name := range stage.Decisions[key] {
-				if m := p.byName[name]; !m.selected {
-					m.stage, m.group, m.selected = i, key, true
+				if m := p.byName[name]; !m.staged {
+					m.stage, m.group, m.staged = i, key, true
 				}
 			}
 		}
 	}
-	p.members = slices.DeleteFunc(p.members, func(m *member) bool { return !m.selected && m.record == nil })
+	p.members = slices.DeleteFunc(p.members, func(m *member) bool { return !m.staged && m.record == nil })
 	for _, m := range p.members {
-		if !m.selected {
+		if !m.staged {
 			m.stage = max(0, slices.IndexFunc(p.Stages, func(s Stage) bool { return s.Name == m.record.Stage }))
 			m.group = m.record.Group
 		}
@@ -82,8 +89,8 @@ func (p *planner) enrol() {
 }
 
 // recordFinished lists the finished dispatches that are on a work now. A work that it has not seen thus counts as
-// unfinished, which at worst makes a cluster prove itself twice. No number on the list is given out again, so dropping
-// one is not worth a write of its own.
+// unfinished, which at worst makes a cluster prove itself twice. The highest stays, so that no number is given out
+// again, and dropping another is not worth a write of its own.
 func (p *planner) recordFinished() {
 	var finished, unfinished []int
 	for _, m := range p.members {
@@ -97,6 +104,9 @@ func (p *planner) recordFinished() {
 	}
 	finished = slices.DeleteFunc(finished, ranges.Of(unfinished).Contains)
 	if slices.ContainsFunc(finished, func(dispatch int) bool { return !p.finished.Contains(dispatch) }) {
+		if highest := p.finished.Max(); !slices.Contains(unfinished, highest) {
+			finished = append(finished, highest)
+		}
 		p.Status.FinishedDispatches = ranges.Of(finished).String()
 	}
 }

@@ -114,12 +114,17 @@ func (m *member) timeOut(deadline time.Duration) {
 	m.fail(fmt.Sprintf("not healthy after %s: %s", deadline, m.waitsFor()))
 }
 
+// GoesGroupByGroup reports whether something stands between a stage's decision groups, whatever its strategy.
+func GoesGroupByGroup(gates *v1alpha1.FleetGates, approval v1alpha1.ApprovalPolicy) bool {
+	return gates != nil || approval == v1alpha1.ApprovePerGroup
+}
+
 // planWaves asks package wave about each stage, and notes the deadlines and soaks that have ended.
 func (p *planner) planWaves() {
 	stages := make([]wave.Stage, len(p.Stages))
 	for i, stage := range p.Stages {
 		stages[i] = wave.Stage{Strategy: stage.Strategy, ClustersPerGroup: stage.ClustersPerGroup, Groups: map[wave.GroupKey][]wave.Cluster{}}
-		stages[i].GroupByGroup = stage.Gates != nil || stage.Approval == v1alpha1.ApprovePerGroup
+		stages[i].GroupByGroup = GoesGroupByGroup(stage.Gates, stage.Approval)
 	}
 	for _, m := range p.members {
 		group, c := m.group, p.inWave(m)
@@ -158,7 +163,7 @@ func (p *planner) inWave(m *member) wave.Cluster {
 	switch {
 	case !m.Reachable:
 		c.Absence = wave.Unreachable
-	case !m.selected:
+	case !m.staged:
 		c.Absence = wave.Left
 	case m.Unusable != "", p.lacksAgent(m), p.joins(m), m.inFlight() && m.record.Install:
 		c.Absence = wave.Held

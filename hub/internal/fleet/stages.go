@@ -132,7 +132,7 @@ func (p *planner) indexUsedAt(stage int) (last time.Time) {
 	for _, m := range p.members {
 		switch {
 		case !p.onAttempt(m) || m.record.Stage != p.Stages[stage].Name || m.record.Group.GroupIndex != open.GroupIndex:
-		case m.selected && m.stage == stage && m.group == open && m.record.Group == open:
+		case m.staged && m.stage == stage && m.group == open && m.record.Group == open:
 			return time.Time{}
 		case m.record.Since.After(last):
 			last = m.record.Since

@@ -171,7 +171,7 @@ func (p *planner) summarize(complete bool) {
 		state, r, message := p.describe(m)
 		Count(&status.Summary, state)
 		Count(&status.Stages[m.stage].Summary, state)
-		if m.selected {
+		if m.staged {
 			states[m.stage] = append(states[m.stage], state)
 		}
 		if r != unlisted {

@@ -16,7 +16,7 @@ func TestJudgeReports(t *testing.T) {
 		succeeded = `phase: Succeeded}`
 		ready     = `phase: Progressing, batchRollingState: batchReady, message: waiting for siblings}`
 		rolling   = `phase: Progressing, message: batch 1 of 3}`
-		reverts   = `phase: Failed, message: no progress, stableRevision: v1, failure: {reason: ProgressDeadlineExceeded, action: Revert}}`
+		reverts   = `phase: Failed, message: no progress, stableRevisionName: v1, failure: {reason: ProgressDeadlineExceeded, action: Revert}}`
 		holds     = `phase: Failed, message: no progress, failure: {reason: ProgressDeadlineExceeded, action: Hold}}`
 		follows   = `phase: Failed, message: a sibling failed, failure: {reason: SiblingFailed, action: Revert}}`
 	)

@@ -120,7 +120,9 @@ func groupsOf(decisions wave.Decisions, list string) (groups []Group) {
 
 func (v *Rollout) find(names []string) (found []Cluster, err error) {
 	known := map[string]v1alpha1.ClusterDetail{}
+	unsettled := false
 	for _, stage := range v.Stages {
+		unsettled = unsettled || stage.Groups == nil && stage.Summary.Total > 0
 		for _, group := range stage.Groups {
 			for _, m := range group.Clusters {
 				known[m.Name] = v1alpha1.ClusterDetail{Name: m.Name, Stage: stage.Name, State: m.State}
@@ -131,7 +133,9 @@ func (v *Rollout) find(names []string) (found []Cluster, err error) {
 		known[c.Name] = c.ClusterDetail
 	}
 	for _, name := range names {
-		if known[name].Name == "" {
+		if known[name].Name == "" && unsettled {
+			return nil, fmt.Errorf("the clusters of %s are changing, so %s cannot be shown; try again", v.Name, name)
+		} else if known[name].Name == "" {
 			return nil, fmt.Errorf("in the stages of %s: %w", v.Name, apierrors.NewNotFound(schema.GroupResource{Resource: "cluster"}, name))
 		}
 		found = append(found, Cluster{ClusterDetail: known[name]})

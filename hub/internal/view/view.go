@@ -21,7 +21,7 @@ type Headline struct {
 	v1alpha1.RolloutReference
 	Created  metav1.Time `json:"created"`
 	Revision int64       `json:"revision"`
-	Attempt  string      `json:"attempt"`
+	Attempt  string      `json:"attemptID"`
 	// Condition is the one that is True: Ready, Reconciling or Stalled.
 	Condition string `json:"condition"`
 	Reason    string `json:"reason"`

@@ -99,7 +99,8 @@ func (c *control[P]) count(now time.Time) {
 		pods.Size, pods.Live, pods.Cause = pods.Size+1, pods.Live+1, cmp.Or(pods.Cause, whyNotReady(pod.Pod))
 		if pod.Ready {
 			pods.Ready++
-			if !now.Before(readySince(pod.Pod).Add(c.minReady(pod.Role))) {
+			// The time is by the node's clock, which may be ahead.
+			if minReady := c.minReady(pod.Role); minReady == 0 || !now.Before(readySince(pod.Pod).Add(minReady)) {
 				pods.Available++
 			}
 		}

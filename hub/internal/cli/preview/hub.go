@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -22,6 +23,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/cli/diff"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
@@ -95,9 +97,14 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (err error) {
 		p.Change = ChangeNew
 		return client.IgnoreNotFound(err)
 	}
-	p.Diff, err = diff.Specs(live.Spec, p.rollout.Spec)
-	switch current, invalid := revision.Of(live); {
-	case invalid != nil || current.Name != p.revision.Name:
+	planned := p.rollout.DeepCopy()
+	if err := errors.Join(dropNulls(live), dropNulls(planned)); err != nil {
+		return err
+	}
+	p.Diff, err = diff.Specs(live.Spec, planned.Spec)
+	current, invalid := revision.Of(live)
+	switch next, unreadable := revision.Of(planned); {
+	case invalid != nil || unreadable != nil || current.Name != next.Name:
 		p.Change = ChangeRevision
 	case p.Diff != "":
 		p.Change = ChangeControls
@@ -105,6 +112,17 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (err error) {
 		p.Change = ChangeNone
 	}
 	return err
+}
+
+// dropNulls does to the manifests what kubectl apply does. Helm's output is full of them.
+func dropNulls(rollout *v1alpha1.FleetRollout) (err error) {
+	for i := range rollout.Spec.ManifestWorkTemplate.Workload.Manifests {
+		manifest := &rollout.Spec.ManifestWorkTemplate.Workload.Manifests[i]
+		if manifest.Raw, err = jsonpatch.MergePatch([]byte("{}"), manifest.Raw); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type cluster struct {
@@ -175,14 +193,14 @@ func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave
 	ref := p.rollout.Spec.PlacementRefs[i]
 	stage := wave.Stage{
 		Strategy: p.strategies[i], ClustersPerGroup: placement.Spec.DecisionStrategy.GroupStrategy.ClustersPerDecisionGroup,
-		GroupByGroup: ref.Gates != nil || ref.Approval == v1alpha1.ApprovePerGroup, Groups: map[wave.GroupKey][]wave.Cluster{},
+		GroupByGroup: fleet.GoesGroupByGroup(ref.Gates, ref.Approval), Groups: map[wave.GroupKey][]wave.Cluster{},
 	}
 	var unreachable []string
 	for key, names := range members {
 		for name := range names {
 			member := wave.Cluster{Name: name}
 			if c := clusters[name]; c != nil {
-				if c.staged = meta.IsStatusConditionTrue(c.Status.Conditions, clusterv1.ManagedClusterConditionAvailable); !c.staged {
+				if c.staged = fleet.Reachable(c.ManagedCluster); !c.staged {
 					member.Absence, unreachable = wave.Unreachable, append(unreachable, name)
 				}
 			}

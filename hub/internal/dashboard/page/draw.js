@@ -45,7 +45,7 @@ export function rollouts(all, namespace, name) {
 
 export function headline(r) {
   return [
-    h("div", "row", h("h2", "", r.name), badge(r), h("span", "quiet", `revision ${r.revision} · attempt ${r.attempt}`)),
+    h("div", "row", h("h2", "", r.name), badge(r), h("span", "quiet", `revision ${r.revision} · attempt ${r.attemptID}`)),
     h("p", "", r.message),
     ...(r.next ?? []).map((command) => h("p", "next", h("span", "quiet", "Next"), h("code", "", command))),
     h("div", "legend", states.filter((state) => count(r.summary, state) > 0).map((state) =>
