@@ -58,7 +58,7 @@ func (c *chaos) ended() bool {
 	}
 	if now.Reason == v1alpha1.ReasonHubRestored {
 		c.rollout.edit(fleet.Hub, func(r *v1alpha1.FleetRollout) {
-			metav1.SetMetaDataAnnotation(&r.ObjectMeta, v1alpha1.RetryAnnotation, rollout.Status.SuggestedActions[0].Attempt)
+			metav1.SetMetaDataAnnotation(&r.ObjectMeta, v1alpha1.RetryAnnotation, rollout.Status.SuggestedActions[0].AttemptID)
 		})
 		return false
 	}

@@ -65,7 +65,7 @@ var _ = Describe("A fleet rollback", func() {
 		heal := cut(cluster2)
 		Eventually(a.batchRelease(cluster2, 0)).Should(beStalled(v1alpha1.ReasonGateFailed, "403", "reverted"))
 		a.on(cluster2).expectPlain(stable)
-		Expect(a.rollout.now().Status.Rollback).To(BeEmpty())
+		Expect(a.rollout.now().Status.RollbackCause).To(BeEmpty())
 
 		heal()
 		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonRolledBack, "2 of 2", "cluster2: web: batch 1 of 3: post-batch-rollout hook test"))

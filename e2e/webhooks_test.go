@@ -106,7 +106,7 @@ var _ = Describe("Webhooks", func() {
 		status := a.rollout.now().Status
 		Expect(r.received()[0]).To(Equal(received{Token: "Bearer hunter2", at: r.received()[0].at, Payload: gate.Payload{
 			Name: "web", Namespace: a.name, Phase: "initializing", ID: r.received()[0].ID,
-			RolloutID: status.Attempt.ID, Cluster: cluster1, Revision: status.RevisionName, Attempt: 2,
+			RolloutID: status.Attempt.ID, Cluster: cluster1, RevisionName: status.RevisionName, AttemptNumber: 2,
 		}}))
 	})
 

@@ -60,9 +60,9 @@ type BatchReleaseSpec struct {
 type FleetLink struct {
 	// Rollout is the FleetRollout to report to.
 	Rollout RolloutReference `json:"rollout"`
-	// Revision is the name of the FleetRevision that the workload comes from.
+	// RevisionName is the name of the FleetRevision that the workload comes from.
 	// +kubebuilder:validation:MaxLength=253
-	Revision string `json:"revisionName"`
+	RevisionName string `json:"revisionName"`
 	// Attempt is the hub's attempt. A new one starts the release again; one with a lower number is ignored.
 	Attempt Attempt `json:"attempt"`
 	// Soak is the stage's minSuccessTime. After success, the agent reports any lack of ready pods until the workload

@@ -229,9 +229,9 @@ type ReleaseFailure struct {
 
 // StableWorkload is the last revision that a cluster finished.
 type StableWorkload struct {
-	// Revision is the name of its FleetRevision. It is empty for an adopted workload, and with no hub.
+	// RevisionName is the name of its FleetRevision. It is empty for an adopted workload, and with no hub.
 	// +optional
-	Revision string `json:"revisionName,omitempty"`
+	RevisionName string `json:"revisionName,omitempty"`
 	// ManifestHash identifies the spec.workload that it came from. It is empty for an adopted workload.
 	// +optional
 	ManifestHash string `json:"manifestHash,omitempty"`

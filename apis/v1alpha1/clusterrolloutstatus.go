@@ -61,10 +61,10 @@ type ReleaseReport struct {
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	Message string `json:"message,omitempty"`
-	// StableRevision is the name of the FleetRevision that a revert returns to, if the agent knows it.
+	// StableRevisionName is the name of the FleetRevision that a revert returns to, if the agent knows it.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
-	StableRevision string `json:"stableRevisionName,omitempty"`
+	StableRevisionName string `json:"stableRevisionName,omitempty"`
 	// Gates has up to 16 of the current batch's, with those that have not passed first.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=atomic

@@ -24,10 +24,10 @@ type FleetRolloutStatus struct {
 	// Failure says why the attempt halted. In a rollback, it is that of the attempt which is taken back.
 	// +optional
 	Failure string `json:"failure,omitempty"`
-	// Rollback is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
+	// RollbackCause is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
 	// undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
 	// +optional
-	Rollback RollbackCause `json:"rollbackCause,omitempty"`
+	RollbackCause RollbackCause `json:"rollbackCause,omitempty"`
 	// Actions are what operators have ordered for this attempt.
 	// +optional
 	Actions AttemptActions `json:"actions,omitzero"`
@@ -102,8 +102,8 @@ type AttemptActions struct {
 type OperatorAction struct {
 	// Name is approve, resume, retry, abort, skip or confirm-removal.
 	Name string `json:"name"`
-	// Attempt is the ID that it has to name.
-	Attempt string `json:"attemptID"`
+	// AttemptID is the ID that it has to name.
+	AttemptID string `json:"attemptID"`
 	// Argument is the stage to approve, the cluster to skip, or the number of clusters to remove.
 	// +optional
 	Argument string `json:"argument,omitempty"`

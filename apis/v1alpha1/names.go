@@ -18,8 +18,8 @@ const (
 	RolloutIDLabel = "fleetwave.io/rollout-id"
 	// BatchLabel holds such a pod's batch, counted from 1.
 	BatchLabel = "fleetwave.io/batch"
-	// UntouchedLabel holds the ID of a rollback in batches, on the pods that did not need it.
-	UntouchedLabel = "fleetwave.io/untouched-by"
+	// UntouchedByLabel holds the ID of a rollback in batches, on the pods that did not need it.
+	UntouchedByLabel = "fleetwave.io/untouched-by"
 
 	// VersionedAnnotation is "false" on a ConfigMap that is not to travel with its pods, and "true" on a Secret that is.
 	VersionedAnnotation = "fleetwave.io/versioned"

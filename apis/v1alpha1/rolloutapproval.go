@@ -31,10 +31,10 @@ type RolloutApprovalSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Rollout string `json:"rollout"`
-	// Attempt is the rollout's status.attempt.id. The approval counts for no other attempt.
+	// AttemptID is the rollout's status.attempt.id. The approval counts for no other attempt.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=40
-	Attempt string `json:"attemptID"`
+	AttemptID string `json:"attemptID"`
 	// Stage is the name of an entry of the rollout's placementRefs.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253

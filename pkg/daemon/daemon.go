@@ -64,7 +64,7 @@ func run(ctx context.Context, options ctrl.Options, setup func(context.Context, 
 	return manager.Start(ctx)
 }
 
-// Export serves a collector's metrics from when the manager leads, so that two replicas do not count twice.
-func Export(m ctrl.Manager, collector prometheus.Collector) error {
+// ExportMetrics serves a collector's metrics from when the manager leads, so that two replicas do not count twice.
+func ExportMetrics(m ctrl.Manager, collector prometheus.Collector) error {
 	return m.Add(manager.RunnableFunc(func(context.Context) error { return metrics.Registry.Register(collector) }))
 }

@@ -30,8 +30,8 @@ func UninstallFlag(usage string) *client.ObjectKey {
 	return deployment
 }
 
-// Stop scales a Deployment to zero, if it exists, and waits until it counts no pod. The client must have no cache.
-func Stop(ctx context.Context, c client.Client, name client.ObjectKey) error {
+// StopDeployment scales a Deployment to zero, if it exists, and waits until it counts no pod. The client must have no cache.
+func StopDeployment(ctx context.Context, c client.Client, name client.ObjectKey) error {
 	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name}}
 	err := wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
 		err := c.Patch(ctx, deployment, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":0}}`)))

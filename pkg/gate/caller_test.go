@@ -29,7 +29,7 @@ import (
 )
 
 var scope = gate.Scope{
-	ID: "try", Namespace: "shop", Name: "store-web", Target: "web", Revision: "r2", Attempt: 4, Phase: "batchFinalizing", Batch: 2,
+	ID: "try", Namespace: "shop", Name: "store-web", Workload: "web", RevisionName: "r2", AttemptNumber: 4, Phase: "batchFinalizing", Batch: 2,
 	UpdatedPods: []string{"web.a-1", "web.a-2"},
 }
 
@@ -90,7 +90,7 @@ func TestAHookIsSentItsPayloadAgainAtEachTry(t *testing.T) {
 	g.Expect(first.ID).NotTo(BeEmpty())
 	g.Expect([]gate.Payload{first, <-payloads, <-payloads}).To(HaveEach(gate.Payload{
 		Name: "web", Namespace: "shop", Phase: "batchFinalizing", Metadata: hook.Metadata,
-		ID: first.ID, RolloutID: "try", Cluster: "edge", Revision: "r2", Attempt: 4, Batch: 2,
+		ID: first.ID, RolloutID: "try", Cluster: "edge", RevisionName: "r2", AttemptNumber: 4, Batch: 2,
 	}))
 }
 

@@ -23,9 +23,9 @@ type Scope struct {
 	// ID names the attempt. No result counts for another.
 	ID string
 	// Namespace holds the templates and Secrets. Name is the release's.
-	Namespace, Name, Target string
-	Revision                string
-	Attempt                 int64
+	Namespace, Name, Workload string
+	RevisionName              string
+	AttemptNumber             int64
 	// Phase is the state in which a gate is run. Batch counts from 1, and is 0 outside the batches.
 	Phase                   string
 	Batch                   int32
@@ -61,8 +61,8 @@ type Reply struct {
 // Verdict is where some gates stand. If it is neither passed nor failed, they are still waited for.
 type Verdict struct {
 	Passed, Failed bool
-	// Erred is true if the last try of the gate that is waited for gave an error, no data or a breach.
-	Erred bool
+	// Doubtful is true if the last try of the gate that is waited for gave an error, no data or a breach.
+	Doubtful bool
 	// Message names that gate, and says why.
 	Message string
 }

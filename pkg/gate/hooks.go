@@ -48,7 +48,7 @@ func (b *Board) Preflight(scope Scope, hooks []v1alpha1.RolloutWebhook, metrics 
 	b.keepOnly(v1alpha1.PreflightGate, []string{key})
 	call.Scope = scope
 	v := b.once(b.result(v1alpha1.PreflightGate, "", key, 0), call)
-	if !v.Erred {
+	if !v.Doubtful {
 		v.Message = "checking the gates: " + v.Message
 	}
 	return v
@@ -64,7 +64,7 @@ func (b *Board) once(r *v1alpha1.GateStatus, call Call) Verdict {
 		r.NextCallTime, r.WaitingSince = nil, nil
 		return Verdict{Passed: true}
 	}
-	v := Verdict{Failed: b.ask(r, call, answered), Erred: r.Errors > 0, Message: cmp.Or(r.Message, "no answer yet")}
+	v := Verdict{Failed: b.ask(r, call, answered), Doubtful: r.Errors > 0, Message: cmp.Or(r.Message, "no answer yet")}
 	if v.Failed {
 		v.Message += fmt.Sprintf("; given up after %s", b.Deadline)
 	}

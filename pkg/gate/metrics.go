@@ -50,7 +50,7 @@ func (b *Board) Metrics(scope Scope, metrics []v1alpha1.CanaryMetric) Verdict {
 		if v.Failed {
 			return v
 		}
-		if !v.Passed && (worst.Passed || v.Erred && !worst.Erred) {
+		if !v.Passed && (worst.Passed || v.Doubtful && !worst.Doubtful) {
 			worst = v
 		}
 	}
@@ -110,8 +110,8 @@ func (b *Board) metric(r *v1alpha1.GateStatus, call Call) Verdict {
 	// After a pause or an outage, the last sample is too old to go by.
 	fresh := b.Now.Before(r.NextCallTime.Add(queryTimeout))
 	return Verdict{
-		Passed:  int32(r.Good) >= passAfter && r.LastOutcome == v1alpha1.GateGood && fresh,
-		Erred:   r.LastOutcome != "" && r.LastOutcome != v1alpha1.GateGood,
-		Message: fmt.Sprintf("%d of %d good samples%s", min(int32(r.Good), passAfter), passAfter, last),
+		Passed:   int32(r.Good) >= passAfter && r.LastOutcome == v1alpha1.GateGood && fresh,
+		Doubtful: r.LastOutcome != "" && r.LastOutcome != v1alpha1.GateGood,
+		Message:  fmt.Sprintf("%d of %d good samples%s", min(int32(r.Good), passAfter), passAfter, last),
 	}
 }

@@ -23,7 +23,7 @@ var (
 func renderQuery(template, cluster string, scope Scope, metric v1alpha1.CanaryMetric) (string, error) {
 	values := map[string]string{"name": scope.Name, "namespace": scope.Namespace, "interval": model.Duration(intervalOf(metric)).String()}
 	if scope.Stage == "" {
-		maps.Copy(values, map[string]string{"target": scope.Target, "cluster": cluster, "updatedPods": anyOf(scope.UpdatedPods), "stablePods": anyOf(scope.StablePods)})
+		maps.Copy(values, map[string]string{"target": scope.Workload, "cluster": cluster, "updatedPods": anyOf(scope.UpdatedPods), "stablePods": anyOf(scope.StablePods)})
 	} else {
 		maps.Copy(values, map[string]string{"stage": scope.Stage, "updatedClusters": anyOf(scope.UpdatedClusters), "groupClusters": anyOf(scope.GroupClusters)})
 	}

@@ -29,11 +29,11 @@ type Payload struct {
 	Metadata  map[string]string `json:"metadata,omitempty"`
 
 	// ID is the same for repeats of one call.
-	ID        string `json:"id"`
-	RolloutID string `json:"rolloutID"`
-	Cluster   string `json:"cluster,omitempty"`
-	Revision  string `json:"revisionName,omitempty"`
-	Attempt   int64  `json:"attemptNumber,omitempty"`
+	ID            string `json:"id"`
+	RolloutID     string `json:"rolloutID"`
+	Cluster       string `json:"cluster,omitempty"`
+	RevisionName  string `json:"revisionName,omitempty"`
+	AttemptNumber int64  `json:"attemptNumber,omitempty"`
 	// Batch counts from 1.
 	Batch int32 `json:"batch,omitempty"`
 
@@ -68,10 +68,10 @@ func (c *Caller) callHook(ctx context.Context, e *endpoint, call Call) (Reply, e
 		return Reply{}, err
 	}
 	payload := Payload{
-		Name: scope.Target, Namespace: scope.Namespace, Phase: scope.Phase, Metadata: hook.Metadata,
+		Name: scope.Workload, Namespace: scope.Namespace, Phase: scope.Phase, Metadata: hook.Metadata,
 		// Every cluster and workload of a fleet shares the attempt, and so the key.
 		ID:        keyOf(Scope{}, []string{call.Key, c.Cluster, scope.Namespace, scope.Name}),
-		RolloutID: scope.ID, Cluster: c.Cluster, Revision: scope.Revision, Attempt: scope.Attempt, Batch: scope.Batch,
+		RolloutID: scope.ID, Cluster: c.Cluster, RevisionName: scope.RevisionName, AttemptNumber: scope.AttemptNumber, Batch: scope.Batch,
 	}
 	if scope.Stage != "" {
 		payload.Stage, payload.Group, payload.Clusters = scope.Stage, &scope.Group, scope.GroupClusters

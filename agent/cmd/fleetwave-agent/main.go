@@ -26,7 +26,7 @@ func main() {
 	daemon.Main("fleetwave-agent", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {
 		uninstalling := uninstall.Name != ""
 		caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard, Cluster: *cluster}
-		if err := errors.Join(controller.Setup(manager, caller, uninstalling), daemon.Export(manager, report.Collector(manager.GetCache()))); err != nil {
+		if err := errors.Join(controller.Setup(manager, caller, uninstalling), daemon.ExportMetrics(manager, report.Collector(manager.GetCache()))); err != nil {
 			return err
 		}
 		var flush func(context.Context) error

@@ -23,7 +23,7 @@ func Uninstall(ctx context.Context, m ctrl.Manager, agent client.ObjectKey, flus
 	if err != nil {
 		return err
 	}
-	if err := daemon.Stop(ctx, live, agent); err != nil {
+	if err := daemon.StopDeployment(ctx, live, agent); err != nil {
 		return err
 	}
 	return m.Add(manager.RunnableFunc(func(ctx context.Context) error {
@@ -36,7 +36,7 @@ func Uninstall(ctx context.Context, m ctrl.Manager, agent client.ObjectKey, flus
 			}
 		}
 		// OCM puts the replicas back every few minutes.
-		return cmp.Or(daemon.Stop(ctx, live, agent), daemon.ErrDone)
+		return cmp.Or(daemon.StopDeployment(ctx, live, agent), daemon.ErrDone)
 	}))
 }
 

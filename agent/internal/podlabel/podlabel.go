@@ -16,8 +16,8 @@ type Patch struct {
 	Labels map[string]string
 }
 
-// Rollout is the plan that labels follow.
-type Rollout struct {
+// Progress is the plan that labels follow.
+type Progress struct {
 	ID string
 	// Batches are counted over the whole workload, in a rollback too. Current is an index into them.
 	Batches []batch.Batch
@@ -32,7 +32,7 @@ type Rollout struct {
 // Each batch has as many places as it adds pods. A valid label keeps its place, and the free places are filled from
 // the current batch backwards. In a rollback, the pods that it replaced come first, and untouched ones take only the
 // places that those will not need. A pod for which there is no place stays unlabelled.
-func Plan(pods []*corev1.Pod, r Rollout) []Patch {
+func Plan(pods []*corev1.Pod, r Progress) []Patch {
 	free := make([]int32, len(r.Batches))
 	var before int32
 	for i, b := range r.Batches {
@@ -43,7 +43,7 @@ func Plan(pods []*corev1.Pod, r Rollout) []Patch {
 	var replaced, untouched []*corev1.Pod
 	for _, pod := range pods {
 		number, err := strconv.Atoi(pod.Labels[v1alpha1.BatchLabel])
-		isUntouched := pod.Labels[v1alpha1.UntouchedLabel] == r.ID
+		isUntouched := pod.Labels[v1alpha1.UntouchedByLabel] == r.ID
 		switch {
 		case pod.DeletionTimestamp != nil:
 		case pod.Labels[v1alpha1.RolloutIDLabel] == r.ID && err == nil && number >= 1 && number <= len(free):
@@ -77,8 +77,8 @@ func Plan(pods []*corev1.Pod, r Rollout) []Patch {
 func MarkUntouched(pods []*corev1.Pod, id string) []Patch {
 	var patches []Patch
 	for _, pod := range pods {
-		if pod.Labels[v1alpha1.UntouchedLabel] != id {
-			patches = append(patches, Patch{Pod: pod, Labels: map[string]string{v1alpha1.UntouchedLabel: id}})
+		if pod.Labels[v1alpha1.UntouchedByLabel] != id {
+			patches = append(patches, Patch{Pod: pod, Labels: map[string]string{v1alpha1.UntouchedByLabel: id}})
 		}
 	}
 	return patches

@@ -112,7 +112,7 @@ func TestRollbacksTable(t *testing.T) {
 					got.OrdinalsReplaced = slices.Insert(got.OrdinalsReplaced, 0, ordinalOf[pods[j].Pod])
 				}
 			}
-			rollout := podlabel.Rollout{ID: id, Batches: whole, Current: int32(i), Replaced: back[i].Total - c.AlreadyOnGoal}
+			rollout := podlabel.Progress{ID: id, Batches: whole, Current: int32(i), Replaced: back[i].Total - c.AlreadyOnGoal}
 			patches := podlabel.Plan(onGoal(pods), rollout)
 			apply(patches)
 			g.Expect(podlabel.Plan(onGoal(pods), rollout)).To(BeEmpty(), "row %d: no pod is patched twice", row)
@@ -152,7 +152,7 @@ func TestLabelPassesTable(t *testing.T) {
 			}
 		}
 		got := make([]int, len(c.Batches))
-		for _, patch := range podlabel.Plan(pods, podlabel.Rollout{ID: id, Batches: batch.Sizes(c.plan(), c.Replicas), Current: c.CurrentBatch}) {
+		for _, patch := range podlabel.Plan(pods, podlabel.Progress{ID: id, Batches: batch.Sizes(c.plan(), c.Replicas), Current: c.CurrentBatch}) {
 			number, err := strconv.Atoi(patch.Labels[v1alpha1.BatchLabel])
 			g.Expect(err).NotTo(HaveOccurred())
 			got[number-1]++
@@ -169,6 +169,6 @@ func TestAReplacedPodWaitsForAPlace(t *testing.T) {
 	}
 	batches := []batch.Batch{{Total: 6}, {Total: 6}, {Total: 10}}
 	apply(podlabel.MarkUntouched(pods[:1], id))
-	apply(podlabel.Plan(pods[:6], podlabel.Rollout{ID: id, Batches: batches, Replaced: 5}))
-	NewWithT(t).Expect(podlabel.Plan(pods, podlabel.Rollout{ID: id, Batches: batches, Current: 1, Replaced: 6})).To(BeEmpty())
+	apply(podlabel.Plan(pods[:6], podlabel.Progress{ID: id, Batches: batches, Replaced: 5}))
+	NewWithT(t).Expect(podlabel.Plan(pods, podlabel.Progress{ID: id, Batches: batches, Current: 1, Replaced: 6})).To(BeEmpty())
 }

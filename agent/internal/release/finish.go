@@ -12,13 +12,13 @@ func (m *machine) revision() string {
 	if m.release.Spec.Fleet == nil {
 		return ""
 	}
-	return m.release.Spec.Fleet.Revision
+	return m.release.Spec.Fleet.RevisionName
 }
 
 // committed reports whether the desired manifest has become the stable one. There is no way back from that.
 func (m *machine) committed() bool {
 	stable := m.Status.Stable
-	return m.Status.GatesPassed && m.Status.Failure == nil && stable.ManifestHash == m.Status.ManifestHash && (stable.Revision == m.revision() || m.isStale())
+	return m.Status.GatesPassed && m.Status.Failure == nil && stable.ManifestHash == m.Status.ManifestHash && (stable.RevisionName == m.revision() || m.isStale())
 }
 
 // finalise passes the last gates, records the desired manifest as stable, and only then writes it to the workload.
@@ -29,7 +29,7 @@ func (m *machine) finalise() {
 		}
 		desired := m.facts.Desired
 		m.Status.Stable = &v1alpha1.StableWorkload{
-			Revision: m.revision(), ManifestHash: m.Status.ManifestHash, Workload: desired.Raw,
+			RevisionName: m.revision(), ManifestHash: m.Status.ManifestHash, Workload: desired.Raw,
 			Route: m.release.Spec.Route, RouteName: ptr.Deref(m.release.Spec.Traffic, v1alpha1.Traffic{}).HTTPRoute,
 			DroppedLabels: desired.DroppedLabels, DroppedAnnotations: desired.DroppedAnnotations,
 		}

@@ -13,8 +13,8 @@ import (
 
 func (m *machine) scope() gate.Scope {
 	scope := gate.Scope{
-		ID: m.Status.RolloutID, Namespace: m.release.Namespace, Name: m.release.Name, Target: m.release.Spec.WorkloadRef.Name,
-		Revision: m.revision(), Attempt: ptr.Deref(m.Status.Attempt, v1alpha1.Attempt{}).Number, Phase: string(m.Status.RollingState),
+		ID: m.Status.RolloutID, Namespace: m.release.Namespace, Name: m.release.Name, Workload: m.release.Spec.WorkloadRef.Name,
+		RevisionName: m.revision(), AttemptNumber: ptr.Deref(m.Status.Attempt, v1alpha1.Attempt{}).Number, Phase: string(m.Status.RollingState),
 	}
 	if m.Status.RollingState == v1alpha1.RollingInBatches {
 		scope.Phase, scope.Batch = string(m.Status.BatchRollingState), m.Status.CurrentBatch+1
@@ -68,7 +68,7 @@ func (m *machine) preflightPasses() bool {
 	switch {
 	case verdict.Failed:
 		m.fail(v1alpha1.ReasonInvalidSpec, verdict.Message)
-	case verdict.Erred:
+	case verdict.Doubtful:
 		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, verdict.Message)
 	case !verdict.Passed:
 		m.progressing(verdict.Message)
@@ -118,7 +118,7 @@ func (m *machine) watchMetrics() {
 	verdict := m.sample()
 	if m.gates.Discount(); verdict.Failed {
 		m.heed(verdict)
-	} else if verdict.Erred {
+	} else if verdict.Doubtful {
 		// The metric's own deadline ends this wait.
 		m.stopDeadline()
 	}

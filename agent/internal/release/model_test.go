@@ -72,7 +72,7 @@ func newModel(size int32, pace workload.Pace) *model {
 func (m *model) submit(template string) {
 	m.br.Generation++
 	m.br.Spec.Workload.Raw = []byte(template)
-	m.br.Spec.Fleet.Revision, m.br.Spec.Fleet.Attempt = template, v1alpha1.Attempt{Number: m.br.Spec.Fleet.Attempt.Number + 1, ID: template}
+	m.br.Spec.Fleet.RevisionName, m.br.Spec.Fleet.Attempt = template, v1alpha1.Attempt{Number: m.br.Spec.Fleet.Attempt.Number + 1, ID: template}
 }
 
 func (m *model) desired() string { return string(m.br.Spec.Workload.Raw) }

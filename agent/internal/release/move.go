@@ -129,6 +129,6 @@ func (m *machine) podsOn(role workload.Role) []*corev1.Pod {
 
 func (m *machine) labelPods() {
 	if open := m.Status.BatchRollingState != v1alpha1.BatchInitializing; open && m.facts.ChangesPods {
-		m.Labels = podlabel.Plan(m.podsOn(workload.Target), podlabel.Rollout{ID: m.Status.RolloutID, Batches: m.batches(), Current: m.Status.CurrentBatch})
+		m.Labels = podlabel.Plan(m.podsOn(workload.Target), podlabel.Progress{ID: m.Status.RolloutID, Batches: m.batches(), Current: m.Status.CurrentBatch})
 	}
 }

@@ -57,7 +57,7 @@ func (m *machine) rollBack() bool {
 		return true
 	}
 	current, whole := batches[state.CurrentBatch], batch.Sizes(m.plan, f.Size)
-	m.Labels = podlabel.Plan(m.podsOn(workload.Stable), podlabel.Rollout{
+	m.Labels = podlabel.Plan(m.podsOn(workload.Stable), podlabel.Progress{
 		ID: id, Batches: whole, Current: min(state.CurrentBatch, int32(len(whole))-1), Replaced: current.Total - min(state.UntouchedReplicas, f.Size),
 	})
 	m.Action = Action{Verb: Move, Move: backward(f.Facts, current.Total)}

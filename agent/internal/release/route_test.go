@@ -14,7 +14,7 @@ import (
 func (m *model) submitWithRoute(template, route, manifest string) {
 	m.br.Spec.Traffic.HTTPRoute, m.br.Spec.Route = route, &runtime.RawExtension{Raw: []byte(manifest)}
 	m.submit(template)
-	m.br.Spec.Fleet.Revision += manifest
+	m.br.Spec.Fleet.RevisionName += manifest
 	m.seconds(60)
 }
 

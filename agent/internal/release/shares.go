@@ -137,7 +137,7 @@ func (m *machine) trafficMoves() bool {
 // shareOut moves the shares as far as the pods, the batch and the time allow.
 func (m *machine) shareOut() {
 	status := m.Status.Traffic
-	if len(status.Groups) == 0 || !traffic.Rollout(status.Groups).Valid() {
+	if len(status.Groups) == 0 || !traffic.Groups(status.Groups).Valid() {
 		if status.Groups = m.sharesByPods(); status.Groups == nil {
 			return
 		}
@@ -234,7 +234,7 @@ func (m *machine) advance(group traffic.Group) traffic.Group {
 			group.StartTime = m.microNow()
 		}
 	}
-	proposed, wakeAt := traffic.Rollout{group}.ObserveReady(duration, m.now).Step(traffic.Rollout{traffic.Whole(group.Name, "", target)}, duration, m.now)
+	proposed, wakeAt := traffic.Groups{group}.ObserveReady(duration, m.now).Step(traffic.Groups{traffic.Whole(group.Name, "", target)}, duration, m.now)
 	m.reached(wakeAt)
 	next := traffic.Raise(group, target, min(backed, traffic.Share(proposed[0], target)))
 	if len(next.Revisions) > 1 {

@@ -54,7 +54,7 @@ func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {
 		}
 	}
 	if br.Status.Stable != nil {
-		entry.StableRevision = br.Status.Stable.Revision
+		entry.StableRevisionName = br.Status.Stable.RevisionName
 	}
 	switch {
 	case br.Status.Failure != nil:

@@ -14,7 +14,7 @@ func FuzzStoredGroups(f *testing.F) {
 	f.Add(`[{"name":"web","percent":90,"revisions":[{"name":"a","percent":60},{"name":"new","percent":30}],"startTime":"2026-01-01T00:00:00.000000Z",`+
 		`"stepPercent":25,"stepInterval":"20s","nextStepTime":"2026-01-01T00:00:20.000000Z"}]`, uint8(60))
 	f.Fuzz(func(t *testing.T, stored string, percent uint8) {
-		var state traffic.Rollout
+		var state traffic.Groups
 		if json.Unmarshal([]byte(stored), &state) != nil {
 			return
 		}
@@ -22,7 +22,7 @@ func FuzzStoredGroups(f *testing.F) {
 		goal.Percent, goal.Revisions[0].Percent = int32(percent%100+1), int32(percent%100+1)
 		for range 101 {
 			var wakeAt time.Time
-			state, wakeAt = state.ObserveReady(time.Minute, now).Step(traffic.Rollout{goal}, time.Minute, now)
+			state, wakeAt = state.ObserveReady(time.Minute, now).Step(traffic.Groups{goal}, time.Minute, now)
 			if !state.Valid() || len(state) != 1 || state[0].Percent != goal.Percent {
 				t.Fatalf("%s leads to %+v", stored, state)
 			}

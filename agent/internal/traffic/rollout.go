@@ -14,11 +14,11 @@ import (
 // Group is the traffic for one workload or one of its tags, and the pace at which it moves to its newest revision.
 type Group = v1alpha1.TrafficGroup
 
-// Rollout is the state of some groups. Its methods leave it as it is.
-type Rollout []Group
+// Groups is the state of some groups. Its methods leave it as it is.
+type Groups []Group
 
-func (r Rollout) clone() Rollout {
-	cloned := make(Rollout, len(r))
+func (r Groups) clone() Groups {
+	cloned := make(Groups, len(r))
 	for i := range r {
 		r[i].DeepCopyInto(&cloned[i])
 	}
@@ -26,7 +26,7 @@ func (r Rollout) clone() Rollout {
 }
 
 // Valid reports whether stored state can be built on. State that cannot is discarded.
-func (r Rollout) Valid() bool {
+func (r Groups) Valid() bool {
 	return !slices.ContainsFunc(r, func(g Group) bool {
 		var sum int64
 		for _, revision := range g.Revisions {
@@ -39,7 +39,7 @@ func (r Rollout) Valid() bool {
 }
 
 // Done reports whether each group has only one revision.
-func (r Rollout) Done() bool {
+func (r Groups) Done() bool {
 	return !slices.ContainsFunc(r, func(g Group) bool { return len(g.Revisions) > 1 })
 }
 
@@ -47,7 +47,7 @@ func (r Rollout) Done() bool {
 // first change is the shortest useful interval, so the steps are as many as fit into what is left of the duration.
 //
 // With 100 s in all and a gateway that took 20 s, 99% remain for 80 s: four steps of 25%, 20 s apart.
-func (r Rollout) ObserveReady(duration time.Duration, now time.Time) Rollout {
+func (r Groups) ObserveReady(duration time.Duration, now time.Time) Groups {
 	r = r.clone()
 	for i := range r {
 		g := &r[i]
@@ -65,7 +65,7 @@ func (r Rollout) ObserveReady(duration time.Duration, now time.Time) Rollout {
 
 // Step moves each group at most one step toward a goal, in which it has one revision. It returns when the next step is
 // due, or the zero time. A group that is new goes to its goal at once, and one that the goal lacks is dropped.
-func (r Rollout) Step(goal Rollout, duration time.Duration, now time.Time) (next Rollout, wakeAt time.Time) {
+func (r Groups) Step(goal Groups, duration time.Duration, now time.Time) (next Groups, wakeAt time.Time) {
 	if !r.Valid() {
 		r = nil
 	}

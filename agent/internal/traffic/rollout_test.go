@@ -64,7 +64,7 @@ func clock(s float64) time.Time {
 	return time.Unix(0, 0).Add(seconds(s))
 }
 
-func goalOf(s shares) (goal traffic.Rollout) {
+func goalOf(s shares) (goal traffic.Groups) {
 	for key, revisions := range s {
 		name, tag, _ := strings.Cut(key, "@")
 		for revision, percent := range revisions {
@@ -76,7 +76,7 @@ func goalOf(s shares) (goal traffic.Rollout) {
 
 func key(g traffic.Group) string { return strings.TrimSuffix(g.Name+"@"+g.Tag, "@") }
 
-func sharesOf(r traffic.Rollout) shares {
+func sharesOf(r traffic.Groups) shares {
 	s := shares{}
 	for _, g := range r {
 		s[key(g)] = map[string]int32{}
@@ -88,7 +88,7 @@ func sharesOf(r traffic.Rollout) shares {
 }
 
 // stored returns the state as it comes back from a status.
-func stored(g Gomega, r traffic.Rollout) (back traffic.Rollout) {
+func stored(g Gomega, r traffic.Groups) (back traffic.Groups) {
 	raw, err := json.Marshal(r)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(json.Unmarshal(raw, &back)).To(Succeed())
@@ -99,7 +99,7 @@ func TestTimelinesTable(t *testing.T) {
 	for _, c := range load(NewWithT(t)).Timelines {
 		t.Run(c.Name, func(t *testing.T) {
 			g, duration := NewWithT(t), seconds(c.DurationSeconds)
-			var state, goal traffic.Rollout
+			var state, goal traffic.Groups
 			var wakeAt time.Time
 			for _, r := range c.Reconciles {
 				if state = stored(g, state); r.Goal != nil {
@@ -132,7 +132,7 @@ func TestTimelinesTable(t *testing.T) {
 func TestValidateTable(t *testing.T) {
 	g := NewWithT(t)
 	for row, c := range load(g).Validate {
-		var state traffic.Rollout
+		var state traffic.Groups
 		for _, group := range c.Groups {
 			state = append(state, traffic.Group{Percent: group.Percent, StepPercent: group.StepPercent})
 			for _, percent := range group.RevisionPercents {
@@ -157,7 +157,7 @@ func TestChangesInMidRollout(t *testing.T) {
 		"a negative percent is discarded":            {110, -10, 25, map[string]int32{"v2": 100}, []v1alpha1.RevisionShare{{Name: "v2", Percent: 100}}, 0},
 	} {
 		g := NewWithT(t)
-		before := traffic.Rollout{{Name: "web", Percent: 100, StepPercent: c.step, Revisions: []v1alpha1.RevisionShare{{Name: "v1", Percent: c.v1}, {Name: "v2", Percent: c.v2}}}}
+		before := traffic.Groups{{Name: "web", Percent: 100, StepPercent: c.step, Revisions: []v1alpha1.RevisionShare{{Name: "v1", Percent: c.v1}, {Name: "v2", Percent: c.v2}}}}
 		untouched := stored(g, before)
 		after, _ := before.Step(goalOf(shares{"web": c.goal}), time.Minute, clock(1))
 		g.Expect(after).To(ConsistOf(And(HaveField("Revisions", c.want), HaveField("StepPercent", c.wantStep))), name)

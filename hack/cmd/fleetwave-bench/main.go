@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
@@ -46,6 +47,7 @@ func run() error {
 	flags.BoolVar(&load.Releases, "releases", false, "release the Deployment in batches, with a report from each cluster")
 	flags.BoolVar(&load.Prune, "prune", false, "drop an object in the update")
 	flags.DurationVar(&load.Soak, "soak", 0, "the update's minSuccessTime")
+	flags.DurationVar(&load.Rest, "rest", 30*time.Second, "how long to count writes after the update")
 	flags.IntVar(&load.StatusChanges, "status-changes", 10, "number of status changes to average over")
 	flags.Func("hub-arg", "extra argument for fleetwave-hub; may be repeated", func(arg string) error {
 		sandbox.HubArgs = append(sandbox.HubArgs, arg)

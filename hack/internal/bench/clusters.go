@@ -54,12 +54,12 @@ func (c *clusters) start(ctx context.Context) error {
 				c.busy <- struct{}{}
 				defer func() { <-c.busy }()
 			}
+			c.mu.Lock()
+			this.answered = time.Now()
+			c.mu.Unlock()
 			if err := c.answer(ctx, work, true); err != nil {
 				c.fail(err)
 			}
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			this.answered = time.Now()
 		})
 	})
 }
@@ -70,7 +70,7 @@ func (c *clusters) forget() {
 	c.turns, c.hadTurn = nil, map[string]bool{}
 }
 
-// gaps returns the time from each cluster's answer to the next cluster's work.
+// gaps returns the time from each cluster's starting to answer to the next cluster's work.
 func (c *clusters) gaps() (gaps []time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

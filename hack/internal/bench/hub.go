@@ -1,11 +1,13 @@
 package bench
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -34,8 +36,9 @@ type Load struct {
 	// Prune makes the update drop an object, and Soak is its minSuccessTime.
 	Prune bool          `json:"prune,omitempty"`
 	Soak  time.Duration `json:"soakNanoseconds,omitempty"`
-	// StatusChanges is how many to average over.
-	StatusChanges int `json:"statusChanges"`
+	// Rest is how long to count writes after the update, and StatusChanges how many to average over.
+	Rest          time.Duration `json:"-"`
+	StatusChanges int           `json:"statusChanges"`
 }
 
 // Cost is what a controller spent on a load.
@@ -196,9 +199,31 @@ func (r *run) update(ctx context.Context) error {
 	works := r.Clusters * r.Rollouts
 	r.cost.CPUSeconds, r.cost.CPUMsPerWork = seconds(after.CPU-before.CPU), ms(after.CPU-before.CPU, works)
 	r.cost.WritesPerCluster = ratio(after.writes-before.writes, works)
+	if err := r.checkWorks(ctx, "v2"); err != nil {
+		return err
+	}
+	select {
+	case <-time.After(r.Rest):
+	case <-ctx.Done():
+	}
 	rest, err := r.settle(ctx)
 	r.cost.WritesAtRest = rest.writes - after.writes
 	return err
+}
+
+// checkWorks does not take the controller's word that it has finished.
+func (r *run) checkWorks(ctx context.Context, tag string) error {
+	var works workv1.ManifestWorkList
+	if err := r.clusters.hub.List(ctx, &works); err != nil {
+		return err
+	}
+	updated := slices.DeleteFunc(works.Items, func(work workv1.ManifestWork) bool {
+		return !bytes.Contains(work.Spec.Workload.Manifests[0].Raw, []byte(imagePrefix+tag))
+	})
+	if len(updated) != r.Clusters*r.Rollouts {
+		return fmt.Errorf("the controller says that it has finished, but only %d works have %s", len(updated), tag)
+	}
+	return nil
 }
 
 // changeStatus turns one cluster unhealthy and healthy by turns. It lets the controller finish with each change, so that
@@ -220,7 +245,7 @@ func (r *run) changeStatus(ctx context.Context) error {
 	return err
 }
 
-// oneAtATime times the first clusters of an update with maxConcurrency 1, from an answer being stored to the next work
+// oneAtATime times the first clusters of an update with maxConcurrency 1, from an answer being sent to the next work
 // arriving.
 func (r *run) oneAtATime(ctx context.Context) error {
 	if r.rollouts.peer || r.Rollouts > 1 || r.Soak > 0 || r.Clusters < 2 {

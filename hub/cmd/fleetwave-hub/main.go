@@ -25,7 +25,7 @@ func main() {
 	guard.AddFlag(flag.CommandLine)
 	daemon.Main("fleetwave-hub", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {
 		if uninstall.Name == "" {
-			return errors.Join(controller.Setup(manager, *removalGrace, guard), addon.Setup(manager), daemon.Export(manager, metrics.Collector(manager.GetCache())))
+			return errors.Join(controller.Setup(manager, *removalGrace, guard), addon.Setup(manager), daemon.ExportMetrics(manager, metrics.Collector(manager.GetCache())))
 		}
 		live, err := client.New(manager.GetConfig(), client.Options{Scheme: manager.GetScheme()})
 		if err != nil {

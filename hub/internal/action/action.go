@@ -18,12 +18,12 @@ const prefix = "fleetwave.io/"
 
 // Of returns the action that an annotation gives.
 func Of(annotation, attempt, argument string) v1alpha1.OperatorAction {
-	return v1alpha1.OperatorAction{Name: strings.TrimPrefix(annotation, prefix), Attempt: attempt, Argument: argument}
+	return v1alpha1.OperatorAction{Name: strings.TrimPrefix(annotation, prefix), AttemptID: attempt, Argument: argument}
 }
 
 // Annotation is the reverse of Of.
 func Annotation(a v1alpha1.OperatorAction) (key, value string) {
-	return prefix + a.Name, strings.TrimSuffix(a.Attempt+"/"+a.Argument, "/")
+	return prefix + a.Name, strings.TrimSuffix(a.AttemptID+"/"+a.Argument, "/")
 }
 
 // Approval returns the object that gives the action Approve.
@@ -31,7 +31,7 @@ func Approval(rollout string, a v1alpha1.OperatorAction, by string) *v1alpha1.Ro
 	return &v1alpha1.RolloutApproval{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "RolloutApproval"},
 		ObjectMeta: metav1.ObjectMeta{GenerateName: rollout + "-"},
-		Spec:       v1alpha1.RolloutApprovalSpec{Rollout: rollout, Attempt: a.Attempt, Stage: a.Argument, Group: a.Group, ApprovedBy: by},
+		Spec:       v1alpha1.RolloutApprovalSpec{Rollout: rollout, AttemptID: a.AttemptID, Stage: a.Argument, Group: a.Group, ApprovedBy: by},
 	}
 }
 
@@ -52,5 +52,5 @@ func CLI(rollout v1alpha1.RolloutReference, a v1alpha1.OperatorAction) string {
 	if a.Group != nil {
 		command += fmt.Sprint(" --group ", *a.Group)
 	}
-	return fmt.Sprintf("%s -n %s --attempt %s", command, rollout.Namespace, a.Attempt)
+	return fmt.Sprintf("%s -n %s --attempt %s", command, rollout.Namespace, a.AttemptID)
 }

@@ -29,7 +29,7 @@ func Uninstall(ctx context.Context, c client.Client, hub client.ObjectKey) error
 	if err := wait.PollUntilContextCancel(ctx, 2*time.Second, true, func(ctx context.Context) (bool, error) { return disableAll(ctx, c) }); err != nil {
 		return fmt.Errorf("disabling the add-on: %w", err)
 	}
-	if err := daemon.Stop(ctx, c, hub); err != nil {
+	if err := daemon.StopDeployment(ctx, c, hub); err != nil {
 		return err
 	}
 

@@ -22,8 +22,8 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/view"
 )
 
-// order is an operator's action on its way to the hub.
-type order struct {
+// submission is an operator's action on its way to the hub.
+type submission struct {
 	*App
 	v1alpha1.OperatorAction
 	rollout *v1alpha1.FleetRollout
@@ -36,36 +36,36 @@ type effect func(v1alpha1.FleetRolloutStatus) bool
 func (a *App) actionCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.approveCommand(),
-		a.actionCommand("pause NAME", "Start no more clusters, and pause the releases in flight", 1, 1, (*order).pause),
-		a.actionCommand("resume NAME", "End a pause", 1, 1, (*order).resume),
-		a.actionCommand("abort NAME", "Roll an unfinished attempt back", 1, 1, (*order).abort),
-		a.actionCommand("retry NAME", "Start the same revision again", 1, 1, (*order).retry),
-		a.actionCommand("skip NAME CLUSTER...", "Leave clusters out of this attempt", 2, 1001, (*order).skip),
-		a.actionCommand("undo NAME [REVISION]", "Release a stored revision; by default, the last other one that the fleet completed", 1, 2, (*order).undo),
-		a.actionCommand("expedite NAME", "Drop this attempt's soaks, pauses and approvals", 1, 1, (*order).expedite),
-		a.actionCommand("confirm-removal NAME [COUNT]", "Let a mass removal of clusters go on", 1, 2, (*order).confirmRemoval),
+		a.actionCommand("pause NAME", "Start no more clusters, and pause the releases in flight", 1, 1, (*submission).pause),
+		a.actionCommand("resume NAME", "End a pause", 1, 1, (*submission).resume),
+		a.actionCommand("abort NAME", "Roll an unfinished attempt back", 1, 1, (*submission).abort),
+		a.actionCommand("retry NAME", "Start the same revision again", 1, 1, (*submission).retry),
+		a.actionCommand("skip NAME CLUSTER...", "Leave clusters out of this attempt", 2, 1001, (*submission).skip),
+		a.actionCommand("undo NAME [REVISION]", "Release a stored revision; by default, the last other one that the fleet completed", 1, 2, (*submission).undo),
+		a.actionCommand("expedite NAME", "Drop this attempt's soaks, pauses and approvals", 1, 1, (*submission).expedite),
+		a.actionCommand("confirm-removal NAME [COUNT]", "Let a mass removal of clusters go on", 1, 2, (*submission).confirmRemoval),
 	}
 }
 
 // actionCommand returns only once the hub has acted, so that a `wait` after it does not see the state from before.
-func (a *App) actionCommand(use, short string, least, most int, give func(*order, context.Context) (effect, error)) *cobra.Command {
+func (a *App) actionCommand(use, short string, least, most int, give func(*submission, context.Context) (effect, error)) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: between(least, most)}
 	meant := command.Flags().String("attempt", "", "Do nothing unless this is still the attempt's `ID`")
 	timeout := command.Flags().Duration("timeout", 30*time.Second, "How long to wait for the hub to act")
 	return a.onRollout(command, func(ctx context.Context, name client.ObjectKey, args []string) error {
-		o := &order{App: a, OperatorAction: v1alpha1.OperatorAction{Name: command.Name()}, rollout: &v1alpha1.FleetRollout{}, args: args}
+		o := &submission{App: a, OperatorAction: v1alpha1.OperatorAction{Name: command.Name()}, rollout: &v1alpha1.FleetRollout{}, args: args}
 		if err := a.Hub.Get(ctx, name, o.rollout); err != nil {
 			return err
 		}
 		// A restored hub suggests another ID than its own.
-		if o.Attempt = o.rollout.Status.Attempt.ID; len(o.suggested()) > 0 {
-			o.Attempt = o.suggested()[0].Attempt
+		if o.AttemptID = o.rollout.Status.Attempt.ID; len(o.suggested()) > 0 {
+			o.AttemptID = o.suggested()[0].AttemptID
 		}
 		last := view.HeadlineOf(o.rollout)
-		if o.Attempt == "" {
+		if o.AttemptID == "" {
 			return fmt.Errorf("%s has no attempt yet: %s", name.Name, last.Message)
-		} else if *meant != "" && *meant != o.Attempt {
-			return fmt.Errorf("attempt %s is over, and %s is at attempt %s; see: fleetwave status %[2]s -n %[4]s", *meant, name.Name, o.Attempt, name.Namespace)
+		} else if *meant != "" && *meant != o.AttemptID {
+			return fmt.Errorf("attempt %s is over, and %s is at attempt %s; see: fleetwave status %[2]s -n %[4]s", *meant, name.Name, o.AttemptID, name.Namespace)
 		}
 		acted, err := give(o, ctx)
 		if err != nil {
@@ -82,42 +82,42 @@ func (a *App) actionCommand(use, short string, least, most int, give func(*order
 	})
 }
 
-func (o *order) suggested() []v1alpha1.OperatorAction {
+func (o *submission) suggested() []v1alpha1.OperatorAction {
 	return slices.DeleteFunc(slices.Clone(o.rollout.Status.SuggestedActions), func(a v1alpha1.OperatorAction) bool { return a.Name != o.Name })
 }
 
-func (o *order) annotate(ctx context.Context) error {
+func (o *submission) annotate(ctx context.Context) error {
 	changed := o.rollout.DeepCopy()
 	key, value := action.Annotation(o.OperatorAction)
 	metav1.SetMetaDataAnnotation(&changed.ObjectMeta, key, value)
 	return o.Hub.Patch(ctx, changed, client.MergeFrom(o.rollout))
 }
 
-func (o *order) superseded(s v1alpha1.FleetRolloutStatus) bool {
+func (o *submission) superseded(s v1alpha1.FleetRolloutStatus) bool {
 	return s.Attempt != o.rollout.Status.Attempt
 }
 
-func (o *order) pause(ctx context.Context) (effect, error) {
+func (o *submission) pause(ctx context.Context) (effect, error) {
 	return func(s v1alpha1.FleetRolloutStatus) bool { return s.Actions.Paused }, o.annotate(ctx)
 }
 
-func (o *order) resume(ctx context.Context) (effect, error) {
+func (o *submission) resume(ctx context.Context) (effect, error) {
 	if o.rollout.Spec.Paused {
 		return nil, errors.New("spec.paused is true; set it to false, wherever the spec comes from")
 	}
 	return func(s v1alpha1.FleetRolloutStatus) bool { return !s.Actions.Paused }, o.annotate(ctx)
 }
 
-func (o *order) abort(ctx context.Context) (effect, error) {
+func (o *submission) abort(ctx context.Context) (effect, error) {
 	if o.rollout.Status.Outcome == v1alpha1.OutcomeCompleted {
 		return nil, errors.New("the attempt has completed, so there is nothing to abort; see fleetwave undo")
 	}
 	return func(s v1alpha1.FleetRolloutStatus) bool { return s.Actions.Aborted || o.superseded(s) }, o.annotate(ctx)
 }
 
-func (o *order) retry(ctx context.Context) (effect, error) { return o.superseded, o.annotate(ctx) }
+func (o *submission) retry(ctx context.Context) (effect, error) { return o.superseded, o.annotate(ctx) }
 
-func (o *order) skip(ctx context.Context) (effect, error) {
+func (o *submission) skip(ctx context.Context) (effect, error) {
 	names := strings.Split(strings.Join(o.args, ","), ",")
 	for _, name := range names {
 		// Whoever may not read clusters hears it from the hub.
@@ -126,7 +126,7 @@ func (o *order) skip(ctx context.Context) (effect, error) {
 		}
 	}
 	o.Argument = strings.Join(names, ",")
-	if earlier, found := strings.CutPrefix(o.rollout.Annotations[v1alpha1.SkipAnnotation], o.Attempt+"/"); found {
+	if earlier, found := strings.CutPrefix(o.rollout.Annotations[v1alpha1.SkipAnnotation], o.AttemptID+"/"); found {
 		// The hub may not have seen those yet.
 		o.Argument = strings.Join(slices.Compact(slices.Sorted(strings.SplitSeq(earlier+","+o.Argument, ","))), ",")
 	}
@@ -135,7 +135,7 @@ func (o *order) skip(ctx context.Context) (effect, error) {
 	}, o.annotate(ctx)
 }
 
-func (o *order) undo(ctx context.Context) (effect, error) {
+func (o *submission) undo(ctx context.Context) (effect, error) {
 	revisions, err := o.revisions(ctx, o.rollout)
 	if err != nil {
 		return nil, err
@@ -154,7 +154,7 @@ func (o *order) undo(ctx context.Context) (effect, error) {
 	return o.superseded, o.annotate(ctx)
 }
 
-func (o *order) confirmRemoval(ctx context.Context) (effect, error) {
+func (o *submission) confirmRemoval(ctx context.Context) (effect, error) {
 	suggested := o.suggested()
 	if len(suggested) == 0 {
 		return nil, errors.New("no removal waits for confirmation")

@@ -18,7 +18,7 @@ import (
 func (a *App) approveCommand() *cobra.Command {
 	var command *cobra.Command
 	var group int32
-	command = a.actionCommand("approve NAME [STAGE]", "Let a stage or a group start; by default, the one that waits", 1, 2, func(o *order, ctx context.Context) (effect, error) {
+	command = a.actionCommand("approve NAME [STAGE]", "Let a stage or a group start; by default, the one that waits", 1, 2, func(o *submission, ctx context.Context) (effect, error) {
 		if command.Flags().Changed("group") {
 			o.Group = &group
 		}
@@ -34,7 +34,7 @@ func (a *App) approveCommand() *cobra.Command {
 }
 
 // chooseStage fills in what the user has left to the hub's suggestions.
-func (o *order) chooseStage() error {
+func (o *submission) chooseStage() error {
 	o.Argument = strings.Join(o.args, "")
 	waiting := slices.DeleteFunc(o.suggested(), func(a v1alpha1.OperatorAction) bool { return o.Argument != "" && a.Argument != o.Argument })
 	if len(waiting) == 1 {
@@ -58,11 +58,11 @@ func (o *order) chooseStage() error {
 	return nil
 }
 
-func (o *order) expedite(ctx context.Context) (effect, error) {
+func (o *submission) expedite(ctx context.Context) (effect, error) {
 	return func(s v1alpha1.FleetRolloutStatus) bool { return s.Actions.ExpeditedBy != "" }, o.approve(ctx, true)
 }
 
-func (o *order) approve(ctx context.Context, expedite bool) error {
+func (o *submission) approve(ctx context.Context, expedite bool) error {
 	var self authenticationv1.SelfSubjectReview
 	if err := o.Hub.Create(ctx, &self); err != nil {
 		return fmt.Errorf("asking for your user name: %w", err)

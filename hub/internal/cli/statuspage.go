@@ -18,7 +18,7 @@ const pipeHeight = 24
 func statusPage(s screen.Screen, r *view.Rollout, detailed bool) []screen.Line {
 	page := []screen.Line{
 		slices.Concat(screen.Text(screen.Bold, "%s/%s", r.Namespace, r.Name), screen.Text(styleOf(r.Headline), "  %s", r.Reason),
-			screen.Text(screen.Plain, "  revision %d, attempt %s", r.Revision, r.Attempt)),
+			screen.Text(screen.Plain, "  revision %d, attempt %s", r.Revision, r.AttemptID)),
 		s.Cut(slices.Concat(screen.Text(screen.Dim, "Why:  "), plain(r.Message)), 5),
 	}
 	page = append(page, nextLines(r.Headline)...)

@@ -60,7 +60,7 @@ func (r *Reconciler) trimHistory(ctx context.Context, rollout *v1alpha1.FleetRol
 		old = append(old, seen.revisions[name])
 	}
 	for i, approval := range seen.approvals {
-		if i >= keptApprovals && approval.Spec.Attempt != rollout.Status.Attempt.ID {
+		if i >= keptApprovals && approval.Spec.AttemptID != rollout.Status.Attempt.ID {
 			old = append(old, &seen.approvals[i])
 		}
 	}

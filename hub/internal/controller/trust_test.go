@@ -58,7 +58,7 @@ func TestAnApprovalNamesWhoMadeItAndGoesWithTheRollout(t *testing.T) {
 
 	approver := h.grant("approver", "create", "fleetwave.io", "rolloutapprovals")
 	approval := &v1alpha1.RolloutApproval{ObjectMeta: metav1.ObjectMeta{GenerateName: "store-"}, Spec: v1alpha1.RolloutApprovalSpec{
-		Rollout: h.Name, Attempt: h.rollout().Status.Attempt.ID, Stage: "prod", ApprovedBy: "someone-else",
+		Rollout: h.Name, AttemptID: h.rollout().Status.Attempt.ID, Stage: "prod", ApprovedBy: "someone-else",
 	}}
 	h.Eventually(h.trying(approver, approval)).Should(MatchError(ContainSubstring("must be your own user name, approver")))
 	approval.Spec.ApprovedBy = "approver"

@@ -23,8 +23,8 @@ func (f Facts) meant() string {
 	return f.Rollout.Status.Attempt.ID
 }
 
-// ordered returns what follows the ID in an annotation, if it is meant for this attempt.
-func (f Facts) ordered(annotation string) (argument string, ok bool) {
+// action returns what follows the ID in an annotation, if it is meant for this attempt.
+func (f Facts) action(annotation string) (argument string, ok bool) {
 	id, argument, _ := strings.Cut(f.Rollout.Annotations[annotation], "/")
 	return argument, id != "" && id == f.meant()
 }
@@ -41,14 +41,14 @@ func (p *planner) takeActions() {
 	actions := &p.Status.Actions
 	// If the hub was down for both, it cannot tell which came last, and pausing is the safer.
 	for _, annotation := range []string{v1alpha1.ResumeAnnotation, v1alpha1.PauseAnnotation} {
-		if _, ordered := p.ordered(annotation); ordered {
+		if _, ordered := p.action(annotation); ordered {
 			actions.Paused, p.Spent = annotation == v1alpha1.PauseAnnotation, append(p.Spent, annotation)
 		}
 	}
-	if _, ordered := p.ordered(v1alpha1.AbortAnnotation); ordered && p.Status.Completed == nil {
+	if _, ordered := p.action(v1alpha1.AbortAnnotation); ordered && p.Status.Completed == nil {
 		actions.Aborted = true
 	}
-	if names, ordered := p.ordered(v1alpha1.SkipAnnotation); ordered {
+	if names, ordered := p.action(v1alpha1.SkipAnnotation); ordered {
 		for name := range strings.SplitSeq(names, ",") {
 			if _, known := p.Clusters[name]; !known {
 				p.remark(fmt.Sprintf("%s names %q, which is no cluster of this rollout", v1alpha1.SkipAnnotation, name))
@@ -59,7 +59,7 @@ func (p *planner) takeActions() {
 			}
 		}
 	}
-	if _, ordered := p.ordered(v1alpha1.UndoAnnotation); ordered && p.undoTarget() == "" {
+	if _, ordered := p.action(v1alpha1.UndoAnnotation); ordered && p.undoTarget() == "" {
 		p.remark(v1alpha1.UndoAnnotation + " needs the number of a stored revision, as ID/NUMBER")
 	}
 	if by := p.approver(func(a *v1alpha1.RolloutApproval) bool { return a.Spec.Expedite }); actions.ExpeditedBy == "" {
@@ -70,7 +70,7 @@ func (p *planner) takeActions() {
 // approver returns who gave an approval for this attempt that passes a test, or "".
 func (p *planner) approver(test func(*v1alpha1.RolloutApproval) bool) string {
 	for i := range p.Approvals {
-		if a := &p.Approvals[i]; a.Spec.Attempt == p.Status.Attempt.ID && test(a) {
+		if a := &p.Approvals[i]; a.Spec.AttemptID == p.Status.Attempt.ID && test(a) {
 			return a.Spec.ApprovedBy
 		}
 	}
@@ -82,7 +82,7 @@ func (p *planner) paused() bool { return p.Rollout.Spec.Paused || p.Status.Actio
 func (p *planner) expedited() bool { return p.Status.Actions.ExpeditedBy != "" }
 
 func (f Facts) skips(cluster string) bool {
-	names, ordered := f.ordered(v1alpha1.SkipAnnotation)
+	names, ordered := f.action(v1alpha1.SkipAnnotation)
 	_, stored := slices.BinarySearch(f.Rollout.Status.Actions.SkippedClusters, cluster)
 	return stored || ordered && slices.Contains(strings.Split(names, ","), cluster)
 }

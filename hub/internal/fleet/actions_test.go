@@ -39,7 +39,7 @@ func TestNoActionCountsForAnotherAttempt(t *testing.T) {
 	}
 	w.annotate(v1alpha1.SkipAnnotation, "a")
 	w.annotate(v1alpha1.UndoAnnotation, "1")
-	w.Approvals = []v1alpha1.RolloutApproval{{Spec: v1alpha1.RolloutApprovalSpec{Attempt: "id1", Expedite: true, ApprovedBy: "lead"}}}
+	w.Approvals = []v1alpha1.RolloutApproval{{Spec: v1alpha1.RolloutApprovalSpec{AttemptID: "id1", Expedite: true, ApprovedBy: "lead"}}}
 	w.Expect(w.finish(w.release("v2"))).To(Equal([]string{"a", "b"}))
 	w.Expect(w.Rollout.Status).To(And(HaveField("Attempt.ID", "id2"), HaveField("Actions", BeZero())))
 }

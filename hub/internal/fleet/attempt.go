@@ -24,7 +24,7 @@ type Start struct {
 func Next(facts Facts) *Start {
 	status := facts.Rollout.Status
 	if facts.restored() {
-		if _, ordered := facts.ordered(v1alpha1.RetryAnnotation); !ordered || facts.Wanted == "" {
+		if _, ordered := facts.action(v1alpha1.RetryAnnotation); !ordered || facts.Wanted == "" {
 			return nil
 		}
 		return &Start{Revision: facts.Wanted, SpecRevision: facts.Wanted}
@@ -39,7 +39,7 @@ func Next(facts Facts) *Start {
 	if rollback := RollbackDue(facts); rollback != nil || facts.Wanted == "" {
 		return rollback
 	}
-	if _, retry := facts.ordered(v1alpha1.RetryAnnotation); retry || !facts.queues() && facts.renderingChanged() {
+	if _, retry := facts.action(v1alpha1.RetryAnnotation); retry || !facts.queues() && facts.renderingChanged() {
 		return &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName, Unasked: !retry}
 	}
 	return nil
@@ -49,12 +49,12 @@ func Next(facts Facts) *Start {
 func RollbackDue(facts Facts) *Start {
 	status := facts.Rollout.Status
 	start := &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName}
-	switch _, aborted := facts.ordered(v1alpha1.AbortAnnotation); {
+	switch _, aborted := facts.action(v1alpha1.AbortAnnotation); {
 	case !facts.canGoBack() || facts.restored():
 		return nil
 	case aborted:
 		// In a rollback, this tries again where it was stuck.
-		start.Rollback = cmp.Or(status.Rollback, v1alpha1.RollbackOnAbort)
+		start.Rollback = cmp.Or(status.RollbackCause, v1alpha1.RollbackOnAbort)
 	case facts.rollsBackByItself(status):
 		start.Rollback = v1alpha1.RollbackOnFailure
 	default:
@@ -71,7 +71,7 @@ func (s Start) Status(facts Facts, id string, number int64) v1alpha1.FleetRollou
 	status := v1alpha1.FleetRolloutStatus{
 		ObservedGeneration: facts.Rollout.Generation, Conditions: old.Conditions,
 		RevisionAttempt:  v1alpha1.RevisionAttempt{Revision: number, RevisionName: s.Revision, Attempt: attempt},
-		SpecRevisionName: s.SpecRevision, Rollback: s.Rollback,
+		SpecRevisionName: s.SpecRevision, RollbackCause: s.Rollback,
 		Completed: old.Completed, FinishedDispatches: old.FinishedDispatches, RemovalConfirmedTime: old.RemovalConfirmedTime,
 	}
 	reason, message := v1alpha1.ReasonProgressing, fmt.Sprintf("revision %d: starting attempt %d", number, attempt.Number)
@@ -90,7 +90,7 @@ func (s Start) Status(facts Facts, id string, number int64) v1alpha1.FleetRollou
 
 // withdraws reports whether the status names a revision that is being taken back, or has been.
 func withdraws(status v1alpha1.FleetRolloutStatus) bool {
-	return status.Rollback != "" && status.Rollback != v1alpha1.RollbackOnRequest
+	return status.RollbackCause != "" && status.RollbackCause != v1alpha1.RollbackOnRequest
 }
 
 // canGoBack is false once the fleet has completed the attempt: a latecomer's failure rolls nothing back.
@@ -125,7 +125,7 @@ func (f Facts) queues() bool {
 	case status.Outcome != "":
 		return f.rollsBackByItself(status)
 	default:
-		return status.Rollback != "" || f.InvalidSpec+f.unrenderable() == "" && slices.ContainsFunc(slices.Collect(maps.Values(f.Clusters)), func(c Cluster) bool {
+		return status.RollbackCause != "" || f.InvalidSpec+f.unrenderable() == "" && slices.ContainsFunc(slices.Collect(maps.Values(f.Clusters)), func(c Cluster) bool {
 			return c.Record != nil && c.Record.Attempt == status.Attempt
 		})
 	}
@@ -133,7 +133,7 @@ func (f Facts) queues() bool {
 
 // undoTarget returns the revision that an undo asks for, or "".
 func (f Facts) undoTarget() string {
-	if number, ordered := f.ordered(v1alpha1.UndoAnnotation); ordered {
+	if number, ordered := f.action(v1alpha1.UndoAnnotation); ordered {
 		for name, revision := range f.Revisions {
 			if strconv.FormatInt(revision.Number, 10) == number {
 				return name
@@ -147,8 +147,8 @@ func (f Facts) undoTarget() string {
 // bring back an attempt that has failed, or end a pause.
 func (f Facts) renderingChanged() bool {
 	status := f.Rollout.Status
-	settledBack := status.Rollback == v1alpha1.RollbackOnRequest && status.Outcome != ""
-	if _, pauses := f.ordered(v1alpha1.PauseAnnotation); pauses || status.Actions.Paused || status.Outcome == v1alpha1.OutcomeHalted || status.Rollback != "" && !settledBack {
+	settledBack := status.RollbackCause == v1alpha1.RollbackOnRequest && status.Outcome != ""
+	if _, pauses := f.action(v1alpha1.PauseAnnotation); pauses || status.Actions.Paused || status.Outcome == v1alpha1.OutcomeHalted || status.RollbackCause != "" && !settledBack {
 		return false
 	}
 	for name, c := range f.Clusters {

@@ -23,8 +23,8 @@ func (p *planner) weighGates(i int, runs bool, where string, judge func(*gate.Bo
 	verdict := gate.Verdict{Message: "not run yet"}
 	if runs {
 		verdict = judge(board, gate.Scope{
-			ID: p.Status.Attempt.ID, Attempt: p.Status.Attempt.Number, Revision: p.Status.RevisionName,
-			Namespace: p.Rollout.Namespace, Name: p.Rollout.Name, Target: p.Rollout.Name, Stage: status.Name, Phase: string(v1alpha1.PostGroupHook),
+			ID: p.Status.Attempt.ID, AttemptNumber: p.Status.Attempt.Number, RevisionName: p.Status.RevisionName,
+			Namespace: p.Rollout.Namespace, Name: p.Rollout.Name, Workload: p.Rollout.Name, Stage: status.Name, Phase: string(v1alpha1.PostGroupHook),
 		})
 	} else {
 		board.Suspend()
@@ -50,7 +50,7 @@ func (p *planner) preflight(i int, runs bool) bool {
 	verdict := p.weighGates(i, runs, fmt.Sprintf("spec.placementRefs[%d].gates", i), func(board *gate.Board, scope gate.Scope) gate.Verdict {
 		return board.Preflight(scope, gates.RolloutWebhooks, gates.CanaryMetric)
 	})
-	if verdict.Erred && !verdict.Passed {
+	if verdict.Doubtful && !verdict.Passed {
 		p.holds[i].reason = v1alpha1.ReasonInvalidSpec
 	}
 	return verdict.Passed

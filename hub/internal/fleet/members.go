@@ -104,7 +104,7 @@ func (p *planner) recordFinished() {
 	}
 	finished = slices.DeleteFunc(finished, ranges.Of(unfinished).Contains)
 	if slices.ContainsFunc(finished, func(dispatch int) bool { return !p.finished.Contains(dispatch) }) {
-		if highest := p.finished.Max(); !slices.Contains(unfinished, highest) {
+		if highest := p.finished.Max(); highest > slices.Max(finished) && !slices.Contains(unfinished, highest) {
 			finished = append(finished, highest)
 		}
 		p.Status.FinishedDispatches = ranges.Of(finished).String()
@@ -164,7 +164,7 @@ func (p *planner) holdRemoval(leavers []*member, works int) {
 		return
 	}
 	count := strconv.Itoa(waiting)
-	if given, ordered := p.ordered(v1alpha1.ConfirmRemovalAnnotation); ordered && given == count {
+	if given, ordered := p.action(v1alpha1.ConfirmRemovalAnnotation); ordered && given == count {
 		p.Status.RemovalConfirmedTime = &metav1.MicroTime{Time: p.now.Truncate(time.Microsecond)}
 		p.Spent = append(p.Spent, v1alpha1.ConfirmRemovalAnnotation)
 		return

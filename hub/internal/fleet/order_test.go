@@ -22,7 +22,7 @@ func chain(t *testing.T, first, middle, last string) *world {
 }
 
 func (w *world) grant(approval v1alpha1.RolloutApprovalSpec) {
-	approval.Attempt, approval.ApprovedBy = w.Rollout.Status.Attempt.ID, "lead"
+	approval.AttemptID, approval.ApprovedBy = w.Rollout.Status.Attempt.ID, "lead"
 	w.Approvals = append(w.Approvals, v1alpha1.RolloutApproval{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(w.now)}, Spec: approval})
 }
 

@@ -83,7 +83,7 @@ func (s *storm) proved(c *site) bool {
 
 func (s *storm) inFlight(c *site) bool {
 	// A rollback recalls an unreachable cluster outside the waves, and that write may come after another's start.
-	recalled := s.last.Status.Rollback != "" && !c.reachable && !s.current(c)
+	recalled := s.last.Status.RollbackCause != "" && !c.reachable && !s.current(c)
 	return c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !s.proved(c) && !s.skipped(c) && !recalled
 }
 
@@ -179,7 +179,7 @@ func (s *storm) checkTurn(c *site) {
 	}
 	if stage.Approval != "" && !slices.ContainsFunc(s.Approvals, func(approval v1alpha1.RolloutApproval) bool {
 		a := approval.Spec
-		return a.Attempt == status.Attempt.ID && (a.Expedite || a.Stage == stage.Name && ptr.Deref(a.Group, c.group) == c.group)
+		return a.AttemptID == status.Attempt.ID && (a.Expedite || a.Stage == stage.Name && ptr.Deref(a.Group, c.group) == c.group)
 	}) {
 		s.complain("%s starts with no approval", c.name)
 	}
@@ -226,9 +226,9 @@ func (s *storm) judgeEnd() (string, error) {
 		baseline, known := s.baselines[c.name]
 		switch {
 		case s.skipped(c):
-		case status.Rollback != "" && known && !c.sent.Same(baseline):
+		case status.RollbackCause != "" && known && !c.sent.Same(baseline):
 			s.complain("%s is left off its baseline", c.name)
-		case reason == v1alpha1.ReasonSucceeded && status.Rollback == "" && c.member && (!s.current(c) || c.sent.Inputs != c.inputs):
+		case reason == v1alpha1.ReasonSucceeded && status.RollbackCause == "" && c.member && (!s.current(c) || c.sent.Inputs != c.inputs):
 			s.complain("%s is left behind", c.name)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // urgency moves a group ahead of all that a Placement can have.
 const urgency = 1 << 30
 
-func (p *planner) rollsBack() bool { return p.Status.Rollback != "" && p.Status.Completed != nil }
+func (p *planner) rollsBack() bool { return p.Status.RollbackCause != "" && p.Status.Completed != nil }
 
 // touched reports whether a cluster has been sent something since the fleet last completed, and is not back from it.
 func (p *planner) touched(m *member) bool {

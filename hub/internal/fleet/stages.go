@@ -144,7 +144,7 @@ func (p *planner) indexUsedAt(stage int) (last time.Time) {
 // approve holds a stage that is about to start clusters, unless that is approved.
 func (p *planner) approve(i int) {
 	stage := p.Stages[i]
-	wanted := v1alpha1.OperatorAction{Name: action.Approve, Attempt: p.Status.Attempt.ID, Argument: stage.Name}
+	wanted := v1alpha1.OperatorAction{Name: action.Approve, AttemptID: p.Status.Attempt.ID, Argument: stage.Name}
 	what, usedAt := "approval", time.Time{}
 	switch stage.Approval {
 	case v1alpha1.ApprovePerGroup:

@@ -340,7 +340,7 @@ func (s *storm) reconcile() {
 		}
 		s.publish()
 		if s.plan() {
-			s.tell(s.now, "attempt %+v begins, rollback %q", s.Rollout.Status.RevisionAttempt, s.Rollout.Status.Rollback)
+			s.tell(s.now, "attempt %+v begins, rollback %q", s.Rollout.Status.RevisionAttempt, s.Rollout.Status.RollbackCause)
 		}
 		orders, dies := s.last.Orders, s.random.IntN(12) == 0
 		s.random.Shuffle(len(orders), func(i, j int) { orders[i], orders[j] = orders[j], orders[i] })

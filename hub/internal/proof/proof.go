@@ -91,8 +91,8 @@ func judgeReleases(report *v1alpha1.ClusterRolloutStatus, expected Expected) Ver
 				verdict.Outcome, verdict.Message = Failed, message
 			}
 			verdict.Reverts = verdict.Reverts || failure.Action == v1alpha1.FailureRevert
-			if release.StableRevision != "" {
-				verdict.Stable = release.StableRevision
+			if release.StableRevisionName != "" {
+				verdict.Stable = release.StableRevisionName
 			}
 		case release.Phase == v1alpha1.ReportSucceeded && !release.Unavailable:
 			succeeded++

@@ -143,7 +143,7 @@ func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
 
 func batchRelease(in Input, release v1alpha1.Release) (object, error) {
 	ref := release.WorkloadRef
-	link := &v1alpha1.FleetLink{Rollout: in.Rollout, Revision: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}}
+	link := &v1alpha1.FleetLink{Rollout: in.Rollout, RevisionName: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}}
 	for _, other := range in.Revision.Workloads() {
 		if other != ref {
 			link.Siblings = append(link.Siblings, v1alpha1.ReleaseReference{Namespace: other.Namespace, Name: in.Rollout.ReleaseName(other)})

@@ -61,7 +61,7 @@ func TestI1RenderingIsFixed(t *testing.T) {
 		`{apiVersion: apps/v1, kind: DaemonSet, metadata: {namespace: shop, name: logs}}`))
 	g.Expect(fixture.Decode[appsv1.Deployment](manifest(plain, 0)).Annotations).To(Equal(map[string]string{"fleetwave.io/content": "3b82da89a50ba4a3"}))
 	g.Expect(plain.Hash()).To(Equal("9da406cb8ee18a1f"))
-	g.Expect(other.Hash()).To(Equal("7d058dd671181ee1"))
+	g.Expect(other.Hash()).To(Equal("1dcd0466225fe5f1"))
 }
 
 func TestPlainWorkloadIsGatedOnItsOwnContent(t *testing.T) {

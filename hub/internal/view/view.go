@@ -19,9 +19,9 @@ const ReasonUnseen = "Unseen"
 // Headline is what a FleetRollout says by itself. Its JSON, and that of the types below, is the CLI's output.
 type Headline struct {
 	v1alpha1.RolloutReference
-	Created  metav1.Time `json:"created"`
-	Revision int64       `json:"revision"`
-	Attempt  string      `json:"attemptID"`
+	Created   metav1.Time `json:"created"`
+	Revision  int64       `json:"revision"`
+	AttemptID string      `json:"attemptID"`
 	// Condition is the one that is True: Ready, Reconciling or Stalled.
 	Condition string `json:"condition"`
 	Reason    string `json:"reason"`
@@ -78,7 +78,7 @@ type Cluster struct {
 func HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 	status, current := rollout.Status, condition.Current(rollout.Status.Conditions)
 	h := Headline{
-		RolloutReference: rollout.Reference(), Created: rollout.CreationTimestamp, Revision: status.Revision, Attempt: status.Attempt.ID,
+		RolloutReference: rollout.Reference(), Created: rollout.CreationTimestamp, Revision: status.Revision, AttemptID: status.Attempt.ID,
 		Condition: current.Type, Reason: current.Reason, Message: forCLI(rollout, current.Message), Summary: status.Summary,
 	}
 	if status.ObservedGeneration != rollout.Generation || current.Type == "" {

@@ -130,9 +130,9 @@ spec:
                     - id
                     - number
                     type: object
-                  revision:
-                    description: Revision is the name of the FleetRevision that the
-                      workload comes from.
+                  revisionName:
+                    description: RevisionName is the name of the FleetRevision that
+                      the workload comes from.
                     maxLength: 253
                     type: string
                   rollout:
@@ -185,7 +185,7 @@ spec:
                       rule: duration(self) >= duration('0s')
                 required:
                 - attempt
-                - revision
+                - revisionName
                 - rollout
                 type: object
               onFailure:
@@ -1097,7 +1097,7 @@ spec:
                   reason:
                     description: |-
                       Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-                      SiblingFailed or StaleAttempt.
+                      PredecessorFailed, SiblingFailed or StaleAttempt.
                     type: string
                 required:
                 - action
@@ -1188,7 +1188,7 @@ spec:
                 x-kubernetes-list-type: atomic
               gatesPassed:
                 description: GatesPassed is true once the last gate has. From then
-                  on only a sibling can fail the release.
+                  on its pods cannot fail the release.
                 type: boolean
               lastAppliedPodTemplateIdentifier:
                 description: LastAppliedPodTemplateIdentifier is the targetGeneration
@@ -1227,6 +1227,11 @@ spec:
               peakReadyReplicas:
                 description: PeakReadyReplicas is the most new pods that have been
                   ready at once. Only a rise counts as progress.
+                format: int32
+                type: integer
+              reopenings:
+                description: Reopenings counts the times that a batch has grown after
+                  its gates began. Its post-batch hooks then get a new id.
                 format: int32
                 type: integer
               rollback:
@@ -1312,9 +1317,9 @@ spec:
                     description: ManifestHash identifies the spec.workload that it
                       came from. It is empty for an adopted workload.
                     type: string
-                  revision:
-                    description: Revision is the name of its FleetRevision. It is
-                      empty for an adopted workload, and with no hub.
+                  revisionName:
+                    description: RevisionName is the name of its FleetRevision. It
+                      is empty for an adopted workload, and with no hub.
                     type: string
                   route:
                     description: Route is the HTTPRoute that went with it, if the

@@ -150,7 +150,7 @@ spec:
                         reason:
                           description: |-
                             Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-                            SiblingFailed or StaleAttempt.
+                            PredecessorFailed, SiblingFailed or StaleAttempt.
                           type: string
                       required:
                       - action
@@ -251,8 +251,8 @@ spec:
                       maximum: 2147483647
                       minimum: 0
                       type: integer
-                    stableRevision:
-                      description: StableRevision is the name of the FleetRevision
+                    stableRevisionName:
+                      description: StableRevisionName is the name of the FleetRevision
                         that a revert returns to, if the agent knows it.
                       maxLength: 253
                       type: string

@@ -1072,10 +1072,15 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-validations:
-                      - message: all.minSuccessTime must be a duration such as 90s
-                          or 10m
+                      - message: all.minSuccessTime must be 0, since under All no
+                          cluster waits for another; a soak needs Progressive or ProgressivePerGroup
                         rule: '!has(self.all) || duration(self.all.minSuccessTime)
-                          >= duration(''0s'')'
+                          == duration(''0s'')'
+                      - fieldPath: .type
+                        message: does not match the settings under all, which would
+                          be ignored
+                        rule: '!has(self.all) || self.type == ''All'' || self.all.progressDeadline
+                          == ''None'' && string(self.all.maxFailures) == ''0'''
                       - message: progressive.minSuccessTime must be a duration such
                           as 90s or 10m
                         rule: '!has(self.progressive) || duration(self.progressive.minSuccessTime)
@@ -2786,9 +2791,9 @@ spec:
               revisionName:
                 description: RevisionName is the name of its FleetRevision.
                 type: string
-              rollback:
+              rollbackCause:
                 description: |-
-                  Rollback is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
+                  RollbackCause is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
                   undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
                 type: string
               specRevisionName:
@@ -2916,8 +2921,8 @@ spec:
                           format: int32
                           type: integer
                         progressing:
-                          description: Progressing clusters have been sent it, and
-                            are not yet healthy.
+                          description: Progressing clusters have started, and are
+                            not yet healthy.
                           format: int32
                           type: integer
                         rolledBack:
@@ -2991,8 +2996,8 @@ spec:
                       description: Argument is the stage to approve, the cluster to
                         skip, or the number of clusters to remove.
                       type: string
-                    attempt:
-                      description: Attempt is the ID that it has to name.
+                    attemptID:
+                      description: AttemptID is the ID that it has to name.
                       type: string
                     group:
                       description: Group is the index of the decision group to approve.
@@ -3003,7 +3008,7 @@ spec:
                         confirm-removal.
                       type: string
                   required:
-                  - attempt
+                  - attemptID
                   - name
                   type: object
                 type: array
@@ -3017,8 +3022,8 @@ spec:
                     format: int32
                     type: integer
                   progressing:
-                    description: Progressing clusters have been sent it, and are not
-                      yet healthy.
+                    description: Progressing clusters have started, and are not yet
+                      healthy.
                     format: int32
                     type: integer
                   rolledBack:

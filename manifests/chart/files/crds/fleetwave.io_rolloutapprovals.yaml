@@ -22,7 +22,7 @@ spec:
     - jsonPath: .spec.rollout
       name: Rollout
       type: string
-    - jsonPath: .spec.attempt
+    - jsonPath: .spec.attemptID
       name: Attempt
       type: string
     - jsonPath: .spec.stage
@@ -73,8 +73,8 @@ spec:
                 maxLength: 512
                 minLength: 1
                 type: string
-              attempt:
-                description: Attempt is the rollout's status.attempt.id. The approval
+              attemptID:
+                description: AttemptID is the rollout's status.attempt.id. The approval
                   counts for no other attempt.
                 maxLength: 40
                 minLength: 1
@@ -102,7 +102,7 @@ spec:
                 type: string
             required:
             - approvedBy
-            - attempt
+            - attemptID
             - rollout
             type: object
             x-kubernetes-validations:
