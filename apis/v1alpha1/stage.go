@@ -19,7 +19,7 @@ type Stage struct {
 	// listing any FleetRollout. OCM's list of groups has no maxItems, so a rule can afford to check it only by index.
 	// +kubebuilder:default={type: All}
 	// +kubebuilder:validation:XValidation:rule="!has(self.all) || duration(self.all.minSuccessTime) == duration('0s')",message="all.minSuccessTime must be 0, since under All no cluster waits for another; a soak needs Progressive or ProgressivePerGroup"
-	// +kubebuilder:validation:XValidation:rule="!has(self.all) || self.type == 'All' || self.all.progressDeadline == 'None' && string(self.all.maxFailures) == '0'",message="does not match the settings under all, which would be ignored",fieldPath=".type"
+	// +kubebuilder:validation:XValidation:rule="!has(self.all) || self.type == 'All' || self.all.progressDeadline == 'None' && self.all.maxFailures == 0",message="does not match the settings under all, which would be ignored",fieldPath=".type"
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressive) || duration(self.progressive.minSuccessTime) >= duration('0s')",message="progressive.minSuccessTime must be a duration such as 90s or 10m"
 	// +kubebuilder:validation:XValidation:rule="!has(self.progressivePerGroup) || duration(self.progressivePerGroup.minSuccessTime) >= duration('0s')",message="progressivePerGroup.minSuccessTime must be a duration such as 90s or 10m"
 	// +kubebuilder:validation:XValidation:rule="!has(self.all) || type(self.all.maxFailures) != int || self.all.maxFailures >= 0 && self.all.maxFailures <= 1000000",message="must be from 0 to 1000000",fieldPath=".all.maxFailures"

@@ -1080,7 +1080,7 @@ spec:
                         message: does not match the settings under all, which would
                           be ignored
                         rule: '!has(self.all) || self.type == ''All'' || self.all.progressDeadline
-                          == ''None'' && string(self.all.maxFailures) == ''0'''
+                          == ''None'' && self.all.maxFailures == 0'
                       - message: progressive.minSuccessTime must be a duration such
                           as 90s or 10m
                         rule: '!has(self.progressive) || duration(self.progressive.minSuccessTime)
