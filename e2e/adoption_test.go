@@ -35,7 +35,7 @@ func replicaSetOf(a *app) client.Object {
 	listen, err := program.FreeAddress()
 	Expect(err).NotTo(HaveOccurred())
 	manager := exec.Command(filepath.Join(os.Getenv("OCM_BIN"), "work"), "manager", "--kubeconfig="+fleet.Kubeconfig("hub"), "--namespace=default",
-		"--disable-leader-election", "--listen="+listen)
+		"--disable-leader-election", "--listen="+listen, "--feature-gates=ManifestWorkReplicaSet=true")
 	manager.Env = []string{"TMPDIR=" + GinkgoT().TempDir()}
 	stop, err := program.Start(manager, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -30,7 +31,8 @@ type chaos struct {
 	hub                *rig
 	agents             []*rig
 	// backups are from this release, and from just before it.
-	backups []*backup
+	backups    []*backup
+	leasesLost int
 }
 
 // injection is a fault. It says where it struck, or "" if the release ended first.
@@ -94,6 +96,7 @@ func (c *chaos) loseLease() string {
 		lease.Spec.HolderIdentity, lease.Spec.RenewTime = new("another"), new(metav1.NowMicro())
 	})
 	Eventually(r.Quits).Should(BeNumerically(">", quits))
+	c.leasesLost++
 	r.Killed()
 	return r.Name
 }
@@ -147,7 +150,7 @@ func (c *chaos) submitNext(round int) (expectEnd func()) {
 	case 3:
 		c.spec.OnFailure, c.release().RolloutPlan.ProgressDeadline = v1alpha1.FailureRollback, &metav1.Duration{Duration: 2 * shortDeadline}
 		c.breakOn(last)
-		end, ends = Or(beStalled(v1alpha1.ReasonRolledBack), beStalled(v1alpha1.ReasonRollbackStuck)), stable
+		end, ends = beStalled(v1alpha1.ReasonRolledBack), stable
 	}
 	c.submit(good)
 	return func() {
@@ -199,6 +202,13 @@ var _ = Describe("Under faults", Label("chaos"), func() {
 			}
 			expectEnd()
 		}
+
+		quits := 0
+		for _, r := range append(c.agents, c.hub) {
+			quits += r.Quits()
+			Expect(os.ReadFile(r.Log())).NotTo(ContainSubstring("panic"), r.Name)
+		}
+		Expect(quits).To(Equal(c.leasesLost), "a program ends by itself only when it has lost its Lease")
 
 		Expect(fleet.Hub.Delete(ctx, c.rollout.now())).To(Succeed())
 		Eventually(c.rollout.exists).Should(BeFalse())

@@ -62,7 +62,8 @@ func (t *Trap) spring(write string) (kind Kind) {
 
 // isWrite leaves out what holds no state of a release.
 func isWrite(r *http.Request) bool {
-	return r.Method != http.MethodGet && !slices.ContainsFunc([]string{"/leases", "/events"}, func(part string) bool { return strings.Contains(r.URL.Path, part) })
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") &&
+		!slices.ContainsFunc([]string{"/leases", "/events"}, func(part string) bool { return strings.Contains(r.URL.Path, part) })
 }
 
 // proxy serves a kubeconfig's API server on loopback, with its credential, and writes a kubeconfig for that to path.

@@ -22,7 +22,7 @@ import (
 )
 
 // patience is how long a rollout may go with no change to its status.
-const patience = 5 * time.Minute
+const patience = 2 * time.Minute
 
 // rollouts are FleetRollouts, or the peer's ManifestWorkReplicaSets.
 type rollouts struct {

@@ -36,7 +36,7 @@ func (f *fleet) startMeasured(ctx context.Context) error {
 		return f.startFleetwaveOnHub(ctx)
 	}
 	return f.hub.realOCM("controller", "work", "manager", "--kubeconfig="+f.hub.systemKubeconfig(), "--namespace="+ocmHubNamespace,
-		"--kube-api-qps=100000", "--kube-api-burst=100000")(ctx)
+		"--feature-gates=ManifestWorkReplicaSet=true", "--kube-api-qps=100000", "--kube-api-burst=100000")(ctx)
 }
 
 // Writes counts the requests to write that a Measured hub has had from its controller, failed ones included.
