@@ -26,18 +26,18 @@ func Sizes(plan v1alpha1.RolloutPlan, size int32, skipped ...string) []Batch {
 	count := max(1, int32(len(plan.RolloutBatches)), ptr.Deref(plan.NumBatches, 0))
 	even := !slices.ContainsFunc(plan.RolloutBatches, sized)
 	batches := make([]Batch, count, count+1)
-	var total int32
+	var total int64
 	for i := range count {
 		b := Spec(plan, i)
 		switch {
 		case even:
-			total += (size + i) / count
+			total += (int64(size) + int64(i)) / int64(count)
 		case b.UpTo != nil:
-			total = max(total, Pods(b.UpTo, size))
+			total = max(total, int64(Pods(b.UpTo, size)))
 		default:
-			total += Pods(b.Replicas, size) + int32(len(Listed(b, skipped)))
+			total += int64(Pods(b.Replicas, size)) + int64(len(Listed(b, skipped)))
 		}
-		batches[i] = Batch{Total: min(total, size), MaxUnavailable: Pods(b.MaxUnavailable, size)}
+		batches[i] = Batch{Total: int32(min(total, int64(size))), MaxUnavailable: Pods(b.MaxUnavailable, size)}
 	}
 	last := Spec(plan, count-1)
 	if last.UpTo == nil {

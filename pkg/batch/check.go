@@ -10,6 +10,8 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
+const maxBatches = 50
+
 // Check refuses a plan whose sizes make no sense, naming the field below path. The CRDs refuse the same, but a stored
 // object may be older than their rules.
 func Check(plan v1alpha1.RolloutPlan, path *field.Path) error {
@@ -17,8 +19,8 @@ func Check(plan v1alpha1.RolloutPlan, path *field.Path) error {
 	switch n, strategy := plan.NumBatches, plan.RolloutStrategy; {
 	case strategy != "" && strategy != strategies[0] && strategy != strategies[1]:
 		return field.NotSupported(path.Child("rolloutStrategy"), strategy, strategies)
-	case n != nil && *n < 1:
-		return field.Invalid(path.Child("numBatches"), *n, "must be at least 1")
+	case n != nil && (*n < 1 || *n > maxBatches):
+		return field.Invalid(path.Child("numBatches"), *n, "must be at least 1, and at most "+strconv.Itoa(maxBatches))
 	case n != nil && len(plan.RolloutBatches) > 0 && len(plan.RolloutBatches) != int(*n):
 		return field.Invalid(path.Child("numBatches"), *n, "must equal the length of rolloutBatches")
 	case plan.BatchPartition != nil && *plan.BatchPartition < 0:

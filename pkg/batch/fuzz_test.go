@@ -2,6 +2,7 @@ package batch_test
 
 import (
 	"encoding/json"
+	"math"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -14,6 +15,8 @@ func FuzzSizes(f *testing.F) {
 	f.Add(`{"rolloutBatches":[{"replicas":1},{"replicas":"40%","maxUnavailable":"10%"},{}]}`, int32(10))
 	f.Add(`{"rolloutBatches":[{"upTo":"28%"},{"podList":["a"]},{"upTo":7,"trafficPercent":50}]}`, int32(25))
 	f.Add(`{"numBatches":3}`, int32(2))
+	f.Add(`{"numBatches":2000000000}`, int32(2))
+	f.Add(`{"rolloutBatches":[{"replicas":"100%"},{"replicas":"100%"},{}]}`, int32(math.MaxInt32))
 	f.Fuzz(func(t *testing.T, text string, size int32) {
 		var plan v1alpha1.RolloutPlan
 		if json.Unmarshal([]byte(text), &plan) != nil || size < 0 || batch.Check(plan, field.NewPath("plan")) != nil {
