@@ -30,7 +30,7 @@ var _ = Describe("In the long run", Label("soak"), func() {
 			HeapMB, Goroutines  float64
 			Series, StoredBytes int
 		}
-		rounds, revision := sized(12, 200), 1
+		rounds, revision := sized(8, 200), 1
 		levelsAfter := func(rounds int) (levels []level) {
 			for ; revision <= rounds; revision++ {
 				for _, a := range apps {

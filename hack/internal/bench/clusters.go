@@ -119,7 +119,7 @@ func (c *clusters) answer(ctx context.Context, work *workv1.ManifestWork, health
 	}
 	// A controller may write to the work meanwhile.
 	for {
-		work.Status = status
+		work.Status, work.ManagedFields = status, nil
 		if err := c.hub.Status().Update(ctx, work); !apierrors.IsConflict(err) {
 			return err
 		}

@@ -31,8 +31,8 @@ func (r *run) floor(ctx context.Context, inFlight int) (time.Duration, error) {
 		return 0, err
 	}
 	answers := map[types.UID]chan int64{}
-	for _, work := range works.Items {
-		answers[work.UID] = make(chan int64, 4)
+	for at, work := range works.Items {
+		answers[work.UID], works.Items[at].ManagedFields = make(chan int64, 4), nil
 		for i, manifest := range work.Spec.Workload.Manifests {
 			work.Spec.Workload.Manifests[i].Raw = anyImage.ReplaceAll(manifest.Raw, []byte(imagePrefix+"v0"))
 		}

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 )
 
@@ -83,6 +85,13 @@ func TestC3L3PlanShowsWavesLeftOutClustersAndMissingValues(t *testing.T) {
 	} {
 		s.Expect(s.run("fleetwave plan -f " + s.file("store.yaml", strings.Replace(store, change[0], change[1], 1)))).To(fails(phrase))
 	}
+}
+
+func TestPlanOverlooksTheNullsThatKubectlDrops(t *testing.T) {
+	live := fixture.Decode[*v1alpha1.FleetRollout](store)
+	s := newShell(t, slices.Concat(fixture.Placement("staging", []string{"s"}), fixture.Placement("prod", []string{"a"}, []string{"z"}), []client.Object{live})...)
+	file := s.file("store.yaml", strings.Replace(store, "containers: [{name: web,", "containers: [{name: web, env: null,", 1))
+	s.Expect(s.ok("fleetwave plan -f " + file)).NotTo(Or(says("new revision"), says("null")))
 }
 
 func TestPlanNamesAMistakeWithItsFileAndPath(t *testing.T) {

@@ -101,6 +101,8 @@ func rolloutMistakes() []mistake {
 		{"type: All", "progressive: {maxConcurrency: 1}", strategy + ".type"},
 		{"type: All", "type: Progressive, progressivePerGroup: {}", strategy + ".type"},
 		{"type: All", "type: ProgressivePerGroup, progressive: {}", strategy + ".type"},
+		{"type: All", "type: Progressive, all: {maxFailures: 3}", strategy + ".type"},
+		{"type: All", "type: All, all: {minSuccessTime: 1m}", "all.minSuccessTime"},
 	}
 	set := func(kind, section, name string, values ...string) {
 		for _, value := range values {
