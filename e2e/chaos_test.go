@@ -214,7 +214,7 @@ var _ = Describe("Under faults", Label("chaos"), func() {
 		Eventually(c.rollout.exists).Should(BeFalse())
 		for _, cluster := range c.clusters {
 			Eventually(c.report(cluster).exists).Should(BeFalse())
-			Expect(c.work(cluster).exists()).To(BeFalse())
+			Eventually(c.work(cluster).exists).Should(BeFalse())
 			Eventually(c.on(cluster).kubectl).WithArguments("get", "batchreleases,deployments,replicasets,pods", "--output=name").Should(BeEmpty())
 		}
 		Eventually(kubectl).WithArguments("hub", "get", "fleetrevisions", "--output=name").ShouldNot(ContainSubstring("/" + c.name + "-"))
