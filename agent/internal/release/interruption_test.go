@@ -64,6 +64,8 @@ func TestARefusalDoesNotPartAReleaseFromASiblingThatHasFinished(t *testing.T) {
 	web.siblings, api.siblings = []*model{api}, []*model{web}
 	web.submit("v2")
 	api.submit("v2")
+	web.decide()
+	api.decide()
 	for !web.br.Status.GatesPassed || !api.br.Status.GatesPassed {
 		for _, m := range []*model{web, api} {
 			if !m.br.Status.GatesPassed {
