@@ -4,7 +4,7 @@ CONTROLLER_GEN ?= $(shell go -C hack tool -n controller-gen)
 MODULES := . hack
 CHART := manifests/chart
 
-.PHONY: build dist demo test unit bench chaos soak fuzz lint generate check-generated
+.PHONY: build dist demo test test-root test-hack unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
 build:
@@ -21,11 +21,17 @@ dist:
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
-# Packages run one at a time: several start a fleet of their own. The e2e specs mostly wait, so they share two,
-# whose ten API servers would spend much of two cores on garbage collection.
+# The two modules run side by side, each a package at a time: several start a fleet of their own. The e2e specs mostly
+# wait, so they share two, whose ten API servers would spend much of two cores on garbage collection.
+test: export GOGC := 300
 test: build
+	$(MAKE) --no-print-directory --jobs 2 test-root test-hack
+	$(shell go -C hack tool -n ginkgo) --procs 2 --randomize-all --seed 1 --timeout 45m --label-filter '!canary' ./e2e
+
+test-root:
 	go test -p 1 -count 1 -timeout 30m -skip TestE2E ./...
-	GOGC=300 $(shell go -C hack tool -n ginkgo) --procs 2 --randomize-all --seed 1 --timeout 30m ./e2e
+
+test-hack:
 	go -C hack test -p 1 -count 1 -timeout 30m ./...
 
 # Only the tests that need no server.

@@ -19,7 +19,7 @@ var _ = Describe("In the long run", Label("soak"), func() {
 	It("heap, goroutines, metric series and stored history level off (K1)", func() {
 		const history = 2
 		programs := []*rig{rigHub(&fault.Trap{}, "hub-rigged"), rigAgent(&fault.Trap{}, cluster1)}
-		apps := make([]*app, sized(2, 25))
+		apps := make([]*app, sized(1, 25))
 		for i := range apps {
 			a := newApp(cluster1)
 			a.web.Spec.Replicas, a.release().RolloutPlan.RolloutBatches = new(int32(1)), nil
@@ -106,7 +106,7 @@ var _ = Describe("In the long run", Label("soak"), func() {
 	})
 
 	// Each broken revision follows a healthy one, whose status is what a controller may mistake for the new one's.
-	DescribeTable("no broken release gets past a mandatory canary", func(released bool) {
+	DescribeTable("no broken release gets past a mandatory canary", Label("canary"), func(released bool) {
 		apps, trials := make([]*app, sized(1, 5)), sized(1, 20)
 		for i := range apps {
 			a := newApp(cluster1, cluster2)

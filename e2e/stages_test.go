@@ -64,7 +64,7 @@ var _ = Describe("Stages", func() {
 		Eventually(staging.reading("SITE")).Should(Equal(pods{"cluster3.eu": 3}))
 	})
 
-	It("of a rollout that uses every field run to completion", func() {
+	It("of a rollout that uses every field run to completion", SpecPriority(1), func() {
 		hooks, queries := newReceiver(), &sync.Map{}
 		prometheus := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			query, value := r.FormValue("query"), 0
