@@ -68,9 +68,10 @@ func (a *App) historyCommand() *cobra.Command {
 }
 
 func rolesOf(name string, status v1alpha1.FleetRolloutStatus) (roles []string) {
-	if name == status.RevisionName {
+	switch name {
+	case status.RevisionName:
 		roles = append(roles, "current")
-	} else if name == status.SpecRevisionName {
+	case status.SpecRevisionName:
 		roles = append(roles, "spec")
 	}
 	if status.Completed != nil && name == status.Completed.RevisionName {

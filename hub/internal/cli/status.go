@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -56,7 +57,7 @@ func (a *App) watch(ctx context.Context, name client.ObjectKey, clusters []strin
 		}
 		return false, screen.Encode(a.Out, a.output, rollout)
 	})
-	if ctx.Err() != nil {
+	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil
 	}
 	return err

@@ -47,10 +47,10 @@ func (d Document) Typed() (runtime.Object, error) {
 	kind, content := d.GroupVersionKind(), d.DeepCopy()
 	typed, err := Scheme().New(kind)
 	switch ours := kind.Group == v1alpha1.GroupVersion.Group; {
-	case err != nil && ours:
-		return nil, d.Errorf("%s has no such kind", d.GetAPIVersion())
-	case err != nil:
+	case runtime.IsNotRegisteredError(err) && !ours:
 		return nil, nil
+	case err != nil:
+		return nil, d.Errorf("%s has no such kind", d.GetAPIVersion())
 	case ours:
 		delete(content.Object, "status")
 		if err := admit(Document{Unstructured: content}); err != nil {
