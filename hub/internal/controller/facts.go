@@ -41,6 +41,7 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 		if attempt := report.Status.Attempt; attempt != nil && attempt.Number > facts.Reported.Number && attempt.Number < implausibleAttempt {
 			facts.Reported = *attempt
 		}
+		facts.Interrupted = facts.Interrupted || proof.Interrupted(report, rollout.Status.Attempt)
 	}
 
 	current, spec := seen.stored(rollout.Status.RevisionName), seen.stored(rollout.Status.SpecRevisionName)

@@ -37,6 +37,27 @@ func TestI1RestartedControllerWritesNothing(t *testing.T) {
 	h.Expect(h.revisions()).To(And(HaveLen(2), HaveEach(HaveField("Status.CompletionTime", Not(BeNil())))))
 }
 
+// The backup is from before b's turn, so b's work went back to attempt 1 while it released attempt 2.
+func TestAHubRestoredInMidAttemptStallsAndRollsNothingBack(t *testing.T) {
+	h := newHub(t, "a b c")
+	h.install(released("v1"))
+	v2 := released("v2")
+	v2.Spec.OnFailure = v1alpha1.FailureRollback
+	h.submit(v2, oneByOne)
+	h.pass("v2", "a")
+	h.await("v2", "b")
+	attempt, outcome := h.rollout().Status.Attempt, v1alpha1.ReleaseReport{Phase: v1alpha1.ReportFailed}
+	outcome.Failure = &v1alpha1.ReleaseFailure{Reason: v1alpha1.ReasonStaleAttempt, Message: "ignoring attempt 1", Action: v1alpha1.FailureRevert}
+	h.report("b", outcome)
+	h.expectState(stalled, v1alpha1.ReasonHubRestored, "a cluster was on attempt 2 when its work went back to an older one")
+	h.expectOn("v2", "a", "b")
+	h.Expect(h.rollout().Status.Attempt).To(Equal(attempt))
+
+	h.annotate(v1alpha1.RetryAnnotation, attempt.ID)
+	h.expectState(reconciling, v1alpha1.ReasonProgressing, "revision 2: 0 of 3")
+	h.Expect(h.rollout().Status.Attempt.Number).To(BeEquivalentTo(3))
+}
+
 func TestRolloutMadeAgainCopesWithItsPredecessorsRevisions(t *testing.T) {
 	h := newHub(t, "a")
 	h.install(plain("v1"))

@@ -159,26 +159,3 @@ func (f Facts) renderingChanged() bool {
 	}
 	return false
 }
-
-// restored reports whether clusters know of an attempt that the hub does not. Works or reports may be left from a
-// FleetRollout of the same name. So with no status, it takes a report that is ahead of every work, or a work which shows
-// that the spec's revision was taken back.
-func (f Facts) restored() bool {
-	if own := f.Rollout.Status.Attempt.Number; own > 0 {
-		return f.furthest().Number > own
-	}
-	for _, c := range f.Clusters {
-		if c.Record != nil && c.Record.Attempt == f.Sent && c.Record.KeepsSecrets {
-			return true
-		}
-	}
-	return f.Sent.Number > 0 && f.Reported.Number > f.Sent.Number
-}
-
-// furthest returns the latest attempt that a cluster knows of.
-func (f Facts) furthest() v1alpha1.Attempt {
-	if f.Reported.Number > f.Sent.Number {
-		return f.Reported
-	}
-	return f.Sent
-}

@@ -4,7 +4,6 @@ package fleet
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -13,7 +12,6 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
-	"github.com/fleetwave/fleetwave/pkg/condition"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
@@ -33,6 +31,8 @@ type Facts struct {
 	Wanted string
 	// Sent and Reported are the latest attempts on any work, and in any report.
 	Sent, Reported v1alpha1.Attempt
+	// Interrupted is true if a cluster has given up the current attempt because it was then sent an older one.
+	Interrupted bool
 	// Approvals are the rollout's, for any attempt.
 	Approvals []v1alpha1.RolloutApproval
 	// Replies are those to the calls of earlier decisions, by ID.
@@ -151,9 +151,7 @@ func Plan(facts Facts, now time.Time) Decision {
 	p.Status = *facts.Rollout.Status.DeepCopy()
 	p.Status.ObservedGeneration, p.Status.SuggestedActions = facts.Rollout.Generation, nil
 	if facts.restored() {
-		condition.Set(&p.Status.Conditions, facts.Rollout.Generation, v1alpha1.ConditionStalled, v1alpha1.ReasonHubRestored, fmt.Sprintf(
-			"clusters have seen attempt %d, which this hub has not, so it may have been restored from a backup; nothing is written. "+
-				"Check that the spec is the one you want, and release it with: %s", facts.furthest().Number, p.suggest(v1alpha1.RetryAnnotation, "")))
+		p.sayRestored()
 		return p.Decision
 	}
 	if !withdraws(p.Status) {

@@ -4,9 +4,11 @@ package proof
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -64,6 +66,14 @@ func Judge(work *workv1.ManifestWork, report *v1alpha1.ClusterRolloutStatus, exp
 func Seen(work *workv1.ManifestWork, generation int64) bool {
 	applied := meta.FindStatusCondition(work.Status.Conditions, workv1.WorkApplied)
 	return applied != nil && applied.ObservedGeneration >= generation
+}
+
+// Interrupted reports whether a cluster gave an attempt up because its work went back to an older one. That says
+// nothing about the revision.
+func Interrupted(report *v1alpha1.ClusterRolloutStatus, attempt v1alpha1.Attempt) bool {
+	return slices.ContainsFunc(report.Status.Releases, func(release v1alpha1.ReleaseReport) bool {
+		return release.Failure != nil && release.Failure.Reason == v1alpha1.ReasonStaleAttempt && ptr.Equal(release.Attempt, &attempt)
+	})
 }
 
 func pending(format string, args ...any) Verdict {
