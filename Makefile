@@ -54,7 +54,7 @@ soak: build
 # Each fuzz target in turn, for FUZZTIME.
 fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
-		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),2m) || exit; \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$name$$" -fuzzminimizetime 1s -fuzztime $(or $(FUZZTIME),2m) || exit; \
 	done
 
 # Its cache holds absolute paths, so checkouts cannot share one.

@@ -2,6 +2,7 @@
 package traffic
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -51,10 +52,10 @@ func (r Groups) ObserveReady(duration time.Duration, now time.Time) Groups {
 	r = r.clone()
 	for i := range r {
 		g := &r[i]
-		if g.StartTime == nil || g.StepPercent > 0 || len(g.Revisions) < 2 {
+		if g.StepPercent > 0 && g.NextStepTime != nil || len(g.Revisions) < 2 {
 			continue
 		}
-		took := max(1, math.Ceil(now.Sub(g.StartTime.Time).Seconds()))
+		took := max(1, math.Ceil(now.Sub(cmp.Or(g.StartTime, at(now)).Time).Seconds()))
 		left, rest := max(1, math.Floor(duration.Seconds())-took), float64(g.Percent-1)
 		steps := min(rest, max(1, left/took))
 		g.StepPercent, g.StepInterval.Duration = int32(math.Round(rest/steps)), time.Duration(left/steps*float64(time.Second))
