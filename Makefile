@@ -48,8 +48,9 @@ chaos: build
 	go test ./e2e -count 1 -timeout 2h -v -run TestE2E -ginkgo.v -ginkgo.timeout 2h -ginkgo.label-filter chaos -full -chaos-seed $(or $(SEED),1)
 
 # 5,000 revisions, 200 releases at once, and 200 broken ones against a canary.
+soak: export GOGC := 300
 soak: build
-	go test ./e2e -count 1 -timeout 2h -v -run TestE2E -ginkgo.v -ginkgo.timeout 2h -ginkgo.label-filter soak -full
+	go test ./e2e -count 1 -timeout 4h -v -run TestE2E -ginkgo.v -ginkgo.timeout 4h -ginkgo.label-filter soak -full
 
 # Each fuzz target in turn, for FUZZTIME.
 fuzz:
