@@ -41,12 +41,15 @@ func (s served) expectSplit(want weights, latest, stable string) {
 	GinkgoHelper()
 	const requests = 300
 	Expect(s.weights()[0]).To(Equal(want))
-	got := s.sample("", requests)
-	AddReportEntry("split", fmt.Sprint(want, " measured ", got), ReportEntryVisibilityFailureOrVerbose)
-	Expect(got).To(HaveLen(len(want)))
-	for image, percent := range want {
-		Expect(100*float64(got[image])/requests).To(BeNumerically("~", percent, 3), image)
-	}
+	// Traefik accepts a route a moment before it serves it. Its turns are not random, so wrong weights never pass.
+	Eventually(func(g Gomega) {
+		got := s.sample("", requests)
+		AddReportEntry("split", fmt.Sprint(want, " measured ", got), ReportEntryVisibilityFailureOrVerbose)
+		g.Expect(got).To(HaveLen(len(want)))
+		for image, percent := range want {
+			g.Expect(100*float64(got[image])/requests).To(BeNumerically("~", percent, 3), image)
+		}
+	}).WithTimeout(15 * time.Second).Should(Succeed())
 	Expect(s.sample("preview", 30)).To(Equal(answers{latest: 30}))
 	Expect(s.sample("old", 30)).To(Equal(answers{stable: 30}))
 }
