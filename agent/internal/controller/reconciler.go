@@ -70,22 +70,21 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 	defer func() { err = errors.Join(err, r.workloads.UnlockKey(key)) }()
 	control, facts, err := r.observe(ctx, br)
 	if err != nil {
-		return 0, errors.Join(err, r.store(ctx, br, release.Step(br, release.Facts{Unknown: err.Error()}, r.clock.Now())))
+		return 0, errors.Join(err, r.store(ctx, br, release.Stride(*br, release.Facts{Unknown: err.Error()}, r.clock.Now())))
 	}
 	for {
-		before := br.Status
-		next := release.Step(br, facts, r.clock.Now())
-		if err := r.store(ctx, br, next); err != nil {
+		before, steps := br.Status, release.Stride(*br, facts, r.clock.Now())
+		if err := r.store(ctx, br, steps); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}
+		next := steps[len(steps)-1]
 		r.memoryOf(br).stepped, facts.WasAway = r.clock.Now().Round(0), false
 		r.gates.Notify(ctx, next.Notices)
 		if !next.Advanced {
 			r.gates.Sync(ctx, client.ObjectKeyFromObject(br), next.Calls)
 			return recheckAfter(next), r.act(ctx, br, control, next)
 		}
-		// The facts are relative to these.
-		if !equality.Semantic.DeepEqual(before.Stable, br.Status.Stable) || before.Autoscaled != br.Status.Autoscaled {
+		if release.OutdatesFacts(before, br.Status) {
 			if control, facts, err = r.observe(ctx, br); err != nil {
 				return 0, err
 			}
@@ -105,9 +104,10 @@ func recheckAfter(next release.Decision) time.Duration {
 	}
 }
 
-// store writes the status. The finalizer is there only while the release is unfinished, so that one at rest can be
-// deleted when no agent runs.
-func (r *Reconciler) store(ctx context.Context, br *v1alpha1.BatchRelease, next release.Decision) error {
+// store writes the status of the last step. The finalizer is there only while the release is unfinished, so that one at
+// rest can be deleted when no agent runs.
+func (r *Reconciler) store(ctx context.Context, br *v1alpha1.BatchRelease, steps []release.Decision) error {
+	next := steps[len(steps)-1]
 	if next.Unfinished && br.DeletionTimestamp == nil {
 		if err := r.setFinalizer(ctx, br, controllerutil.AddFinalizer); err != nil {
 			return err
@@ -119,7 +119,10 @@ func (r *Reconciler) store(ctx context.Context, br *v1alpha1.BatchRelease, next 
 		if err := r.client.Status().Update(ctx, br); err != nil {
 			return fmt.Errorf("writing the status: %w", err)
 		}
-		r.announce(ctx, br, before, next.Event)
+		for _, step := range steps {
+			r.announce(ctx, br, before, step)
+			before = step.Status
+		}
 	}
 	if !next.Unfinished {
 		return r.setFinalizer(ctx, br, controllerutil.RemoveFinalizer)
@@ -136,8 +139,8 @@ func (r *Reconciler) setFinalizer(ctx context.Context, br *v1alpha1.BatchRelease
 }
 
 // announce logs and records the start of each batch, a failure, each end, and what befalls the workload in between.
-func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, before v1alpha1.BatchReleaseStatus, event release.Event) {
-	now := br.Status
+func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, before v1alpha1.BatchReleaseStatus, step release.Decision) {
+	now, event := step.Status, step.Event
 	current := condition.Current(now.Conditions)
 	reason, message := current.Reason, current.Message
 	became := func(conditionType string) bool {

@@ -25,6 +25,9 @@ const deadline = 10 * time.Minute
 // model is a release and a workload that is nothing but counts. A manifest is the name of its pod template, and pods
 // of one whose name has "broken" in it never become ready.
 type model struct {
+	// strides makes it store only what the agent does. Otherwise it may stop after any step.
+	strides bool
+
 	br       v1alpha1.BatchRelease
 	siblings []*model
 	now      *time.Time
@@ -135,7 +138,11 @@ func (m *model) facts() release.Facts {
 
 // decide stores the next status, and returns the action that is yet to be taken.
 func (m *model) decide() release.Decision {
-	next := release.Step(&m.br, m.facts(), *m.now)
+	steps := []release.Decision{release.Step(&m.br, m.facts(), *m.now)}
+	if m.strides {
+		steps = release.Stride(m.br, m.facts(), *m.now)
+	}
+	next := steps[len(steps)-1]
 	m.br.Status = next.Status
 	if !next.Advanced {
 		running := m.replies

@@ -60,7 +60,7 @@ func (c chance) model() *model {
 			return v1alpha1.GateOutcome(c.pick("Good", "Good", "Good", "Error"))
 		}
 	}
-	m.br.Spec.RollbackInBatches = c.oneIn(3)
+	m.br.Spec.RollbackInBatches, m.strides = c.oneIn(3), c.seed%2 == 1
 	return m
 }
 
@@ -95,7 +95,8 @@ func (c chance) step(m *model) error {
 	}
 	promoted := m.br.Annotations[v1alpha1.PromoteAnnotation] == status.RolloutID
 	grew := isNew && target.size > before.size
-	opened := was.BatchRollingState == v1alpha1.BatchInitializing && status.BatchRollingState == v1alpha1.BatchInRolling && index > 0 && !promoted
+	opened := (was.BatchRollingState == v1alpha1.BatchInitializing || status.CurrentBatch > was.CurrentBatch) &&
+		status.BatchRollingState == v1alpha1.BatchInRolling && index > 0 && !promoted
 	switch {
 	case ready < readyBefore && ready < floor:
 		return fmt.Errorf("%d ready pods are left, below the floor of %d", ready, floor)

@@ -26,17 +26,21 @@ func pausedAtFive() *model {
 	return m
 }
 
-func TestAReleasePassesThroughEachState(t *testing.T) {
-	m := tenPods()
-	m.br.Spec.RolloutPlan.RolloutBatches = nil
-	m.submit("v2")
-	var states []string
+// states runs a release to its end, and returns each state that was stored.
+func (m *model) states() (states []string) {
 	for range 50 {
 		m.carryOut(m.decide())
 		m.start(10)
 		states = append(states, string(m.br.Status.RollingState)+" "+string(m.br.Status.BatchRollingState))
 	}
-	NewWithT(t).Expect(slices.Compact(states)).To(Equal([]string{
+	return slices.Compact(states)
+}
+
+func TestAReleasePassesThroughEachState(t *testing.T) {
+	m := tenPods()
+	m.br.Spec.RolloutPlan.RolloutBatches = nil
+	m.submit("v2")
+	NewWithT(t).Expect(m.states()).To(Equal([]string{
 		"locatingTargetApp ", "verifyingSpec ", "initializing ",
 		"rollingInBatches batchInitializing", "rollingInBatches batchInRolling", "rollingInBatches batchVerifying",
 		"rollingInBatches batchFinalizing", "rollingInBatches batchReady", "finalising batchReady", "rolloutSucceed batchReady",
