@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -206,7 +205,6 @@ var _ = Describe("Under faults", Label("chaos"), func() {
 		quits := 0
 		for _, r := range append(c.agents, c.hub) {
 			quits += r.Quits()
-			Expect(os.ReadFile(r.Log())).NotTo(ContainSubstring("panic"), r.Name)
 		}
 		Expect(quits).To(Equal(c.leasesLost), "a program ends by itself only when it has lost its Lease")
 

@@ -70,6 +70,7 @@ var _ = BeforeSuite(func() {
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() {
 		Expect(fleet.Run(ctx, "down")).To(Succeed())
+		Expect(fleet.Crashes()).To(BeEmpty())
 		if anySpecFailed {
 			AddReportEntry("The logs are in " + filepath.Join(fleet.Dir, "logs"))
 			return

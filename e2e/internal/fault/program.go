@@ -42,7 +42,7 @@ func (p *Program) Start() (stop func(), err error) {
 		}
 		args = append(args, flag, path)
 	}
-	log, err := os.OpenFile(p.Log(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	log, err := os.OpenFile(filepath.Join(p.Dir, p.Name+".log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -83,9 +83,6 @@ func (p *Program) runOnce(ctx context.Context, args []string, log *os.File) erro
 	}
 	return err
 }
-
-// Log returns the path of its output.
-func (p *Program) Log() string { return filepath.Join(p.Dir, p.Name+".log") }
 
 // Kill gives it no time to finish anything.
 func (p *Program) Kill() {

@@ -35,9 +35,11 @@ func Find(ctx context.Context, name, pkg, version string) (string, error) {
 	return path, nil
 }
 
-// FreeAddress returns a loopback address that nothing listens on.
+// FreeAddress returns a loopback address that nothing listens on. Its host is this process's own, so no sandbox and no
+// outgoing connection can take the port before it is used.
 func FreeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	pid := os.Getpid()
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.%d.%d.%d:0", 1+pid>>16, byte(pid>>8), byte(pid)))
 	if err != nil {
 		return "", err
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -70,6 +72,21 @@ func Output(cmd *exec.Cmd) (string, error) {
 		return "", fmt.Errorf("%s: %w: %s", cmd, err, printed)
 	}
 	return string(printed), nil
+}
+
+// A controller recovers from a panic, and a program that is built with the race detector goes on after a race.
+var crash = regexp.MustCompile(`(?m)^panic: |^fatal error: |Observed a panic|WARNING: DATA RACE`)
+
+// Crashes returns the logs that tell of a panic or a data race.
+func (f *Fleet) Crashes() (logs []string, err error) {
+	all, err := filepath.Glob(filepath.Join(f.Dir, "logs", "*.log"))
+	for _, log := range all {
+		text, unread := os.ReadFile(log)
+		if err = errors.Join(err, unread); crash.Match(text) {
+			logs = append(logs, log)
+		}
+	}
+	return logs, err
 }
 
 // Kubeconfig returns the path of an admin's, for "hub" or a cluster.
