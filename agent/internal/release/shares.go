@@ -230,7 +230,7 @@ func (m *machine) advance(group traffic.Group) traffic.Group {
 		if group.StepPercent > 0 {
 			// It has waited at a cap, and that time does not count.
 			group.NextStepTime = &metav1.MicroTime{Time: m.microNow().Add(group.StepInterval.Duration)}
-		} else if group.StartTime == nil || m.now.Sub(group.StartTime.Time) > duration/2 {
+		} else if group.StartTime != nil && m.now.Sub(group.StartTime.Time) > duration/2 {
 			group.StartTime = m.microNow()
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	clienttesting "k8s.io/client-go/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -18,6 +20,8 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
+
+var scheme = controller.ManagerOptions().Scheme
 
 // cluster has the route web, at generation 5, and the Services web and web-taken.
 type cluster struct {
@@ -31,7 +35,9 @@ func newCluster(t *testing.T, parents string) *cluster {
 	c, web := &cluster{WithT: NewWithT(t), t: t}, &gatewayv1.HTTPRoute{}
 	c.Expect(yaml.Unmarshal([]byte(`{metadata: {name: web, generation: 5, labels: {team: blue, tier: old}}, status: {parents: [`+parents+`]},
 		spec: {parentRefs: [{name: public}], rules: [{backendRefs: [{name: web, weight: 1}]}]}}`), web)).To(Succeed())
-	c.client = fake.NewClientBuilder().WithScheme(controller.ManagerOptions().Scheme).WithObjects(web,
+	// The default tracker, which manages fields, is too slow to set up for each fuzz input.
+	tracker := clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
+	c.client = fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithObjects(web,
 		&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: corev1.ServiceSpec{Selector: map[string]string{"app": "web"}}},
 		&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web-taken"}}).Build()
 	c.release.Name, c.release.Spec.Traffic = "web", &v1alpha1.Traffic{HTTPRoute: "web", Service: "web"}

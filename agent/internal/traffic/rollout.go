@@ -39,11 +39,6 @@ func (r Groups) Valid() bool {
 	})
 }
 
-// Done reports whether each group has only one revision.
-func (r Groups) Done() bool {
-	return !slices.ContainsFunc(r, func(g Group) bool { return len(g.Revisions) > 1 })
-}
-
 // ObserveReady sets the pace of each group that has begun and has none yet. The time that the gateway took over the
 // first change is the shortest useful interval, so the steps are as many as fit into what is left of the duration.
 //

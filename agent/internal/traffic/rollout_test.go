@@ -3,6 +3,7 @@ package traffic_test
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -111,7 +112,8 @@ func TestTimelinesTable(t *testing.T) {
 				state, wakeAt = state.Step(goal, duration, clock(r.At))
 				g.Expect(sharesOf(state)).To(Equal(r.WantSplit), "at %v", r.At)
 				g.Expect(wakeAt).To(BeTemporally("~", clock(r.WantNextStepAt), time.Millisecond), "at %v", r.At)
-				g.Expect(state.Done()).To(Equal(r.WantDone), "at %v", r.At)
+				split := slices.ContainsFunc(state, func(group traffic.Group) bool { return len(group.Revisions) > 1 })
+				g.Expect(!split).To(Equal(r.WantDone), "at %v", r.At)
 				for _, group := range state {
 					if want := r.WantPace[key(group)]; r.WantPace != nil {
 						g.Expect(group.StepPercent).To(Equal(want.StepPercent), "at %v", r.At)

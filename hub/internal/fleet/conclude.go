@@ -80,14 +80,14 @@ func (p *planner) held(reason string) string {
 	return ""
 }
 
-// conclude returns the condition that is True. first words the first cluster of a rank, or returns "".
-func (p *planner) conclude(complete bool, first func(rank) string) (state, reason, message string) {
+// conclude returns the condition that is True.
+func (p *planner) conclude(complete bool, first firsts) (state, reason, message string) {
 	status := &p.Status
 	if p.rollsBack() && (status.Outcome == "" || p.InvalidSpec == "") {
 		return p.concludeRollback(first)
 	}
 	halted := fmt.Sprintf("revision %d halted (%s)", status.Revision, status.Failure)
-	if cause := first(failed); cause != "" && status.Failure != "" && !p.rollsBack() {
+	if cause := first[failed].text(); cause != "" && status.Failure != "" && !p.rollsBack() {
 		halted, status.Failure = halted+". "+cause, status.Failure+". "+cause
 	}
 	tally := fmt.Sprintf("revision %d: %s", status.Revision, Tally(status.Summary))
@@ -109,13 +109,13 @@ func (p *planner) conclude(complete bool, first func(rank) string) (state, reaso
 	case p.held(v1alpha1.ReasonInvalidSpec) != "":
 		return v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, p.held(v1alpha1.ReasonInvalidSpec)
 	}
-	if name, _, blocks := strings.Cut(first(blocking), ":"); blocks {
+	if name := first[blocking].Name; name != "" {
 		p.suggest(v1alpha1.SkipAnnotation, name)
 	}
 	for _, wait := range []struct{ reason, message string }{
 		{v1alpha1.ReasonAwaitingApproval, p.held(v1alpha1.ReasonAwaitingApproval)},
-		{v1alpha1.ReasonBlocked, cmp.Or(p.held(v1alpha1.ReasonBlocked), first(blocking))},
-		{v1alpha1.ReasonProgressing, cmp.Or(first(moving), p.held(v1alpha1.ReasonProgressing))},
+		{v1alpha1.ReasonBlocked, cmp.Or(p.held(v1alpha1.ReasonBlocked), first[blocking].text())},
+		{v1alpha1.ReasonProgressing, cmp.Or(first[moving].text(), p.held(v1alpha1.ReasonProgressing))},
 	} {
 		if wait.message != "" {
 			return v1alpha1.ConditionReconciling, wait.reason, tally + "; " + wait.message

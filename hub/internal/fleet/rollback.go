@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
@@ -78,7 +77,7 @@ func (p *planner) describeRollback(m *member) (state v1alpha1.ClusterState, r ra
 	}
 }
 
-func (p *planner) concludeRollback(first func(rank) string) (state, reason, message string) {
+func (p *planner) concludeRollback(first firsts) (state, reason, message string) {
 	c, status := p.Status.Summary, p.Status
 	tally := fmt.Sprintf("%d of %d touched clusters are back on their baselines", c.RolledBack, c.Total-c.Untouched)
 	if c.Unreachable > 0 {
@@ -91,14 +90,13 @@ func (p *planner) concludeRollback(first func(rank) string) (state, reason, mess
 	switch {
 	case p.paused() && status.Outcome == "":
 		return v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused, fmt.Sprintf("paused while rolling back %s: %s; %s", subject, tally, p.resuming())
-	case first(failed) != "" && status.Outcome != "":
+	case first[failed].Name != "" && status.Outcome != "":
 		return v1alpha1.ConditionStalled, v1alpha1.ReasonRollbackStuck, fmt.Sprintf("rolling back %s is stuck: %s. %s. To try again: %s",
-			subject, tally, first(failed), p.suggest(v1alpha1.AbortAnnotation, ""))
+			subject, tally, first[failed].text(), p.suggest(v1alpha1.AbortAnnotation, ""))
 	case status.Outcome == "":
-		where := cmp.Or(first(blocking), first(moving))
-		name, _, _ := strings.Cut(where, ":")
+		where := cmp.Or(first[blocking], first[moving])
 		return v1alpha1.ConditionReconciling, v1alpha1.ReasonRollingBack, fmt.Sprintf("rolling back %s: %s; %s. To go past it: %s",
-			subject, tally, where, p.suggest(v1alpha1.SkipAnnotation, name))
+			subject, tally, where.text(), p.suggest(v1alpha1.SkipAnnotation, where.Name))
 	case withdraws(status):
 		return v1alpha1.ConditionStalled, v1alpha1.ReasonRolledBack, fmt.Sprintf("rolled back %s: %s%s. To go on, %s", subject, tally, why, p.retrying())
 	default:

@@ -36,6 +36,17 @@ type detail struct {
 	rank rank
 }
 
+// text is "" for the zero detail.
+func (d detail) text() string {
+	if d.Name == "" {
+		return ""
+	}
+	return d.Name + ": " + d.Message
+}
+
+// firsts has the first cluster of each rank, or the zero detail.
+type firsts [unlisted]detail
+
 func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 	record := m.record
 	if m.skipped && (!p.onAttempt(m) || !m.finished) {
@@ -184,16 +195,14 @@ func (p *planner) summarize(complete bool) {
 		status.Stages[i].ClusterStates = statelist.Format(states[i])
 	}
 	slices.SortStableFunc(details, func(a, b detail) int { return cmp.Compare(a.rank, b.rank) })
-	for _, d := range details[:min(len(details), maxDetails)] {
-		status.Clusters = append(status.Clusters, d.ClusterDetail)
+	var first firsts
+	for i, d := range details {
+		if first[d.rank] = cmp.Or(first[d.rank], d); i < maxDetails {
+			status.Clusters = append(status.Clusters, d.ClusterDetail)
+		}
 	}
 
-	state, reason, message := p.conclude(complete, func(r rank) string {
-		if i := slices.IndexFunc(details, func(d detail) bool { return d.rank == r }); i >= 0 {
-			return details[i].Name + ": " + details[i].Message
-		}
-		return ""
-	})
+	state, reason, message := p.conclude(complete, first)
 	status.Failure = condition.Shorten(status.Failure, maxDetail)
 	switch {
 	case p.Wanted != "" && p.Wanted != status.SpecRevisionName:
