@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -134,8 +135,11 @@ func newMockGateway(s site) *mockGateway {
 			if g.rejects.Load() {
 				verdict.Status, verdict.Reason = metav1.ConditionFalse, "UnsupportedValue"
 			}
-			route.Status.Parents = []gatewayv1.RouteParentStatus{{ParentRef: route.Spec.ParentRefs[0], ControllerName: "example.com/mock", Conditions: []metav1.Condition{verdict}}}
-			_ = s.client().Status().Update(ctx, &route)
+			parents := []gatewayv1.RouteParentStatus{{ParentRef: route.Spec.ParentRefs[0], ControllerName: "example.com/mock", Conditions: []metav1.Condition{verdict}}}
+			if !equality.Semantic.DeepEqual(route.Status.Parents, parents) {
+				route.Status.Parents = parents
+				_ = s.client().Status().Update(ctx, &route)
+			}
 		}
 	}, 100*time.Millisecond)
 	return g
