@@ -4,7 +4,7 @@ CONTROLLER_GEN ?= $(shell go -C hack tool -n controller-gen)
 MODULES := . hack
 CHART := manifests/chart
 
-.PHONY: build dist demo test test-root test-hack unit bench chaos soak fuzz lint generate check-generated
+.PHONY: build dist demo test test-e2e test-packages race unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
 build:
@@ -21,18 +21,28 @@ dist:
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
-# The two modules run side by side, each a package at a time: several start a fleet of their own. The e2e specs mostly
-# wait, so they share two, whose ten API servers would spend much of two cores on garbage collection.
+# The other packages run one at a time beside the e2e specs, which leave some CPU idle. GOGC keeps the fleets' API servers
+# from spending much of it on garbage collection.
 test: export GOGC := 300
 test: build
-	$(MAKE) --no-print-directory --jobs 2 test-root test-hack
-	$(shell go -C hack tool -n ginkgo) --procs 2 --randomize-all --seed 1 --timeout 45m --label-filter '!canary' ./e2e
+	$(MAKE) --no-print-directory --jobs 2 test-e2e test-packages
 
-test-root:
+# The specs share two fleets. With one thread each, their 60 processes waste less time on looking for work.
+test-e2e:
+	GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs 2 --randomize-all --seed 1 --timeout 90m --label-filter '!canary' ./e2e
+
+test-packages:
 	go test -p 1 -count 1 -timeout 30m -skip TestE2E ./...
-
-test-hack:
 	go -C hack test -p 1 -count 1 -timeout 30m ./...
+
+# Every test under the race detector, with the programs built for it too. The e2e specs get a plain sandbox, since
+# its etcd would otherwise be too slow for their deadlines.
+race: export GOGC := 300
+race: export GORACE := halt_on_error=1
+race:
+	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages
+	go -C hack build -o ../bin/ ./cmd/fleetwave-sandbox
+	GOFLAGS=-race $(MAKE) --no-print-directory test-e2e
 
 # Only the tests that need no server.
 unit:

@@ -93,18 +93,18 @@ func (r *recorder) add(s *stream, e watch.Event) {
 
 // drain returns the events up to some moment after it was called, in order and with none missing.
 func (r *recorder) drain(ctx context.Context) ([]event, error) {
-	// The first round makes sure that the cut is after the call, and the second that no watch is behind the cut.
-	var cut uint64
-	for range 2 {
-		r.mu.Lock()
-		for _, e := range r.pending {
-			cut = max(cut, e.version)
-		}
-		r.mu.Unlock()
-		for _, s := range r.streams {
-			if err := r.catchUp(ctx, s); err != nil {
-				return nil, fmt.Errorf("waiting for the watch on %T in %s: %w", s.empty, s.cluster, err)
-			}
+	// A list carries etcd's present version, whatever its kind.
+	list := r.streams[0].newList()
+	if err := r.streams[0].client.List(ctx, list, client.Limit(1)); err != nil {
+		return nil, err
+	}
+	cut, err := strconv.ParseUint(list.GetResourceVersion(), 10, 64)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range r.streams {
+		if err := r.catchUp(ctx, s); err != nil {
+			return nil, fmt.Errorf("waiting for the watch on %T in %s: %w", s.empty, s.cluster, err)
 		}
 	}
 	r.mu.Lock()
