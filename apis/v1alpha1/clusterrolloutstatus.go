@@ -49,6 +49,12 @@ type ClusterReport struct {
 	// +listType=atomic
 	// +optional
 	Releases []ReleaseReport `json:"releases,omitempty"`
+	// Features are those of the agent's ClusterAgentStatus that the releases use, as they reached the agent.
+	// +kubebuilder:validation:MaxItems=1024
+	// +kubebuilder:validation:items:MaxLength=256
+	// +listType=atomic
+	// +optional
+	Features []string `json:"features,omitempty"`
 }
 
 // ReleaseReport is where one release stands.

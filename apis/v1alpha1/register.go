@@ -16,6 +16,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&FleetRevision{}, &FleetRevisionList{},
 		&BatchRelease{}, &BatchReleaseList{},
 		&ClusterRolloutStatus{}, &ClusterRolloutStatusList{},
+		&ClusterAgentStatus{}, &ClusterAgentStatusList{},
 		&RolloutApproval{}, &RolloutApprovalList{},
 		&MetricTemplate{}, &MetricTemplateList{},
 	)

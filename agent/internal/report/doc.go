@@ -3,4 +3,4 @@
 package report
 
 // The role is bound on the hub, in the cluster's own namespace.
-// +kubebuilder:rbac:groups=fleetwave.io,resources=clusterrolloutstatuses,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=fleetwave.io,resources=clusterrolloutstatuses;clusteragentstatuses,verbs=get;list;watch;create;update;delete

@@ -83,6 +83,9 @@ func (r *reporter) send(ctx context.Context, from client.Reader, rollout v1alpha
 	// Anyone may set the labels, but only the work agent spec.fleet.
 	releases := slices.DeleteFunc(list.Items, func(br v1alpha1.BatchRelease) bool { return br.Spec.Fleet == nil || br.Spec.Fleet.Rollout != rollout })
 	report := Build(releases)
+	if report.Features, err = featuresOf(releases); err != nil {
+		return err
+	}
 
 	switch {
 	case len(releases) == 0 && missing:

@@ -39,6 +39,7 @@ func Setup(manager ctrl.Manager, kubeconfig, cluster string) (flush func(context
 	// A fixed mapping spares the discovery call.
 	mapper := meta.NewDefaultRESTMapper(nil)
 	mapper.Add(v1alpha1.GroupVersion.WithKind("ClusterRolloutStatus"), meta.RESTScopeNamespace)
+	mapper.Add(v1alpha1.GroupVersion.WithKind("ClusterAgentStatus"), meta.RESTScopeNamespace)
 	hub, err := client.New(hubConfig, client.Options{Scheme: manager.GetScheme(), Mapper: mapper})
 	if err != nil {
 		return nil, fmt.Errorf("creating the hub's client: %w", err)
@@ -46,6 +47,10 @@ func Setup(manager ctrl.Manager, kubeconfig, cluster string) (flush func(context
 	reports, err := cache.New(hubConfig, cache.Options{Scheme: manager.GetScheme(), Mapper: mapper, DefaultNamespaces: map[string]cache.Config{cluster: {}}})
 	if err != nil {
 		return nil, fmt.Errorf("creating the hub's cache: %w", err)
+	}
+
+	if err := setupAnnouncer(manager, hub, reports, cluster); err != nil {
+		return nil, err
 	}
 
 	r := &reporter{cluster: cluster, releases: manager.GetClient(), hub: hub, retries: map[v1alpha1.RolloutReference]backoff.BackOff{}}
@@ -76,19 +81,11 @@ func enqueue(q queue, o client.Object) {
 
 // watchReports notices a report that was deleted or rewritten on the hub, or whose releases went while no agent ran.
 func watchReports(ctx context.Context, reports cache.Cache, q queue) error {
-	informer, err := reports.GetInformer(ctx, &v1alpha1.ClusterRolloutStatus{}, cache.BlockUntilSynced(false))
-	if err != nil {
-		return err
-	}
-	recheck := func(o any) {
-		if gone, ok := o.(toolscache.DeletedFinalStateUnknown); ok {
-			o = gone.Obj
-		}
-		if rollout, ok := v1alpha1.RolloutOf(o.(client.Object).GetLabels()); ok {
+	err := onHubChange(ctx, reports, &v1alpha1.ClusterRolloutStatus{}, func(report client.Object) {
+		if rollout, ok := v1alpha1.RolloutOf(report.GetLabels()); ok {
 			q.AddAfter(rollout, coalesceFor)
 		}
-	}
-	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: recheck, UpdateFunc: func(_, o any) { recheck(o) }, DeleteFunc: recheck})
+	})
 	if err != nil {
 		return err
 	}
@@ -98,4 +95,22 @@ func watchReports(ctx context.Context, reports cache.Cache, q queue) error {
 		}
 	}()
 	return nil
+}
+
+// onHubChange calls changed with each object of a kind that comes, changes or goes. It does not wait for the hub.
+func onHubChange(ctx context.Context, hub cache.Cache, kind client.Object, changed func(client.Object)) error {
+	informer, err := hub.GetInformer(ctx, kind, cache.BlockUntilSynced(false))
+	if err != nil {
+		return err
+	}
+	handle := func(o any) {
+		if gone, ok := o.(toolscache.DeletedFinalStateUnknown); ok {
+			o = gone.Obj
+		}
+		changed(o.(client.Object))
+	}
+	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+		AddFunc: handle, UpdateFunc: func(_, o any) { handle(o) }, DeleteFunc: handle,
+	})
+	return err
 }

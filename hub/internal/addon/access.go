@@ -87,7 +87,8 @@ func revoke(ctx context.Context, c client.Client, cluster string) error {
 	for _, report := range reports.Items {
 		err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, &report)))
 	}
-	if err != nil {
+	agent := &v1alpha1.ClusterAgentStatus{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: v1alpha1.AgentStatusName}}
+	if err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, agent))); err != nil {
 		return fmt.Errorf("deleting the reports of %s: %w", cluster, err)
 	}
 	return client.IgnoreNotFound(c.Delete(ctx, &rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: reporter}}))

@@ -17,6 +17,7 @@ type composed struct {
 	render.Work
 	hash     string
 	releases int
+	features []string
 }
 
 // composer renders works for one pass. Most clusters share their inputs, so each distinct one is rendered once.
@@ -34,7 +35,7 @@ type composeKey struct {
 	revision, stable, baseline, secrets              fleet.Variant
 	haste                                            render.Haste
 	leftovers                                        render.Leftovers
-	refresh, reverted, paused                        bool
+	refresh, reverted, paused, withheld              bool
 	handingBack, shared, previous, editedIn, mapping string
 }
 
@@ -95,6 +96,7 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 		refresh: order.Refresh && c.content(record.Variant) != nil, reverted: record.Reverted, paused: order.Paused, leftovers: leftovers,
 		handingBack: fmt.Sprint(record.HandingBack), soak: order.Soak,
 	}
+	key.withheld = key.refresh && c.seen.withheld(order)
 	if !order.Remove {
 		key.shared = record.Shared
 	}
@@ -123,10 +125,16 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 	var rendering *render.Rendering
 	var err error
 	switch {
+	case key.withheld:
+		// Going on with the old plan would pass a gate that the user has since added.
+		next.releases = work.state.Releases
+		if rendering, err = render.AsSent(previous); err == nil {
+			err = rendering.Pause()
+		}
 	case key.refresh:
 		next.releases = len(c.content(record.Variant).Workloads())
 		rendering, err = render.Render(render.Input{
-			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.liveReleases(), Paused: order.Paused, Haste: key.haste, Soak: order.Soak,
+			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.seen.liveReleases(c.rollout), Paused: order.Paused, Haste: key.haste, Soak: order.Soak,
 			Revision: c.content(record.Variant), Stable: c.content(record.Stable), Baseline: c.content(record.Baseline), Secrets: c.content(key.secrets),
 			Reverted: record.Reverted, HandingBack: record.HandingBack, Outdated: c.seen.wanted == nil || c.seen.wanted.revision.Name != record.Revision,
 		})
@@ -139,7 +147,7 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 	if err != nil {
 		return next, err
 	}
-	rendering.Shared = key.shared
+	rendering.Shared, next.features = key.shared, rendering.ReleaseFeatures()
 	if next.Work, err = rendering.Work(previous, leftovers, c.rollout.Spec.ManifestWorkTemplate.DeleteOption, resources); err != nil {
 		return next, invalidSpec{err}
 	}
@@ -150,17 +158,12 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 	return next, nil
 }
 
-// liveReleases has those from releaseDefaults too, unless the spec cannot be read.
-func (c *composer) liveReleases() []v1alpha1.Release {
-	if c.seen.wanted == nil {
-		return c.rollout.Spec.Releases
-	}
-	return c.seen.wanted.revision.Spec.Releases
-}
-
 // change returns the spec to write to an existing work, or nil if it has the right one. It also reports whether the
 // cluster has put its orphan rules into force, before which nothing may leave the work.
 func (c *composer) change(order fleet.Order, work *sentWork) (next *composed, orphaned bool, err error) {
+	if c.seen.withheld(order) && !c.seen.releasing(order) {
+		order.Refresh = false
+	}
 	leftovers := render.Keep
 	if order.Prune && work.state.Kept > 0 {
 		leftovers = render.Shed

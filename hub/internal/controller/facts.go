@@ -6,7 +6,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 )
@@ -60,13 +59,8 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 		}
 		facts.Clusters[name] = c
 	}
-	if seen.addOns == nil {
-		return facts
-	}
-	for name, c := range facts.Clusters {
-		if c.NoAgent = addon.Absence(name, seen.addOns[name]); c.NoAgent != "" {
-			facts.Clusters[name] = c
-		}
+	if seen.addOns != nil {
+		seen.noteAgents(rollout, facts.Clusters)
 	}
 	return facts
 }
@@ -107,6 +101,7 @@ func (w *sentWork) judge(report *v1alpha1.ClusterRolloutStatus) (cluster fleet.C
 	}
 	cluster.Record, cluster.Applied = &w.state.Record, proof.Seen(w.ManifestWork, w.Generation)
 	cluster.Verdict = proof.Judge(w.ManifestWork, report, proof.Expected{Attempt: w.state.Attempt, Releases: w.state.Releases, Kept: w.state.Kept})
+	cluster.Verdict = w.qualify(cluster.Verdict, report)
 	if w.edited() && cluster.Verdict.Outcome == proof.Healthy {
 		cluster.Verdict = proof.Verdict{Outcome: proof.Pending, Message: fmt.Sprintf("someone else changed ManifestWork %s", w.Name)}
 	}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
@@ -34,7 +35,10 @@ type observation struct {
 	wanted   *parsedRevision
 	clusters map[string]*clusterv1.ManagedCluster
 	// addOns is nil if no revision needs an agent.
-	addOns    map[string]*addonv1alpha1.ManagedClusterAddOn
+	addOns map[string]*addonv1alpha1.ManagedClusterAddOn
+	// features are what each cluster's agent supports, and outdated has the clusters that lack one which is in use.
+	features  map[string][]string
+	outdated  map[string]bool
 	approvals []v1alpha1.RolloutApproval
 	// works and reports are by cluster, revisions by name.
 	works     map[string]*sentWork
@@ -96,6 +100,11 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	var err error
 	if seen.addOns, err = r.addOns(ctx, seen); err != nil {
 		return nil, err
+	}
+	if seen.addOns != nil {
+		if seen.features, err = addon.Features(ctx, r.client); err != nil {
+			return nil, err
+		}
 	}
 	if seen.approvals, err = r.approvals(ctx, rollout); err != nil {
 		return nil, err

@@ -27,13 +27,15 @@ type parsedRevision struct {
 	err      error
 	// checked has the reason why some inputs cannot be rendered, or "" if they can.
 	checked *lru.Cache
+	// features has those that an agent needs, by featureKey.
+	features *lru.Cache
 }
 
 func (o *observation) parse(owner client.Object, load func() (*v1alpha1.FleetRevision, error)) *parsedRevision {
 	key := parsedKey{uid: owner.GetUID(), generation: owner.GetGeneration()}
 	parsed := cmp.Or(o.memory.parsed[key], o.parsedBefore[key])
 	if parsed == nil {
-		parsed = &parsedRevision{checked: lru.New(checkedInputs)}
+		parsed = &parsedRevision{checked: lru.New(checkedInputs), features: lru.New(checkedInputs)}
 		if parsed.revision, parsed.err = load(); parsed.err == nil {
 			parsed.content, parsed.err = render.Parse(parsed.revision)
 		}

@@ -64,6 +64,7 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 			return addon.Absence("", e.ObjectOld.(*addonv1alpha1.ManagedClusterAddOn)) != addon.Absence("", e.ObjectNew.(*addonv1alpha1.ManagedClusterAddOn))
 		}})).
+		Watches(&v1alpha1.ClusterAgentStatus{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&clusterv1beta2.ManagedClusterSet{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&clusterv1beta2.ManagedClusterSetBinding{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WatchesRawSource(source.Channel(replies, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {

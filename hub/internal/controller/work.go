@@ -33,6 +33,8 @@ type workState struct {
 	// Releases and Kept count the BatchReleases, and the objects kept from earlier revisions.
 	Releases int `json:"releases,omitempty"`
 	Kept     int `json:"kept,omitempty"`
+	// Features are those that the BatchReleases use.
+	Features []string `json:"features,omitempty"`
 	// OrphansSince is the generation that last changed the deleteOption, or 0 if none has.
 	OrphansSince int64 `json:"orphansSince,omitempty"`
 }
@@ -73,7 +75,7 @@ func (w *sentWork) orphansAs(option *workv1.DeleteOption) bool {
 }
 
 func (r *Reconciler) createWork(ctx context.Context, rollout v1alpha1.RolloutReference, order fleet.Order, next composed) error {
-	state, err := json.Marshal(workState{Record: order.Record, Spec: next.hash, Generation: 1, Releases: next.releases})
+	state, err := json.Marshal(workState{Record: order.Record, Spec: next.hash, Generation: 1, Releases: next.releases, Features: next.features})
 	if err != nil {
 		return err
 	}
@@ -98,6 +100,7 @@ func (r *Reconciler) patchWork(ctx context.Context, work *sentWork, record fleet
 	state.Generation, state.OrphansSince = min(state.Generation, work.Generation), min(state.OrphansSince, work.Generation)
 	if next != nil {
 		state.Spec, state.Generation, state.Releases, state.Kept = next.hash, work.Generation+1, next.releases, next.Kept
+		state.Features = next.features
 		if option := next.Spec.DeleteOption; option == nil || option.PropagationPolicy == workv1.DeletePropagationPolicyTypeForeground {
 			state.OrphansSince = 0
 		} else if !equality.Semantic.DeepEqual(option, work.Spec.DeleteOption) {
@@ -126,4 +129,9 @@ func (r *Reconciler) deleteWork(ctx context.Context, work *sentWork) error {
 // stub is for a reply to be written into, in place of the cache's object.
 func (w *sentWork) stub() *workv1.ManifestWork {
 	return &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Name, UID: w.UID}}
+}
+
+// qualify takes back a verdict that the work's own state shows to be hasty.
+func (w *sentWork) qualify(verdict proof.Verdict, report *v1alpha1.ClusterRolloutStatus) proof.Verdict {
+	return w.understood(verdict, report)
 }

@@ -1,5 +1,5 @@
 {{- if eq .Values.mode "hub" }}
-{{- $plurals := list "fleetrollouts" "fleetrevisions" "rolloutapprovals" "clusterrolloutstatuses" "metrictemplates" }}
+{{- $plurals := list "fleetrollouts" "fleetrevisions" "rolloutapprovals" "clusterrolloutstatuses" "clusteragentstatuses" "metrictemplates" }}
 {{ include "fleetwave.crds" (dict "root" . "keep" (dict "helm.sh/resource-policy" "keep") "plurals" $plurals) }}
 {{- range list "roles/hub" "roles/reporter" "roles/people" "policies/approver" "policies/rollout-author" "policies/template-author" }}
 ---

@@ -84,7 +84,11 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, placements []*clust
 		}
 		times[i] = p.forecast(i, placement, members[i], clusters)
 	}
-	if p.checkClusters(clusters); settled {
+	p.checkClusters(clusters)
+	if err := p.checkAgents(clusters); err != nil {
+		return err
+	}
+	if settled {
 		p.Unstaged = slices.Sorted(maps.Keys(unstaged))
 		p.FleetTime = &metav1.Duration{Duration: longestPath(times, func(i, j int) bool { return slices.Contains(refs[i].After, refs[j].Name) })}
 	}
@@ -128,6 +132,7 @@ func dropNulls(rollout *v1alpha1.FleetRollout) (err error) {
 type cluster struct {
 	*clusterv1.ManagedCluster
 	hasAgent bool
+	features []string
 	// staged is true for one that a stage selects, and that is reachable.
 	staged bool
 }
@@ -142,9 +147,14 @@ func (p *Plan) readClusters(ctx context.Context, hub client.Reader) (map[string]
 	} else if err != nil {
 		return nil, err
 	}
+	// A hub of the first release has no such kind, and needs none.
+	features, err := addon.Features(ctx, hub)
+	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
 	clusters := map[string]*cluster{}
 	for i, c := range list.Items {
-		clusters[c.Name] = &cluster{ManagedCluster: &list.Items[i]}
+		clusters[c.Name] = &cluster{ManagedCluster: &list.Items[i], features: features[c.Name]}
 	}
 	for _, addOn := range addOns.Items {
 		if c := clusters[addOn.Namespace]; c != nil {

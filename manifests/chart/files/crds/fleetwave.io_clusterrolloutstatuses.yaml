@@ -83,6 +83,15 @@ spec:
                 - id
                 - number
                 type: object
+              features:
+                description: Features are those of the agent's ClusterAgentStatus
+                  that the releases use, as they reached the agent.
+                items:
+                  maxLength: 256
+                  type: string
+                maxItems: 1024
+                type: array
+                x-kubernetes-list-type: atomic
               message:
                 description: Message is that of the release which decides the phase.
                 maxLength: 2048

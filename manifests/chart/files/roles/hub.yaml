@@ -41,6 +41,15 @@ rules:
 - apiGroups:
   - fleetwave.io
   resources:
+  - clusteragentstatuses
+  - rolloutapprovals
+  verbs:
+  - delete
+  - list
+  - watch
+- apiGroups:
+  - fleetwave.io
+  resources:
   - clusterrolloutstatuses
   verbs:
   - delete
@@ -86,14 +95,6 @@ rules:
   - metrictemplates
   verbs:
   - get
-- apiGroups:
-  - fleetwave.io
-  resources:
-  - rolloutapprovals
-  verbs:
-  - delete
-  - list
-  - watch
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:

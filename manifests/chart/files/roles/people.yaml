@@ -33,6 +33,6 @@ kind: ClusterRole
 metadata:
   name: fleetwave-cluster-viewer
 rules:
-- {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses], verbs: [get, list, watch]}
+- {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses, clusteragentstatuses], verbs: [get, list, watch]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersets], verbs: [get, list, watch]}
 - {apiGroups: [addon.open-cluster-management.io], resources: [managedclusteraddons], resourceNames: [fleetwave], verbs: [get, list, watch]}

@@ -7,6 +7,7 @@ rules:
 - apiGroups:
   - fleetwave.io
   resources:
+  - clusteragentstatuses
   - clusterrolloutstatuses
   verbs:
   - create
