@@ -3,8 +3,11 @@ GOLANGCI_LINT := $(CURDIR)/bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/
 CONTROLLER_GEN ?= $(shell go -C hack tool -n controller-gen)
 MODULES := . hack
 CHART := manifests/chart
+# The last release. Its checkout is built once, and kept.
+RELEASED_COMMIT := 90578d9
+RELEASED := $(CURDIR)/bin/released/$(RELEASED_COMMIT)
 
-.PHONY: build dist demo test test-e2e test-packages race unit bench chaos soak fuzz lint generate check-generated
+.PHONY: build dist demo test test-e2e test-packages compatibility race unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
 build:
@@ -34,6 +37,20 @@ test-e2e:
 test-packages:
 	go test -p 1 -count 1 -timeout 30m -skip TestE2E ./...
 	go -C hack test -p 1 -count 1 -timeout 30m ./...
+
+# Check that the API has only grown since the last release, and upgrade two fleets from it.
+compatibility: export GOGC := 300
+compatibility: build $(RELEASED)/built
+	go -C hack run ./tools/surface '$(RELEASED)' '$(CURDIR)'
+	GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs 2 --timeout 30m --label-filter upgrade ./e2e -- -released '$(RELEASED)'
+
+$(RELEASED)/built:
+	rm -rf '$(@D)'
+	mkdir -p '$(@D)'
+	git archive --output '$(@D)/source.tar' $(RELEASED_COMMIT)
+	tar -x -f '$(@D)/source.tar' -C '$(@D)'
+	$(MAKE) --no-print-directory -C '$(@D)' build
+	touch '$@'
 
 # Every test under the race detector, with the programs built for it too. The e2e specs get a plain sandbox, since
 # its etcd would otherwise be too slow for their deadlines.

@@ -65,29 +65,39 @@ func lacking(t interface {
 var anySpecFailed bool
 
 var _ = BeforeSuite(func() {
+	if *releasedDir == "" {
+		startFleet(4)
+		setUpKruise()
+	}
+})
+
+// startFleet makes the one that the helpers use, until the suite or the spec ends.
+func startFleet(clusters int, flags ...string) {
 	var err error
+	clear(installed)
 	fleet.Dir, err = os.MkdirTemp("", "fleetwave-e2e-")
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() {
 		Expect(fleet.Run(ctx, "down")).To(Succeed())
 		Expect(fleet.Crashes()).To(BeEmpty())
-		if anySpecFailed {
+		if anySpecFailed || CurrentSpecReport().Failed() {
 			AddReportEntry("The logs are in " + filepath.Join(fleet.Dir, "logs"))
 			return
 		}
 		Expect(os.RemoveAll(fleet.Dir)).To(Succeed())
 	})
-	Expect(fleet.Up(ctx, 4, "--hub-arg=--removal-grace-period="+removalGrace.String())).To(Succeed())
+	Expect(fleet.Up(ctx, clusters, append(flags, "--hub-arg=--removal-grace-period="+removalGrace.String())...)).To(Succeed())
 	watching, stopWatching := context.WithCancel(ctx)
 	DeferCleanup(func() { stopWatching() })
 	watcher, err = promise.Watch(watching, fleet.Hub, fleet.Clusters)
 	Expect(err).NotTo(HaveOccurred())
-	setUpKruise()
-})
+}
 
 // This cleanup is the first to be registered, so it runs after those of the spec.
 var _ = BeforeEach(func() {
-	DeferCleanup(func() { Expect(watcher.Breaches(ctx)).To(BeEmpty()) })
+	if *releasedDir == "" {
+		DeferCleanup(func() { Expect(watcher.Breaches(ctx)).To(BeEmpty()) })
+	}
 })
 
 var _ = ReportAfterEach(func(report SpecReport) { anySpecFailed = anySpecFailed || report.Failed() })

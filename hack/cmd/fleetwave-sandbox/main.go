@@ -55,6 +55,7 @@ func run() error {
 		}),
 		namedCommand("stop NAME", "Stop hub-controller, clusterN-agent or clusterN-work-agent", fleet.Dir.Stop),
 		namedCommand("start NAME", "Start what stop stopped", fleet.Dir.Start),
+		namedCommand("upgrade NAME", "Give hub-controller or clusterN-agent the chart and the program of this build", upgrade),
 		namedCommand("cut CLUSTER", "Part a cluster from the hub", fleet.Dir.Cut),
 		namedCommand("heal CLUSTER", "Join a cluster that was cut to the hub again", fleet.Dir.Heal),
 		demoCommand(),
@@ -71,6 +72,7 @@ func upCommand() *cobra.Command {
 	var clusters int
 	var bare bool
 	var hubArgs []string
+	var release string
 	cmd := dirCommand("up", "Start a fleet, and return when it is ready", cobra.NoArgs,
 		func(ctx context.Context, dir fleet.Dir, _ []string) error {
 			self, err := os.Executable()
@@ -82,14 +84,28 @@ func upCommand() *cobra.Command {
 				return err
 			}
 			options.Bare, options.HubArgs = bare, hubArgs
+			if release != "" {
+				if options.Release, err = filepath.Abs(release); err != nil {
+					return err
+				}
+			}
 			return dir.Up(ctx, options)
 		})
 	cmd.Long = cmd.Short + ".\n\nWith OCM_BIN set to a folder of OCM's registration, placement and work programs, " +
 		"those run in place of the stand-ins."
 	cmd.Flags().IntVar(&clusters, "clusters", 3, "number of clusters besides the hub")
 	cmd.Flags().BoolVar(&bare, "bare", false, "install no Fleetwave, so that you can try its chart")
+	cmd.Flags().StringVar(&release, "release", "", "take the chart and the programs from this built checkout, to try an upgrade")
 	cmd.Flags().StringArrayVar(&hubArgs, "hub-arg", nil, "extra argument for fleetwave-hub; may be repeated")
 	return cmd
+}
+
+func upgrade(dir fleet.Dir, ctx context.Context, name string) error { //nolint:revive // It has the form of Dir's methods.
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return dir.Upgrade(ctx, self, name)
 }
 
 func assetsCommand() *cobra.Command {

@@ -14,17 +14,15 @@ import (
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/engine"
-
-	"github.com/fleetwave/fleetwave/manifests"
 )
 
-// Load returns the chart that is embedded in this program.
-func Load() (*helmchart.Chart, error) {
+// Load returns the chart in the folder "chart".
+func Load(manifests fs.FS) (*helmchart.Chart, error) {
 	var files []*archive.BufferedFile
-	err := fs.WalkDir(manifests.Files, "chart", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(manifests, "chart", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			file := &archive.BufferedFile{Name: strings.TrimPrefix(name, "chart/")}
-			file.Data, err = manifests.Files.ReadFile(name)
+			file.Data, err = fs.ReadFile(manifests, name)
 			files = append(files, file)
 		}
 		return err
@@ -36,8 +34,8 @@ func Load() (*helmchart.Chart, error) {
 }
 
 // Render returns the YAML of each template, given values as YAML.
-func Render(namespace, values string) ([][]byte, error) {
-	chart, err := Load()
+func Render(manifests fs.FS, namespace, values string) ([][]byte, error) {
+	chart, err := Load(manifests)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/fleetwave/fleetwave/hack/internal/chart"
+	"github.com/fleetwave/fleetwave/manifests"
 )
 
 // Platform is a GOOS and a GOARCH.
@@ -40,7 +41,7 @@ func GoBuild(root string) Compiler {
 
 // Build fills a folder, which must be given as an absolute path. With no version it uses the chart's.
 func Build(ctx context.Context, out, version string, compile Compiler) error {
-	c, err := chart.Load()
+	c, err := chart.Load(manifests.Files)
 	if err != nil {
 		return err
 	}

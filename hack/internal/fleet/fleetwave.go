@@ -3,6 +3,9 @@ package fleet
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -18,6 +21,7 @@ import (
 	"github.com/fleetwave/fleetwave/hack/internal/chart"
 	"github.com/fleetwave/fleetwave/hack/internal/pki"
 	"github.com/fleetwave/fleetwave/hack/internal/process"
+	"github.com/fleetwave/fleetwave/manifests"
 )
 
 // HubController is the name of the process that runs rollouts.
@@ -41,7 +45,11 @@ type side struct {
 
 // renderChart takes the agent's side out of the AddOnTemplate, as OCM's add-on manager would.
 func (f *fleet) renderChart() error {
-	files, err := chart.Render(hubNamespace, chartValues)
+	var source fs.FS = manifests.Files
+	if f.Release != "" {
+		source = os.DirFS(filepath.Join(f.Release, "manifests"))
+	}
+	files, err := chart.Render(source, hubNamespace, chartValues)
 	if err != nil {
 		return err
 	}
@@ -132,7 +140,7 @@ func (c *cluster) runFleetwave(ctx context.Context, name string, deployment apps
 	if err := c.writeKubeconfig(kubeconfig, c.address, serviceAccount(deployment.Namespace, pod.ServiceAccountName)); err != nil {
 		return err
 	}
-	return c.fleet.run(ctx, process.Spec{Name: name, Path: c.fleet.sibling(deployment.Name), Probe: process.ProbeReadyz, Args: slices.Concat(pod.Containers[0].Args, []string{
+	return c.fleet.run(ctx, process.Spec{Name: name, Path: c.fleet.program(deployment.Name), Probe: process.ProbeReadyz, Args: slices.Concat(pod.Containers[0].Args, []string{
 		"--kubeconfig", kubeconfig,
 		"--leader-election-namespace", deployment.Namespace,
 		"--health-probe-bind-address", process.ProbeAddress,

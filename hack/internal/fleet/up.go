@@ -8,7 +8,6 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,6 +27,8 @@ type Options struct {
 	Measured bool
 	// HubArgs are extra flags for fleetwave-hub.
 	HubArgs []string
+	// Release is a built checkout whose chart and programs are used in place of those of Self.
+	Release string
 	// OCMBin is a folder of OCM's programs. If it is empty the stand-ins run.
 	OCMBin string
 	// Self is the path of fleetwave-sandbox. Fleetwave's own programs are beside it.
@@ -105,8 +106,8 @@ func (f *fleet) gather(ctx context.Context) (err error) {
 		return err
 	}
 	for _, name := range []string{hubProgram, agentProgram} {
-		if _, err := exec.LookPath(f.sibling(name)); err != nil {
-			return fmt.Errorf("%s must be beside fleetwave-sandbox: run `make build`: %w", name, err)
+		if _, err := exec.LookPath(f.program(name)); err != nil {
+			return fmt.Errorf("%s is not built: run `make build`: %w", name, err)
 		}
 	}
 	if err := errors.Join(f.renderChart(), f.findOCM()); err != nil {
@@ -178,10 +179,6 @@ func (f *fleet) awaitHub(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-func (f *fleet) sibling(name string) string {
-	return filepath.Join(filepath.Dir(f.Self), name)
 }
 
 func (f *fleet) run(ctx context.Context, spec process.Spec) (err error) {
