@@ -26,9 +26,9 @@ func childCommands() []*cobra.Command {
 		return cmd
 	}
 	return []*cobra.Command{
-		linkedProgram("etcd", func(context.Context) error { etcdmain.Main(os.Args); return nil }),
-		linkedProgram("kwok", nodes.RunKwok),
+		{Use: "etcd", DisableFlagParsing: true, Run: runEtcd},
 		linkCommand(),
+		standIn("kubelet", func(ctx context.Context) error { return nodes.Run(ctx, spoke, probe) }),
 		standIn("placement", func(ctx context.Context) error { return placement.Run(ctx, hub, probe) }),
 		standIn("registration-hub", func(ctx context.Context) error { return registration.RunHub(ctx, hub, probe) }),
 		standIn("registration-agent", func(ctx context.Context) error { return registration.RunAgent(ctx, hub, spoke, cluster) }),
@@ -36,12 +36,10 @@ func childCommands() []*cobra.Command {
 	}
 }
 
-// linkedProgram runs the main function of a program that parses os.Args itself.
-func linkedProgram(name string, run func(context.Context) error) *cobra.Command {
-	return &cobra.Command{Use: name, DisableFlagParsing: true, RunE: func(cmd *cobra.Command, args []string) error {
-		os.Args = append([]string{name}, args...)
-		return run(cmd.Context())
-	}}
+// runEtcd calls etcd's main function, which parses os.Args itself.
+func runEtcd(cmd *cobra.Command, args []string) {
+	os.Args = append([]string{cmd.Name()}, args...)
+	etcdmain.Main(os.Args)
 }
 
 func linkCommand() *cobra.Command {

@@ -157,19 +157,7 @@ func (s *spoke) startNodes(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := os.WriteFile(s.file("stages.yaml"), nodes.Stages, 0o600); err != nil {
-		return err
-	}
-	if err := s.fleet.run(ctx, process.Spec{
-		Name: s.name + "-kwok",
-		Path: s.fleet.Self,
-		Args: []string{
-			"kwok", "--kubeconfig=" + s.systemKubeconfig(), "--config=" + s.file("stages.yaml"),
-			"--manage-all-nodes", "--node-lease-duration-seconds=0",
-		},
-		// Otherwise kwok adds the stages in the user's own ~/.kwok.
-		Env: []string{"KWOK_WORKDIR=" + s.file("")},
-	}); err != nil {
+	if err := s.standIn("kubelet", process.ProbeReadyz, "kubelet", "--kubeconfig="+s.systemKubeconfig())(ctx); err != nil {
 		return err
 	}
 	return s.await(ctx, "the nodes", func(ctx context.Context) error {

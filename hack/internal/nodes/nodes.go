@@ -1,25 +1,26 @@
-// Package nodes simulates a cluster's nodes and pods with kwok.
+// Package nodes stands in for a cluster's kubelets. No container runs: a pod's images and annotations decide what becomes
+// of it, and its status is written as a kubelet would write it.
 package nodes
 
 import (
 	"context"
-	_ "embed"
+	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/kwok/pkg/config"
-	"sigs.k8s.io/kwok/pkg/kwok/cmd"
-	"sigs.k8s.io/kwok/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/fleetwave/fleetwave/hack/internal/kube"
 )
 
 const count = 3
-
-// Stages is kwok's configuration: the life of a node and of a pod.
-//
-//go:embed stages.yaml
-var Stages []byte
 
 // Nodes returns the nodes that each cluster starts with.
 func Nodes() []*corev1.Node {
@@ -32,7 +33,6 @@ func Nodes() []*corev1.Node {
 				corev1.LabelOSStable:   "linux",
 				corev1.LabelArchStable: "amd64",
 			}},
-			Spec: corev1.NodeSpec{PodCIDR: fmt.Sprintf("10.244.%d.0/20", i*16)},
 			Status: corev1.NodeStatus{Addresses: []corev1.NodeAddress{
 				{Type: corev1.NodeInternalIP, Address: fmt.Sprintf("10.244.0.%d", i)},
 			}},
@@ -41,16 +41,40 @@ func Nodes() []*corev1.Node {
 	return nodes
 }
 
-// RunKwok runs kwok's controller, which reads its flags from os.Args.
-func RunKwok(ctx context.Context) error {
-	shared := pflag.NewFlagSet("kwok", pflag.ContinueOnError)
-	shared.ParseErrorsAllowlist.UnknownFlags = true
-	ctx, _ = log.InitFlags(ctx, shared)
-	ctx, err := config.InitFlags(ctx, shared)
+// Run serves every node of a cluster, and their pods, until ctx ends.
+func Run(ctx context.Context, kubeconfig, probeAddress string) error {
+	mgr, err := kube.NewManager(kubeconfig, probeAddress, cache.Options{DefaultTransform: cache.TransformStripManagedFields()})
 	if err != nil {
 		return err
 	}
-	command := cmd.NewCommand(ctx)
-	command.Flags().AddFlagSet(shared)
-	return command.ExecuteContext(ctx)
+	c := mgr.GetClient()
+	if err := errors.Join(
+		builder.ControllerManagedBy(mgr).For(&corev1.Node{}).Complete(reconcile.AsReconciler(c, joiner{c})),
+		builder.ControllerManagedBy(mgr).For(&corev1.Pod{}).WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
+			Complete(&kubelet{client: c, uncached: mgr.GetAPIReader(), pods: newLives()}),
+	); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+// joiner makes a new node Ready, once, so that a condition which a test sets stays.
+type joiner struct{ client client.Client }
+
+func (j joiner) Reconcile(ctx context.Context, node *corev1.Node) (reconcile.Result, error) {
+	if slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady }) {
+		return reconcile.Result{}, nil
+	}
+	node.Status.Capacity = corev1.ResourceList{
+		corev1.ResourceCPU:              resource.MustParse("1000"),
+		corev1.ResourceMemory:           resource.MustParse("4Ti"),
+		corev1.ResourceEphemeralStorage: resource.MustParse("100Ti"),
+		corev1.ResourcePods:             resource.MustParse("1000"),
+	}
+	node.Status.Allocatable = node.Status.Capacity
+	node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{
+		Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady",
+		LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now(),
+	})
+	return reconcile.Result{}, unlessOvertaken(j.client.Status().Update(ctx, node))
 }
