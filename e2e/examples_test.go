@@ -15,12 +15,13 @@ import (
 // applied holds the examples that will be deleted after their spec.
 var applied = map[string]bool{}
 
-// applyExample applies a file with kubectl, after replacing pairs of strings in it.
+// applyExample applies a file with kubectl, after replacing pairs of strings in it. No spec waits out a pause of a minute.
 func applyExample(cluster, file string, replacements ...string) {
 	GinkgoHelper()
 	path := "../manifests/examples/" + file
 	content, err := os.ReadFile(path)
 	Expect(err).NotTo(HaveOccurred())
+	replacements = append(replacements, ", pause: 1m", "")
 	Expect(fleet.Kubectl(ctx, cluster, strings.NewReplacer(replacements...).Replace(string(content)), "apply", "--filename", "-")).Error().NotTo(HaveOccurred())
 	if !applied[file] {
 		applied[file] = true

@@ -20,10 +20,10 @@ spec:
   releases:
   - workloadRef: {apiVersion: apps/v1, kind: StatefulSet, namespace: default, name: store}
     rolloutPlan:
-      rolloutBatches: [{podList: [store-0]}, {}]
+      rolloutBatches: [{podList: [store-0], pause: 1m}, {}]
   - workloadRef: {apiVersion: apps/v1, kind: DaemonSet, namespace: default, name: cache}
     rolloutPlan:
-      rolloutBatches: [{upTo: 1}, {upTo: 50%}]
+      rolloutBatches: [{upTo: 1, pause: 1m}, {upTo: 50%}]
   manifestWorkTemplate:
     workload:
       manifests:

@@ -38,7 +38,7 @@ spec:
     rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1, progressDeadline: 30m}}
   releaseDefaults:
     rolloutPlan:
-      rolloutBatches: [{replicas: 1}, {}]
+      rolloutBatches: [{replicas: 1, pause: 1m}, {}]
   overrides:
   - target: {kind: ConfigMap, name: ledger}
     patch: [{op: add, path: /data/SITE, value: "{{ cluster.name }}.{{ cluster.labels.region }}"}]

@@ -1,5 +1,5 @@
-# Ten pods on every cluster. Change the image and apply again: clusters go one at a time, and each takes one pod, then
-# five more, then the rest.
+# Ten pods on every cluster. Change the image and apply again: clusters go one at a time, and each takes one pod and
+# watches it for a minute, then five more, then the rest.
 apiVersion: cluster.open-cluster-management.io/v1beta1
 kind: Placement
 metadata:
@@ -31,7 +31,7 @@ spec:
     rolloutPlan:
       progressDeadline: 30s
       rolloutBatches:
-      - replicas: 1
+      - {replicas: 1, pause: 1m}
       - replicas: 50%
       - {}
   manifestWorkTemplate:

@@ -81,6 +81,13 @@ func TestCreateWrapsAFolder(t *testing.T) {
 	s.Expect(s.ok("fleetwave create -o json -f " + folder)).To(says(`"kind": "List"`))
 }
 
+func TestCreateWatchesTheFirstPodForAMinute(t *testing.T) {
+	s := newShell(t)
+	_, r := s.created("-f " + s.file("web.yaml", fixture.Deployment("v1")))
+	page := s.ok("fleetwave plan --offline -f " + s.file("rollout.yaml", r.Out))
+	s.Expect(page).To(And(MatchRegexp("batch 1  1 pod +1 in all, pause 1m0s\n"), says("1m0s for a cluster"), Not(says("Warning"))))
+}
+
 func TestCreateRunsNoHelmHookAtTheWrongMoment(t *testing.T) {
 	s := newShell(t)
 	s.stdin = blockStyle(fixture.Deployment("v1")) + "---\n" + blockStyle(`{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}}`)
@@ -129,7 +136,7 @@ func TestConvertKeepsTheSpec(t *testing.T) {
 	placement := blockStyle(`{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: prod}, spec: {decisionStrategy: {groupStrategy: {}}}}`)
 	s.stdin = placement + "---\n" + blockStyle(text)
 	s.Expect(s.ok("fleetwave convert -f -")).To(Equal(placement + "---\n" + converted))
-	s.Expect(s.ok("fleetwave convert --batches -f -")).To(says("releaseDefaults"))
+	s.Expect(s.ok("fleetwave convert --batches -f -")).To(says("releaseDefaults", "- pause: 1m0s\n        replicas: 1\n"))
 	s.stdin = strings.Replace(s.stdin, "placementRefs", "placementRef", 1)
 	s.Expect(s.run("fleetwave convert -f -")).To(fails("stdin: ManifestWorkReplicaSet web", "spec.placementRef"))
 }

@@ -51,6 +51,50 @@ func TestPlanWithNoHubShowsTheBatches(t *testing.T) {
 	s.Expect(r.Out).To(says("batch 1  1 pod   1 in all, gates errors, pause 1m0s\n  batch 2  2 pods  3 in all", "  2m0s for a cluster\n"))
 }
 
+func TestPlanWarnsOfAPlanThatGivesAPodNoTimeToFail(t *testing.T) {
+	const (
+		three, recreated = "replicas: 3", "replicas: 3, strategy: {type: Recreate}"
+		metric           = "canaryMetric: [{name: errors, templateRef: {name: errors}, metricsRange: {max: 1}}]"
+	)
+	s := newShell(t)
+	for _, tc := range []struct {
+		plan, workload string
+		warns          bool
+	}{
+		{"", three, true},
+		{"rolloutBatches: [{replicas: 1}, {}]", three, true},
+		{"rolloutBatches: [{replicas: 1, pause: 0s}, {}]", three, true},
+		{"rolloutBatches: [{replicas: 0, pause: 1m}, {replicas: 1}, {}]", three, true},
+		{"rolloutBatches: [{replicas: 1}, {pause: 1m}]", three, true},
+		{"rolloutBatches: [{replicas: 1, instanceInterval: 5}, {}]", three, true},
+		{"rolloutBatches: [{replicas: 1}, {}], batchPartition: 0", recreated, true},
+		{"rolloutBatches: [{replicas: 1, pause: 5s}, {}]", three, false},
+		{"rolloutBatches: [{replicas: 1}, {replicas: 1, pause: 5s}, {}]", three, false},
+		{"rolloutBatches: [{replicas: 1}, {}], " + metric, three, false},
+		{"rolloutBatches: [{replicas: 1, " + metric + "}, {}]", three, false},
+		{"rolloutBatches: [{replicas: 1}, {}], batchPartition: 0", three, false},
+		{"rolloutBatches: [{instanceInterval: 5}]", three, false},
+		{"rolloutBatches: [{pause: 1m}]", three, false},
+		{"rolloutBatches: [{replicas: 1}, {pause: 1m}]", "replicas: 1", false},
+		{"rolloutBatches: [{replicas: 1}, {pause: 1m}]", recreated, false},
+		{"rolloutBatches: [{replicas: 1}, {}]", three + ", minReadySeconds: 30", false},
+		{"", "replicas: 0", false},
+	} {
+		release := `workloadRef: {apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web}, rolloutPlan: {` + tc.plan + `}`
+		workload := `{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: web}, spec: {` + tc.workload +
+			`, selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: v1}]}}}}`
+		for kind, spec := range map[string]string{
+			"BatchRelease": release + ", workload: " + workload,
+			"FleetRollout": "placementRefs: [{name: all}], releases: [{" + release + "}], " +
+				"manifestWorkTemplate: {workload: {manifests: [" + workload + "]}}",
+		} {
+			s.stdin = "apiVersion: fleetwave.io/v1alpha1\nkind: " + kind + "\nmetadata: {name: web, namespace: shop}\nspec: {" + spec + "}\n"
+			page := s.ok("fleetwave plan --offline -f -")
+			s.Expect(strings.Contains(page, "no time to fail")).To(Equal(tc.warns), "%s with %s and %s", kind, tc.plan, tc.workload)
+		}
+	}
+}
+
 func TestPlanTakesEveryExample(t *testing.T) {
 	s := newShell(t)
 	examples, err := filepath.Glob("../../../manifests/examples/*.yaml")

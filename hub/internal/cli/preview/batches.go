@@ -28,6 +28,9 @@ type Release struct {
 	// Clusters is how many have this size by an override.
 	Clusters int     `json:"clusters,omitempty"`
 	Batches  []Batch `json:"batches"`
+
+	// hasty is true if a pod gets no time to fail.
+	hasty bool
 }
 
 // Batch is one step of a release.
@@ -49,7 +52,10 @@ func OfRelease(br *v1alpha1.BatchRelease) (*Plan, error) {
 		return nil, fmt.Errorf("spec.workload: %w", err)
 	}
 	release, least := releaseOf(br.Spec.Release, workload, false)
-	return &Plan{Kind: "BatchRelease", Namespace: br.Namespace, Name: br.Name, Releases: []Release{release}, ClusterTime: metav1.Duration{Duration: least}}, nil
+	p := &Plan{Kind: "BatchRelease", Namespace: br.Namespace, Name: br.Name, Releases: []Release{release}}
+	p.ClusterTime.Duration = least
+	p.checkPace()
+	return p, nil
 }
 
 // releasesOf also returns the least time that they take together.
@@ -110,11 +116,14 @@ func releaseOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autos
 		r.Batches, before = append(r.Batches, next), b.Total
 	}
 	if text(workload, "spec", "strategy", "type") == string(appsv1.RecreateDeploymentStrategyType) {
-		return inOneStep(r, plan)
+		r, least = inOneStep(r, plan)
+		r.hasty = r.Size > 0 && least == 0
+		return r, least
 	}
 	if spec.Traffic != nil && spec.Traffic.RolloutDuration != nil {
 		least += spec.Traffic.RolloutDuration.Duration
 	}
+	r.hasty = hasty(spec, workload, r)
 	return r, least
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,11 +42,13 @@ type Result struct {
 	Notes   []string
 }
 
-// DefaultReleases takes one pod, then a quarter, then the rest.
+// DefaultReleases takes one pod and watches it for a minute, then a quarter, then the rest.
 func DefaultReleases() *v1alpha1.ReleaseDefaults {
-	return &v1alpha1.ReleaseDefaults{RolloutPlan: v1alpha1.RolloutPlan{
-		RolloutBatches: []v1alpha1.RolloutBatch{{Replicas: ptr.To(intstr.FromInt32(1))}, {Replicas: ptr.To(intstr.FromString("25%"))}, {}},
-	}}
+	return &v1alpha1.ReleaseDefaults{RolloutPlan: v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{
+		{Replicas: ptr.To(intstr.FromInt32(1)), Pause: &metav1.Duration{Duration: time.Minute}},
+		{Replicas: ptr.To(intstr.FromString("25%"))},
+		{},
+	}}}
 }
 
 // Manifests wraps plain ones.
