@@ -28,6 +28,13 @@ type FleetRolloutStatus struct {
 	// undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
 	// +optional
 	RollbackCause RollbackCause `json:"rollbackCause,omitempty"`
+	// NotRolledBack has the clusters that may still run what was taken back, once the outcome is RolledBack. Every other
+	// cluster is back on its baseline, or never left it.
+	// +optional
+	NotRolledBack *NotRolledBack `json:"notRolledBack,omitempty"`
+	// LastAborted is the last attempt on which an abort took effect.
+	// +optional
+	LastAborted Attempt `json:"lastAborted,omitzero"`
 	// Actions are what operators have ordered for this attempt.
 	// +optional
 	Actions AttemptActions `json:"actions,omitzero"`
@@ -79,6 +86,35 @@ const (
 	RollbackOnFailure RollbackCause = "Failure"
 	RollbackOnAbort   RollbackCause = "Abort"
 	RollbackOnRequest RollbackCause = "Request"
+)
+
+// NotRolledBack is the exceptions to a rollback.
+type NotRolledBack struct {
+	// Total is how many clusters there are.
+	Total int32 `json:"total"`
+	// Clusters lists the first 20 by name.
+	// +kubebuilder:validation:MaxItems=20
+	// +listType=atomic
+	Clusters []RollbackException `json:"clusters"`
+}
+
+// RollbackException is a cluster that a rollback has not returned to its baseline.
+type RollbackException struct {
+	// Name of the ManagedCluster.
+	Name string `json:"name"`
+	// Reason is Unreachable, Skipped, NoBaseline, or Failed if it was sent its baseline and did not become healthy.
+	Reason RollbackExceptionReason `json:"reason"`
+}
+
+// RollbackExceptionReason is why a cluster is not back.
+type RollbackExceptionReason string
+
+// The reasons for an exception.
+const (
+	ExceptionUnreachable RollbackExceptionReason = "Unreachable"
+	ExceptionSkipped     RollbackExceptionReason = "Skipped"
+	ExceptionNoBaseline  RollbackExceptionReason = "NoBaseline"
+	ExceptionFailed      RollbackExceptionReason = "Failed"
 )
 
 // AttemptActions are kept in the status, where a tool that applies the spec again cannot undo them.
@@ -170,11 +206,11 @@ type ClusterCounts struct {
 	Soaking int32 `json:"soaking"`
 	// Succeeded clusters have finished.
 	Succeeded int32 `json:"succeeded"`
-	// Failed clusters reported a failure or passed progressDeadline.
+	// Failed clusters reported a failure, passed progressDeadline, or had their new pods crash before the fleet completed.
 	Failed int32 `json:"failed"`
 	// Unreachable clusters have not been sent the attempt, and catch up when they return.
 	Unreachable int32 `json:"unreachable"`
-	// Skipped clusters left the Placement before their turn, or an operator skipped them.
+	// Skipped clusters left the Placement before their turn, were skipped by an operator, or have no baseline to return to.
 	Skipped int32 `json:"skipped"`
 	// RolledBack clusters are back on their baselines.
 	// +optional

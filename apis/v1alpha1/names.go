@@ -28,6 +28,8 @@ const (
 
 	// RolloutFinalizer keeps a FleetRollout until its ManifestWorks are deleted.
 	RolloutFinalizer = "fleetwave.io/delete-works"
+	// RevisionFinalizer keeps a FleetRevision while its rollout runs it anywhere, or could return to it.
+	RevisionFinalizer = "fleetwave.io/in-use"
 	// ReleaseFinalizer keeps a BatchRelease until its workload is handed back.
 	ReleaseFinalizer = "fleetwave.io/hand-back"
 )

@@ -2770,6 +2770,61 @@ spec:
                   FinishedDispatches is the hub's record of which clusters have finished, as runs of the dispatch numbers on their
                   ManifestWorks: "+40-+3" is 1 to 40, and 42 to 44. It keeps a finished cluster finished if its health later dips.
                 type: string
+              lastAborted:
+                description: LastAborted is the last attempt on which an abort took
+                  effect.
+                properties:
+                  id:
+                    description: ID is random, so that no two attempts are confused
+                      even where their numbers are equal.
+                    maxLength: 40
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  number:
+                    description: Number rises with each attempt of a rollout.
+                    format: int64
+                    maximum: 1000000000000
+                    minimum: 1
+                    type: integer
+                required:
+                - id
+                - number
+                type: object
+              notRolledBack:
+                description: |-
+                  NotRolledBack has the clusters that may still run what was taken back, once the outcome is RolledBack. Every other
+                  cluster is back on its baseline, or never left it.
+                properties:
+                  clusters:
+                    description: Clusters lists the first 20 by name.
+                    items:
+                      description: RollbackException is a cluster that a rollback
+                        has not returned to its baseline.
+                      properties:
+                        name:
+                          description: Name of the ManagedCluster.
+                          type: string
+                        reason:
+                          description: Reason is Unreachable, Skipped, NoBaseline,
+                            or Failed if it was sent its baseline and did not become
+                            healthy.
+                          type: string
+                      required:
+                      - name
+                      - reason
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  total:
+                    description: Total is how many clusters there are.
+                    format: int32
+                    type: integer
+                required:
+                - clusters
+                - total
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes, or -1 before the hub has seen the rollout.
@@ -2916,8 +2971,9 @@ spec:
                       description: Summary counts the stage's clusters.
                       properties:
                         failed:
-                          description: Failed clusters reported a failure or passed
-                            progressDeadline.
+                          description: Failed clusters reported a failure, passed
+                            progressDeadline, or had their new pods crash before the
+                            fleet completed.
                           format: int32
                           type: integer
                         progressing:
@@ -2931,7 +2987,8 @@ spec:
                           type: integer
                         skipped:
                           description: Skipped clusters left the Placement before
-                            their turn, or an operator skipped them.
+                            their turn, were skipped by an operator, or have no baseline
+                            to return to.
                           format: int32
                           type: integer
                         soaking:
@@ -3018,7 +3075,8 @@ spec:
                   in the current attempt.
                 properties:
                   failed:
-                    description: Failed clusters reported a failure or passed progressDeadline.
+                    description: Failed clusters reported a failure, passed progressDeadline,
+                      or had their new pods crash before the fleet completed.
                     format: int32
                     type: integer
                   progressing:
@@ -3032,7 +3090,8 @@ spec:
                     type: integer
                   skipped:
                     description: Skipped clusters left the Placement before their
-                      turn, or an operator skipped them.
+                      turn, were skipped by an operator, or have no baseline to return
+                      to.
                     format: int32
                     type: integer
                   soaking:
