@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -58,6 +59,17 @@ func setImage(d *appsv1.Deployment, image string) { d.Spec.Template.Spec.Contain
 
 func setPodStart(d *appsv1.Deployment, takes time.Duration) {
 	metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/ready-after", takes.String())
+}
+
+const failAfter, backOff = "sandbox.fleetwave.io/fail-after", "sandbox.fleetwave.io/back-off"
+
+// setFailAfter says how long a container lasts, if its image has "crash", "oomkill" or "evict" in its name.
+func setFailAfter(d *appsv1.Deployment, lasts time.Duration) {
+	metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, failAfter, lasts.String())
+}
+
+func setBackOff(d *appsv1.Deployment, first time.Duration) {
+	metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, backOff, first.String())
 }
 
 func rolling(maxSurge, maxUnavailable int32) appsv1.DeploymentStrategy {
@@ -119,7 +131,9 @@ func (s site) list(into client.ObjectList) {
 func (s site) livePods() []corev1.Pod {
 	var list corev1.PodList
 	s.list(&list)
-	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool {
+		return pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed
+	})
 }
 
 func isReady(pod corev1.Pod) bool {
@@ -197,6 +211,25 @@ func (s site) podsOf(image string) []corev1.Pod {
 func (s site) excuse() {
 	GinkgoHelper()
 	Expect(watcher.Excuse(ctx, promise.Workload(s))).To(Succeed())
+}
+
+// aborting has the watcher take any further pod of an image for a breach. The release must stand still.
+func (s site) aborting(image string) {
+	GinkgoHelper()
+	Expect(watcher.Aborting(ctx, promise.Workload(s), image)).To(Succeed())
+}
+
+// cramp tells the watcher that the workload has no room to surge.
+func (s site) cramp() {
+	GinkgoHelper()
+	Expect(watcher.Cramp(ctx, promise.Workload(s))).To(Succeed())
+}
+
+// setOff makes the fault in a running pod's image strike now, and again 200 ms after each restart.
+func (s site) setOff(pod *corev1.Pod) {
+	GinkgoHelper()
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"200ms"}}}`, failAfter)
+	Expect(client.IgnoreNotFound(s.client().Patch(ctx, pod, client.RawPatch(types.MergePatchType, patch)))).To(Succeed())
 }
 
 func percent(n int) *intstr.IntOrString { return ptr.To(intstr.FromString(fmt.Sprint(n, "%"))) }

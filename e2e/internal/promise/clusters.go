@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -35,12 +36,15 @@ type record struct {
 type rollout struct {
 	stages []v1alpha1.Stage
 	sent   map[string]*dispatch
+	past   past
 }
 
 // dispatch is one cluster's part in one attempt.
 type dispatch struct {
 	record
 	images map[Workload]string
+	// services are those that its revision has.
+	services []types.NamespacedName
 	// healthy is true once its pods were all there, and healthySince is no later than that.
 	healthy      bool
 	healthySince time.Time
@@ -48,7 +52,7 @@ type dispatch struct {
 
 func (w *Watcher) rollout(name v1alpha1.RolloutReference) *rollout {
 	if w.rollouts[name] == nil {
-		w.rollouts[name] = &rollout{sent: map[string]*dispatch{}}
+		w.rollouts[name] = &rollout{sent: map[string]*dispatch{}, past: newPast()}
 	}
 	return w.rollouts[name]
 }
@@ -66,7 +70,7 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 	now := &dispatch{}
 	err := json.Unmarshal([]byte(work.Annotations[RecordAnnotation]), &now.record)
 	if err == nil {
-		now.images, err = w.noteManifests(cluster, work.Spec.Workload.Manifests[:len(work.Spec.Workload.Manifests)-now.Kept])
+		err = w.noteManifests(cluster, now, work.Spec.Workload.Manifests[:len(work.Spec.Workload.Manifests)-now.Kept])
 	}
 	if err != nil {
 		return fmt.Errorf("ManifestWork %s/%s: %w", cluster, work.Name, err)
@@ -79,12 +83,15 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 		w.checkStart(r, cluster, now)
 	}
 	r.sent[cluster] = now
+	if !w.restoring {
+		r.past.noteSent(now)
+	}
 	return nil
 }
 
-// noteManifests returns the image that each workload is to run.
-func (w *Watcher) noteManifests(cluster string, manifests []workv1.Manifest) (map[Workload]string, error) {
-	images := map[Workload]string{}
+// noteManifests fills in a dispatch's Services, and the image that each workload is to run.
+func (w *Watcher) noteManifests(cluster string, d *dispatch, manifests []workv1.Manifest) error {
+	d.images = map[Workload]string{}
 	// Releases come after the workloads that they override.
 	for _, manifest := range manifests {
 		var object metav1.PartialObjectMetadata
@@ -93,18 +100,20 @@ func (w *Watcher) noteManifests(cluster string, manifests []workv1.Manifest) (ma
 		case "Deployment", "StatefulSet", "DaemonSet", "CloneSet":
 			var workload shape
 			err = json.Unmarshal(manifest.Raw, &workload)
-			images[Workload{cluster, object.Namespace, object.Name}] = imageOf(workload.Spec.Template.Spec)
+			d.images[Workload{cluster, object.Namespace, object.Name}] = imageOf(workload.Spec.Template.Spec)
+		case "Service":
+			d.services = append(d.services, types.NamespacedName{Namespace: object.Namespace, Name: object.Name})
 		case "BatchRelease":
 			var release v1alpha1.BatchRelease
 			if err = json.Unmarshal(manifest.Raw, &release); err == nil {
-				images[Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name}], err = w.notePlan(cluster, &release)
+				d.images[Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name}], err = w.notePlan(cluster, &release)
 			}
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return images, nil
+	return nil
 }
 
 func (w *Watcher) noteFinished() {

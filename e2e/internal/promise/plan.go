@@ -39,7 +39,7 @@ func (s shape) own(size int) (surges bool, down int) {
 		unavailable = intstr.FromString("20%")
 	}
 	roundUp := s.Kind == "CloneSet" || s.Kind == "DaemonSet"
-	return scaled(cmp.Or(limits.MaxSurge, &surge), size, true) > 0, max(1, scaled(cmp.Or(limits.MaxUnavailable, &unavailable), size, roundUp))
+	return scaled(cmp.Or(limits.MaxSurge, &surge), size, true) > 0, scaled(cmp.Or(limits.MaxUnavailable, &unavailable), size, roundUp)
 }
 
 // plan is how an image may spread.
@@ -107,13 +107,16 @@ func (p *plan) advance(live, ready, size int) {
 	}
 }
 
-func (p *plan) floor(size int) int {
+func (p *plan) floor(size int, cramped bool) int {
 	if p.recreates() {
 		return 0
 	}
 	// The batch that has just passed may still be removing its old pods.
 	floor := size - max(p.maxUnavailable(p.passed, size), p.maxUnavailable(p.passed-1, size))
-	if surges, down := p.desired.own(size); p.RolloutStrategy == v1alpha1.DecreaseFirst || p.RolloutStrategy == "" && !surges {
+	switch surges, down := p.desired.own(size); {
+	case p.RolloutStrategy == v1alpha1.DecreaseFirst || p.RolloutStrategy == "" && !surges:
+		floor -= max(1, down)
+	case p.RolloutStrategy == "" && cramped:
 		floor -= down
 	}
 	return floor

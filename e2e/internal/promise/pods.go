@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,8 +17,8 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// scaleGrace is how long after a scale Kubernetes' own division of the pods may stand.
-const scaleGrace = 3 * time.Second
+// grace is how long after a scale Kubernetes' own division of the pods may stand, and how long any other blow excuses.
+const grace = 3 * time.Second
 
 // Workload names one in the fleet.
 type Workload struct{ Cluster, Namespace, Name string }
@@ -27,18 +29,30 @@ type workload struct {
 	// exists is false for a workload that is gone or going.
 	exists         bool
 	size, discount int
-	scaledAt       time.Time
-	pods           map[types.UID]pod
-	history        History
+	shape          shape
+	// scaledAt, excusedAt and blows are when others disturbed it. A blow is a Ready pod's crash or eviction.
+	scaledAt, excusedAt time.Time
+	blows               []time.Time
+	pods                map[types.UID]pod
+	history             History
 	// stable is the last image that was alone in the workload. Any other is held to its plan.
 	stable string
 	plans  map[string]*plan
+	// lastFloor is the floor that it had when its release was deleted.
+	lastFloor int
+	cramped   bool
+	// aborted is an image that may get no more pods.
+	aborted string
 }
 
 type pod struct {
 	image       string
 	live, ready bool
 	readySince  time.Time
+	// struck is true of one that has crashed or is evicted.
+	struck bool
+	labels map[string]string
+	ports  []corev1.ContainerPort
 }
 
 func (w *Watcher) workload(name Workload) *workload {
@@ -79,7 +93,11 @@ func (w *Watcher) noteRelease(release *v1alpha1.BatchRelease, e event) (err erro
 	if release.Spec.Fleet == nil {
 		_, err = w.notePlan(e.cluster, release)
 	}
-	plans := w.workload(Workload{e.cluster, release.Namespace, release.Spec.WorkloadRef.Name}).plans
+	target := w.workload(Workload{e.cluster, release.Namespace, release.Spec.WorkloadRef.Name})
+	if e.deleted {
+		target.lastFloor = target.floor()
+	}
+	plans := target.plans
 	maps.DeleteFunc(plans, func(_ string, p *plan) bool { return e.deleted && p.release == release.Name })
 	for _, p := range plans {
 		id := release.Status.RolloutID
@@ -90,7 +108,7 @@ func (w *Watcher) noteRelease(release *v1alpha1.BatchRelease, e event) (err erro
 
 func (l *workload) noteWorkload(object client.Object, e event) error {
 	raw, err := json.Marshal(object)
-	var live shape
+	live := shape{Kind: reflect.TypeOf(object).Elem().Name()}
 	if err = errors.Join(err, json.Unmarshal(raw, &live)); live.Spec.Replicas == nil {
 		// A DaemonSet's size shows only after its pods have changed, so a test has to announce it.
 		l.size = live.Status.DesiredNumberScheduled - l.discount
@@ -99,6 +117,7 @@ func (l *workload) noteWorkload(object client.Object, e event) error {
 			l.scaledAt = e.seen
 		}
 	}
+	l.shape = live
 	if l.exists = !e.deleted && object.GetDeletionTimestamp() == nil; !l.exists {
 		l.stable = ""
 	}
@@ -119,16 +138,33 @@ func (l *workload) census() Census {
 	return c
 }
 
+func podOf(object *corev1.Pod, deleted bool) pod {
+	ended := object.Status.Phase == corev1.PodFailed || object.Status.Phase == corev1.PodSucceeded
+	p := pod{image: imageOf(object.Spec), live: !deleted && object.DeletionTimestamp == nil && !ended, labels: object.Labels}
+	for _, c := range object.Status.Conditions {
+		switch {
+		case c.Status != corev1.ConditionTrue:
+		case c.Type == corev1.PodReady:
+			p.ready, p.readySince = p.live, c.LastTransitionTime.Time
+		case c.Type == corev1.DisruptionTarget:
+			p.struck = true
+		}
+	}
+	for _, c := range slices.Concat(object.Spec.InitContainers, object.Spec.Containers) {
+		p.ports = append(p.ports, c.Ports...)
+	}
+	p.struck = p.struck || ended || slices.ContainsFunc(slices.Concat(object.Status.InitContainerStatuses, object.Status.ContainerStatuses),
+		func(c corev1.ContainerStatus) bool {
+			return c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
+		})
+	return p
+}
+
 func (w *Watcher) notePod(object *corev1.Pod, e event) {
 	name := Workload{e.cluster, object.Namespace, object.Labels["app"]}
 	l := w.workload(name)
-	now := pod{image: imageOf(object.Spec), live: !e.deleted && object.DeletionTimestamp == nil}
-	for _, c := range object.Status.Conditions {
-		if c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue {
-			now.ready, now.readySince = now.live, c.LastTransitionTime.Time
-		}
-	}
-	before := l.pods[object.UID]
+	before, now := l.pods[object.UID], podOf(object, e.deleted)
+	served := w.endpointsIn(name.namespace())
 	if l.pods[object.UID] = now; e.deleted {
 		delete(l.pods, object.UID)
 	}
@@ -136,13 +172,22 @@ func (w *Watcher) notePod(object *corev1.Pod, e event) {
 	census.Seen = e.seen
 	l.history = append(l.history, census)
 
-	if l.exists && e.seen.Sub(l.scaledAt) > scaleGrace {
-		if p := l.plans[now.image]; before.image != now.image && p != nil && l.stable != "" && l.stable != now.image && min(l.size, census.Live[now.image]) > p.allowed(l.size) {
-			w.breach("%s: %d pods of %s, where batch %d allows %d", name, census.Live[now.image], now.image, p.passed+1, p.allowed(l.size))
-		}
-		if floor := l.floor(); before.ready && !now.live && Sum(census.Ready) < floor {
-			w.breach("%s: removing %s left %d Ready pods, below the floor of %d", name, object.Name, Sum(census.Ready), floor)
-		}
+	lost := before.ready && !now.ready
+	if lost && now.struck {
+		l.blows = append(l.blows, e.seen)
+	}
+	removed := lost && !now.live && !now.struck
+	switch {
+	case removed && (l.bound(e) || !l.exists):
+		w.checkServices(name.namespace(), served, "removing "+object.Name, e)
+	case before.ready && now.ready:
+		w.checkServices(name.namespace(), served, "relabelling "+object.Name, e)
+	}
+	if before.image != now.image {
+		w.checkNewPod(name, now.image, e)
+	}
+	if floor := l.floor(); removed && l.bound(e) && Sum(census.Ready)+l.justLost(e) < floor {
+		w.breach("%s: removing %s left %d Ready pods, below the floor of %d", name, object.Name, Sum(census.Ready), floor)
 	}
 	for image, p := range l.plans {
 		p.advance(census.Live[image], census.Ready[image], l.size)
@@ -152,6 +197,29 @@ func (w *Watcher) notePod(object *corev1.Pod, e event) {
 	}
 }
 
+func (w *Watcher) checkNewPod(name Workload, image string, e event) {
+	l := w.workload(name)
+	live := l.census().Live[image]
+	if p := l.plans[image]; p != nil && l.bound(e) && l.stable != "" && l.stable != image && min(l.size, live) > p.allowed(l.size) {
+		w.breach("%s: %d pods of %s, where batch %d allows %d", name, live, image, p.passed+1, p.allowed(l.size))
+	}
+	if image == l.aborted {
+		w.breach("%s: a pod of %s was added after its abort", name, image)
+	}
+	w.checkRollbacks(e.seen)
+}
+
+// bound says whether the workload's pods are held to its plans just now.
+func (l *workload) bound(e event) bool {
+	return l.exists && e.seen.Sub(l.scaledAt) > grace && e.seen.Sub(l.excusedAt) > grace
+}
+
+// justLost counts the Ready pods that crashed or were evicted too lately for a move that was under way to allow for it.
+func (l *workload) justLost(e event) int {
+	l.blows = slices.DeleteFunc(l.blows, func(at time.Time) bool { return e.seen.Sub(at) > grace })
+	return len(l.blows)
+}
+
 // floor is the lowest that any plan in force allows, and 0 for a workload that is not released.
 func (l *workload) floor() int {
 	if len(l.plans) == 0 {
@@ -159,7 +227,7 @@ func (l *workload) floor() int {
 	}
 	floor := l.size
 	for _, p := range l.plans {
-		floor = min(floor, p.floor(l.size))
+		floor = min(floor, p.floor(l.size, l.cramped))
 	}
 	return floor
 }

@@ -1,6 +1,6 @@
-// Package promise watches a sandbox fleet for breaches of the first promise: no more clusters in flight than the
-// strategy allows, no more new pods than the batch allows, no Ready pod removed below the floor, and no start once the
-// failure budget is exceeded.
+// Package promise watches a sandbox fleet for breaches of Fleetwave's promises: no more clusters in flight than the
+// strategy allows, no more new pods than the batch allows, no Ready pod removed below the floor, no start once the
+// failure budget is exceeded, no Service left below the floor, and no RolledBack over pods that are not.
 //
 // It shares no logic with the hub or the agent, and believes neither's claim of success: it works out from pods when a
 // batch has passed and a cluster has finished. It knows a pod's workload by the label "app", and its revision by its
@@ -28,6 +28,7 @@ type Watcher struct {
 	fleetSize int
 	workloads map[Workload]*workload
 	rollouts  map[v1alpha1.RolloutReference]*rollout
+	services  map[namespace]map[string]*corev1.Service
 	breaches  []string
 	restoring bool
 }
@@ -36,12 +37,13 @@ type Watcher struct {
 func Watch(ctx context.Context, hub client.WithWatch, clusters map[string]client.WithWatch) (*Watcher, error) {
 	w := &Watcher{
 		fleetSize: len(clusters), workloads: map[Workload]*workload{},
-		rollouts: map[v1alpha1.RolloutReference]*rollout{},
+		rollouts: map[v1alpha1.RolloutReference]*rollout{}, services: map[namespace]map[string]*corev1.Service{},
 	}
 	err := errors.Join(w.recorder.follow(ctx, "hub", hub, &v1alpha1.FleetRolloutList{}), w.recorder.follow(ctx, "hub", hub, &workv1.ManifestWorkList{}))
 	for name, c := range clusters {
 		err = errors.Join(err, w.Follow(ctx, name, c,
-			&corev1.PodList{}, &appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}, &v1alpha1.BatchReleaseList{}))
+			&corev1.PodList{}, &corev1.ServiceList{}, &v1alpha1.BatchReleaseList{},
+			&appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}))
 	}
 	return w, err
 }
@@ -54,10 +56,24 @@ func (w *Watcher) Follow(ctx context.Context, cluster string, c client.WithWatch
 	return err
 }
 
-// Excuse says that the test is about to disturb a workload's pods, as a scale does.
+// Excuse says that the test is about to disturb a workload's pods, as a scale does, or its Service.
 func (w *Watcher) Excuse(ctx context.Context, of Workload) error {
 	err := w.replay(ctx)
-	w.workload(of).scaledAt = time.Now()
+	w.workload(of).excusedAt = time.Now()
+	return err
+}
+
+// Aborting says that the test is about to abort a release that stands still. Any further pod of its image is a breach.
+func (w *Watcher) Aborting(ctx context.Context, of Workload, image string) error {
+	err := w.replay(ctx)
+	w.workload(of).aborted = image
+	return err
+}
+
+// Cramp says that a workload has no room to surge, so that its floor allows for its own maxUnavailable from now on.
+func (w *Watcher) Cramp(ctx context.Context, of Workload) error {
+	err := w.replay(ctx)
+	w.workload(of).cramped = true
 	return err
 }
 
@@ -92,18 +108,21 @@ func (w *Watcher) replay(ctx context.Context) error {
 	for _, e := range events {
 		switch object := e.object.(type) {
 		case *v1alpha1.FleetRollout:
-			w.rollout(object.Reference()).stages = object.Spec.PlacementRefs
+			w.noteRollout(object, e)
 		case *workv1.ManifestWork:
 			err = errors.Join(err, w.noteWork(object, e.deleted))
 		case *v1alpha1.BatchRelease:
 			err = errors.Join(err, w.noteRelease(object, e))
 		case *corev1.Pod:
 			w.notePod(object, e)
+		case *corev1.Service:
+			w.noteService(object, e)
 		default:
 			err = errors.Join(err, w.workload(Workload{e.cluster, object.GetNamespace(), object.GetName()}).noteWorkload(object, e))
 		}
 		w.noteFinished()
 	}
+	w.checkRollbacks(time.Now())
 	return err
 }
 

@@ -51,11 +51,15 @@ type stream struct {
 
 func (s *stream) newList() client.ObjectList { return s.empty.DeepCopyObject().(client.ObjectList) }
 
-// follow records from now until ctx ends. No object of the kind may exist yet.
+// follow records from now until ctx ends. An object that exists already is heard of only when it changes.
 func (r *recorder) follow(ctx context.Context, cluster string, c client.WithWatch, empty client.ObjectList) error {
-	s := &stream{cluster: cluster, client: c, empty: empty, versions: map[types.UID]string{}}
+	s := &stream{cluster: cluster, client: c, empty: empty}
 	list := s.newList()
 	if err := c.List(ctx, list); err != nil {
+		return err
+	}
+	var err error
+	if s.versions, err = versionsIn(list); err != nil {
 		return err
 	}
 	watcher, err := toolswatch.NewRetryWatcherWithContext(ctx, list.GetResourceVersion(), &cache.ListWatch{
@@ -119,17 +123,22 @@ func (r *recorder) drain(ctx context.Context) ([]event, error) {
 // catchUp waits until a stream has delivered all that a list shows.
 func (r *recorder) catchUp(ctx context.Context, s *stream) error {
 	return wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 30*time.Second, true, func(ctx context.Context) (bool, error) {
-		list, listed := s.newList(), map[types.UID]string{}
+		list := s.newList()
 		if err := s.client.List(ctx, list); err != nil {
 			return false, err
 		}
-		err := meta.EachListItem(list, func(item runtime.Object) error {
-			object := item.(client.Object)
-			listed[object.GetUID()] = object.GetResourceVersion()
-			return nil
-		})
+		listed, err := versionsIn(list)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		return maps.Equal(listed, s.versions), err
+	})
+}
+
+func versionsIn(list client.ObjectList) (map[types.UID]string, error) {
+	versions := map[types.UID]string{}
+	return versions, meta.EachListItem(list, func(item runtime.Object) error {
+		object := item.(client.Object)
+		versions[object.GetUID()] = object.GetResourceVersion()
+		return nil
 	})
 }
