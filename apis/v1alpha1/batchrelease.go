@@ -50,10 +50,26 @@ type BatchReleaseSpec struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +optional
 	Route *runtime.RawExtension `json:"route,omitempty"`
+	// AdditionalRoutes are the same for those of traffic.additionalHTTPRoutes.
+	// +kubebuilder:validation:MaxItems=15
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	AdditionalRoutes []RouteManifest `json:"additionalRoutes,omitempty"`
 
 	// Fleet ties the release to a FleetRollout. Only the hub sets it, through OCM's work agent.
 	// +optional
 	Fleet *FleetLink `json:"fleet,omitempty"`
+}
+
+// RouteManifest is the manifest of one HTTPRoute.
+type RouteManifest struct {
+	// Name of the route.
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+	// Manifest has its spec, labels and annotations.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Manifest runtime.RawExtension `json:"manifest"`
 }
 
 // FleetLink is what the hub adds to a release.

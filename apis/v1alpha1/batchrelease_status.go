@@ -117,7 +117,11 @@ type BatchReleaseStatus struct {
 	// Traffic has each revision's and each tag's share, while the route is split.
 	// +optional
 	Traffic *TrafficStatus `json:"traffic,omitempty"`
-	// AppliedRoute identifies the manifest that the route was last given.
+	// TrafficWarnings name the routes and rules that the split leaves out. Each condition's message ends with them.
+	// +listType=atomic
+	// +optional
+	TrafficWarnings []string `json:"trafficWarnings,omitempty"`
+	// AppliedRoute identifies the manifest that each route was last given.
 	// +optional
 	AppliedRoute string `json:"appliedRoute,omitempty"`
 	// Rollback is where a rollback in batches stands.
@@ -245,6 +249,10 @@ type StableWorkload struct {
 	// RouteName is the name of that route.
 	// +optional
 	RouteName string `json:"routeName,omitempty"`
+	// AdditionalRoutes are the other HTTPRoutes that went with it.
+	// +listType=atomic
+	// +optional
+	AdditionalRoutes []RouteManifest `json:"additionalRoutes,omitempty"`
 	// DroppedLabels are labels of the previous manifest that have yet to be removed from the workload.
 	// +listType=atomic
 	// +optional

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+	gatewayv1alpha3 "sigs.k8s.io/gateway-api/apis/v1alpha3"
 
 	"github.com/fleetwave/fleetwave/agent/internal/route"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
@@ -34,7 +35,7 @@ import (
 func ManagerOptions() ctrl.Options {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme),
-		gatewayv1.Install(scheme)))
+		gatewayv1.Install(scheme), gatewayv1alpha3.Install(scheme)))
 	return ctrl.Options{Scheme: scheme, Cache: cache.Options{
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject:         map[client.Object]cache.ByObject{&corev1.Node{}: {Transform: daemonset.TrimNode}},

@@ -31,6 +31,8 @@ func (m *machine) finalise() {
 		m.Status.Stable = &v1alpha1.StableWorkload{
 			RevisionName: m.revision(), ManifestHash: m.Status.ManifestHash, Workload: desired.Raw,
 			Route: m.release.Spec.Route, RouteName: ptr.Deref(m.release.Spec.Traffic, v1alpha1.Traffic{}).HTTPRoute,
+			AdditionalRoutes: m.release.Spec.AdditionalRoutes,
+
 			DroppedLabels: desired.DroppedLabels, DroppedAnnotations: desired.DroppedAnnotations,
 		}
 		m.enter(v1alpha1.Finalising, "handing the workload back")

@@ -219,6 +219,9 @@ func (m *machine) enter(state v1alpha1.RollingState, message string) {
 }
 
 func (m *machine) say(state, reason, message string) {
+	for _, warning := range m.Status.TrafficWarnings {
+		message += "; " + warning
+	}
 	condition.Set(&m.Status.Conditions, m.release.Generation, state, reason, message)
 }
 
