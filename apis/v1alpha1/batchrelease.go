@@ -81,8 +81,8 @@ type FleetLink struct {
 	RevisionName string `json:"revisionName"`
 	// Attempt is the hub's attempt. A new one starts the release again; one with a lower number is ignored.
 	Attempt Attempt `json:"attempt"`
-	// Soak is the stage's minSuccessTime. After success, the agent reports any lack of ready pods until the workload
-	// has gone this long without one.
+	// Soak is the stage's minSuccessTime. If there is one, the agent reports any lack of ready pods after success, until
+	// the next attempt: only the hub knows when the soak ends.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 90s or 10m"
@@ -93,6 +93,20 @@ type FleetLink struct {
 	// +listType=atomic
 	// +optional
 	Siblings []ReleaseReference `json:"siblings,omitempty"`
+	// Replaces is set if the workload is new, and takes over from others that the revision drops, as in a rename.
+	// +optional
+	Replaces *Replacement `json:"replaces,omitempty"`
+}
+
+// Replacement names the workloads that serve until a new one is ready. The new one waits out its first batch's pause.
+type Replacement struct {
+	// Workloads are those that are replaced.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	Workloads []WorkloadReference `json:"workloads"`
+	// KeepSize is true if the manifest does not decide the size, which then starts at that of the replaced workloads together.
+	// +optional
+	KeepSize bool `json:"keepSize,omitempty"`
 }
 
 // ReleaseReference names a BatchRelease in the same cluster.

@@ -156,6 +156,24 @@ type BatchReleaseStatus struct {
 	// BatchReadyTime is when the current batch's pause began.
 	// +optional
 	BatchReadyTime *metav1.MicroTime `json:"batchReadyTime,omitempty"`
+	// AwaitedReplicas is how many ready pods the current batch waits for. Pods that a scale-up adds meanwhile are waited
+	// for once, after the pause.
+	// +optional
+	AwaitedReplicas int32 `json:"awaitedReplicas,omitempty"`
+	// RefillTime is since when a batch that had its pods has waited for some that were lost or added. Its pause stands still.
+	// +optional
+	RefillTime *metav1.MicroTime `json:"refillTime,omitempty"`
+	// NewestReadyPodTime is when the newest updated pod was created, as of the last time that all were ready. One that is
+	// no newer and not ready has turned unready.
+	// +optional
+	NewestReadyPodTime *metav1.Time `json:"newestReadyPodTime,omitempty"`
+	// Restarts accounts for the pods' restarts since the first batch.
+	// +optional
+	Restarts *RestartStatus `json:"restarts,omitempty"`
+	// CrashedTemplate is the targetGeneration whose pods last crashed, until a release succeeds. An attempt that keeps
+	// those pods watches them before it passes.
+	// +optional
+	CrashedTemplate string `json:"crashedTemplate,omitempty"`
 	// AvailableSince is when a release that has succeeded last came to have its ready pods.
 	// +optional
 	AvailableSince *metav1.MicroTime `json:"availableSince,omitempty"`
@@ -212,9 +230,15 @@ type ReleaseProgress struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	UpgradedReadyReplicas int32 `json:"upgradedReadyReplicas"`
-	// Unavailable is true while a release that has succeeded lacks ready pods, during the hub's soak.
+	// Unavailable is true while a release that has succeeded lacks ready pods, if its stage has a soak. Pods that are
+	// starting, after a scale-up or an eviction, are not lacking until the progress deadline.
 	// +optional
 	Unavailable bool `json:"unavailable,omitempty"`
+	// Crashing is the cause, once the pods of a release that has succeeded have restarted failAfterRestarts times, or one
+	// has restarted and is in back-off. It stays until the next attempt, and the agent reverts nothing for it.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Crashing string `json:"crashing,omitempty"`
 	// Failure is set from the moment that the release fails.
 	// +optional
 	Failure *ReleaseFailure `json:"failure,omitempty"`
@@ -223,7 +247,7 @@ type ReleaseProgress struct {
 // ReleaseFailure says why a release failed, and what is done about it.
 type ReleaseFailure struct {
 	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-	// PredecessorFailed, SiblingFailed or StaleAttempt.
+	// PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed or StaleAttempt.
 	Reason string `json:"reason"`
 	// Message names the batch and the cause.
 	Message string `json:"message"`

@@ -53,6 +53,14 @@ type RolloutPlan struct {
 	// +optional
 	ProgressDeadline *metav1.Duration `json:"progressDeadline,omitempty"`
 
+	// FailAfterRestarts fails the release at once when its updated pods have restarted this often in all, sidecars and
+	// init containers included. Each restart before that starts the batch's pause and its samples again. Restarts that
+	// the stable pods share do not count. The default is 3, or a tenth of the updated pods if that is more. 0 ignores restarts.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000000
+	// +optional
+	FailAfterRestarts *int32 `json:"failAfterRestarts,omitempty"`
+
 	// Paused adds no more pods of the new revision, runs no gate, and stops the deadline, which starts afresh on
 	// resuming. It does not stop a revert.
 	// +optional
@@ -125,7 +133,8 @@ type RolloutBatch struct {
 	// +optional
 	InstanceInterval int32 `json:"instanceInterval,omitempty"`
 
-	// Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+	// Pause is how long the batch must stay ready before the release goes on. It starts again if a pod turns unready or
+	// restarts, and stands still while one that was evicted is replaced.
 	// A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32

@@ -24,7 +24,7 @@ import (
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
-// pollInterval covers what raises no event while a release runs, such as a pod's reason for waiting.
+// pollInterval covers what raises no event while a release runs, such as an Event that explains a pod.
 const pollInterval = 5 * time.Second
 
 // Reconciler drives every BatchRelease of a cluster.
@@ -34,6 +34,7 @@ type Reconciler struct {
 	live     client.Reader
 	kinds    *kinds
 	gates    *gate.Runner
+	pods     *podWatches
 	recorder events.EventRecorder
 	clock    clock.PassiveClock
 	// workloads lets one release at a time look at a workload, so that two cannot both claim it.
@@ -48,6 +49,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	br := &v1alpha1.BatchRelease{}
 	if err := r.live.Get(ctx, request.NamespacedName, br); apierrors.IsNotFound(err) {
 		r.gates.Sync(ctx, request.NamespacedName, nil)
+		r.pods.sync(ctx, request.NamespacedName, nil)
 		r.memories.Delete(request.NamespacedName)
 		return ctrl.Result{}, nil
 	} else if err != nil {
@@ -82,6 +84,7 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 		r.gates.Notify(ctx, next.Notices)
 		if !next.Advanced {
 			r.gates.Sync(ctx, client.ObjectKeyFromObject(br), next.Calls)
+			r.watchPods(ctx, br, facts)
 			return recheckAfter(next), r.act(ctx, br, control, next)
 		}
 		if release.OutdatesFacts(before, br.Status) {
@@ -90,6 +93,14 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 			}
 		}
 	}
+}
+
+func (r *Reconciler) watchPods(ctx context.Context, br *v1alpha1.BatchRelease, facts release.Facts) {
+	selector := facts.Selector
+	if !release.WatchesPods(br.Status) {
+		selector = nil
+	}
+	r.pods.sync(ctx, client.ObjectKeyFromObject(br), selector)
 }
 
 func recheckAfter(next release.Decision) time.Duration {
@@ -150,6 +161,8 @@ func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, be
 	switch {
 	case now.Failure != nil && before.Failure == nil:
 		eventType, reason = corev1.EventTypeWarning, now.Failure.Reason
+	case now.Crashing != "" && before.Crashing == "":
+		eventType, reason = corev1.EventTypeWarning, v1alpha1.ReasonPodsCrashing
 	case became(v1alpha1.ConditionStalled):
 		eventType = corev1.EventTypeWarning
 	case now.BatchRollingState == v1alpha1.BatchInitializing && before.BatchRollingState != v1alpha1.BatchInitializing:

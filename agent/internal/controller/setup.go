@@ -32,19 +32,25 @@ const (
 
 // Setup adds the controller to a manager that was made with ManagerOptions. While uninstalling, it only ends releases.
 func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
-	replies := make(chan event.TypedGenericEvent[types.NamespacedName])
+	watcher, err := client.NewWithWatch(manager.GetConfig(), client.Options{
+		HTTPClient: manager.GetHTTPClient(), Scheme: manager.GetScheme(), Mapper: manager.GetRESTMapper(),
+	})
+	if err != nil {
+		return err
+	}
+	woken := make(chan event.TypedGenericEvent[types.NamespacedName])
+	wake := func(name types.NamespacedName) { woken <- event.TypedGenericEvent[types.NamespacedName]{Object: name} }
 	r := &Reconciler{
-		client: manager.GetClient(),
-		live:   manager.GetAPIReader(),
-		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
-			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
-		}),
+		client:       manager.GetClient(),
+		live:         manager.GetAPIReader(),
+		gates:        gate.NewRunner(caller.Do, wake),
+		pods:         &podWatches{client: watcher, wake: wake, running: map[types.NamespacedName]podWatch{}},
 		recorder:     manager.GetEventRecorder("fleetwave-agent"),
 		clock:        clock.RealClock{},
 		uninstalling: uninstalling,
 		workloads:    keymutex.NewHashed(16 * workers),
 	}
-	err := manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {
+	err = manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {
 		br := o.(*v1alpha1.BatchRelease)
 		name, _ := route.Names(br)
 		return []string{br.Spec.WorkloadRef.Kind + "/" + br.Spec.WorkloadRef.Name, route.Kind.Kind + "/" + name}
@@ -55,7 +61,7 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 
 	c, err := ctrl.NewControllerManagedBy(manager).
 		For(&v1alpha1.BatchRelease{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
-		WatchesRawSource(source.Channel(replies, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
+		WatchesRawSource(source.Channel(woken, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
 			return []ctrl.Request{{NamespacedName: owner}}
 		}))).
 		Watches(&v1alpha1.BatchRelease{}, handler.EnqueueRequestsFromMapFunc(r.neighbours), builder.WithPredicates(predicate.Funcs{

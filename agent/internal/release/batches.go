@@ -13,22 +13,37 @@ func (m *machine) roll() {
 	if m.promoted() {
 		m.skipToLastBatch()
 	}
+	allowed := m.Status.AllowedReplicas
 	current := m.currentBatch()
 	if m.paused("in " + m.where()) {
+		if m.holds() {
+			// What a scale-up adds goes to the stable revision.
+			m.Status.AllowedReplicas = min(m.Status.AllowedReplicas, allowed, m.facts.Pods.Target.Size)
+		}
 		if m.Status.BatchRollingState == v1alpha1.BatchReady {
 			m.reopenBatch()
 		}
 		m.standStill()
 		return
 	}
-	pods := m.upgraded()
-	m.noteReady(pods.Available)
+	m.noteReady(m.upgraded().Available)
+	m.noteNewest(m.upgradedRole())
 	m.labelPods()
-	passes := current.Passes(pods.Live, pods.Available)
+	passes, lapsed := m.passes(current), m.lapsed(m.upgradedRole(), current)
+	m.noteRefill(passes, lapsed)
 	// Until the workload's controller has seen its spec, the counts may be about to change.
 	sure := m.Event != WorkloadStillReconciling
+	full := passes && m.Status.RefillTime == nil
 
 	switch state := m.Status.BatchRollingState; {
+	case !passes && m.hopeless() != "":
+		m.fail(v1alpha1.ReasonPodCannotStart, m.where()+": "+m.hopeless())
+	case (state == v1alpha1.BatchFinalizing || state == v1alpha1.BatchReady) && (lapsed || m.lostItsTraffic()):
+		m.reopenBatch()
+	case passes && m.suspects() && state != v1alpha1.BatchInRolling && (state != v1alpha1.BatchInitializing || m.Status.CurrentBatch > 0):
+		m.progressing(m.where() + ": waiting to see whether the stable pods share a restart: " + m.Status.Restarts.Cause)
+		m.stopDeadline()
+		m.movePods(current)
 	case state == v1alpha1.BatchInitializing && (passes || m.Status.CurrentBatch == 0):
 		m.openBatch(current)
 	case state == v1alpha1.BatchInRolling && m.asked(current):
@@ -37,15 +52,13 @@ func (m *machine) roll() {
 		if m.await(current, m.metricsPass) {
 			m.enterBatch(v1alpha1.BatchFinalizing, m.shortfall(current))
 		}
-	case (state == v1alpha1.BatchFinalizing || state == v1alpha1.BatchReady) && (!passes || m.belowCap()):
-		m.reopenBatch()
-	case state == v1alpha1.BatchFinalizing && sure && m.oldPodsGone(current) && len(m.Labels) == 0:
+	case state == v1alpha1.BatchFinalizing && full && sure && m.oldPodsGone(current) && len(m.Labels) == 0:
 		if m.await(current, m.postBatchHooksPass) {
 			m.skipListed(m.listed())
 			m.Status.BatchReadyTime = m.microNow()
 			m.enterBatch(v1alpha1.BatchReady, "ready")
 		}
-	case state == v1alpha1.BatchReady:
+	case state == v1alpha1.BatchReady && full:
 		m.leaveBatch(current)
 	default:
 		if m.watchMetrics(); m.Status.Failure != nil {
@@ -56,6 +69,13 @@ func (m *machine) roll() {
 			m.fail(m.deadlineReason(), fmt.Sprintf("%s: no progress for %s: %s", m.where(), m.deadline(), m.shortfall(current)))
 		}
 	}
+}
+
+// lostItsTraffic reports whether a batch was proved with less traffic than an edit now gives it, or its route has
+// failed. A share that only follows the pods is no such case.
+func (m *machine) lostItsTraffic() bool {
+	edited := m.release.Generation != m.release.Status.ObservedGeneration
+	return m.belowCap() && (edited || m.facts.Route.Failed != "")
 }
 
 // await keeps the pods at a batch, with the deadline stopped, until something else has passed.
@@ -98,7 +118,8 @@ func (m *machine) openBatch(previous batch.Batch) {
 }
 
 func (m *machine) reopenBatch() {
-	if m.Status.BatchReadyTime = nil; !m.plan.Paused {
+	m.Status.BatchReadyTime, m.Status.RefillTime, m.Status.AwaitedReplicas = nil, nil, 0
+	if !m.plan.Paused {
 		m.resumeDeadline()
 	}
 	m.enterBatch(v1alpha1.BatchVerifying, "verifying again")
@@ -140,7 +161,7 @@ func (m *machine) leaveBatch(current batch.Batch) {
 		measured := m.metricsPass()
 		if ready, pause := m.Status.BatchReadyTime, m.pause(); ready != nil && !m.reached(ready.Add(pause)) {
 			if measured {
-				m.progressing(fmt.Sprintf("%s: ready; pausing for %s%s", m.where(), pause, m.trafficNote()))
+				m.progressing(fmt.Sprintf("%s: ready; pausing for %s%s", m.where(), pause, m.trafficNote()+m.restartNote()))
 			}
 			return false
 		}
@@ -149,8 +170,12 @@ func (m *machine) leaveBatch(current batch.Batch) {
 	if !open {
 		return
 	}
+	grew := m.Status.BatchReadyTime != nil && m.Status.AwaitedReplicas < current.Total
 	m.Status.BatchReadyTime = nil
 	switch sibling := m.siblingBefore(throughBatches); {
+	case grew:
+		m.Status.AwaitedReplicas = current.Total
+		m.enterBatch(v1alpha1.BatchReady, m.shortfall(current))
 	case !last:
 		m.Status.CurrentBatch, m.Status.Gates = m.Status.CurrentBatch+1, nil
 		m.enterBatch(v1alpha1.BatchInitializing, "starting")
@@ -185,7 +210,10 @@ func (m *machine) shortfall(current batch.Batch) string {
 	if bystander := m.unreadyBystander(); bystander != "" {
 		message += "; waiting for " + bystander + ", which is not Ready and would be removed in place of a listed pod"
 	}
-	return message + m.trafficNote() + m.skipped()
+	if yielded := yield(m.facts.Desired.Pace, m.facts.Pods.Target); yielded > 0 {
+		message += fmt.Sprintf("; there is no room to surge, so up to %d pods may be down", yielded)
+	}
+	return message + m.trafficNote() + m.skipped() + m.restartNote()
 }
 
 func readiness(pods workload.Pods, wanted int32, noun string) string {

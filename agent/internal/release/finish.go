@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
@@ -43,6 +44,8 @@ func (m *machine) finalise() {
 		m.Status.Stable.DroppedLabels, m.Status.Stable.DroppedAnnotations = nil, nil
 		m.Status.RollingState, m.Status.LastProgressTime, m.Status.Drift = v1alpha1.RolloutSucceed, nil, nil
 		m.Status.AvailableSince, m.Status.LastAppliedPodTemplateIdentifier = m.microNow(), m.Status.TargetGeneration
+		m.noteNewest(workload.Stable)
+		m.forgiveRestarts()
 		m.succeeded()
 	case !m.routeRestored() && !m.overdue():
 		m.progressing("restoring the route" + m.trafficNote())
@@ -63,16 +66,16 @@ func (m *machine) finalise() {
 
 // mayCommit waits for the finalize hooks, and for the siblings' too.
 func (m *machine) mayCommit() bool {
-	batches, pods := m.batches(), m.upgraded()
+	batches := m.batches()
 	last := batches[len(batches)-1]
 	if !m.Status.GatesPassed {
 		if m.paused("after the last batch") {
 			m.standStill()
 			return false
 		}
-		if !last.Passes(pods.Live, pods.Available) {
+		if !m.passes(last) || m.suspects() {
 			m.Status.RollingState = v1alpha1.RollingInBatches
-			m.reopenBatch()
+			m.enterBatch(v1alpha1.BatchReady, m.shortfall(last))
 			return false
 		}
 		if !m.await(last, func() bool { return m.hooksPass(v1alpha1.FinalizeRolloutHook) }) {
@@ -105,7 +108,12 @@ func (m *machine) succeeded() {
 	if message += m.skipped(); m.release.Spec.Traffic != nil && m.replacesAtOnce() {
 		message += ", and with no split of traffic"
 	}
-	if m.watchSoak(); m.Status.Unavailable {
+	m.watchSoak()
+	m.watchCrashes()
+	switch {
+	case m.Status.Crashing != "":
+		message += ", but its pods have crashed since: " + m.Status.Crashing
+	case m.Status.Unavailable:
 		message += ", but now has " + readiness(m.facts.Pods.Stable, m.facts.Size, "pods")
 	}
 	if m.isStale() {

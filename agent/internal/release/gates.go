@@ -108,15 +108,20 @@ func (m *machine) metricsPass() bool {
 }
 
 // watchMetrics samples while the new revision's share rises, so that time alone does not raise that of a failing one.
-// These samples can fail the batch, but do not count toward its pass.
+// These samples can fail the batch, but do not count toward its pass, unless the share only returns after a lost pod.
 func (m *machine) watchMetrics() {
 	status := m.Status.Traffic
-	if m.promoted() || status == nil || len(status.Groups) == 0 || m.targetShare() == 0 && !m.gates.Doubtful() || m.Status.BatchRollingState == v1alpha1.BatchFinalizing {
+	refills := m.Status.RefillTime != nil
+	measured := m.Status.BatchRollingState == v1alpha1.BatchFinalizing && !refills
+	if m.promoted() || status == nil || len(status.Groups) == 0 || m.targetShare() == 0 && !m.gates.Doubtful() || measured {
 		m.gates.Suspend()
 		return
 	}
 	verdict := m.sample()
-	if m.gates.Discount(); verdict.Failed {
+	if !refills {
+		m.gates.Discount()
+	}
+	if verdict.Failed {
 		m.heed(verdict)
 	} else if verdict.Doubtful {
 		// The metric's own deadline ends this wait.

@@ -33,6 +33,8 @@ type model struct {
 	now      *time.Time
 	invalid  string
 	gateway  *gateway
+	// amend has the last word on the facts.
+	amend func(*release.Facts)
 
 	uninstalling bool
 	// answer gives a call's outcome, or "" for no reply. The default is that all are good.
@@ -129,6 +131,9 @@ func (m *model) facts() release.Facts {
 	}
 	if m.gateway != nil {
 		m.observeRoute(&f)
+	}
+	if m.amend != nil {
+		m.amend(&f)
 	}
 	for _, sibling := range m.siblings {
 		f.Siblings = append(f.Siblings, sibling.br)

@@ -25,6 +25,15 @@ func newMover(f workload.Facts, pace workload.Pace, maxUnavailable int32) *mover
 	return m
 }
 
+// yield returns how many pods may be down so that some others can start: what the workload's own rollout would take
+// down, once surging has found no room.
+func yield(pace workload.Pace, coming workload.Pods) int32 {
+	if pace.Yields && coming.NoRoom {
+		return pace.Tolerated
+	}
+	return 0
+}
+
 // shrink lowers size toward a goal. Pods that are not Ready go first, and cost nothing.
 func (m *mover) shrink(size *int32, pods workload.Pods, goal int32) {
 	goal = max(0, goal)
@@ -50,7 +59,7 @@ func forward(f workload.Facts, b batch.Batch, listed []workload.Pod) workload.Mo
 		// A revision that has not yet produced one good pod may not cost a serving one.
 		b.MaxUnavailable = 0
 	}
-	m := newMover(f, pace, b.MaxUnavailable)
+	m := newMover(f, pace, max(b.MaxUnavailable, yield(pace, f.Pods.Target)))
 	next, rest := &m.next, f.Size-b.Total
 
 	m.shrink(&next.Target, f.Pods.Target, b.Total)
@@ -81,7 +90,7 @@ func forward(f workload.Facts, b batch.Batch, listed []workload.Pod) workload.Mo
 
 // backward returns the next sizes on the way to having a number of stable pods. Of the others, it keeps only Ready ones.
 func backward(f workload.Facts, stable int32) workload.Move {
-	m := newMover(f, rolling(f.Stable.Pace), 0)
+	m := newMover(f, rolling(f.Stable.Pace), yield(f.Stable.Pace, f.Pods.Stable))
 	next, rest := &m.next, f.Size-max(stable, f.Pods.Stable.Size)
 	next.Target, next.Superseded = f.Pods.Target.Ready, f.Pods.Superseded.Ready
 	m.shrink(&next.Target, f.Pods.Target, rest-next.Superseded)

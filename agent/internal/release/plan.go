@@ -109,9 +109,13 @@ func (m *machine) currentBatch() batch.Batch {
 	return current
 }
 
-func (m *machine) pause() (longest time.Duration) {
+func (m *machine) pause() time.Duration {
+	if m.promoted() {
+		return 0
+	}
+	longest := m.probation()
 	for _, b := range m.covered() {
-		if b.Pause != nil && !m.promoted() {
+		if b.Pause != nil {
 			longest = max(longest, b.Pause.Duration)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
 )
@@ -17,19 +18,22 @@ const (
 	driftWindow    = 10 * time.Minute
 )
 
-// watchSoak keeps Unavailable true to the pods, until they have been available for as long as the hub's soak. After
-// that a pod that comes and goes causes no write.
+// watchSoak keeps Unavailable true to the pods. The hub's soak begins later than the success, and begins again, so the
+// agent cannot tell when it is over. A pod that comes or goes causes no write.
 func (m *machine) watchSoak() {
-	fleet, since := m.release.Spec.Fleet, m.Status.AvailableSince
-	if fleet == nil || !m.Status.Unavailable && (since == nil || !m.now.Before(since.Add(fleet.Soak.Duration))) {
+	if fleet := m.release.Spec.Fleet; fleet == nil || fleet.Soak.Duration == 0 && !m.Status.Unavailable {
 		return
 	}
 	batches, pods := batch.Sizes(m.plan, m.facts.Size), m.facts.Pods.Stable
-	available := batches[len(batches)-1].Passes(m.facts.Size, pods.Available)
-	if available && m.Status.Unavailable {
-		m.Status.AvailableSince = m.microNow()
+	last := batches[len(batches)-1]
+	switch {
+	case !last.Passes(m.facts.Size, pods.Available):
+		// A lone pod cannot be replaced without a gap.
+		down := pods.Available == 0 && m.facts.Size > 1
+		m.Status.Unavailable = m.Status.Unavailable || down || pods.Refused || m.lapsed(workload.Stable, last)
+	case m.Status.Unavailable:
+		m.Status.Unavailable, m.Status.AvailableSince = false, m.microNow()
 	}
-	m.Status.Unavailable = !available
 }
 
 // keepStable corrects drift at rest. It is false if it gave up, and said so.

@@ -51,6 +51,7 @@ func (m *machine) restart() {
 		ReleaseProgress:                  v1alpha1.ReleaseProgress{Attempt: old.Attempt},
 		RolloutID:                        old.RolloutID,
 		LastAppliedPodTemplateIdentifier: old.LastAppliedPodTemplateIdentifier,
+		CrashedTemplate:                  old.CrashedTemplate,
 		ManifestHash:                     old.ManifestHash,
 		WorkloadUID:                      old.WorkloadUID,
 		Traffic:                          old.Traffic,
@@ -74,7 +75,7 @@ func (m *machine) locate() {
 		m.reached(m.now.Add(discoveryInterval))
 	case m.facts.Leftovers:
 		m.Action = Action{Verb: Discard}
-	case standalone && (m.Status.Stable != nil || m.facts.Invalid == ""):
+	case standalone && (m.Status.Stable != nil || m.facts.Invalid == "" && m.Status.Failure == nil):
 		m.Action = Action{Verb: Create}
 	}
 

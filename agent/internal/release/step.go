@@ -144,7 +144,7 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 func (m *machine) run() {
 	m.count()
 	m.Status.Autoscaled = m.Status.Autoscaled || m.facts.Autoscaled
-	if m.abort() || m.canFail() && m.failFromOutside() {
+	if m.abort() || m.canFail() && (m.failFromOutside() || m.heedPods()) {
 		return
 	}
 	switch m.Status.RollingState {
@@ -194,8 +194,13 @@ func (m *machine) count() {
 	if !m.committed() {
 		m.Status.SkippedNodes = m.facts.SkippedNodes[:min(len(m.facts.SkippedNodes), maxSkippedNodes)]
 	}
-	if m.Status.RolloutTargetSize = m.facts.Size; m.resizes() {
+	switch {
+	case m.resizes():
 		m.Status.RolloutTargetSize = m.facts.Desired.Size
+	case m.Status.RollingState == v1alpha1.Finalising && !m.Status.GatesPassed:
+		// If it goes back to its last batch, that has to see a scale as one.
+	default:
+		m.Status.RolloutTargetSize = m.facts.Size
 	}
 	m.Status.UpgradedReplicas, m.Status.UpgradedReadyReplicas = upgraded.Live, upgraded.Available
 }

@@ -1,9 +1,9 @@
 package workload
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/openkruise/kruise-api/apps/pub"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -29,23 +29,60 @@ func Ended(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 }
 
-// WhyNotReady names a pod and the most telling reason why it is not Ready. It returns "" for a Ready pod.
-func WhyNotReady(pod *corev1.Pod) string {
-	var unscheduled, unready, waiting string
-	for _, condition := range pod.Status.Conditions {
-		switch {
-		case condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue:
-			return ""
-		case condition.Type == corev1.PodReady:
-			unready = condition.Reason
-		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:
-			unscheduled = cmp.Or(condition.Message, condition.Reason)
+// ConditionOf returns a pod's condition, or the zero value.
+func ConditionOf(pod *corev1.Pod, name corev1.PodConditionType) corev1.PodCondition {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == name {
+			return c
 		}
 	}
-	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if state := container.State.Waiting; state != nil && waiting == "" {
-			waiting = state.Reason
-		}
-	}
-	return pod.Name + " not Ready (" + cmp.Or(unscheduled, waiting, unready, string(pod.Status.Phase)) + ")"
+	return corev1.PodCondition{}
+}
+
+// IsReady is false while OpenKruise changes a pod's image in place, when Ready may still speak of the old one.
+func IsReady(pod *corev1.Pod) bool {
+	return ConditionOf(pod, corev1.PodReady).Status == corev1.ConditionTrue && !updatesInPlace(pod)
+}
+
+func updatesInPlace(pod *corev1.Pod) bool {
+	status := ConditionOf(pod, pub.InPlaceUpdateReady).Status
+	return status != "" && status != corev1.ConditionTrue
+}
+
+// Unschedulable reports whether the scheduler has found no node for a pod.
+func Unschedulable(pod *corev1.Pod) bool {
+	scheduled := ConditionOf(pod, corev1.PodScheduled)
+	return scheduled.Status == corev1.ConditionFalse && scheduled.Reason == corev1.PodReasonUnschedulable
+}
+
+// Disrupted reports whether a pod was evicted or preempted, or is about to be.
+func Disrupted(pod *corev1.Pod) bool {
+	return pod.Status.Reason == evicted || ConditionOf(pod, corev1.DisruptionTarget).Status == corev1.ConditionTrue
+}
+
+// CannotStart reports whether a pod waits for what no retry will give it. The status of one that is updated in place
+// may still be about its last image, so it proves nothing.
+func CannotStart(pod *corev1.Pod) bool {
+	_, inPlace := pub.GetInPlaceUpdateState(pod)
+	return !inPlace && WaitsFor(pod, invalidImageName, imageNeverPull)
+}
+
+// WaitsFor reports whether one of a pod's containers is waiting for one of some reasons.
+func WaitsFor(pod *corev1.Pod, reasons ...string) bool {
+	return slices.ContainsFunc(containersOf(pod), func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting != nil && slices.Contains(reasons, c.State.Waiting.Reason)
+	})
+}
+
+// Troubled reports whether a pod's status shows more than that it is starting or running.
+func Troubled(pod *corev1.Pod) bool {
+	return Unschedulable(pod) || slices.ContainsFunc(containersOf(pod), stuck) || len(Restarts(pod)) > 0
+}
+
+func containersOf(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+func stuck(c corev1.ContainerStatus) bool {
+	return c.State.Waiting != nil && c.State.Waiting.Reason != containerCreating && c.State.Waiting.Reason != podInitializing
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -69,6 +70,8 @@ type Facts struct {
 	Invalid string
 
 	UID types.UID
+	// Selector matches its pods.
+	Selector labels.Selector
 	// Size is the number of pods that the workload asks for now.
 	Size int32
 	// Autoscaled is true if an autoscaler owns that number.
@@ -118,6 +121,8 @@ type Pace struct {
 	Swaps bool
 	// Tolerated is the workload's own maxUnavailable.
 	Tolerated int32
+	// Yields is true if IncreaseFirst may take down that many where there is no room to surge: the plan does not insist on it.
+	Yields bool
 }
 
 // Pods counts the pods of one revision. Size >= Live >= Ready >= Available.
@@ -128,6 +133,9 @@ type Pods struct {
 	Ready, Available int32
 	// Cause says why some are not available, if that is known.
 	Cause string
+	// Refused is true if the API server does not let their controller create one. NoRoom is true if one may be waiting
+	// for the quota or the node that another pod takes up.
+	Refused, NoRoom bool
 }
 
 // Sizes is a number of pods for each revision.
@@ -154,7 +162,14 @@ type Move struct {
 
 // PodsOf returns the counts for a role.
 func (f *Facts) PodsOf(role Role) *Pods {
-	return map[Role]*Pods{Stable: &f.Pods.Stable, Target: &f.Pods.Target, Superseded: &f.Pods.Superseded}[role]
+	switch role {
+	case Stable:
+		return &f.Pods.Stable
+	case Target:
+		return &f.Pods.Target
+	default:
+		return &f.Pods.Superseded
+	}
 }
 
 // Sizes returns how many pods of each revision are asked for now.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/openkruise/kruise-api/apps/pub"
 	kruise "github.com/openkruise/kruise-api/apps/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -74,7 +75,13 @@ func (driver) Limits(c *kruise.CloneSet, size int32) manifest.Limits {
 }
 
 func (driver) Survey(_ context.Context, view *manifest.View[*kruise.CloneSet], pods []workload.Pod) (replace.Roster, error) {
-	return replace.Roster{Pods: pods, CurrentRevision: view.Object.Status.CurrentRevision}, nil
+	roster := replace.Roster{Pods: pods, CurrentRevision: view.Object.Status.CurrentRevision}
+	for _, c := range view.Object.Status.Conditions {
+		if c.Type == kruise.CloneSetConditionFailedScale && c.Status == corev1.ConditionTrue {
+			roster.Refusal = c.Message
+		}
+	}
+	return roster, nil
 }
 
 func (driver) Coming(c *kruise.CloneSet, onTemplate []workload.Pod) (int32, bool) {

@@ -11,8 +11,8 @@
 //  5. It finds the current ReplicaSet by comparing templates, whatever its hash label.
 //
 // So sizes are written under Recreate (4), and the Deployment rests under RollingUpdate with maxSurge set to whatever
-// the sizes add up to (3), where scaling works without the agent. While the stable ReplicaSet is full, the
-// BatchRelease owns the others, out of the native controller's sight (2).
+// the sizes add up to (3), where scaling works without the agent. While the stable ReplicaSet is full, it
+// owns the others, which puts them out of the native controller's sight (2).
 package deployment
 
 import (
@@ -27,11 +27,12 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// workloadAnnotation names the Deployment on a ReplicaSet that a BatchRelease owns.
+// workloadAnnotation names the Deployment on a ReplicaSet that is hidden from it.
 const workloadAnnotation = "fleetwave.io/deployment"
 
 var (
 	deploymentKind = appsv1.SchemeGroupVersion.WithKind("Deployment")
+	replicaSetKind = appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
 	releaseKind    = v1alpha1.GroupVersion.WithKind("BatchRelease")
 )
 
@@ -43,10 +44,10 @@ type Kind struct {
 // New returns the Kind.
 func New(clients manifest.Clients) Kind { return Kind{manifest.NewReader(fields{}, clients)} }
 
-// Watches implements workload.Kind. A pod's changes show in its ReplicaSet's status.
+// Watches implements workload.Kind. A pod's readiness shows in its ReplicaSet's status.
 func (k Kind) Watches() []workload.Watch {
 	return append(k.Reader.Watches(), workload.Watch{
-		Object: workload.MetadataOf(appsv1.SchemeGroupVersion.WithKind("ReplicaSet")),
+		Object: workload.MetadataOf(replicaSetKind),
 		Workload: func(rs client.Object) string {
 			if owner := metav1.GetControllerOf(rs); owner != nil && owner.Kind == deploymentKind.Kind {
 				return owner.Name

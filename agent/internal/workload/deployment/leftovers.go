@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -17,7 +16,7 @@ func (c *control) observeLeftovers(ctx context.Context) error {
 		return fmt.Errorf("listing ReplicaSets: %w", err)
 	}
 	for i := range sets.Items {
-		if rs := &sets.Items[i]; rs.DeletionTimestamp == nil && metav1.IsControlledBy(rs, c.Release) {
+		if rs := &sets.Items[i]; rs.DeletionTimestamp == nil && c.hides(rs) {
 			c.sets, c.Known.Leftovers = append(c.sets, &replicaSet{ReplicaSet: rs}), true
 		}
 	}

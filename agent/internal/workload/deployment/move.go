@@ -18,7 +18,7 @@ import (
 type change struct {
 	rs   *replicaSet
 	size int32
-	// hidden and hide say whether the release owns it, now and afterwards.
+	// hidden and hide say whether it is out of the native controller's sight, now and afterwards.
 	hidden, hide bool
 }
 
@@ -85,7 +85,7 @@ func (c *control) changes(to workload.Sizes, listed []workload.Pod) []change {
 	keep := to.Superseded
 	spare := c.Known.Pods.Superseded.Ready - keep
 	for i, rs := range c.sets {
-		ch := change{rs: rs, hidden: metav1.IsControlledBy(rs, c.Release)}
+		ch := change{rs: rs, hidden: c.hides(rs.ReplicaSet)}
 		switch rs.role {
 		case workload.Stable:
 			ch.size = to.Stable
@@ -141,7 +141,7 @@ func (c *control) resize(ctx context.Context, changes []change, to workload.Size
 			if ch.size >= ch.rs.size() {
 				return nil
 			}
-			return c.write(ctx, ch.rs, ch.size, metav1.IsControlledBy(ch.rs, c.Release), total)
+			return c.write(ctx, ch.rs, ch.size, c.hides(ch.rs.ReplicaSet), total)
 		},
 		// Growth waits for the pods that make room for it to go. Hiding a ReplicaSet makes the stable one grow.
 		func(ch change) error {
@@ -188,12 +188,30 @@ func (c *control) write(ctx context.Context, set *replicaSet, size int32, hidden
 	return c.Cached.Create(ctx, set.ReplicaSet)
 }
 
+// hides reports whether a ReplicaSet is one that a release keeps from the native controller.
+func (c *control) hides(rs *appsv1.ReplicaSet) bool {
+	owner := metav1.GetControllerOf(rs)
+	underStable := owner != nil && owner.Kind == replicaSetKind.Kind && rs.Annotations[workloadAnnotation] == c.Release.Spec.WorkloadRef.Name
+	return underStable || metav1.IsControlledBy(rs, c.Release)
+}
+
+// hideout returns the owner for a hidden ReplicaSet. Through the stable one, whatever follows a pod's owners still comes
+// to the Deployment, as a VerticalPodAutoscaler must.
+func (c *control) hideout(rs *appsv1.ReplicaSet) *metav1.OwnerReference {
+	for _, set := range c.sets {
+		if set.role == workload.Stable && set.UID != rs.UID && metav1.IsControlledBy(set, c.Object) {
+			return metav1.NewControllerRef(set, replicaSetKind)
+		}
+	}
+	return metav1.NewControllerRef(c.Release, releaseKind)
+}
+
 func (c *control) setOwner(rs *appsv1.ReplicaSet, hidden bool) {
 	owner := metav1.NewControllerRef(c.Object, deploymentKind)
 	delete(rs.Labels, v1alpha1.HeldByLabel)
 	delete(rs.Annotations, workloadAnnotation)
 	if hidden {
-		owner = metav1.NewControllerRef(c.Release, releaseKind)
+		owner = c.hideout(rs)
 		metav1.SetMetaDataLabel(&rs.ObjectMeta, v1alpha1.HeldByLabel, c.Release.Name)
 		metav1.SetMetaDataAnnotation(&rs.ObjectMeta, workloadAnnotation, c.Object.Name)
 	}

@@ -27,6 +27,7 @@ type replicaSet struct {
 	role    workload.Role
 	members []workload.Pod
 	pods    workload.Pods
+	lack    manifest.Lack
 	// surplus is true while it has more pods than its size, and running while it has any, terminating ones included.
 	surplus, running bool
 }
@@ -47,7 +48,7 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 	slices.SortStableFunc(sets.Items, func(a, b appsv1.ReplicaSet) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for i := range sets.Items {
 		rs := &replicaSet{ReplicaSet: &sets.Items[i]}
-		if rs.DeletionTimestamp == nil && (metav1.IsControlledBy(rs, c.Object) || metav1.IsControlledBy(rs, c.Release)) {
+		if rs.DeletionTimestamp == nil && (metav1.IsControlledBy(rs, c.Object) || c.hides(rs.ReplicaSet)) {
 			rs.count(pods.Items)
 			c.sets = append(c.sets, rs)
 		}
@@ -70,6 +71,11 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 			sum.Live += rs.pods.Live
 			sum.Ready += rs.pods.Ready
 			sum.Available += rs.pods.Available
+		}
+	}
+	for _, rs := range c.sets {
+		if rs.role != workload.Superseded {
+			c.Explain(ctx, rs.role, rs.lack)
 		}
 	}
 	return nil
@@ -108,20 +114,19 @@ func (rs *replicaSet) count(pods []corev1.Pod) {
 	var live, ready int32
 	for i := range pods {
 		pod := &pods[i]
-		if !metav1.IsControlledBy(pod, rs) || workload.Ended(pod) {
+		if !metav1.IsControlledBy(pod, rs) {
 			continue
 		}
-		rs.running = true
-		if pod.DeletionTimestamp != nil {
+		rs.running = rs.running || !workload.Ended(pod)
+		if pod.DeletionTimestamp != nil || workload.Ended(pod) {
+			rs.lack.Gone = append(rs.lack.Gone, pod)
 			continue
 		}
 		live++
-		cause := workload.WhyNotReady(pod)
-		rs.members = append(rs.members, workload.Pod{Pod: pod, Ready: cause == ""})
-		if cause == "" {
+		member := workload.Pod{Pod: pod, Ready: workload.IsReady(pod)}
+		rs.members = append(rs.members, member)
+		if member.Ready {
 			ready++
-		} else if rs.pods.Cause == "" {
-			rs.pods.Cause = cause
 		}
 	}
 	rs.surplus = live > rs.size()
@@ -132,7 +137,7 @@ func (rs *replicaSet) count(pods []corev1.Pod) {
 	}
 	for _, condition := range rs.Status.Conditions {
 		if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {
-			rs.pods.Cause = condition.Message
+			rs.lack.Refusal = condition.Message
 		}
 	}
 }

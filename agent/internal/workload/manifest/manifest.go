@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -58,11 +59,13 @@ type Reader[P client.Object] struct {
 	Clients
 	// dryRuns remembers what the API server made of a manifest.
 	dryRuns *lru.Cache
+	// events has those of an object, by its UID.
+	events *cache.LRUExpireCache
 }
 
 // NewReader returns a Reader for a kind.
 func NewReader[P client.Object](t Type[P], clients Clients) *Reader[P] {
-	return &Reader[P]{Type: t, Clients: clients, dryRuns: lru.New(512)}
+	return &Reader[P]{Type: t, Clients: clients, dryRuns: lru.New(512), events: cache.NewLRUExpireCache(32)}
 }
 
 // Watches returns those on the workload and its autoscaler.
@@ -105,6 +108,9 @@ func (r *Reader[P]) View(ctx context.Context, release *v1alpha1.BatchRelease) (*
 	f := &v.Known
 	f.UID, f.Size, f.Reconciling = v.Object.GetUID(), r.Fields(v.Object).Size, !v.Observed()
 	_, f.Held = v.Object.GetLabels()[v1alpha1.HeldByLabel]
+	if f.Selector, err = metav1.LabelSelectorAsSelector(r.Fields(v.Object).Selector); err != nil {
+		return nil, err
+	}
 	var autoscalers autoscalingv2.HorizontalPodAutoscalerList
 	if err := r.Cached.List(ctx, &autoscalers, client.InNamespace(release.Namespace)); err != nil {
 		return nil, fmt.Errorf("listing autoscalers: %w", err)
@@ -131,11 +137,7 @@ func (v *View[P]) Template(of P) corev1.PodTemplateSpec { return *v.Fields(of).T
 
 // List fills in the objects that the workload's selector matches.
 func (v *View[P]) List(ctx context.Context, list client.ObjectList) error {
-	selector, err := metav1.LabelSelectorAsSelector(v.Fields(v.Object).Selector)
-	if err != nil {
-		return err
-	}
-	return v.Live.List(ctx, list, &client.ListOptions{Namespace: v.Release.Namespace, LabelSelector: selector})
+	return v.Live.List(ctx, list, &client.ListOptions{Namespace: v.Release.Namespace, LabelSelector: v.Known.Selector})
 }
 
 func clone[P client.Object](object P) P { return object.DeepCopyObject().(P) }

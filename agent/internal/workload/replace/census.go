@@ -1,7 +1,6 @@
 package replace
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,9 +15,6 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
 )
-
-// inPlaceReady is False while OpenKruise changes a pod's image in place, when Ready may still speak of the old one.
-const inPlaceReady = "InPlaceUpdateReady"
 
 func (c *control[P]) roleOf(template corev1.PodTemplateSpec) workload.Role {
 	switch {
@@ -56,13 +52,6 @@ func (c *control[P]) revisionRoles(ctx context.Context) (map[string]workload.Rol
 	return roles, nil
 }
 
-func whyNotReady(pod *corev1.Pod) string {
-	if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == inPlaceReady && c.Status != corev1.ConditionTrue }) {
-		return pod.Name + " is being updated in place"
-	}
-	return workload.WhyNotReady(pod)
-}
-
 func (c *control[P]) observePods(ctx context.Context) error {
 	// A pod is made after its revision, so this order never shows one whose revision is unknown.
 	var list corev1.PodList
@@ -74,9 +63,15 @@ func (c *control[P]) observePods(ctx context.Context) error {
 		return err
 	}
 	var pods []workload.Pod
+	gone := map[workload.Role][]*corev1.Pod{}
 	for i := range list.Items {
-		if pod := &list.Items[i]; metav1.IsControlledBy(pod, c.Object) && pod.DeletionTimestamp == nil && !workload.Ended(pod) {
-			pods = append(pods, workload.Pod{Pod: pod, Role: roles[hashOf(pod.Labels[appsv1.ControllerRevisionHashLabelKey])], Ready: whyNotReady(pod) == ""})
+		pod := &list.Items[i]
+		switch role := roles[hashOf(pod.Labels[appsv1.ControllerRevisionHashLabelKey])]; {
+		case !metav1.IsControlledBy(pod, c.Object):
+		case pod.DeletionTimestamp != nil || workload.Ended(pod):
+			gone[role] = append(gone[role], pod)
+		default:
+			pods = append(pods, workload.Pod{Pod: pod, Role: role, Ready: workload.IsReady(pod)})
 		}
 	}
 	if c.roster, err = c.driver.Survey(ctx, c.View, pods); err != nil {
@@ -84,6 +79,13 @@ func (c *control[P]) observePods(ctx context.Context) error {
 	}
 	c.template, c.current = c.roleOf(c.Template(c.Object)), roles[hashOf(c.roster.CurrentRevision)]
 	c.count(time.Now())
+	for _, role := range []workload.Role{workload.Stable, workload.Target} {
+		lack := manifest.Lack{Gone: gone[role], Refusal: c.roster.Refusal}
+		if pods := c.Known.PodsOf(role); pods.Live < pods.Size && lack.Refusal == "" {
+			lack.Refusal = c.RefusalInEvents(ctx)
+		}
+		c.Explain(ctx, role, lack)
+	}
 	return nil
 }
 
@@ -96,7 +98,7 @@ func (c *control[P]) count(now time.Time) {
 			pod.Role = workload.Stable
 		}
 		pods := f.PodsOf(pod.Role)
-		pods.Size, pods.Live, pods.Cause = pods.Size+1, pods.Live+1, cmp.Or(pods.Cause, whyNotReady(pod.Pod))
+		pods.Size, pods.Live = pods.Size+1, pods.Live+1
 		if pod.Ready {
 			pods.Ready++
 			// The time is by the node's clock, which may be ahead.
@@ -143,8 +145,7 @@ func (c *control[P]) manifestOf(role workload.Role) P {
 }
 
 func readySince(pod *corev1.Pod) time.Time {
-	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
-	return pod.Status.Conditions[i].LastTransitionTime.Time
+	return workload.ConditionOf(pod, corev1.PodReady).LastTransitionTime.Time
 }
 
 func withRole(pods []workload.Pod, role workload.Role) []workload.Pod {

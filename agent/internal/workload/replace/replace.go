@@ -38,6 +38,8 @@ type Roster struct {
 	ByHand bool
 	// CurrentRevision names the ControllerRevision from which a pod behind the partition is made.
 	CurrentRevision string
+	// Refusal is why the controller cannot create a pod, for a kind that has a condition for that.
+	Refusal string
 }
 
 // Steering is where a held workload is to go.
@@ -73,7 +75,7 @@ type Kind[P client.Object] struct {
 	driver Driver[P]
 }
 
-// New returns the Kind for a driver. A pod's changes show in its workload's status, so it watches no more.
+// New returns the Kind for a driver. A pod's readiness shows in its workload's status, so it watches no more.
 func New[P client.Object](driver Driver[P], clients manifest.Clients) Kind[P] {
 	return Kind[P]{Reader: manifest.NewReader(driver, clients), driver: driver}
 }

@@ -50,6 +50,10 @@ func (driver) Check(s *appsv1.StatefulSet) error {
 	if ptr.Deref(rolling(s).Partition, 0) > 0 {
 		return errors.New("spec.updateStrategy.rollingUpdate.partition: the release sets it; use spec.rolloutPlan.batchPartition")
 	}
+	if s.Spec.UpdateStrategy.Type == appsv1.RecreateStatefulSetStrategyType {
+		return errors.New("spec.updateStrategy.type: a release would run both revisions together, which Recreate rules out; " +
+			"use RollingUpdate, or deliver this StatefulSet with no release")
+	}
 	return nil
 }
 

@@ -68,6 +68,28 @@ spec:
           spec:
             description: Spec is the desired workload and the plan to get there.
             properties:
+              additionalRoutes:
+                description: AdditionalRoutes are the same for those of traffic.additionalHTTPRoutes.
+                items:
+                  description: RouteManifest is the manifest of one HTTPRoute.
+                  properties:
+                    manifest:
+                      description: Manifest has its spec, labels and annotations.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: Name of the route.
+                      maxLength: 253
+                      type: string
+                  required:
+                  - manifest
+                  - name
+                  type: object
+                maxItems: 15
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               after:
                 description: |-
                   After names Jobs that must complete, and other released workloads that must be through their batches, before a pod
@@ -176,8 +198,8 @@ spec:
                     x-kubernetes-list-type: atomic
                   soak:
                     description: |-
-                      Soak is the stage's minSuccessTime. After success, the agent reports any lack of ready pods until the workload
-                      has gone this long without one.
+                      Soak is the stage's minSuccessTime. If there is one, the agent reports any lack of ready pods after success, until
+                      the next attempt: only the hub knows when the soak ends.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -326,6 +348,15 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  failAfterRestarts:
+                    description: |-
+                      FailAfterRestarts fails the release at once when its updated pods have restarted this often in all, sidecars and
+                      init containers included. Each restart before that starts the batch's pause and its samples again. Restarts that
+                      the stable pods share do not count. The default is 3, or a tenth of the updated pods if that is more. 0 ignores restarts.
+                    format: int32
+                    maximum: 1000000
+                    minimum: 0
+                    type: integer
                   numBatches:
                     description: NumBatches divides the pods evenly, with the larger
                       batches last, unless rolloutBatches gives sizes. At most 50.
@@ -585,7 +616,8 @@ spec:
                               : self.matches(''^(100|[0-9]{1,2})%$'')'
                         pause:
                           description: |-
-                            Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+                            Pause is how long the batch must stay ready before the release goes on. It starts again if a pod turns unready or
+                            restarts, and stands still while one that was evicted is replaced.
                             A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
                           maxLength: 32
                           type: string
@@ -949,8 +981,8 @@ spec:
                 format: int32
                 type: integer
               appliedRoute:
-                description: AppliedRoute identifies the manifest that the route was
-                  last given.
+                description: AppliedRoute identifies the manifest that each route
+                  was last given.
                 type: string
               attempt:
                 description: Attempt is the hub's attempt that this describes. It
@@ -983,6 +1015,12 @@ spec:
                   came to have its ready pods.
                 format: date-time
                 type: string
+              awaitedReplicas:
+                description: |-
+                  AwaitedReplicas is how many ready pods the current batch waits for. Pods that a scale-up adds meanwhile are waited
+                  for once, after the pause.
+                format: int32
+                type: integer
               batchReadyTime:
                 description: BatchReadyTime is when the current batch's pause began.
                 format: date-time
@@ -1053,6 +1091,17 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              crashedTemplate:
+                description: |-
+                  CrashedTemplate is the targetGeneration whose pods last crashed, until a release succeeds. An attempt that keeps
+                  those pods watches them before it passes.
+                type: string
+              crashing:
+                description: |-
+                  Crashing is the cause, once the pods of a release that has succeeded have restarted failAfterRestarts times, or one
+                  has restarted and is in back-off. It stays until the next attempt, and the agent reverts nothing for it.
+                maxLength: 1024
+                type: string
               currentBatch:
                 description: CurrentBatch is the index of the current batch, from
                   0. Messages count from 1.
@@ -1097,7 +1146,7 @@ spec:
                   reason:
                     description: |-
                       Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-                      PredecessorFailed, SiblingFailed or StaleAttempt.
+                      PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed or StaleAttempt.
                     type: string
                 required:
                 - action
@@ -1219,6 +1268,12 @@ spec:
                 description: ManifestHash identifies the spec.workload that this status
                   describes.
                 type: string
+              newestReadyPodTime:
+                description: |-
+                  NewestReadyPodTime is when the newest updated pod was created, as of the last time that all were ready. One that is
+                  no newer and not ready has turned unready.
+                format: date-time
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes, or -1 before the agent has seen the release.
@@ -1229,11 +1284,88 @@ spec:
                   ready at once. Only a rise counts as progress.
                 format: int32
                 type: integer
+              refillTime:
+                description: RefillTime is since when a batch that had its pods has
+                  waited for some that were lost or added. Its pause stands still.
+                format: date-time
+                type: string
               reopenings:
                 description: Reopenings counts the times that a batch has grown after
                   its gates began. Its post-batch hooks then get a new id.
                 format: int32
                 type: integer
+              restarts:
+                description: Restarts accounts for the pods' restarts since the first
+                  batch.
+                properties:
+                  cause:
+                    description: Cause names the updated pod that restarted last,
+                      and says how its container ended.
+                    type: string
+                  count:
+                    description: Count is how many restarts of updated pods are held
+                      against the release. It starts from 0 again on success.
+                    format: int32
+                    type: integer
+                  excessMillis:
+                    description: |-
+                      ExcessMillis is by how many thousandths of a restart the updated pods are ahead of the stable ones, apart from
+                      count. It is negative while they are behind.
+                    format: int64
+                    type: integer
+                  seen:
+                    description: Seen has the restarts that are accounted for, of
+                      the 50 containers that restarted last.
+                    items:
+                      description: ContainerRestarts is how often one container has
+                        ended.
+                      properties:
+                        count:
+                          description: Count includes an end that the kubelet has
+                            yet to follow with a restart.
+                          format: int32
+                          type: integer
+                        name:
+                          description: Name of the container.
+                          type: string
+                        podUID:
+                          description: PodUID identifies its pod.
+                          type: string
+                      required:
+                      - count
+                      - name
+                      - podUID
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  seenUntil:
+                    description: SeenUntil is the time of the last restart for which
+                      seen had no room.
+                    format: date-time
+                    type: string
+                  since:
+                    description: Since is when the account began, or when stableInterval
+                      was last applied.
+                    format: date-time
+                    type: string
+                  stableInterval:
+                    description: |-
+                      StableInterval is the time between two restarts of a stable pod, if both revisions kept restarting. It is set
+                      when the last stable pod has gone, and stands in for them.
+                    type: string
+                  stableMillis:
+                    description: StableMillis is how often the average stable pod
+                      has restarted during the release, in thousandths.
+                    format: int64
+                    type: integer
+                  suspectTime:
+                    description: SuspectTime is since when that excess has waited
+                      for the stable pods to restart too. No batch passes meanwhile.
+                    format: date-time
+                    type: string
+                required:
+                - since
+                type: object
               rollback:
                 description: Rollback is where a rollback in batches stands.
                 properties:
@@ -1299,6 +1431,26 @@ spec:
                 description: 'Stable is what a revert returns to: the last manifest
                   that succeeded, or what the workload ran when adopted.'
                 properties:
+                  additionalRoutes:
+                    description: AdditionalRoutes are the other HTTPRoutes that went
+                      with it.
+                    items:
+                      description: RouteManifest is the manifest of one HTTPRoute.
+                      properties:
+                        manifest:
+                          description: Manifest has its spec, labels and annotations.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        name:
+                          description: Name of the route.
+                          maxLength: 253
+                          type: string
+                      required:
+                      - manifest
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   droppedAnnotations:
                     description: DroppedAnnotations are annotations of the previous
                       manifest that have yet to be removed from the workload.
@@ -1436,9 +1588,17 @@ spec:
                 - httpRoute
                 - service
                 type: object
+              trafficWarnings:
+                description: TrafficWarnings name the routes and rules that the split
+                  leaves out. Each condition's message ends with them.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               unavailable:
-                description: Unavailable is true while a release that has succeeded
-                  lacks ready pods, during the hub's soak.
+                description: |-
+                  Unavailable is true while a release that has succeeded lacks ready pods, if its stage has a soak. Pods that are
+                  starting, after a scale-up or an eviction, are not lacking until the progress deadline.
                 type: boolean
               upgradedReadyReplicas:
                 description: UpgradedReadyReplicas is how many of them have been Ready

@@ -136,6 +136,12 @@ spec:
                         BatchRollingState is one of batchInitializing, batchInRolling, batchVerifying, batchFinalizing, batchReady and
                         batchVerifyFailed.
                       type: string
+                    crashing:
+                      description: |-
+                        Crashing is the cause, once the pods of a release that has succeeded have restarted failAfterRestarts times, or one
+                        has restarted and is in back-off. It stays until the next attempt, and the agent reverts nothing for it.
+                      maxLength: 1024
+                      type: string
                     currentBatch:
                       description: CurrentBatch is the index of the current batch,
                         from 0. Messages count from 1.
@@ -159,7 +165,7 @@ spec:
                         reason:
                           description: |-
                             Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-                            PredecessorFailed, SiblingFailed or StaleAttempt.
+                            PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed or StaleAttempt.
                           type: string
                       required:
                       - action
@@ -306,8 +312,9 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     unavailable:
-                      description: Unavailable is true while a release that has succeeded
-                        lacks ready pods, during the hub's soak.
+                      description: |-
+                        Unavailable is true while a release that has succeeded lacks ready pods, if its stage has a soak. Pods that are
+                        starting, after a scale-up or an eviction, are not lacking until the progress deadline.
                       type: boolean
                     upgradedReadyReplicas:
                       description: UpgradedReadyReplicas is how many of them have

@@ -744,6 +744,15 @@ spec:
                           x-kubernetes-list-map-keys:
                           - name
                           x-kubernetes-list-type: map
+                        failAfterRestarts:
+                          description: |-
+                            FailAfterRestarts fails the release at once when its updated pods have restarted this often in all, sidecars and
+                            init containers included. Each restart before that starts the batch's pause and its samples again. Restarts that
+                            the stable pods share do not count. The default is 3, or a tenth of the updated pods if that is more. 0 ignores restarts.
+                          format: int32
+                          maximum: 1000000
+                          minimum: 0
+                          type: integer
                         numBatches:
                           description: NumBatches divides the pods evenly, with the
                             larger batches last, unless rolloutBatches gives sizes.
@@ -1013,7 +1022,8 @@ spec:
                                     1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
                               pause:
                                 description: |-
-                                  Pause is how long the batch must stay ready before the release goes on. It starts again if readiness is lost.
+                                  Pause is how long the batch must stay ready before the release goes on. It starts again if a pod turns unready or
+                                  restarts, and stands still while one that was evicted is replaced.
                                   A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
                                 maxLength: 32
                                 type: string

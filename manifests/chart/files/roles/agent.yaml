@@ -7,6 +7,13 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - events
+  - resourcequotas
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
   - nodes
   verbs:
   - list
@@ -20,6 +27,7 @@ rules:
   - get
   - list
   - patch
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -66,6 +74,7 @@ rules:
   - apps
   resources:
   - deployments/finalizers
+  - replicasets/finalizers
   verbs:
   - update
 - apiGroups:
@@ -138,6 +147,12 @@ rules:
   - metrictemplates
   verbs:
   - get
+- apiGroups:
+  - gateway.networking.k8s.io
+  resources:
+  - backendtlspolicies
+  verbs:
+  - list
 - apiGroups:
   - gateway.networking.k8s.io
   resources:
