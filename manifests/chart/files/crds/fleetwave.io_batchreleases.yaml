@@ -152,6 +152,68 @@ spec:
                     - id
                     - number
                     type: object
+                  replaces:
+                    description: Replaces is set if the workload is new, and takes
+                      over from others that the revision drops, as in a rename.
+                    properties:
+                      keepSize:
+                        description: KeepSize is true if the manifest does not decide
+                          the size, which then starts at that of the replaced workloads
+                          together.
+                        type: boolean
+                      workloads:
+                        description: Workloads are those that are replaced.
+                        items:
+                          description: WorkloadReference names a workload in a managed
+                            cluster.
+                          properties:
+                            apiVersion:
+                              description: |-
+                                APIVersion of the workload: apps/v1, or for OpenKruise, apps.kruise.io/v1alpha1 with CloneSet and
+                                apps.kruise.io/v1beta1 with StatefulSet.
+                              enum:
+                              - apps/v1
+                              - apps.kruise.io/v1alpha1
+                              - apps.kruise.io/v1beta1
+                              type: string
+                            kind:
+                              description: 'Kind of the workload: Deployment, StatefulSet,
+                                DaemonSet or CloneSet.'
+                              enum:
+                              - Deployment
+                              - StatefulSet
+                              - DaemonSet
+                              - CloneSet
+                              type: string
+                            name:
+                              description: Name of the workload.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: Namespace of the workload. A BatchRelease
+                                must be in the same one.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                          required:
+                          - apiVersion
+                          - kind
+                          - name
+                          - namespace
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .kind
+                            message: is not a kind of this apiVersion
+                            rule: 'self.apiVersion == ''apps/v1'' ? self.kind != ''CloneSet''
+                              : self.kind == (self.apiVersion == ''apps.kruise.io/v1alpha1''
+                              ? ''CloneSet'' : ''StatefulSet'')'
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - workloads
+                    type: object
                   revisionName:
                     description: RevisionName is the name of the FleetRevision that
                       the workload comes from.
