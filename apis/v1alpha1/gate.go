@@ -61,6 +61,10 @@ type RolloutWebhook struct {
 	// sent as a header.
 	// +optional
 	HeadersFrom *LocalReference `json:"headersFrom,omitempty"`
+	// CAFrom names a Secret in the same namespace as headersFrom. The certificates in its key ca.crt are trusted in place
+	// of the public ones.
+	// +optional
+	CAFrom *LocalReference `json:"caFrom,omitempty"`
 }
 
 // LocalReference names an object in the same namespace.

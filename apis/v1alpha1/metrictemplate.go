@@ -43,6 +43,9 @@ type MetricProvider struct {
 	// certificates to trust.
 	// +optional
 	SecretRef *LocalReference `json:"secretRef,omitempty"`
+	// HeadersFrom names a Secret. Each of its keys is sent as a header, such as X-Scope-OrgID for a server with tenants.
+	// +optional
+	HeadersFrom *LocalReference `json:"headersFrom,omitempty"`
 }
 
 // MetricTemplateList is a list of MetricTemplates.

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -44,11 +42,8 @@ func (c *Caller) Do(ctx context.Context, call Call) Reply {
 		err = errors.New("the call has no gate")
 	}
 	if err != nil {
-		reply = Reply{Outcome: v1alpha1.GateError, Message: err.Error()}
-	}
-	// A server can echo what it was sent.
-	for _, secret := range e.secrets {
-		reply.Message = strings.ReplaceAll(reply.Message, secret, "[secret]")
+		// Only an error has a server's own words, which can echo what it was sent.
+		return Reply{Outcome: v1alpha1.GateError, Message: e.redact(err.Error())}
 	}
 	return reply
 }
@@ -82,24 +77,6 @@ func (c *Caller) checkAddress(ctx context.Context, field, address string) error 
 		}
 	}
 	return fmt.Errorf("%s: %w", field, err)
-}
-
-// secret returns a Secret's values, without the line end that a file leaves on each.
-func (c *Caller) secret(ctx context.Context, e *endpoint, namespace string, ref *v1alpha1.LocalReference) (map[string]string, error) {
-	if ref == nil {
-		return nil, nil
-	}
-	var secret corev1.Secret
-	if err := c.Reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, &secret); err != nil {
-		return nil, err
-	}
-	values := map[string]string{}
-	for key, value := range secret.Data {
-		if values[key] = strings.TrimRight(string(value), "\r\n"); values[key] != "" {
-			e.secrets = append(e.secrets, values[key])
-		}
-	}
-	return values, nil
 }
 
 // endpoint is the way to one server, for one call.

@@ -2,12 +2,13 @@ package gate
 
 import (
 	"context"
-	"crypto/x509"
-	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/api"
@@ -28,34 +29,37 @@ func (c *Caller) prepareQuery(ctx context.Context, e *endpoint, scope Scope, met
 		return "", "", fmt.Errorf("MetricTemplate %s: spec.query: %w", template.Name, err)
 	}
 	provider := template.Spec.Provider
-	credentials, err := c.secret(ctx, e, scope.Namespace, provider.SecretRef)
-	if err == nil && provider.SecretRef != nil {
-		err = e.authenticate(credentials)
-	}
-	if err != nil {
+	if err := c.useSecret(ctx, e, scope.Namespace, provider.SecretRef, e.authenticate); err != nil {
 		return "", "", fmt.Errorf("MetricTemplate %s: spec.provider.secretRef: %w", template.Name, err)
+	}
+	if err := c.useSecret(ctx, e, scope.Namespace, provider.HeadersFrom, e.addHeaders); err != nil {
+		return "", "", fmt.Errorf("MetricTemplate %s: spec.provider.headersFrom: %w", template.Name, err)
 	}
 	return provider.Address, query, nil
 }
 
-func (e *endpoint) authenticate(secret map[string]string) error {
-	if ca := secret["ca.crt"]; ca != "" {
-		if e.roots = x509.NewCertPool(); !e.roots.AppendCertsFromPEM([]byte(ca)) {
-			return errors.New("ca.crt holds no PEM certificate")
-		}
+// wholeResults is a client that refuses what Prometheus's own would overlook, or word badly.
+type wholeResults struct{ api.Client }
+
+func (c wholeResults) Do(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
+	response, body, err := c.Client.Do(ctx, request)
+	// VictoriaMetrics sets this, and gives no warning, when some of its storage nodes did not answer.
+	var result struct {
+		IsPartial bool `json:"isPartial"`
 	}
 	switch {
-	case secret["token"] != "":
-		e.headers.Set("Authorization", "Bearer "+secret["token"])
-	case secret["username"] != "":
-		pair := base64.StdEncoding.EncodeToString([]byte(secret["username"] + ":" + secret["password"]))
-		e.secrets = append([]string{pair}, e.secrets...)
-		e.headers.Set("Authorization", "Basic "+pair)
-	case e.roots == nil:
-		return errors.New("the Secret has none of the keys token, username and ca.crt")
+	case err != nil:
+	case response.StatusCode == http.StatusUnauthorized:
+		err = errors.New("status 401 Unauthorized: the MetricTemplate's secretRef gives a login, and its headersFrom a tenant")
+	case json.Unmarshal(body, &result) == nil && result.IsPartial:
+		err = errors.New("the result is partial: the server has set isPartial")
 	}
-	return nil
+	return response, body, err
 }
+
+// infoPrefix is all that tells a remark on the query from news of missing data, where a server such as Thanos sends both
+// as warnings. A "PromQL warning" is no mere remark: most mean that series were left out of the result.
+const infoPrefix = "PromQL info: "
 
 func (c *Caller) sample(ctx context.Context, e *endpoint, scope Scope, metric v1alpha1.CanaryMetric) (Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, queryTimeout, fmt.Errorf("no whole reply within %s", queryTimeout))
@@ -69,12 +73,14 @@ func (c *Caller) sample(ctx context.Context, e *endpoint, scope Scope, metric v1
 		return Reply{}, err
 	}
 	// With no time given, the server uses its own clock.
-	result, warnings, err := prometheus.NewAPI(server).Query(ctx, query, time.Time{})
+	result, warnings, err := prometheus.NewAPI(wholeResults{server}).Query(ctx, query, time.Time{})
 	if err != nil {
 		return Reply{}, explain(ctx, err)
 	}
-	if len(warnings) > 0 {
-		return Reply{}, fmt.Errorf("the result may be partial: %s", warnings[0])
+	for _, warning := range warnings {
+		if !strings.HasPrefix(warning, infoPrefix) {
+			return Reply{}, fmt.Errorf("the result may be partial: %s", warning)
+		}
 	}
 	values, err := numbers(result)
 	if err != nil {

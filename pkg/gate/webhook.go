@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
-	"golang.org/x/net/http/httpguts"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -44,15 +43,11 @@ type Payload struct {
 }
 
 func (c *Caller) prepareHook(ctx context.Context, e *endpoint, scope Scope, hook v1alpha1.RolloutWebhook) error {
-	headers, err := c.secret(ctx, e, scope.Namespace, hook.HeadersFrom)
-	if err != nil {
+	if err := c.useSecret(ctx, e, scope.Namespace, hook.HeadersFrom, e.addHeaders); err != nil {
 		return fmt.Errorf("headersFrom: %w", err)
 	}
-	for name, value := range headers {
-		if !httpguts.ValidHeaderFieldValue(value) {
-			return fmt.Errorf("headersFrom: the value of %s in Secret %s cannot be sent as a header", name, hook.HeadersFrom.Name)
-		}
-		e.headers.Set(name, value)
+	if err := c.useSecret(ctx, e, scope.Namespace, hook.CAFrom, e.trust); err != nil {
+		return fmt.Errorf("caFrom: %w", err)
 	}
 	return nil
 }

@@ -23,9 +23,10 @@ spec:
     message: spec.manifestWorkTemplate.executor needs the right execute-as on manifestworks, for that service account
     reason: Forbidden
   - expression: >-
-      !object.spec.?placementRefs.orValue([]).exists(s, s.?gates.?rolloutWebhooks.orValue([]).exists(h, has(h.headersFrom))) ||
+      !object.spec.?placementRefs.orValue([]).exists(s,
+        s.?gates.?rolloutWebhooks.orValue([]).exists(h, has(h.headersFrom) || has(h.caFrom))) ||
       authorizer.group('').resource('secrets').namespace(request.namespace).check('get').allowed()
-    message: headersFrom in a stage's gates needs the right to read Secrets in this namespace
+    message: headersFrom or caFrom in a stage's gates needs the right to read Secrets in this namespace
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
