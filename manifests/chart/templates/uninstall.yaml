@@ -19,7 +19,7 @@ rules:
 - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], resourceNames: [fleetwave-reporter], verbs: [list, delete]}
 - {apiGroups: [apps], resources: [deployments], resourceNames: [fleetwave-hub], verbs: [get, patch]}
 - {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses], verbs: [list, delete]}
-- {apiGroups: [fleetwave.io], resources: [fleetrollouts], verbs: [list, patch]}
+- {apiGroups: [fleetwave.io], resources: [fleetrollouts, fleetrevisions], verbs: [list, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
