@@ -94,6 +94,33 @@ var _ = Describe("The chart", Ordered, func() {
 		Eventually(sent).Should(haveCondition(workv1.WorkApplied))
 		Eventually(run).WithArguments(cluster1, "get", "pods", "--all-namespaces").Should(say("Running", "Completed"), "the agent and its Job meet the restricted level")
 
+		By("giving the uninstall Job the registry mirror and the node placement that OCM gives only to the agent")
+		cluster := bare.Clusters[cluster1]
+		agent := handleOf[appsv1.Deployment](cluster, agentNamespace, "fleetwave-agent")
+		agent.edit(cluster, func(d *appsv1.Deployment) {
+			pod := &d.Spec.Template.Spec
+			pod.Containers[0].Image = "mirror.example/agent"
+			pod.Tolerations = []corev1.Toleration{{Key: "infra", Operator: corev1.TolerationOpExists}}
+		})
+		Expect(agent.now().Spec.Template.Spec.Containers[0].Env).To(ContainElement(
+			corev1.EnvVar{Name: "OWN_DEPLOYMENT", Value: "$(POD_NAMESPACE)/fleetwave-agent"}))
+		job := handleOf[batchv1.Job](cluster, agentNamespace, "fleetwave-agent-uninstall")
+		done := job.now()
+		stuck := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: done.Namespace, Name: done.Name, OwnerReferences: done.OwnerReferences}}
+		stuck.Spec.Template.Spec = done.Spec.Template.Spec
+		stuck.Spec.Template.Spec.NodeSelector = map[string]string{"pool": "none"}
+		Expect(cluster.Delete(ctx, done, client.PropagationPolicy(metav1.DeletePropagationBackground))).To(Succeed())
+		Expect(cluster.Create(ctx, stuck)).To(Succeed())
+		kubeconfig, err := bare.KubeconfigAs(cluster1, agentNamespace, "fleetwave-agent")
+		Expect(err).NotTo(HaveOccurred())
+		stop, err := program.Start(bare.Beside(ctx, "fleetwave-agent",
+			asProcess(agentNamespace, "--kubeconfig", kubeconfig, "--own-deployment", agentNamespace+"/fleetwave-agent")...), GinkgoWriter)
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(stop)
+		Eventually(job).Should(And(HaveField("Status.Succeeded", int32(1)), HaveField("Spec.Template.Spec", And(
+			HaveField("Containers", ConsistOf(HaveField("Image", "mirror.example/agent"))), HaveField("Tolerations", HaveLen(1))))))
+		stop()
+
 		Expect(bare.Hub.Delete(ctx, work)).To(Succeed())
 		Eventually(sent.exists).Should(BeFalse())
 		left := run(cluster1, "get", "crds,clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings", "--output=name")

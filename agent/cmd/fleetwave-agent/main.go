@@ -7,10 +7,13 @@ import (
 	"flag"
 	"io/fs"
 	"os"
+	"strings"
 
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/agent/internal/controller"
+	"github.com/fleetwave/fleetwave/agent/internal/predelete"
 	"github.com/fleetwave/fleetwave/agent/internal/report"
 	"github.com/fleetwave/fleetwave/pkg/daemon"
 	"github.com/fleetwave/fleetwave/pkg/gate"
@@ -19,6 +22,9 @@ import (
 func main() {
 	hubKubeconfig := flag.String("hub-kubeconfig", os.Getenv("HUB_KUBECONFIG"), "Kubeconfig for reports to the hub. The default is $HUB_KUBECONFIG; with none, nothing is reported.")
 	cluster := flag.String("cluster-name", os.Getenv("CLUSTER_NAME"), "This cluster's name on the hub. The default is $CLUSTER_NAME.")
+	own := flag.String("own-deployment", os.Getenv("OWN_DEPLOYMENT"),
+		"The agent's Deployment as `NAMESPACE/NAME`, whose image and node placement the Job NAME-uninstall is given. "+
+			"The default is $OWN_DEPLOYMENT.")
 	uninstall := daemon.UninstallFlag("revert every unfinished release in its place")
 	guard := &gate.Guard{}
 	guard.AddFlag(flag.CommandLine)
@@ -40,6 +46,13 @@ func main() {
 		if uninstalling {
 			return controller.Uninstall(ctx, manager, *uninstall, flush)
 		}
-		return nil
+		if *own == "" {
+			return nil
+		}
+		namespace, name, _ := strings.Cut(*own, "/")
+		if namespace == "" || name == "" {
+			return errors.New("--own-deployment must be NAMESPACE/NAME")
+		}
+		return predelete.Setup(manager, client.ObjectKey{Namespace: namespace, Name: name})
 	})
 }

@@ -19,7 +19,7 @@ metadata:
 ---
 {{ .Files.Get "files/roles/release-author.yaml" }}
 ---
-{{ include "fleetwave.account" (dict "name" "fleetwave-agent" "namespace" $namespace) }}
+{{ include "fleetwave.account" (dict "name" "fleetwave-agent" "namespace" $namespace "addOn" (not $alone)) }}
 ---
 {{ .Files.Get "files/policies/held-workload.yaml" }}
 ---
@@ -28,7 +28,7 @@ metadata:
 {{- /* A hub that manages itself has both, and each must go with its own side. */}}
 {{ .Files.Get "files/policies/template-author.yaml" | replace "fleetwave-template-author" "fleetwave-agent-template-author" }}
 ---
-{{ include "fleetwave.deployment" (dict "root" . "side" "agent" "namespace" $namespace "replicas" 1 "args" (list)) }}
+{{ include "fleetwave.deployment" (dict "root" . "side" "agent" "namespace" $namespace "replicas" 1 "args" (list) "addOn" (not $alone)) }}
 ---
 apiVersion: batch/v1
 kind: Job
@@ -46,7 +46,7 @@ spec:
         - name: POD_NAMESPACE
           valueFrom:
             fieldRef: {fieldPath: metadata.namespace}
-      {{- /* OCM gives these to a Deployment, but not to a Job. */}}
+      {{- /* OCM gives these to a Deployment, but not to a Job. The agent adds the registry mirror and the node placement. */}}
       {{- if not $alone }}
         - {name: CLUSTER_NAME, value: "{{ `{{CLUSTER_NAME}}` }}"}
         - {name: HUB_KUBECONFIG, value: /managed/hub-kubeconfig/kubeconfig}

@@ -8,7 +8,7 @@
 {{- end }}
 {{- end }}
 
-{{/* A service account that is bound to the ClusterRole of its name, and may hold a Lease. */}}
+{{/* A service account that is bound to the ClusterRole of its name, and may hold a Lease. An add-on may replace its uninstall Job. */}}
 {{- define "fleetwave.account" -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -27,6 +27,10 @@ metadata: {name: {{ .name }}, namespace: {{ .namespace | quote }}}
 rules:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+{{- if .addOn }}
+- {apiGroups: [batch], resources: [jobs], verbs: [create]}
+- {apiGroups: [batch], resources: [jobs], resourceNames: [{{ .name }}-uninstall], verbs: [list, watch, delete]}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -87,6 +91,13 @@ spec:
       labels: {app.kubernetes.io/name: fleetwave-{{ .side }}}
     spec:
       {{- include "fleetwave.pod" (dict "root" .root "side" .side "args" (prepend .args "--metrics-bind-address=:8080")) | nindent 6 }}
+        {{- if .addOn }}
+        env:
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef: {fieldPath: metadata.namespace}
+        - {name: OWN_DEPLOYMENT, value: $(POD_NAMESPACE)/fleetwave-agent}
+        {{- end }}
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: health, containerPort: 8081}
