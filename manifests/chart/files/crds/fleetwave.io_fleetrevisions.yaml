@@ -793,6 +793,19 @@ spec:
                                     RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
                                     progress deadline, so the receiver must be idempotent.
                                   properties:
+                                    caFrom:
+                                      description: |-
+                                        CAFrom names a Secret in the same namespace as headersFrom. The certificates in its key ca.crt are trusted in place
+                                        of the public ones.
+                                      properties:
+                                        name:
+                                          description: Name of the object.
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
                                     expectedStatus:
                                       description: ExpectedStatus lists the status
                                         codes that pass. The default is any from 200
@@ -1111,6 +1124,19 @@ spec:
                               RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
                               progress deadline, so the receiver must be idempotent.
                             properties:
+                              caFrom:
+                                description: |-
+                                  CAFrom names a Secret in the same namespace as headersFrom. The certificates in its key ca.crt are trusted in place
+                                  of the public ones.
+                                properties:
+                                  name:
+                                    description: Name of the object.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
                               expectedStatus:
                                 description: ExpectedStatus lists the status codes
                                   that pass. The default is any from 200 to 299.

@@ -60,6 +60,18 @@ spec:
                     maxLength: 2048
                     pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
                     type: string
+                  headersFrom:
+                    description: HeadersFrom names a Secret. Each of its keys is sent
+                      as a header, such as X-Scope-OrgID for a server with tenants.
+                    properties:
+                      name:
+                        description: Name of the object.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
                   secretRef:
                     description: |-
                       SecretRef names a Secret with the key token, or the keys username and password. With ca.crt, it also holds the
