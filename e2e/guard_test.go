@@ -75,6 +75,18 @@ var _ = Describe("A tenant's BatchRelease", func() {
 
 		release.Spec.Traffic = newTraffic(s.Name, 0)
 		Expect(try()).To(MatchError(ContainSubstring("spec.traffic needs the right to update that HTTPRoute")))
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"services"}, Verbs: []string{"create"}},
+			rbacv1.PolicyRule{
+				APIGroups: []string{"gateway.networking.k8s.io"}, Resources: []string{"httproutes"},
+				ResourceNames: []string{"web"}, Verbs: []string{"update"},
+			})
+		Expect(s.client().Update(ctx, role)).To(Succeed())
+		Eventually(try).Should(Succeed())
+		release.Spec.Traffic.AdditionalHTTPRoutes = []string{"admin"}
+		Expect(try()).To(MatchError(ContainSubstring("additionalHTTPRoutes needs the right to update every HTTPRoute")))
+		role.Rules[len(role.Rules)-1].ResourceNames = nil
+		Expect(s.client().Update(ctx, role)).To(Succeed())
+		Eventually(try).Should(Succeed())
 
 		release.Spec.Traffic, release.Spec.Fleet = nil, &v1alpha1.FleetLink{Rollout: v1alpha1.RolloutReference{Namespace: "default", Name: "web"}, Attempt: v1alpha1.Attempt{Number: 1, ID: "x"}}
 		Expect(try()).To(MatchError(ContainSubstring("only OCM's work agent may write")))

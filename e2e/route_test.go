@@ -150,6 +150,46 @@ var _ = Describe("A route", func() {
 		Expect(s.history().Created(v2)).To(BeZero())
 	})
 
+	It("is refused under a BackendTLSPolicy, keeps a named rule from its tag, and names a second route until that joins", func() {
+		s := newSolo()
+		newMockGateway(s.site)
+		guarded := rule("/admin", backend("web", 1))
+		guarded.Name = new(gatewayv1.SectionName("admin"))
+		route, second := s.behind(0, guarded, toWeb()), newRoute(s.Namespace, toWeb())
+		second.Name = "second"
+		create(s.client(), second.DeepCopy())
+		secondSpec := func() gatewayv1.HTTPRouteSpec {
+			return handleOf[gatewayv1.HTTPRoute](s.client(), s.Namespace, second.Name).now().Spec
+		}
+		written := secondSpec()
+		policy := &gatewayv1.BackendTLSPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "tls"}}
+		policy.Spec.TargetRefs = make([]gatewayv1.LocalPolicyTargetReferenceWithSectionName, 1)
+		policy.Spec.TargetRefs[0].Kind, policy.Spec.TargetRefs[0].Name = "Service", "web"
+		policy.Spec.Validation.Hostname, policy.Spec.Validation.WellKnownCACertificates = "web", new(gatewayv1.WellKnownCACertificatesSystem)
+		Expect(s.client().Create(ctx, policy)).To(Succeed())
+		s.release.Traffic.Tags = []v1alpha1.TrafficTag{{Name: "preview"}}
+		s.release.RolloutPlan.RolloutBatches[0].TrafficPercent = new(int32(0))
+		holdAt(&s.install().release, 1)
+
+		s.submit(v2)
+		Eventually(s.status).Should(beStalled(v1alpha1.ReasonRouteFailed, "BackendTLSPolicy tls of Service web would not apply"))
+		Expect(s.route().now().Generation).To(BeEquivalentTo(1))
+		Expect(s.client().Delete(ctx, policy)).To(Succeed())
+		Eventually(s.status).Should(beProgressing("pausing", "from HTTPRoute second", "tag preview skips rule admin of HTTPRoute web"))
+		Expect(s.weights()).To(Equal([]weights{{v1: 100}, {v1: 100}, {v2: 1}}))
+		Expect(s.route().now().Spec.Rules[2].Matches).To(ConsistOf(HaveField("Path.Value", HaveValue(Equal("/")))))
+
+		generation := s.route().now().Generation
+		s.release.Traffic.AdditionalHTTPRoutes = []string{second.Name}
+		s.apply()
+		Eventually(secondSpec).Should(HaveField("Rules", Equal(s.route().now().Spec.Rules[1:])))
+		Eventually(s.status).Should(HaveField("Status.TrafficWarnings", ConsistOf(HavePrefix("tag preview"))))
+		Expect(s.route().now().Generation).To(Equal(generation))
+		s.finish()
+		s.expectRoute(route)
+		Expect(secondSpec()).To(Equal(written))
+	})
+
 	It("on a cluster with no Gateway API stalls only the release that names it", func() {
 		s := newSoloOn(cluster3, deployments).install()
 		create(s.client(), newService(s.Namespace, s.Name))

@@ -7,11 +7,19 @@ const TagHeader = "Fleetwave-Tag"
 
 // Traffic makes a Gateway API HTTPRoute follow a release. While pods of several revisions run, each backend that names
 // the Service is split over one Service for each revision. All else in the route stays as it is.
+// +kubebuilder:validation:XValidation:rule="!has(self.httpRoute) || !has(self.additionalHTTPRoutes) || !(self.httpRoute in self.additionalHTTPRoutes)",message="must not repeat httpRoute",fieldPath=".additionalHTTPRoutes"
 type Traffic struct {
 	// HTTPRoute is the name of a route in the workload's namespace.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
 	HTTPRoute string `json:"httpRoute"`
+	// AdditionalHTTPRoutes are other routes there that send to the Service. Each gets the same shares and tags. At most 15.
+	// +kubebuilder:validation:MaxItems=15
+	// +kubebuilder:validation:items:MaxLength=253
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
+	// +listType=set
+	// +optional
+	AdditionalHTTPRoutes []string `json:"additionalHTTPRoutes,omitempty"`
 	// Service is the name of the Service that selects the workload's pods.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
@@ -40,6 +48,14 @@ type Traffic struct {
 	Tags []TrafficTag `json:"tags,omitempty"`
 }
 
+// HTTPRoutes returns the names of all the routes, or none for nil.
+func (t *Traffic) HTTPRoutes() []string {
+	if t == nil {
+		return nil
+	}
+	return append([]string{t.HTTPRoute}, t.AdditionalHTTPRoutes...)
+}
+
 // TrafficTag is a name for the latest or the stable revision.
 type TrafficTag struct {
 	// Name is the value of the header Fleetwave-Tag, and the end of the name of the tag's Service: SERVICE-NAME.
@@ -55,6 +71,14 @@ type TrafficTag struct {
 	// +kubebuilder:default=External
 	// +optional
 	Visibility TagVisibility `json:"visibility,omitempty"`
+	// NamedRules are the rules with a name that the header applies to, besides those without one. The tag adds a copy of
+	// each, and a policy that is attached to the rule by its name, such as a login, does not guard the copy. At most 16.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=253
+	// +listType=set
+	// +optional
+	NamedRules []string `json:"namedRules,omitempty"`
 }
 
 // RevisionRole is what a revision is to a release.
@@ -81,6 +105,10 @@ const (
 type TrafficStatus struct {
 	// HTTPRoute and Service are the ones that are split, which the spec may no longer name.
 	HTTPRoute string `json:"httpRoute"`
+	// AdditionalHTTPRoutes are split too. One that the spec no longer names stays here until it is put back.
+	// +listType=atomic
+	// +optional
+	AdditionalHTTPRoutes []string `json:"additionalHTTPRoutes,omitempty"`
 	// Service is the one whose backends are split.
 	Service string `json:"service"`
 	// Groups has the untagged traffic first, and then each tag. It is empty while the route is as its author wrote it.

@@ -83,7 +83,7 @@ func (m *machine) holdMove() {
 		size := to.Of(role)
 		*size -= max(0, min(*size-*now.Of(role), to.Sum()-ceiling))
 	}
-	if m.facts.Route.Failed != "" && !m.goesBack() {
+	if m.routeFailure() != "" && !m.goesBack() {
 		to.Target = min(to.Target, now.Target)
 	}
 	m.Action.Move.To = to

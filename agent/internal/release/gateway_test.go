@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
 	"github.com/fleetwave/fleetwave/agent/internal/traffic"
@@ -20,7 +21,8 @@ const drainDelay = 3 * time.Second
 // gateway is a route, and a gateway that accepts each change after one delay and serves it after another.
 type gateway struct {
 	acceptAfter, serveAfter time.Duration
-	failed                  string
+	failed, unfit           string
+	leftOut                 []string
 	lingering               bool
 	// writes has each split that the route has had, and services those that exist.
 	writes   []write
@@ -60,10 +62,13 @@ func (m *model) observeRoute(f *release.Facts) {
 		}
 	}
 	f.Route = traffic.Facts{Failed: g.failed, Routes: g.failed == "", Split: g.latest().split, Intact: true, Observed: true, Lingering: g.lingering, Endpoints: map[string]int{}}
-	name := m.br.Spec.Traffic.HTTPRoute
-	f.Route.UID, f.Route.AsWritten, f.RouteWritten = "route", &runtime.RawExtension{Raw: []byte(g.manifests[name])}, g.key
-	if g.manifests[name] == "bad" {
-		f.Route.Rejected, f.Route.Failed = true, "it is rejected"
+	f.Route.Unfit, f.Route.LeftOut, f.RouteWritten = g.unfit, g.leftOut, g.key
+	f.Route.UIDs, f.Route.AsWritten = map[string]types.UID{}, traffic.Manifests{}
+	for _, name := range m.br.Spec.Traffic.HTTPRoutes() {
+		f.Route.UIDs[name], f.Route.AsWritten[name] = types.UID(name), &runtime.RawExtension{Raw: []byte(g.manifests[name])}
+		if g.manifests[name] == "bad" {
+			f.Route.Rejected, f.Route.Failed = true, "it is rejected"
+		}
 	}
 	if m.now.Before(g.latest().at.Add(g.acceptAfter)) {
 		f.Route.Observed, f.Route.Pending = false, "not accepted yet"
@@ -78,8 +83,8 @@ func (m *model) writeRoute(next release.Decision) {
 	if order == nil {
 		return
 	}
-	if order.Manifest != nil {
-		g.manifests[m.br.Spec.Traffic.HTTPRoute], g.key = string(order.Manifest.Raw), next.RouteKey
+	for name, manifest := range order.Manifests {
+		g.manifests[name], g.key = string(manifest.Raw), next.RouteKey
 	}
 	if order.Prune {
 		clear(g.services)

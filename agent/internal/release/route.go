@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetwave/fleetwave/agent/internal/traffic"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -42,7 +43,11 @@ func (m *machine) goesBack() bool {
 // overlaps is false where there is never a Ready pod of each revision to choose between.
 func (m *machine) overlaps() bool { return m.facts.Size > 1 || m.facts.Size == 1 && !m.removesFirst() }
 
-func (m *machine) canSplit() bool { return m.release.Spec.Traffic != nil && m.holds() && m.overlaps() }
+func (m *machine) wantsSplit() bool {
+	return m.release.Spec.Traffic != nil && m.holds() && m.overlaps()
+}
+
+func (m *machine) canSplit() bool { return m.wantsSplit() && !m.forgoesSplit() }
 
 // splits reports whether the route should be split now.
 func (m *machine) splits() bool {
@@ -52,7 +57,9 @@ func (m *machine) splits() bool {
 		return false
 	case status == nil:
 		started := m.Status.RollingState == v1alpha1.Initializing || m.Status.RollingState == v1alpha1.RollingInBatches
-		return started && m.canSplit() && f.Held && !m.goesBack() && f.Route.Failed+f.Route.Pending == "" && f.Pods.Stable.Ready+f.Pods.Superseded.Ready > 0
+		// Whether a route is fit for a split shows only once it has its manifest.
+		sound := m.routeWritten() && m.routeFailure()+f.Route.Pending == ""
+		return started && m.canSplit() && f.Held && !m.goesBack() && sound && f.Pods.Stable.Ready+f.Pods.Superseded.Ready > 0
 	case status.HTTPRoute != spec.HTTPRoute || status.Service != spec.Service:
 		return false
 	case m.goesBack():
@@ -89,46 +96,8 @@ func (m *machine) noteAcceptance() {
 	}
 }
 
-// routeManifest returns the one that the route should have been given, and what stands for that in the status.
-func (m *machine) routeManifest() (*runtime.RawExtension, string) {
-	manifest := m.release.Spec.Route
-	reverts := m.Status.Failure != nil && m.Status.Failure.Action == v1alpha1.FailureRevert || m.Status.RollingState == v1alpha1.RolloutDeleting
-	switch status, spec := m.Status.Traffic, m.release.Spec.Traffic; {
-	case manifest == nil, spec == nil, m.isStale(), m.Status.Stable == nil, status != nil && status.HTTPRoute != spec.HTTPRoute:
-		return nil, ""
-	case reverts && !m.committed() && m.Status.Stable.RouteName != spec.HTTPRoute:
-		return nil, ""
-	case reverts && !m.committed():
-		manifest = m.Status.Stable.Route
-	case m.Status.RolloutStrategy == "":
-		return nil, ""
-	}
-	if manifest == nil {
-		return nil, ""
-	}
-	return manifest, shortHash(fmt.Appendf(nil, "%s %s", manifest.Raw, m.facts.Route.UID))
-}
-
-// routeWritten reports whether the route has been given its manifest. That is done once, so that an edit to the live
-// route lasts until the manifest changes.
-func (m *machine) routeWritten() bool {
-	manifest, key := m.routeManifest()
-	if manifest != nil && key == m.facts.RouteWritten {
-		m.Status.AppliedRoute = key
-	}
-	return manifest == nil || key == m.Status.AppliedRoute
-}
-
-// changesRoute reports whether the release has given the route a manifest that no gateway has proved yet.
-func (m *machine) changesRoute() bool {
-	manifest, _ := m.routeManifest()
-	return manifest != nil && m.canFail() && m.routeWritten() && !equality.Semantic.DeepEqual(manifest, m.Status.Stable.Route)
-}
-
-// routeRestored reports whether the route is as its author wrote it, and the release's Services are gone.
-func (m *machine) routeRestored() bool {
-	return m.Status.Traffic == nil && (m.routeWritten() || m.facts.Route.UID == "")
-}
+// routeRestored reports whether the routes are as their author wrote them, and the release's Services are gone.
+func (m *machine) routeRestored() bool { return m.Status.Traffic == nil && len(m.writable()) == 0 }
 
 // routeReady reports whether the first new pod may start without getting traffic that is not meant for it.
 func (m *machine) routeReady() bool {
@@ -137,7 +106,7 @@ func (m *machine) routeReady() bool {
 		return false
 	case !m.canSplit():
 		return m.Status.Traffic == nil && m.routeTrouble() == ""
-	case f.Route.Failed != "":
+	case m.routeFailure() != "":
 		return false
 	case m.Status.Traffic == nil:
 		return f.Route.Pending == "" && f.Pods.Stable.Ready+f.Pods.Superseded.Ready == 0
@@ -151,8 +120,8 @@ func (m *machine) routeTrouble() string {
 	switch route := m.facts.Route; {
 	case !m.canSplit() && m.Status.Traffic == nil && m.routeWritten() && !m.changesRoute():
 		return ""
-	case route.Failed != "":
-		return "the route has failed: " + route.Failed
+	case m.routeFailure() != "":
+		return "the route has failed: " + m.routeFailure()
 	case route.Pending != "" && (m.Status.Traffic == nil || m.Status.Traffic.AcceptedTime == nil):
 		return "the route is pending: " + route.Pending
 	default:
@@ -183,15 +152,8 @@ func (m *machine) deadlineReason() string {
 // steerRoute ends a step: it moves the shares, holds the step's move to what they allow, and orders the route.
 func (m *machine) steerRoute() {
 	order := traffic.Order{Label: m.facts.RevisionLabel}
-	if !m.routeWritten() && m.facts.Route.UID != "" {
-		order.Manifest, m.RouteKey = m.routeManifest()
-		// From now on the route may have either manifest.
-		m.Route, m.Status.AppliedRoute = &order, ""
-		m.reached(m.now.Add(atOnce))
-		if stable, name := m.Status.Stable, m.release.Spec.Traffic.HTTPRoute; stable.Route == nil || stable.RouteName != name {
-			stable.Route, stable.RouteName = m.facts.Route.AsWritten, name
-		}
-	}
+	m.orderManifests(&order)
+	m.warn()
 	splits := m.splits()
 	if spec := m.release.Spec.Traffic; splits && m.Status.Traffic == nil {
 		m.Status.Traffic = &v1alpha1.TrafficStatus{HTTPRoute: spec.HTTPRoute, Service: spec.Service}
@@ -218,6 +180,9 @@ func (m *machine) steerRoute() {
 		status.Groups = nil
 	}
 	m.noteAcceptance()
+	if splits {
+		m.followRoutes()
+	}
 	m.holdMove()
 	// A Service goes only once no request can reach it.
 	order.Split, order.Prune = traffic.Flatten(*status, m.tags()), m.drained()
@@ -226,6 +191,17 @@ func (m *machine) steerRoute() {
 			m.Status.Traffic = nil
 		}
 	}
+}
+
+// followRoutes takes a route into the split as soon as the spec names it, and lets one go once it has drained. The
+// others stay split meanwhile.
+func (m *machine) followRoutes() {
+	status, wanted := m.Status.Traffic, m.release.Spec.Traffic.AdditionalHTTPRoutes
+	routes := sets.New(wanted...)
+	if !m.routeHas() || !m.drained() {
+		routes.Insert(status.AdditionalHTTPRoutes...)
+	}
+	status.AdditionalHTTPRoutes = slices.Sorted(maps.Keys(routes))
 }
 
 // tagged returns the revision of each tag.
@@ -262,7 +238,7 @@ func (m *machine) services() map[string]string {
 // waiting says what the release waits for. A route that has failed stalls it, until someone mends that or the deadline
 // passes: the route can arrive just after the release that names it.
 func (m *machine) waiting(message string) {
-	if m.facts.Route.Failed != "" && m.routeTrouble() != "" {
+	if m.routeFailure() != "" && m.routeTrouble() != "" {
 		m.say(v1alpha1.ConditionStalled, v1alpha1.ReasonRouteFailed, m.withTrouble(message))
 	} else {
 		m.progressing(message)

@@ -29,6 +29,83 @@ func TestARevertGivesEachRouteItsOwnManifest(t *testing.T) {
 	g.Expect(m.gateway.manifests).To(Equal(map[string]string{"web": "for web", "admin": "as it was"}))
 }
 
+func TestEachOfSeveralRoutesIsWrittenOnceAndTakenBack(t *testing.T) {
+	g, m := NewWithT(t), tenPods().withGateway(0)
+	submit := func(template string, manifests map[string]string) {
+		m.br.Spec.Traffic.AdditionalHTTPRoutes, m.br.Spec.AdditionalRoutes = nil, nil
+		for name, manifest := range manifests {
+			m.br.Spec.Traffic.AdditionalHTTPRoutes = append(m.br.Spec.Traffic.AdditionalHTTPRoutes, name)
+			m.br.Spec.AdditionalRoutes = append(m.br.Spec.AdditionalRoutes,
+				v1alpha1.RouteManifest{Name: name, Manifest: runtime.RawExtension{Raw: []byte(manifest)}})
+		}
+		m.submitWithRoute(template, "web", "for web")
+	}
+	submit("v2", map[string]string{"admin": "first"})
+	m.gateway.manifests["web"], m.gateway.manifests["api"] = "edited", "as it was"
+	submit("v3-broken", map[string]string{"admin": "second", "api": "for api"})
+	g.Expect(m.gateway.manifests).To(Equal(map[string]string{"web": "edited", "admin": "second", "api": "for api"}))
+	m.after(deadline)
+	m.seconds(30)
+	g.Expect(m.gateway.manifests).To(Equal(map[string]string{"web": "edited", "admin": "first", "api": "as it was"}))
+}
+
+func TestARouteJoinsAndLeavesWhileTheOthersStaySplit(t *testing.T) {
+	g, m := NewWithT(t), canaryAtZero()
+	m.gateway.leftOut = []string{"admin is left out"}
+	m.seconds(1)
+	g.Expect(m.message()).To(HaveSuffix("; admin is left out"))
+	writes := len(m.gateway.writes)
+
+	m.br.Spec.Traffic.AdditionalHTTPRoutes, m.gateway.leftOut = []string{"admin"}, nil
+	m.seconds(1)
+	g.Expect(m.br.Status.Traffic.AdditionalHTTPRoutes).To(ConsistOf("admin"))
+	g.Expect(m.message()).NotTo(ContainSubstring("left out"))
+
+	// The gateway has yet to take up the route that was put back.
+	m.br.Spec.Traffic.AdditionalHTTPRoutes, m.br.Status.Traffic.AcceptedTime = nil, nil
+	m.seconds(2)
+	g.Expect(m.br.Status.Traffic.AdditionalHTTPRoutes).To(ConsistOf("admin"))
+	m.seconds(3)
+	g.Expect(m.br.Status.Traffic.AdditionalHTTPRoutes).To(BeEmpty())
+	g.Expect(m.gateway.writes).To(HaveLen(writes))
+}
+
+func TestAPlanThatNeedsASplitIsRefusedBeforeThePin(t *testing.T) {
+	g, m := NewWithT(t), tenPods().withGateway(0)
+	m.gateway.unfit, m.plan().RolloutBatches[0].TrafficPercent = "a policy would be lost", new(int32(0))
+	m.submit("v2")
+	m.seconds(30)
+	g.Expect(m.message()).To(And(HavePrefix("RouteFailed"), HaveSuffix("a policy would be lost")))
+	m.after(deadline)
+	m.seconds(30)
+	g.Expect(m.br.Status.RollingState).To(Equal(v1alpha1.RolloutFailed))
+	g.Expect(m.gateway.writes).To(HaveLen(1))
+	g.Expect(m.set("v2").created).To(BeZero())
+}
+
+func TestAnUnfitRouteHoldsUpNoRevertAndNoRollback(t *testing.T) {
+	g, m := NewWithT(t), canaryAtZero(v1alpha1.TrafficTag{Name: "preview"})
+	m.gateway.unfit = "a policy would be lost"
+	m.order(v1alpha1.AbortAnnotation)
+	m.seconds(30)
+	g.Expect(m.message()).To(ContainSubstring("reverted to the stable revision"))
+	g.Expect(m.br.Status.Traffic).To(BeNil())
+
+	// The hub rolls a finished cluster back with a plan that has only batches.
+	writes := len(m.gateway.writes)
+	m.plan().RolloutBatches, m.plan().BatchPartition = batches("1"), nil
+	m.submit("v0")
+	m.seconds(30)
+	g.Expect(m.message()).To(And(HavePrefix("Succeeded"), HaveSuffix("traffic is not split, since a policy would be lost")))
+
+	m.plan().RolloutBatches[0].TrafficPercent = new(int32(0))
+	m.submit("baseline")
+	m.br.Annotations = map[string]string{v1alpha1.RollbackAnnotation: "baseline"}
+	m.seconds(30)
+	g.Expect(m.message()).To(HavePrefix("Succeeded"))
+	g.Expect(m.gateway.writes).To(HaveLen(writes))
+}
+
 func TestARouteThatIsRejectedGoesBackAtOnce(t *testing.T) {
 	for _, template := range []string{"v2", "v3"} {
 		g, m := NewWithT(t), tenPods().withGateway(0)

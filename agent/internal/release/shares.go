@@ -110,7 +110,7 @@ func (m *machine) atCap() bool {
 		return false
 	}
 	_, backed := m.caps()
-	return m.goesBack() || m.facts.Route.Failed == "" && m.targetShare() >= backed
+	return m.goesBack() || m.routeFailure() == "" && m.targetShare() >= backed
 }
 
 // belowCap reports whether the new revision lacks traffic that its batch should have, as after an edit to the plan.
@@ -118,8 +118,8 @@ func (m *machine) belowCap() bool {
 	if !m.canSplit() {
 		return false
 	}
-	if status := m.Status.Traffic; status == nil || len(status.Groups) == 0 || m.facts.Route.Failed != "" {
-		return m.facts.Route.Failed != ""
+	if status := m.Status.Traffic; status == nil || len(status.Groups) == 0 || m.routeFailure() != "" {
+		return m.routeFailure() != ""
 	}
 	_, backed := m.caps()
 	return m.targetShare() < backed
@@ -128,7 +128,7 @@ func (m *machine) belowCap() bool {
 // trafficMoves reports whether the release only waits for a timer of the route's, during which its deadline stops.
 func (m *machine) trafficMoves() bool {
 	status := m.Status.Traffic
-	if status == nil || status.AcceptedTime == nil || !m.routeHas() || m.facts.Route.Failed != "" {
+	if status == nil || status.AcceptedTime == nil || !m.routeHas() || m.routeFailure() != "" {
 		return false
 	}
 	return !m.drained() || len(status.Groups) > 0 && status.Groups[0].NextStepTime != nil
@@ -212,7 +212,7 @@ func (m *machine) advance(group traffic.Group) traffic.Group {
 	if share > allowed || share > backed && share < 100 {
 		group = traffic.Lower(group, target, backed, m.heir(target, false))
 	}
-	rising := target != "" && share < backed && !m.plan.Paused && !m.gates.Doubtful() && m.facts.Route.Failed == ""
+	rising := target != "" && share < backed && !m.plan.Paused && !m.gates.Doubtful() && m.routeFailure() == ""
 	if !rising {
 		group.NextStepTime = nil
 		return group

@@ -50,6 +50,17 @@ func (c *cluster) observe() *route.Control {
 	return control
 }
 
+func (c *cluster) apply(order traffic.Order) {
+	c.Expect(c.observe().Apply(c.t.Context(), order)).To(Succeed())
+}
+
+// put creates an object from YAML, in place of any of its name.
+func (c *cluster) put(object client.Object, text string) {
+	c.Expect(yaml.UnmarshalStrict([]byte(text), object)).To(Succeed())
+	c.Expect(client.IgnoreNotFound(c.client.Delete(c.t.Context(), object))).To(Succeed())
+	c.Expect(c.client.Create(c.t.Context(), object)).To(Succeed())
+}
+
 func (c *cluster) route() (web gatewayv1.HTTPRoute) {
 	c.Expect(c.client.Get(c.t.Context(), client.ObjectKey{Name: "web"}, &web)).To(Succeed())
 	return web
@@ -69,10 +80,10 @@ func TestOnlyTheNamedGatewaysVerdictCounts(t *testing.T) {
 	}
 }
 
-func TestTagsThatDoNotFitFailTheRoute(t *testing.T) {
+func TestTagsThatDoNotFitMakeTheRouteUnfit(t *testing.T) {
 	c := newCluster(t, "")
 	c.release.Spec.Traffic.Tags = make([]v1alpha1.TrafficTag, 16)
-	c.Expect(c.observe().Facts.Failed).To(ContainSubstring("would need 17 rules"))
+	c.Expect(c.observe().Facts.Unfit).To(ContainSubstring("would need 17 rules"))
 }
 
 func TestAServiceThatCannotBeMadeDoesNotStopTheWeights(t *testing.T) {
@@ -85,9 +96,9 @@ func TestAServiceThatCannotBeMadeDoesNotStopTheWeights(t *testing.T) {
 func TestARevertTakesBackTheManifestsLabelsAndNoOthers(t *testing.T) {
 	c := newCluster(t, "")
 	c.release.Spec.Route = &runtime.RawExtension{Raw: []byte(`{"metadata": {"labels": {"tier": "new", "added": "yes"}}}`)}
-	c.release.Status.Stable = &v1alpha1.StableWorkload{Route: c.observe().Facts.AsWritten}
-	c.Expect(c.observe().Apply(t.Context(), traffic.Order{Manifest: c.release.Spec.Route})).To(Succeed())
+	c.release.Status.Stable = &v1alpha1.StableWorkload{Route: c.observe().Facts.AsWritten["web"], RouteName: "web"}
+	c.apply(traffic.Order{Manifests: traffic.WantedManifests(c.release.Spec)})
 	c.Expect(c.route().Labels).To(Equal(map[string]string{"team": "blue", "tier": "new", "added": "yes"}))
-	c.Expect(c.observe().Apply(t.Context(), traffic.Order{Manifest: c.release.Status.Stable.Route})).To(Succeed())
+	c.apply(traffic.Order{Manifests: traffic.StableManifests(c.release.Status.Stable)})
 	c.Expect(c.route().Labels).To(Equal(map[string]string{"team": "blue", "tier": "old"}))
 }

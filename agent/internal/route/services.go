@@ -98,6 +98,7 @@ func (c *Control) ensureServices(ctx context.Context, order traffic.Order) error
 			}
 			service.Spec.Ports, service.Spec.Selector = spec.Ports, manifest.Merged(spec.Selector, map[string]string{order.Label: order.Services[name]})
 			service.Spec.SessionAffinity, service.Spec.SessionAffinityConfig = spec.SessionAffinity, spec.SessionAffinityConfig
+			service.Annotations = withBackendAnnotations(service.Annotations, c.service.Annotations)
 			service.Spec.IPFamilyPolicy, service.Spec.IPFamilies = spec.IPFamilyPolicy, spec.IPFamilies
 		}
 		var err error

@@ -1,25 +1,26 @@
 package traffic
 
-import (
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
-)
+import "k8s.io/apimachinery/pkg/types"
 
-// Facts is what a release needs to know about its route.
+// Facts is what a release needs to know about its routes, which it treats as one.
 type Facts struct {
 	// Failed names the targets that are missing or wrong, and Pending one that the gateway has yet to take up.
 	Failed, Pending string
-	// Rejected is true if the gateway has refused the route as it stands.
+	// Unfit says why a route that works as it is would not once it is split.
+	Unfit string
+	// LeftOut names other routes that send to the Service, and Untagged the rules that a tag does not apply to.
+	LeftOut, Untagged []string
+	// Rejected is true if a gateway has refused a route as it stands.
 	Rejected bool
-	// Routes is false if there is no route, or it sends nothing to the Service. It then cannot lose a request.
+	// Routes is false if no route sends anything to the Service. No request can then be lost.
 	Routes bool
-	// Observed is true if every gateway has seen the route as it stands, whatever its verdict.
+	// Observed is true if every gateway has seen its routes as they stand, whatever its verdict.
 	Observed bool
 
-	UID types.UID
-	// AsWritten is the route's manifest without any split.
-	AsWritten *runtime.RawExtension
-	// Split is this release's, as the route has it. Intact is false if someone has since overwritten it.
+	// UIDs has an entry for each route that exists, and AsWritten its manifest without any split.
+	UIDs      map[string]types.UID
+	AsWritten Manifests
+	// Split is this release's, as a route has it. Intact is false if the routes differ, or someone has overwritten one.
 	Split  *Split
 	Intact bool
 	// Endpoints has an entry for each Service of the release, with the number of its ready endpoints.
@@ -29,10 +30,10 @@ type Facts struct {
 	Lingering bool
 }
 
-// Order is the wanted state of a route, and of the Services beside it.
+// Order is the wanted state of the routes, and of the Services beside them.
 type Order struct {
-	// Manifest is to be written first, if it is set.
-	Manifest *runtime.RawExtension
+	// Manifests are to be written first.
+	Manifests Manifests
 	// Split is nil for none.
 	Split *Split
 	// Services are to exist, each selecting the pods that have its value under Label. With Prune, no others are.

@@ -38,8 +38,9 @@ type Backend struct {
 
 // Tag is a header value, and the revision's Service that it reaches.
 type Tag struct {
-	Name    string `json:"name"`
-	Service string `json:"service"`
+	Name       string   `json:"name"`
+	Service    string   `json:"service"`
+	NamedRules []string `json:"namedRules,omitempty"`
 }
 
 // Flatten turns groups into a split, which is nil if there are none. A ClusterLocal tag is no part of the route.
@@ -49,14 +50,14 @@ func Flatten(status v1alpha1.TrafficStatus, tags []v1alpha1.TrafficTag) *Split {
 	}
 	split := &Split{Service: status.Service}
 	for _, g := range status.Groups {
-		external := slices.ContainsFunc(tags, func(tag v1alpha1.TrafficTag) bool {
+		external := slices.IndexFunc(tags, func(tag v1alpha1.TrafficTag) bool {
 			return tag.Name == g.Tag && tag.Visibility != v1alpha1.TagClusterLocal
 		})
 		for _, revision := range g.Revisions {
 			if service := RevisionService(status.Service, revision.Name); g.Tag == "" {
 				split.Backends = append(split.Backends, Backend{Service: service, Percent: revision.Percent})
-			} else if external {
-				split.Tags = append(split.Tags, Tag{Name: g.Tag, Service: service})
+			} else if external >= 0 {
+				split.Tags = append(split.Tags, Tag{Name: g.Tag, Service: service, NamedRules: tags[external].NamedRules})
 			}
 		}
 	}

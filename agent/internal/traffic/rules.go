@@ -7,8 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
-
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
 // A backend that is alone in its rule has its weight multiplied by scale, so that a weight of 1 can be split. It stays
@@ -17,9 +15,6 @@ const (
 	scale     = 100
 	maxWeight = 1_000_000
 )
-
-// MaxRules is how many Gateway API allows in a route.
-const MaxRules = 16
 
 // Rules are those of a route in a namespace. Its methods leave them as they are.
 type Rules struct {
@@ -42,45 +37,51 @@ func part(of gatewayv1.HTTPBackendRef, service string, weight int32) gatewayv1.H
 	return b
 }
 
-// Naming returns how many rules have the Service as a backend.
-func (r Rules) Naming(service string) (n int) {
-	for _, rule := range r.List {
-		if slices.ContainsFunc(rule.BackendRefs, func(b gatewayv1.HTTPBackendRef) bool { return r.service(b) == service }) {
-			n++
-		}
-	}
-	return n
+// backendOf returns the position of a rule's first backend for the Service, or -1.
+func (r Rules) backendOf(rule gatewayv1.HTTPRouteRule, service string) int {
+	return slices.IndexFunc(rule.BackendRefs, func(b gatewayv1.HTTPBackendRef) bool { return r.service(b) == service })
 }
 
-// Apply divides each backend of the split's Service, and adds a rule for each tag and each rule that has one. Any other
-// backend is pinned: it keeps its weight, whichever pods it reaches.
-func (r Rules) Apply(split Split) Rules {
-	var rules, tagged []gatewayv1.HTTPRouteRule
+// Ports returns the port of each backend for the Service, with 0 for one that has none.
+func (r Rules) Ports(service string) (ports []int32) {
 	for _, rule := range r.List {
-		backends := rule.BackendRefs
-		if i := slices.IndexFunc(backends, func(b gatewayv1.HTTPBackendRef) bool { return r.service(b) == split.Service }); i >= 0 {
-			for _, tag := range split.Tags {
-				tagged = append(tagged, tagRule(rule, tag.Name, part(backends[i], tag.Service, 1)))
+		for _, b := range rule.BackendRefs {
+			if r.service(b) == service {
+				ports = append(ports, ptr.Deref(b.Port, 0))
 			}
 		}
-		rule.BackendRefs = nil
-		for _, b := range backends {
-			switch total := weight(b); {
-			case r.service(b) != split.Service || total == 0:
-				rule.BackendRefs = append(rule.BackendRefs, b)
-			case len(backends) == 1 && total <= maxWeight/scale:
-				rule.BackendRefs = slices.Insert(divide(b, total*scale, split.Backends), 0, part(b, split.Service, 0))
-			default:
-				rule.BackendRefs = append(rule.BackendRefs, divide(b, total, split.Backends)...)
-			}
+	}
+	return ports
+}
+
+// Apply divides each backend of the split's Service, and adds the tags' rules. Any other backend is pinned: it keeps its
+// weight, whichever pods it reaches. What does not fit is left out, since the API server would refuse the whole write,
+// and the weights could no longer fall.
+func (r Rules) Apply(split Split) Rules {
+	rules := slices.Clone(r.List)
+	for i := range rules {
+		if divided := r.divided(rules[i].BackendRefs, split); len(divided) <= maxBackends {
+			rules[i].BackendRefs = divided
 		}
-		rules = append(rules, rule)
 	}
-	if len(rules)+len(tagged) > MaxRules {
-		// The API server would refuse the whole write, and the weights could no longer fall.
-		tagged = nil
+	if tagged := slices.Concat(rules, r.tagRules(split)); excess(tagged) == "" {
+		rules = tagged
 	}
-	return Rules{Namespace: r.Namespace, List: append(rules, tagged...)}
+	return Rules{Namespace: r.Namespace, List: rules}
+}
+
+func (r Rules) divided(backends []gatewayv1.HTTPBackendRef, split Split) (parts []gatewayv1.HTTPBackendRef) {
+	for _, b := range backends {
+		switch total := weight(b); {
+		case r.service(b) != split.Service || total == 0:
+			parts = append(parts, b)
+		case len(backends) == 1 && total <= maxWeight/scale:
+			parts = slices.Insert(divide(b, total*scale, split.Backends), 0, part(b, split.Service, 0))
+		default:
+			parts = append(parts, divide(b, total, split.Backends)...)
+		}
+	}
+	return parts
 }
 
 // divide gives what rounding leaves to the largest share, whose pods can best bear it.
@@ -101,19 +102,6 @@ func divide(b gatewayv1.HTTPBackendRef, total int32, backends []Backend) (parts 
 		}
 	}
 	return parts
-}
-
-// tagRule wins over the rule that it copies, since it matches one header more.
-func tagRule(rule gatewayv1.HTTPRouteRule, tag string, backend gatewayv1.HTTPBackendRef) gatewayv1.HTTPRouteRule {
-	rule = *rule.DeepCopy()
-	rule.Name, rule.BackendRefs = nil, []gatewayv1.HTTPBackendRef{backend}
-	if len(rule.Matches) == 0 {
-		rule.Matches = []gatewayv1.HTTPRouteMatch{{Path: &gatewayv1.HTTPPathMatch{Type: ptr.To(gatewayv1.PathMatchPathPrefix), Value: ptr.To("/")}}}
-	}
-	for i := range rule.Matches {
-		rule.Matches[i].Headers = append(rule.Matches[i].Headers, gatewayv1.HTTPHeaderMatch{Type: ptr.To(gatewayv1.HeaderMatchExact), Name: v1alpha1.TagHeader, Value: tag})
-	}
-	return rule
 }
 
 // Join undoes Apply for a Service. It needs no memory, so it keeps whatever else has changed in the meantime.
@@ -145,8 +133,4 @@ func (r Rules) Join(service string) Rules {
 		rules = append(rules, rule)
 	}
 	return Rules{Namespace: r.Namespace, List: rules}
-}
-
-func isTagged(rule gatewayv1.HTTPRouteRule) bool {
-	return len(rule.Matches) > 0 && slices.ContainsFunc(rule.Matches[0].Headers, func(h gatewayv1.HTTPHeaderMatch) bool { return h.Name == v1alpha1.TagHeader })
 }

@@ -26,7 +26,9 @@ func splitOf(service string, percents ...int32) traffic.Split {
 		group.Revisions = append(group.Revisions, v1alpha1.RevisionShare{Name: fmt.Sprint("v", i+1), Percent: percent})
 	}
 	status := v1alpha1.TrafficStatus{Service: service, Groups: []traffic.Group{group, traffic.Whole(service, "preview", "v2"), traffic.Whole(service, "inner", "v1")}}
-	return *traffic.Flatten(status, []v1alpha1.TrafficTag{{Name: "preview"}, {Name: "inner", Visibility: v1alpha1.TagClusterLocal}})
+	return *traffic.Flatten(status, []v1alpha1.TrafficTag{
+		{Name: "preview", NamedRules: []string{"alone"}}, {Name: "inner", Visibility: v1alpha1.TagClusterLocal},
+	})
 }
 
 func weights(rule gatewayv1.HTTPRouteRule) map[string]int32 {
@@ -44,7 +46,8 @@ func TestApplySplitsOnlyItsOwnBackends(t *testing.T) {
 	written := rulesOf(g, `
 - {name: alone, backendRefs: [{name: web, port: 80, weight: 1}], filters: [{type: RequestHeaderModifier}], matches: [{method: GET}, {method: PUT}]}
 - {backendRefs: [{name: web-pinned-to-v1, port: 80, weight: 70}, {name: web, port: 80, weight: 30}]}
-- {backendRefs: [{name: web, namespace: other, port: 80, weight: 1}, {name: web, kind: Bucket, weight: 1}]}`)
+- {matches: [{path: {value: /other}}],
+  backendRefs: [{name: web, namespace: other, port: 80, weight: 1}, {name: web, kind: Bucket, weight: 1}]}`)
 	split := written.Apply(splitOf("web", 90, 10)).List
 
 	g.Expect(split).To(HaveLen(5), "one more for the External tag, for each rule that has the Service")

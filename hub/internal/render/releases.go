@@ -111,11 +111,9 @@ func (in Input) releases() []v1alpha1.Release {
 		r := release.DeepCopy()
 		r.RolloutPlan.TargetSize = stored[i].RolloutPlan.TargetSize
 		if in.Outdated {
-			// The spec's Jobs and route may have come with its own revision.
+			// The spec's Jobs and routes may have come with its own revision.
 			r.After = stored[i].After
-			if _, delivered := in.Revision.find(routeOf(*r)); !delivered && r.Traffic != nil && routeOf(*r) != routeOf(stored[i]) {
-				r.Traffic = stored[i].Traffic.DeepCopy()
-			}
+			r.Traffic = in.Revision.trafficFor(*r, stored[i])
 		}
 		r.After = in.Revision.delivered(r.WorkloadRef.Namespace, r.After)
 		hurry(r, in.Haste)

@@ -907,6 +907,17 @@ spec:
                 description: Traffic makes an HTTPRoute's weights follow the batches.
                   It can be changed during a release.
                 properties:
+                  additionalHTTPRoutes:
+                    description: AdditionalHTTPRoutes are other routes there that
+                      send to the Service. Each gets the same shares and tags. At
+                      most 15.
+                    items:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 15
+                    type: array
+                    x-kubernetes-list-type: set
                   drainDelay:
                     description: |-
                       DrainDelay is how long after the gateway has accepted a change its old weights are taken to be in use. No Ready pod
@@ -950,6 +961,17 @@ spec:
                           maxLength: 30
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                           type: string
+                        namedRules:
+                          description: |-
+                            NamedRules are the rules with a name that the header applies to, besides those without one. The tag adds a copy of
+                            each, and a policy that is attached to the rule by its name, such as a login, does not guard the copy. At most 16.
+                          items:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
                         revision:
                           default: Latest
                           description: Revision is Latest, the default, or Stable.
@@ -980,6 +1002,11 @@ spec:
                 - httpRoute
                 - service
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .additionalHTTPRoutes
+                  message: must not repeat httpRoute
+                  rule: '!has(self.httpRoute) || !has(self.additionalHTTPRoutes) ||
+                    !(self.httpRoute in self.additionalHTTPRoutes)'
               workload:
                 description: |-
                   Workload is the desired manifest. A change to its pod template is released in batches, and any other change is
@@ -1595,6 +1622,13 @@ spec:
                       have taken up these shares.
                     format: date-time
                     type: string
+                  additionalHTTPRoutes:
+                    description: AdditionalHTTPRoutes are split too. One that the
+                      spec no longer names stays here until it is put back.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   groups:
                     description: Groups has the untagged traffic first, and then each
                       tag. It is empty while the route is as its author wrote it.

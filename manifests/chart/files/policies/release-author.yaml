@@ -28,6 +28,12 @@ spec:
       authorizer.group('').resource('services').namespace(request.namespace).check('create').allowed()
     message: spec.traffic needs the right to update that HTTPRoute, and to create Services in this namespace
     reason: Forbidden
+  # The API server's cost limit allows two checks in an expression, so this cannot ask for each route by its name.
+  - expression: >-
+      object.spec.?traffic.?additionalHTTPRoutes.orValue([]).size() == 0 ||
+      authorizer.group('gateway.networking.k8s.io').resource('httproutes').namespace(request.namespace).check('update').allowed()
+    message: spec.traffic.additionalHTTPRoutes needs the right to update every HTTPRoute in this namespace
+    reason: Forbidden
   - expression: >-
       !has(object.spec.fleet) && (oldObject == null || !has(oldObject.spec.fleet)) ||
       authorizer.group('fleetwave.io').resource('batchreleases').subresource('fleet').check('update').allowed()
