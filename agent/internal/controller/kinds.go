@@ -76,6 +76,26 @@ func (k *kinds) observe(ctx context.Context, br *v1alpha1.BatchRelease) (workloa
 	return kind.Observe(ctx, br)
 }
 
+// inheritedSize adds up the workloads whose size a release's own is to take over. A DaemonSet's is not to be set.
+func (k *kinds) inheritedSize(ctx context.Context, br *v1alpha1.BatchRelease) (sum int32, _ error) {
+	replacement := workload.Replacement(br)
+	if !replacement.KeepSize || br.Spec.WorkloadRef.Kind == "DaemonSet" {
+		return 0, nil
+	}
+	for _, ref := range replacement.Workloads {
+		kind, known := k.all[schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)]
+		if !known || ref.Namespace != br.Namespace {
+			continue
+		}
+		size, err := kind.SizeOf(ctx, client.ObjectKey{Namespace: br.Namespace, Name: ref.Name})
+		if err != nil && !meta.IsNoMatchError(err) {
+			return 0, fmt.Errorf("reading %s: %w", ref, err)
+		}
+		sum += size
+	}
+	return sum, nil
+}
+
 // watchRoutes does nothing on a cluster that has no Gateway API.
 func (k *kinds) watchRoutes() error {
 	err := k.ensureWatched(route.Kind, func() []workload.Watch {

@@ -48,6 +48,9 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (co
 			return control, facts, err
 		}
 	}
+	if facts.InheritedSize, err = r.kinds.inheritedSize(ctx, br); err != nil {
+		return control, facts, err
+	}
 	if facts.Predecessors, err = r.predecessors(ctx, br); err != nil {
 		return control, facts, err
 	}

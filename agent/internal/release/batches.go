@@ -26,6 +26,10 @@ func (m *machine) roll() {
 		m.standStill()
 		return
 	}
+	if m.facts.Size < m.facts.InheritedSize {
+		m.inherit()
+		return
+	}
 	m.noteReady(m.upgraded().Available)
 	m.noteNewest(m.upgradedRole())
 	m.labelPods()
@@ -68,6 +72,16 @@ func (m *machine) roll() {
 		if m.movePods(m.paced(current)); m.overdue() {
 			m.fail(m.deadlineReason(), fmt.Sprintf("%s: no progress for %s: %s", m.where(), m.deadline(), m.shortfall(current)))
 		}
+	}
+}
+
+// inherit scales a workload up to the size of those that it replaces.
+func (m *machine) inherit() {
+	m.Action = Action{Verb: Scale, Size: m.facts.InheritedSize}
+	waiting := fmt.Sprintf("scaling to the %d pods of what it replaces", m.facts.InheritedSize)
+	m.progressing(waiting)
+	if m.overdue() {
+		m.fail(v1alpha1.ReasonProgressDeadlineExceeded, fmt.Sprintf("no progress for %s: %s", m.deadline(), waiting))
 	}
 }
 

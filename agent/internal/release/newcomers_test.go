@@ -15,17 +15,20 @@ func TestGoodReleasesEndUnderEvictionsAndScaleUps(t *testing.T) {
 	var longest int
 	for seed := range uint64(100) {
 		c := chance{rand.New(rand.NewPCG(seed, 6)), t, seed}
-		// Something befalls the pods some ten times in each pause, and goes on doing so.
-		const pause = 10 * time.Minute
+		// Something befalls the pods some four times in each pause, and goes on doing so.
+		const pause = 3 * time.Minute
 		k := c.cluster(pause)
 		k.plan().RolloutBatches[1].Pause, k.plan().RolloutBatches[2].Pause = &metav1.Duration{Duration: pause}, &metav1.Duration{Duration: pause}
 		k.plan().ProgressDeadline.Duration = 2 * time.Minute
 		if c.oneIn(2) {
-			k.plan().CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors"}}
+			k.plan().CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors", Interval: &metav1.Duration{Duration: 30 * time.Second}}}
 		}
-		size := k.size
+		size, paused := k.size, 0
 		k.release("v2")
-		took := k.runToEnd(3*3600, func(int) {
+		took := k.runToEnd(3600, func(int) {
+			if status := k.br.Status; status.BatchReadyTime != nil && status.RefillTime == nil {
+				paused++
+			}
 			switch {
 			case c.oneIn(100):
 				k.evict(k.live[c.IntN(len(k.live))])
@@ -36,11 +39,12 @@ func TestGoodReleasesEndUnderEvictionsAndScaleUps(t *testing.T) {
 			}
 		})
 		longest = max(longest, took)
-		if k.br.Status.RollingState != v1alpha1.RolloutSucceed || took < 1800 || took > 3600 {
-			t.Errorf("seed %d: after %ds: %s", seed, took, k.message())
+		// A batch may wait for one more sample after its pause.
+		if k.br.Status.RollingState != v1alpha1.RolloutSucceed || paused < 540 || paused > 540+90 {
+			t.Errorf("seed %d: after %ds, with %ds of pauses: %s", seed, took, paused, k.message())
 		}
 	}
-	t.Logf("the longest took %ds, of which 1800s were pauses", longest)
+	t.Logf("the longest took %ds, of which 540s were pauses", longest)
 }
 
 func TestAPauseStandsStillWhileAnEvictedPodIsReplaced(t *testing.T) {

@@ -114,7 +114,12 @@ func (m *machine) pause() time.Duration {
 		return 0
 	}
 	longest := m.probation()
-	for _, b := range m.covered() {
+	covered := m.covered()
+	if fleet := m.release.Spec.Fleet; fleet != nil && fleet.Replaces != nil && m.Status.RolloutStrategy == v1alpha1.NoPodChange {
+		// Its pods are new, and are about to be given a Service.
+		covered = []v1alpha1.RolloutBatch{batch.Spec(m.plan, 0)}
+	}
+	for _, b := range covered {
 		if b.Pause != nil {
 			longest = max(longest, b.Pause.Duration)
 		}

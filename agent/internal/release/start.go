@@ -165,6 +165,8 @@ func (m *machine) initialize() {
 		waiting = "waiting for BatchRelease " + sibling + " to be verified"
 	case !m.predecessorsPass():
 		return
+	case m.facts.Stranded != "" && !m.isRollback():
+		waiting = fmt.Sprintf(`%s; make it fit both revisions, or annotate it %s="false"`, m.facts.Stranded, v1alpha1.KeepServingAnnotation)
 	case m.heldBack(), !m.hooksPass(v1alpha1.InitializeRolloutHook):
 		m.stopDeadline()
 		return

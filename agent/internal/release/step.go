@@ -37,6 +37,8 @@ type Facts struct {
 	Siblings []v1alpha1.BatchRelease
 	// Predecessors has an entry for each of spec.after.
 	Predecessors []Predecessor
+	// InheritedSize is that of the workloads which this one replaces, if it is to keep it.
+	InheritedSize int32
 	// WasAway is true if nobody has been moving the pods, so that the time since the last progress proves nothing.
 	WasAway bool
 	// Uninstalling aborts a release that is unfinished, and leaves any other as it is, for the next agent.

@@ -20,6 +20,8 @@ type Kind interface {
 	GroupVersionKind() schema.GroupVersionKind
 	// Observe reads the release's workload and its pods from the API server.
 	Observe(ctx context.Context, release *v1alpha1.BatchRelease) (Control, error)
+	// SizeOf returns the number of pods that a workload asks for, or 0 if it does not exist.
+	SizeOf(ctx context.Context, name client.ObjectKey) (int32, error)
 	// Watches lists the types whose changes matter to a release.
 	Watches() []Watch
 }
@@ -36,6 +38,14 @@ func MetadataOf(kind schema.GroupVersionKind) client.Object {
 	object := &metav1.PartialObjectMetadata{}
 	object.SetGroupVersionKind(kind)
 	return object
+}
+
+// Replacement returns what a release's workload takes over from, or the zero value.
+func Replacement(release *v1alpha1.BatchRelease) v1alpha1.Replacement {
+	if fleet := release.Spec.Fleet; fleet != nil && fleet.Replaces != nil {
+		return *fleet.Replaces
+	}
+	return v1alpha1.Replacement{}
 }
 
 // Control acts on a workload as it was observed. No method waits: each makes the writes that are safe now, and is
@@ -95,6 +105,8 @@ type Facts struct {
 	RevisionLabel string
 	// SkippedNodes have a pod that is in none of these, since a new one could not start there.
 	SkippedNodes []string
+	// Stranded names a Service that the stable pods serve and the desired ones would not, and says why.
+	Stranded string
 }
 
 // Manifest is a manifest as the API server would store it.

@@ -79,5 +79,5 @@ func (k Kind) Observe(ctx context.Context, release *v1alpha1.BatchRelease) (work
 	c.Known.Secured = c.Claimed() && c.Object.Spec.Paused && manifest.SameTemplate(c.Object.Spec.Template, c.Stable.Spec.Template)
 	c.Known.RevisionLabel = appsv1.DefaultDeploymentUniqueLabelKey
 	c.Known.Settled = c.Observed() && c.setsObserved()
-	return c, nil
+	return c, c.FindStranded(ctx)
 }

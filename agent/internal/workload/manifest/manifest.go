@@ -85,6 +85,15 @@ func (r *Reader[P]) scaleTarget(hpa *autoscalingv2.HorizontalPodAutoscaler) stri
 	return hpa.Spec.ScaleTargetRef.Name
 }
 
+// SizeOf implements workload.Kind.
+func (r *Reader[P]) SizeOf(ctx context.Context, name client.ObjectKey) (int32, error) {
+	object := r.New()
+	if err := r.Live.Get(ctx, name, object); err != nil {
+		return 0, client.IgnoreNotFound(err)
+	}
+	return r.Fields(object).Size, nil
+}
+
 // View is one observation of a workload and its manifests. A kind completes Known with what the pods show.
 type View[P client.Object] struct {
 	*Reader[P]
@@ -111,6 +120,8 @@ func (r *Reader[P]) View(ctx context.Context, release *v1alpha1.BatchRelease) (*
 	if f.Selector, err = metav1.LabelSelectorAsSelector(r.Fields(v.Object).Selector); err != nil {
 		return nil, err
 	}
+	// The autoscaler of a workload that is being replaced moves to this one only once it is ready.
+	f.Autoscaled = workload.Replacement(release).KeepSize
 	var autoscalers autoscalingv2.HorizontalPodAutoscalerList
 	if err := r.Cached.List(ctx, &autoscalers, client.InNamespace(release.Namespace)); err != nil {
 		return nil, fmt.Errorf("listing autoscalers: %w", err)

@@ -101,7 +101,10 @@ func (k Kind[P]) Observe(ctx context.Context, release *v1alpha1.BatchRelease) (w
 	if c.Known.Missing {
 		return c, nil
 	}
-	return c, c.observePods(ctx)
+	if err := c.observePods(ctx); err != nil {
+		return nil, err
+	}
+	return c, c.FindStranded(ctx)
 }
 
 // Discard has nothing to do, since the release owns no part of the workload.

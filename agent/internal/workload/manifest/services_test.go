@@ -1,0 +1,78 @@
+package manifest
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// statefulSets has the methods of a Type that these tests reach.
+type statefulSets struct{ Type[*appsv1.StatefulSet] }
+
+func (statefulSets) GroupVersionKind() schema.GroupVersionKind {
+	return appsv1.SchemeGroupVersion.WithKind("StatefulSet")
+}
+
+func (statefulSets) Fields(s *appsv1.StatefulSet) Fields { return Fields{Template: &s.Spec.Template} }
+
+// viewOf is of a release that changes the pods of web, in a cluster with some objects.
+func viewOf(objects ...client.Object) *View[*appsv1.StatefulSet] {
+	c := fake.NewClientBuilder().WithObjects(objects...).
+		WithIndex(&corev1.Event{}, "involvedObject.kind", func(o client.Object) []string { return []string{o.(*corev1.Event).InvolvedObject.Kind} }).
+		WithIndex(&corev1.Event{}, "involvedObject.name", func(o client.Object) []string { return []string{o.(*corev1.Event).InvolvedObject.Name} })
+	web := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "web", UID: "web"}}
+	web.Spec.Template.Labels = labels.Set{"app": "web", "tier": "front"}
+	web.Spec.Template.Spec.Containers = []corev1.Container{{Ports: []corev1.ContainerPort{{Name: "http"}}}}
+	return &View[*appsv1.StatefulSet]{
+		Reader: NewReader(statefulSets{}, Clients{Live: c.Build()}), Object: web, Stable: web.DeepCopy(), Desired: web.DeepCopy(),
+		Release: &v1alpha1.BatchRelease{ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{UID: "work"}}}},
+		Known:   workload.Facts{ChangesPods: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web"})},
+	}
+}
+
+func TestAServiceThatTheNewPodsCouldNotServeIsFound(t *testing.T) {
+	relabel := func(template *corev1.PodTemplateSpec) { template.Labels["tier"] = "edge" }
+	readyPodOf := func(app string) client.Object {
+		return &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Name: app, Labels: labels.Set{"app": app, "tier": "front"}},
+			Status:     corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}},
+		}
+	}
+	const lost = "Service front would lose its pods, since the new ones lack "
+	for name, c := range map[string]struct {
+		change  func(*corev1.PodTemplateSpec)
+		service metav1.ObjectMeta
+		others  []client.Object
+		want    string
+	}{
+		"a label":          {change: relabel, want: lost + "the labels tier=front"},
+		"a named port":     {change: func(t *corev1.PodTemplateSpec) { t.Spec.Containers[0].Ports[0].Name = "web" }, want: lost + "a port named http"},
+		"another label":    {change: func(t *corev1.PodTemplateSpec) { t.Labels["version"] = "2" }},
+		"others serve it":  {change: relabel, others: []client.Object{readyPodOf("api")}},
+		"it may go":        {change: relabel, service: metav1.ObjectMeta{Annotations: labels.Set{v1alpha1.KeepServingAnnotation: "false"}}},
+		"a release's own":  {change: relabel, service: metav1.ObjectMeta{Labels: labels.Set{v1alpha1.HeldByLabel: "web"}}},
+		"of the same work": {change: relabel, service: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{UID: "work"}}}},
+	} {
+		g := NewWithT(t)
+		service := &corev1.Service{ObjectMeta: c.service, Spec: corev1.ServiceSpec{
+			Selector: labels.Set{"tier": "front"}, Ports: []corev1.ServicePort{{TargetPort: intstr.FromString("http")}},
+		}}
+		service.Name = "front"
+		v := viewOf(append(c.others, service, readyPodOf("web"))...)
+		v.Known.Members = make([]workload.Pod, 1)
+		c.change(&v.Desired.Spec.Template)
+		g.Expect(v.FindStranded(t.Context())).To(Succeed())
+		g.Expect(v.Known.Stranded).To(Equal(c.want), name)
+	}
+}
