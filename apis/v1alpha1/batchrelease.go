@@ -38,6 +38,7 @@ const KeepServingAnnotation = "fleetwave.io/keep-serving"
 // BatchReleaseSpec is a release and its desired manifest.
 // +kubebuilder:validation:XValidation:rule="self.workloadRef == oldSelf.workloadRef",message="cannot be changed; create another BatchRelease",fieldPath=".workloadRef"
 // +kubebuilder:validation:XValidation:rule="!has(self.route) || has(self.traffic) && self.route.kind == 'HTTPRoute'",message="must be the HTTPRoute that spec.traffic names",fieldPath=".route"
+// +kubebuilder:validation:XValidation:rule="!has(self.additionalRoutes) || has(self.traffic) && has(self.traffic.additionalHTTPRoutes) && self.additionalRoutes.all(r, r.name in self.traffic.additionalHTTPRoutes)",message="must be HTTPRoutes that spec.traffic.additionalHTTPRoutes names",fieldPath=".additionalRoutes"
 type BatchReleaseSpec struct {
 	Release `json:",inline"`
 

@@ -52,8 +52,11 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 	}
 	err = manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.BatchRelease{}, workloadIndex, func(o client.Object) []string {
 		br := o.(*v1alpha1.BatchRelease)
-		name, _ := route.Names(br)
-		return []string{br.Spec.WorkloadRef.Kind + "/" + br.Spec.WorkloadRef.Name, route.Kind.Kind + "/" + name}
+		keys := []string{br.Spec.WorkloadRef.Kind + "/" + br.Spec.WorkloadRef.Name}
+		for _, name := range route.All(br) {
+			keys = append(keys, route.Kind.Kind+"/"+name)
+		}
+		return keys
 	})
 	if err != nil {
 		return err

@@ -89,7 +89,7 @@ func (m *machine) inherit() {
 // failed. A share that only follows the pods is no such case.
 func (m *machine) lostItsTraffic() bool {
 	edited := m.release.Generation != m.release.Status.ObservedGeneration
-	return m.belowCap() && (edited || m.facts.Route.Failed != "")
+	return m.belowCap() && (edited || m.routeFailure() != "")
 }
 
 // await keeps the pods at a batch, with the deadline stopped, until something else has passed.
