@@ -32,9 +32,6 @@ type BatchRelease struct {
 	Status BatchReleaseStatus `json:"status,omitzero"`
 }
 
-// KeepServingAnnotation is "false" on a Service that a release may leave with no pods.
-const KeepServingAnnotation = "fleetwave.io/keep-serving"
-
 // BatchReleaseSpec is a release and its desired manifest.
 // +kubebuilder:validation:XValidation:rule="self.workloadRef == oldSelf.workloadRef",message="cannot be changed; create another BatchRelease",fieldPath=".workloadRef"
 // +kubebuilder:validation:XValidation:rule="!has(self.route) || has(self.traffic) && self.route.kind == 'HTTPRoute'",message="must be the HTTPRoute that spec.traffic names",fieldPath=".route"

@@ -1069,6 +1069,10 @@ spec:
             - fieldPath: .route
               message: must be the HTTPRoute that spec.traffic names
               rule: '!has(self.route) || has(self.traffic) && self.route.kind == ''HTTPRoute'''
+            - fieldPath: .additionalRoutes
+              message: must be HTTPRoutes that spec.traffic.additionalHTTPRoutes names
+              rule: '!has(self.additionalRoutes) || has(self.traffic) && has(self.traffic.additionalHTTPRoutes)
+                && self.additionalRoutes.all(r, r.name in self.traffic.additionalHTTPRoutes)'
             - fieldPath: .rolloutPlan.rolloutStrategy
               message: a StatefulSet or DaemonSet cannot surge; use DecreaseFirst
               rule: self.workloadRef.kind in ['Deployment', 'CloneSet'] || !has(self.rolloutPlan.rolloutStrategy)
