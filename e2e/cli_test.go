@@ -71,24 +71,29 @@ func health(c client.Client, kind string, name client.ObjectKey) func() string {
 	}
 }
 
+// created returns the rollout that `fleetwave create` writes for the app's Deployment, with an image.
+func (a *app) created(image string) string {
+	GinkgoHelper()
+	setImage(a.web, image)
+	manifest, err := json.Marshal(embed(a.web))
+	Expect(err).NotTo(HaveOccurred())
+	return cli(0, "hub", string(manifest), "create", a.name, "--placement", a.name, "--filename", "-")
+}
+
+func (a *app) applyFile(file string) {
+	GinkgoHelper()
+	Expect(fleet.Kubectl(ctx, "hub", file, "apply", "--filename", "-")).To(ContainSubstring(a.name))
+}
+
 var _ = Describe("The CLI, Argo CD and Flux", func() {
 	It("follow a rollout that create has made, from its install to its rollback", func() {
 		a := newApp(cluster1)
 		rolloutHealth := health(fleet.Hub, "FleetRollout", client.ObjectKey(a.reference()))
 		releaseName := client.ObjectKey{Namespace: a.name, Name: a.reference().ReleaseName(a.release().WorkloadRef)}
 		releaseHealth := health(fleet.Clusters[cluster1], "BatchRelease", releaseName)
-		created := func(image string) string {
-			setImage(a.web, image)
-			manifest, err := json.Marshal(embed(a.web))
-			Expect(err).NotTo(HaveOccurred())
-			return cli(0, "hub", string(manifest), "create", a.name, "--placement", a.name, "--filename", "-")
-		}
-		apply := func(file string) {
-			Expect(fleet.Kubectl(ctx, "hub", file, "apply", "--filename", "-")).To(ContainSubstring(a.name))
-		}
 
 		start := stop("hub-controller")
-		apply(created(v1))
+		a.applyFile(a.created(v1))
 		DeferCleanup(fleet.Hub.Delete, ctx, &v1alpha1.FleetRollout{ObjectMeta: a.meta()})
 		Expect(rolloutHealth()).To(Equal("Progressing/InProgress"))
 		Expect(cli(3, "hub", "", "wait", a.name, "--timeout", "0")).To(say("has not seen this spec"))
@@ -97,9 +102,9 @@ var _ = Describe("The CLI, Argo CD and Flux", func() {
 		Expect([]string{rolloutHealth(), releaseHealth()}).To(HaveEach("Healthy/Current"))
 		Expect(handleOf[corev1.Namespace](fleet.Clusters[cluster1], metav1.NamespaceNone, a.name).exists()).To(BeTrue())
 
-		bad := created(broken)
+		bad := a.created(broken)
 		Expect(cli(0, "hub", bad, "plan", "--filename", "-")).To(say("gets a new revision", "wave 1  group 0  cluster1\n", "batch 2  2 pods", "+      - image: "+broken, "cluster2 cluster3"))
-		apply(bad)
+		a.applyFile(bad)
 		Eventually(a.on(cluster1).running).Should(Equal(pods{v1: 5, broken: 1}))
 		Eventually(cli).WithArguments(0, "hub", "", "status", a.name).Should(say("web: 0/5 pods, batch 1/3", "not Ready (ContainersNotReady)"))
 		Expect([]string{rolloutHealth(), releaseHealth()}).To(HaveEach("Progressing/InProgress"))

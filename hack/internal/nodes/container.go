@@ -94,7 +94,8 @@ func (c *container) whileRunning(t timing) *step {
 func (c *container) create(t timing, now time.Time) {
 	switch _, err := reference.ParseNormalizedNamed(c.spec.Image); {
 	case err != nil:
-		c.wait(invalidImageName, fmt.Sprintf("Failed to apply default image tag %[1]q: couldn't parse image name %[1]q: %v", c.spec.Image, err), now)
+		why := fmt.Sprintf("Failed to apply default image tag %[1]q: couldn't parse image name %[1]q: %v", c.spec.Image, err)
+		c.wait(invalidImageName, why, now)
 	case c.fault == unpullable:
 		c.pulls++
 		c.wait(errImagePull, c.pullError(), now)
