@@ -14,7 +14,7 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "demo", Short: "Release a good version and two broken ones on a new fleet", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "demo", Short: "Release a good version and three bad ones on a new fleet", Args: cobra.NoArgs}
 	keep := cmd.Flags().String("dir", "", "leave the fleet running in this directory")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		self, err := os.Executable()
@@ -32,7 +32,7 @@ func demoCommand() *cobra.Command {
 		if err := fleet.Borrow(cmd.Context(), options, func(dir fleet.Dir) error { return demo.Run(cmd.Context(), string(dir), out) }); err != nil {
 			return err
 		}
-		out.Print("\nThe fleet is gone again. To keep it for kubectl, run: make demo KEEP=1")
+		out.Print("\nThe fleet is gone again. To keep it for the CLI and kubectl, run: make demo KEEP=1")
 		return nil
 	}
 	return cmd
@@ -53,8 +53,11 @@ func demoAndKeep(ctx context.Context, options fleet.Options, path string) error 
 	options.Log.Printf(`
 The fleet is still running:
 
-  %[1]s/bin/kubectl --kubeconfig %[1]s/hub.kubeconfig describe fleetrollout web
-  %[1]s/bin/kubectl --kubeconfig %[1]s/cluster1.kubeconfig get batchreleases,deployments,pods
-  %[2]s down --dir %[1]s`, path, os.Args[0])
+  export KUBECONFIG=%[1]s/hub.kubeconfig PATH=%[2]s:%[1]s/bin:$PATH
+  fleetwave status web
+  fleetwave history web --diff
+  fleetwave dashboard
+  kubectl --kubeconfig %[1]s/cluster1.kubeconfig get batchreleases,deployments,pods
+  fleetwave-sandbox down --dir %[1]s`, absolute, filepath.Dir(options.Self))
 	return err
 }

@@ -1,5 +1,5 @@
-// Package demo tells the story of `make demo`: an install, a good release, a bad one and a fleet rollback, each checked
-// against the pods.
+// Package demo tells the story of `make demo`: an install, a good release, two bad ones and a fleet rollback, each
+// checked against the pods.
 package demo
 
 import (
@@ -19,11 +19,14 @@ import (
 // Clusters is the size of the fleet that Run needs.
 const Clusters = 3
 
+const imagePrefix = "example.com/web:v"
+
 var (
-	v1 = trial.Version{Image: "example.com/web:v1", Deadline: time.Minute}
-	v2 = trial.Version{Image: "example.com/web:v2", PodStart: 400 * time.Millisecond, Pause: time.Second, Deadline: time.Minute}
-	v3 = trial.Version{Image: "example.com/web:v3-broken", Deadline: 5 * time.Second}
-	v4 = trial.Version{Image: "example.com/web:v4", Deadline: 5 * time.Second, BrokenOn: "cluster3"}
+	v1 = trial.Version{Image: imagePrefix + "1", Deadline: time.Minute}
+	v2 = trial.Version{Image: imagePrefix + "2", PodStart: 400 * time.Millisecond, Pause: time.Second, Deadline: time.Minute}
+	v3 = trial.Version{Image: imagePrefix + "3-broken", Deadline: 5 * time.Second}
+	v4 = trial.Version{Image: imagePrefix + "4-oomkill", Lasts: time.Second, Pause: time.Minute, Deadline: 10 * time.Minute}
+	v5 = trial.Version{Image: imagePrefix + "5", Deadline: 5 * time.Second, BrokenOn: "cluster3"}
 )
 
 type demo struct {
@@ -41,7 +44,7 @@ func Run(ctx context.Context, dir string, out *log.Logger) error {
 		return err
 	}
 	d := &demo{Trial: t, out: out}
-	out.Printf("\nEach character is a pod: a digit is the version of a Ready one, . is starting, and X is broken.")
+	out.Printf("\nEach character is a pod: a digit is the version of a Ready one, . is starting, X is broken, and ! has crashed.")
 
 	d.act("1. Install v1 on %d clusters", Clusters)
 	if err := d.release(ctx, v1); err != nil {
@@ -52,10 +55,14 @@ func Run(ctx context.Context, dir string, out *log.Logger) error {
 		return err
 	}
 	d.act("3. Try v3, whose pods never become Ready. Its progressDeadline is %s", v3.Deadline)
-	if err := d.fail(ctx); err != nil {
+	if err := d.fail(ctx, v3, "not Ready"); err != nil {
 		return err
 	}
-	d.act("4. Try v4, which fails only on %s, with onFailure: Rollback", v4.BrokenOn)
+	d.act("4. Try v4, whose pods become Ready and run out of memory %s later. Its first batch has a pause of %s", v4.Lasts, v4.Pause)
+	if err := d.fail(ctx, v4, "OOMKilled"); err != nil {
+		return err
+	}
+	d.act("5. Try v5, which fails only on %s, with onFailure: Rollback", v5.BrokenOn)
 	return d.rollBack(ctx)
 }
 
@@ -78,8 +85,9 @@ func (d *demo) release(ctx context.Context, version trial.Version) error {
 	return nil
 }
 
-func (d *demo) fail(ctx context.Context) error {
-	if err := d.Submit(ctx, v3); err != nil {
+// fail checks that a version is stopped at one pod, and that the rollout names the cause.
+func (d *demo) fail(ctx context.Context, version trial.Version, cause string) error {
+	if err := d.Submit(ctx, version); err != nil {
 		return err
 	}
 	var why string
@@ -92,20 +100,24 @@ func (d *demo) fail(ctx context.Context) error {
 		why = message
 		return strings.Contains(message, "reverted") && d.allRun(v2)
 	})
-	switch bad, good := d.created(v3), d.created(v2); {
+	switch bad, lost := d.created(version), d.created(v2)-Clusters*trial.Replicas; {
 	case err != nil:
-		return fmt.Errorf("v3 was not reverted: %w", err)
+		return fmt.Errorf("%s was not reverted: %w", version.Image, err)
 	case bad != 1:
-		return fmt.Errorf("the fleet created %d pods of v3, where the plan allows 1", bad)
-	case good != Clusters*trial.Replicas:
-		return fmt.Errorf("v3 cost %d pods of v2", good-Clusters*trial.Replicas)
+		return fmt.Errorf("the fleet created %d pods of %s, where the plan allows 1", bad, version.Image)
+	case lost > 0 && version.Lasts == 0:
+		return fmt.Errorf("%s was never Ready, and yet cost %d pods of v2", version.Image, lost)
+	case !strings.Contains(why, cause):
+		return fmt.Errorf("the rollout does not name %s: %s", cause, why)
 	}
-	d.out.Printf("\nThe whole fleet created 1 bad pod, and lost no good one. The FleetRollout says why:\n\n  %s", strings.ReplaceAll(why, ". ", ".\n  "))
+	d.out.Printf("\nThe whole fleet created 1 bad pod, and is back on v2. The FleetRollout says why:\n\n  %s", sentences(why))
 	return nil
 }
 
+func sentences(message string) string { return strings.ReplaceAll(message, ". ", ".\n  ") }
+
 func (d *demo) rollBack(ctx context.Context) error {
-	if err := d.Submit(ctx, v4); err != nil {
+	if err := d.Submit(ctx, v5); err != nil {
 		return err
 	}
 	var why string
@@ -115,11 +127,11 @@ func (d *demo) rollBack(ctx context.Context) error {
 		return rollout.Status.Outcome == v1alpha1.OutcomeRolledBack && d.allRun(v2)
 	})
 	if err != nil {
-		return fmt.Errorf("v4 was not rolled back: %w", err)
-	} else if got, want := d.created(v4), (Clusters-1)*trial.Replicas; got != want {
-		return fmt.Errorf("%d pods of v4 were created, where the clusters before %s have %d", got, v4.BrokenOn, want)
+		return fmt.Errorf("v5 was not rolled back: %w", err)
+	} else if got, want := d.created(v5), (Clusters-1)*trial.Replicas; got != want {
+		return fmt.Errorf("%d pods of v5 were created, where the clusters before %s have %d", got, v5.BrokenOn, want)
 	}
-	d.out.Printf("\nEvery cluster is back on v2, with nobody's help:\n\n  %s", strings.ReplaceAll(why, ". ", ".\n  "))
+	d.out.Printf("\nEvery cluster is back on v2, with nobody's help:\n\n  %s", sentences(why))
 	return nil
 }
 
@@ -130,5 +142,5 @@ func (d *demo) created(version trial.Version) int {
 func (d *demo) allRun(version trial.Version) bool {
 	live := slices.DeleteFunc(d.Pods(), func(pod trial.Pod) bool { return pod.Gone })
 	return len(live) == Clusters*trial.Replicas &&
-		!slices.ContainsFunc(live, func(pod trial.Pod) bool { return pod.Image != version.Image || pod.ReadyAt.IsZero() })
+		!slices.ContainsFunc(live, func(pod trial.Pod) bool { return pod.Image != version.Image || !pod.Ready })
 }

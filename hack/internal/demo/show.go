@@ -51,7 +51,9 @@ func mark(pod trial.Pod) byte {
 		return 'X'
 	case pod.ReadyAt.IsZero():
 		return '.'
+	case !pod.Ready:
+		return '!'
 	default:
-		return pod.Image[len(pod.Image)-1]
+		return strings.TrimPrefix(pod.Image, imagePrefix)[0]
 	}
 }

@@ -20,7 +20,7 @@ type Pod struct {
 	Cluster, Image string
 	// ReadyAt is zero for a pod that has never been Ready.
 	CreatedAt, ReadyAt time.Time
-	Gone               bool
+	Ready, Gone        bool
 	uid                types.UID
 }
 
@@ -65,8 +65,11 @@ func (l *podLog) note(cluster string, pod *corev1.Pod, deleted bool) {
 	}
 	l.pods[i].Gone = deleted || pod.DeletionTimestamp != nil
 	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue && l.pods[i].ReadyAt.IsZero() {
-			l.pods[i].ReadyAt = now
+		if c.Type == corev1.PodReady {
+			l.pods[i].Ready = c.Status == corev1.ConditionTrue
 		}
+	}
+	if l.pods[i].Ready && l.pods[i].ReadyAt.IsZero() {
+		l.pods[i].ReadyAt = now
 	}
 }

@@ -52,6 +52,8 @@ type Version struct {
 	// PodStart is how long a pod takes to become Ready, and Pause how long the first batch is held.
 	PodStart, Pause time.Duration
 	Deadline        time.Duration
+	// Lasts is how long a container runs if its image has a fault, and its first back-off too.
+	Lasts time.Duration
 	// Whole leaves the Deployment to its own controller, with no batches.
 	Whole bool
 	// BrokenOn names a cluster that gets a broken image in its place. The fleet then rolls back on failure.
@@ -142,8 +144,10 @@ func (v Version) spec() v1alpha1.FleetRolloutSpec {
 			},
 		},
 	}
-	if v.PodStart > 0 {
-		metav1.SetMetaDataAnnotation(&deployment.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/ready-after", v.PodStart.String())
+	for name, takes := range map[string]time.Duration{"ready-after": v.PodStart, "fail-after": v.Lasts, "back-off": v.Lasts} {
+		if takes > 0 {
+			metav1.SetMetaDataAnnotation(&deployment.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/"+name, takes.String())
+		}
 	}
 	spec := v1alpha1.FleetRolloutSpec{PlacementRefs: []v1alpha1.Stage{{Name: Name, RolloutStrategy: clusterv1alpha1.RolloutStrategy{
 		Type:        clusterv1alpha1.Progressive,
