@@ -68,6 +68,7 @@ func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
 	p.Releases, p.ClusterTime.Duration = releasesOf(p.revision.Spec.Releases, p.content.Manifests())
 	p.checkRights()
 	p.checkPace()
+	p.Warnings = append(p.Warnings, p.content.TrafficWarnings()...)
 	return p, nil
 }
 
