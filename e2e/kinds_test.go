@@ -91,7 +91,6 @@ func daemonSetsWith(strategy appsv1.RollingUpdateDaemonSet) kind {
 var pool = sync.OnceValue(func() (nodes []*corev1.Node) {
 	for i := range 30 {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("pool-%02d", i)}}
-		node.Spec.PodCIDR = fmt.Sprintf("10.244.%d.0/24", 200+i)
 		node.Spec.Taints = []corev1.Taint{{Key: "pool", Effect: corev1.TaintEffectNoSchedule}}
 		Expect(fleet.Clusters[cluster1].Create(ctx, node)).To(Succeed())
 		nodes = append(nodes, node)
