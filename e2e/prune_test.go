@@ -1,10 +1,14 @@
 package e2e_test
 
 import (
+	"strings"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -44,6 +48,67 @@ var _ = Describe("The objects beside a workload", func() {
 		Eventually(onCanary.exists).Should(BeFalse())
 	})
 
+	It("include a ServiceAccount's pull secrets, which come and go", func() {
+		a := newApp(cluster1)
+		account := &corev1.ServiceAccount{ObjectMeta: a.within("web")}
+		a.add(account)
+		a.install()
+		delivered := handleOf[corev1.ServiceAccount](fleet.Clusters[cluster1], a.name, account.Name)
+		for _, secrets := range [][]corev1.LocalObjectReference{{{Name: "key"}}, nil} {
+			account.ImagePullSecrets = secrets
+			a.apply()
+			Eventually(a.rollout).Should(beReady())
+			Expect(delivered()).To(HaveField("ImagePullSecrets", Equal(secrets)))
+		}
+	})
+
+	It("come back in a revert although two revisions of them would not fit one work", func() {
+		a := newApp(cluster1)
+		bulk := map[string]string{"k": strings.Repeat("x", 300_000)}
+		first, second := &corev1.ConfigMap{ObjectMeta: a.within("first"), Data: bulk}, &corev1.ConfigMap{ObjectMeta: a.within("second")}
+		a.add(first)
+		a.install()
+		on := func(name string) handle[*corev1.ConfigMap] {
+			return handleOf[corev1.ConfigMap](fleet.Clusters[cluster1], a.name, name)
+		}
+
+		first.Data, second.Data = nil, bulk
+		a.add(second)
+		failSoon(a.release())
+		a.submit(broken)
+		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonHalted, "reverted"))
+		Eventually(func() int { return len(on("first").now().Data) }).Should(Equal(1))
+		Expect(on("second").now().Data["k"]).To(HaveLen(300_000))
+		a.order(v1alpha1.AbortAnnotation, "")
+		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonRolledBack))
+		Eventually(on("second").exists).Should(BeFalse())
+	})
+
+	It("stay after the rollout is deleted if SelectivelyOrphan names them, or if they hold data", func() {
+		a := newApp(cluster1)
+		named, other := &corev1.ConfigMap{ObjectMeta: a.within("named")}, &corev1.ConfigMap{ObjectMeta: a.within("other")}
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: a.within("data"), Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+		}}
+		a.add(named, other, claim)
+		a.spec.ManifestWorkTemplate.DeleteOption = &workv1.DeleteOption{
+			PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
+			SelectivelyOrphan: &workv1.SelectivelyOrphan{
+				OrphaningRules: []workv1.OrphaningRule{{Resource: "configmaps", Namespace: a.name, Name: named.Name}},
+			},
+		}
+		spoke := a.install().on(cluster1).client()
+		Expect(fleet.Hub.Delete(ctx, a.rollout.now())).To(Succeed())
+		Eventually(a.work(cluster1).exists).Should(BeFalse())
+
+		stays := HaveField("DeletionTimestamp", BeNil())
+		Expect(handleOf[corev1.ConfigMap](spoke, a.name, other.Name).exists()).To(BeFalse())
+		Consistently(handleOf[corev1.Namespace](spoke, "", a.name)).Should(stays)
+		Expect(handleOf[corev1.ConfigMap](spoke, a.name, named.Name)()).To(stays)
+		Expect(handleOf[corev1.PersistentVolumeClaim](spoke, a.name, claim.Name)()).To(stays)
+	})
+
 	It("return with the pods when a cluster reverts (M3)", func() {
 		a := newApp(cluster1)
 		service := &corev1.Service{ObjectMeta: a.within("web"), Spec: corev1.ServiceSpec{
@@ -52,18 +117,15 @@ var _ = Describe("The objects beside a workload", func() {
 		a.add(service)
 		a.install()
 		delivered := handleOf[corev1.Service](fleet.Clusters[cluster1], a.name, service.Name)
-		haveTargetPort := func(port int32) OmegaMatcher {
-			return HaveField("Spec.Ports", ConsistOf(HaveField("TargetPort", intstr.FromInt32(port))))
-		}
 
-		service.Spec.Ports[0].TargetPort = intstr.FromInt32(9090)
+		service.Spec.SessionAffinity = corev1.ServiceAffinityClientIP
 		a.submit(broken)
-		Eventually(delivered).Should(haveTargetPort(9090))
+		Eventually(delivered).Should(HaveField("Spec.SessionAffinity", corev1.ServiceAffinityClientIP))
 
 		failSoon(a.release())
 		a.apply()
 		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonHalted, "reverted"))
-		Eventually(delivered).Should(haveTargetPort(8080))
+		Eventually(delivered).Should(HaveField("Spec.SessionAffinity", corev1.ServiceAffinityNone))
 		Expect(a.on(cluster1).running()).To(Equal(pods{v1: 5}))
 	})
 })

@@ -68,15 +68,29 @@ func checkRenders(rollout *v1alpha1.FleetRollout, seen *observation, name string
 		}
 		// The cluster's stable and baseline are one or the other, depending on whether it finished.
 		before := []fleet.Variant{{}}
+		record.Previous = fleet.Variant{}
 		if work != nil {
 			before = []fleet.Variant{work.state.Baseline, work.state.Variant}
+			record.Previous = work.state.Variant
 		}
 		for _, record.Baseline = range before {
 			record.Stable = record.Baseline
-			if _, err := composer.compose(composer.withCopies(order), work, render.Keep); err != nil {
+			if err := composer.check(composer.withCopies(order), work); err != nil {
 				return fmt.Errorf("%s: %w", cluster, err)
 			}
 		}
 	}
 	return nil
+}
+
+// check refuses an order that would take a Service's pods away, or that could not be taken back.
+func (c *composer) check(order fleet.Order, work *sentWork) error {
+	next, err := c.compose(order, work, render.Keep)
+	if err != nil {
+		return err
+	}
+	if next.bridges.Hazard != nil {
+		return invalidSpec{next.bridges.Hazard}
+	}
+	return c.checkWayBack(order, next)
 }

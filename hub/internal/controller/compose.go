@@ -18,6 +18,7 @@ type composed struct {
 	hash     string
 	releases int
 	features []string
+	bridges  render.Bridges
 }
 
 // composer renders works for one pass. Most clusters share their inputs, so each distinct one is rendered once.
@@ -27,22 +28,25 @@ type composer struct {
 	contents map[fleet.Variant]*render.Content
 	copies   map[[2]fleet.Variant]string
 	known    map[composeKey]composed
+	// wayBackFits has the hashes of the specs that checkWayBack has passed.
+	wayBackFits map[string]bool
 }
 
 type composeKey struct {
-	attempt                                          v1alpha1.Attempt
-	soak                                             time.Duration
-	revision, stable, baseline, secrets              fleet.Variant
-	haste                                            render.Haste
-	leftovers                                        render.Leftovers
-	refresh, reverted, paused, withheld              bool
-	handingBack, shared, previous, editedIn, mapping string
+	attempt                                                   v1alpha1.Attempt
+	soak                                                      time.Duration
+	revision, stable, baseline, secrets, earlier              fleet.Variant
+	haste                                                     render.Haste
+	leftovers                                                 render.Leftovers
+	refresh, reverted, paused, withheld, bridging             bool
+	handingBack, shared, previous, editedIn, mapping, bridged string
 }
 
 func newComposer(rollout *v1alpha1.FleetRollout, seen *observation) *composer {
 	return &composer{
 		rollout: rollout, seen: seen,
 		contents: map[fleet.Variant]*render.Content{}, copies: map[[2]fleet.Variant]string{}, known: map[composeKey]composed{},
+		wayBackFits: map[string]bool{},
 	}
 }
 
@@ -117,6 +121,14 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 			key.editedIn = work.Namespace
 		}
 	}
+	var handover *render.Handover
+	if work != nil {
+		key.bridged = work.state.Bridged
+	}
+	if work.bridging(order) {
+		key.bridging, key.earlier = true, record.Previous
+		handover = &render.Handover{Sent: previous, Bridged: key.bridged, Previous: c.content(record.Previous)}
+	}
 	if next, ok := c.known[key]; ok {
 		return next, nil
 	}
@@ -136,9 +148,10 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 		rendering, err = render.Render(render.Input{
 			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.seen.liveReleases(c.rollout), Paused: order.Paused, Haste: key.haste, Soak: order.Soak,
 			Revision: c.content(record.Variant), Stable: c.content(record.Stable), Baseline: c.content(record.Baseline), Secrets: c.content(key.secrets),
+			Handover: handover,
 			Reverted: record.Reverted, HandingBack: record.HandingBack, Outdated: c.seen.wanted == nil || c.seen.wanted.revision.Name != record.Revision,
 		})
-	case work != nil:
+	case work != nil && !order.Start:
 		next.releases = work.state.Releases
 		rendering, err = render.AsSent(previous)
 	default:
@@ -146,6 +159,10 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 	}
 	if err != nil {
 		return next, err
+	}
+	next.bridges = rendering.Bridges
+	if !key.refresh || key.withheld {
+		next.bridges.IDs = key.bridged
 	}
 	rendering.Shared, next.features = key.shared, rendering.ReleaseFeatures()
 	if next.Work, err = rendering.Work(previous, leftovers, c.rollout.Spec.ManifestWorkTemplate.DeleteOption, resources); err != nil {
@@ -177,7 +194,7 @@ func (c *composer) change(order fleet.Order, work *sentWork) (next *composed, or
 			return nil, false, err
 		}
 	}
-	differs := spec.hash != work.state.Spec || work.edited()
+	differs := spec.hash != work.state.Spec || spec.bridges.IDs != work.state.Bridged || work.edited()
 	if !order.Refresh {
 		differs = !equality.Semantic.DeepEqual(spec.Spec.DeleteOption, work.Spec.DeleteOption)
 	}

@@ -28,11 +28,11 @@ type request func(context.Context) error
 
 // demand is all that decides a work's spec, besides the work itself, while its record stays as it is.
 type demand struct {
-	rollout                                             parsedKey
-	revisions                                           int
-	stable, baseline                                    fleet.Variant
-	soak                                                time.Duration
-	refresh, paused, expedited, prune, remove, withheld bool
+	rollout                                                       parsedKey
+	revisions                                                     int
+	stable, baseline                                              fleet.Variant
+	soak                                                          time.Duration
+	refresh, paused, expedited, prune, remove, withheld, bridging bool
 }
 
 // carryOut brings the works into line with the orders, and reports whether it got to all of them. A failure frees a slot,
@@ -101,6 +101,7 @@ func (r *Reconciler) writeFor(composer *composer, order *fleet.Order) (request, 
 		refresh: order.Refresh, paused: order.Paused, expedited: order.Expedited, prune: order.Prune, remove: order.Remove,
 		withheld: composer.seen.withheld(*order),
 	}
+	asked.bridging = work.bridging(*order)
 	if work != nil && !order.Changed && work.satisfies == asked {
 		return nil, nil
 	}

@@ -7,29 +7,34 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
 // featureKey is all that decides a revision's features. The spec's live releases are part of that.
 type featureKey struct {
-	spec   parsedKey
-	inputs string
+	spec           parsedKey
+	inputs, stable string
 }
 
 // featuresFor returns none for what cannot be rendered, which is never sent.
-func (o *observation) featuresFor(rollout *v1alpha1.FleetRollout, parsed *parsedRevision, inputs string) []string {
+func (o *observation) featuresFor(rollout *v1alpha1.FleetRollout, parsed *parsedRevision, inputs, stable string) []string {
 	if parsed == nil {
 		return nil
 	}
-	key := featureKey{spec: parsedKey{rollout.UID, rollout.Generation}}
+	key := featureKey{spec: parsedKey{rollout.UID, rollout.Generation}, stable: stable}
 	if inputs != "" && parsed.content.HasObjectsForAgent() {
 		key.inputs = inputs
 	}
 	if known, ok := parsed.features.Get(key); ok {
 		return known.([]string)
 	}
+	var before *render.Content
+	if stored := o.stored(stable); stored != nil {
+		before = stored.content
+	}
 	var features []string
 	if content, err := parsed.content.With(key.inputs); err == nil {
-		features, _ = content.Features(o.liveReleases(rollout))
+		features, _ = content.Features(o.liveReleases(rollout), before)
 	}
 	parsed.features.Add(key, features)
 	return features
@@ -53,12 +58,17 @@ func (o *observation) noteAgents(rollout *v1alpha1.FleetRollout, clusters map[st
 		completed = o.stored(rollout.Status.Completed.RevisionName)
 	}
 	for name, c := range clusters {
-		shortfall := ""
-		if c.Record == nil {
-			shortfall = addon.Shortfall(o.featuresFor(rollout, completed, c.InstallInputs), o.features[name])
+		var shortfall, stable string
+		switch {
+		case c.Record == nil:
+			shortfall = addon.Shortfall(o.featuresFor(rollout, completed, c.InstallInputs, ""), o.features[name])
+		case c.Record.Attempt == rollout.Status.Attempt || c.Record.Reverted:
+			stable = c.Record.Stable.Revision
+		default:
+			stable = c.Record.Revision
 		}
 		if rollout.Status.RollbackCause == "" {
-			shortfall = cmp.Or(shortfall, addon.Shortfall(o.featuresFor(rollout, current, c.Inputs), o.features[name]))
+			shortfall = cmp.Or(shortfall, addon.Shortfall(o.featuresFor(rollout, current, c.Inputs, stable), o.features[name]))
 		}
 		if shortfall != "" {
 			o.outdated[name] = true

@@ -31,7 +31,7 @@ func TestInvalidSpecStallsWithTheFieldAndTouchesNoWork(t *testing.T) {
 		strategy, want string
 	}{
 		{fixture.Rollout(filler("huge", 520_000)), allAtOnce, manifests + ": Invalid value: they come to 520"},
-		{fixture.Rollout(filler("new", 300_000)), allAtOnce, "objects that earlier revisions still need"},
+		{released(strings.Repeat("x", 300_000)), allAtOnce, "counting released workloads twice"},
 		{fixture.Rollout(), allAtOnce, manifests + ": Required"},
 		{fixture.Rollout(account, account), allAtOnce, manifests + "[1]: Duplicate"},
 		{fixture.Releasing(account), allAtOnce, `spec.releases[0].workloadRef: Invalid value: "Deployment shop/web"`},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gomodules.xyz/jsonpatch/v2"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -35,8 +36,21 @@ type workState struct {
 	Kept     int `json:"kept,omitempty"`
 	// Features are those that the BatchReleases use.
 	Features []string `json:"features,omitempty"`
+	// Bridged lists the objects that are not yet sent as they are written, for the sake of pods that still serve.
+	Bridged string `json:"bridged,omitempty"`
+	// Ruled is true if the spec was sent with condition rules.
+	Ruled bool `json:"ruled,omitempty"`
 	// OrphansSince is the generation that last changed the deleteOption, or 0 if none has.
 	OrphansSince int64 `json:"orphansSince,omitempty"`
+}
+
+func (s *workState) describe(spec composed) {
+	s.Spec, s.Releases, s.Kept = spec.hash, spec.releases, spec.Kept
+	s.Features, s.Bridged, s.Ruled = spec.features, spec.bridges.IDs, hasRules(spec.Spec)
+}
+
+func hasRules(spec workv1.ManifestWorkSpec) bool {
+	return slices.ContainsFunc(spec.ManifestConfigs, func(c workv1.ManifestConfigOption) bool { return len(c.ConditionRules) > 0 })
 }
 
 // sentWork is one version of a ManifestWork of ours, and what has been worked out about it.
@@ -47,6 +61,8 @@ type sentWork struct {
 	// judged is what it proves together with the version judgedWith of the report.
 	judged     fleet.Cluster
 	judgedWith string
+	// arrived is true if that shows a bridged work to have only the pods that it asks for.
+	arrived bool
 	// satisfies is the last demand that needed no write.
 	satisfies demand
 }
@@ -67,6 +83,14 @@ func (w *sentWork) edited() bool { return w.Generation > w.state.Generation }
 // edit. A write that left the spec as it was does that, and so does a restore from a backup.
 func (w *sentWork) overcounted() bool { return w.Generation < w.state.Generation }
 
+// qualify takes back a verdict that the work's own state shows to be hasty.
+func (w *sentWork) qualify(verdict proof.Verdict, report *v1alpha1.ClusterRolloutStatus) proof.Verdict {
+	if w.state.Ruled && !hasRules(w.Spec) && !w.edited() && verdict.Outcome != proof.Failed {
+		return proof.Verdict{Outcome: proof.Pending, Message: "this hub's OCM drops conditionRules, so no health can be proved; upgrade OCM"}
+	}
+	return w.acrossBridges(w.understood(verdict, report), report)
+}
+
 func (w *sentWork) rendered() render.Work { return render.Work{Spec: w.Spec, Kept: w.state.Kept} }
 
 // orphansAs reports whether the cluster has put an option into force, so that objects may now leave the work.
@@ -75,7 +99,9 @@ func (w *sentWork) orphansAs(option *workv1.DeleteOption) bool {
 }
 
 func (r *Reconciler) createWork(ctx context.Context, rollout v1alpha1.RolloutReference, order fleet.Order, next composed) error {
-	state, err := json.Marshal(workState{Record: order.Record, Spec: next.hash, Generation: 1, Releases: next.releases, Features: next.features})
+	first := workState{Record: order.Record, Generation: 1}
+	first.describe(next)
+	state, err := json.Marshal(first)
 	if err != nil {
 		return err
 	}
@@ -99,8 +125,8 @@ func (r *Reconciler) patchWork(ctx context.Context, work *sentWork, record fleet
 	state.Record = record
 	state.Generation, state.OrphansSince = min(state.Generation, work.Generation), min(state.OrphansSince, work.Generation)
 	if next != nil {
-		state.Spec, state.Generation, state.Releases, state.Kept = next.hash, work.Generation+1, next.releases, next.Kept
-		state.Features = next.features
+		state.Generation = work.Generation + 1
+		state.describe(*next)
 		if option := next.Spec.DeleteOption; option == nil || option.PropagationPolicy == workv1.DeletePropagationPolicyTypeForeground {
 			state.OrphansSince = 0
 		} else if !equality.Semantic.DeepEqual(option, work.Spec.DeleteOption) {
@@ -129,9 +155,4 @@ func (r *Reconciler) deleteWork(ctx context.Context, work *sentWork) error {
 // stub is for a reply to be written into, in place of the cache's object.
 func (w *sentWork) stub() *workv1.ManifestWork {
 	return &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Name, UID: w.UID}}
-}
-
-// qualify takes back a verdict that the work's own state shows to be hasty.
-func (w *sentWork) qualify(verdict proof.Verdict, report *v1alpha1.ClusterRolloutStatus) proof.Verdict {
-	return w.understood(verdict, report)
 }

@@ -125,6 +125,9 @@ func (c *Content) checkObject(o object, path *field.Path) error {
 		return field.Invalid(path.Child("metadata", "annotations"), field.OmitValueType{}, "every value must be a string; put numbers, true and false in quotes")
 	case !slices.Contains([]string{"", "true", "false"}, annotations[v1alpha1.VersionedAnnotation]):
 		return field.NotSupported(path.Child("metadata", "annotations").Key(v1alpha1.VersionedAnnotation), annotations[v1alpha1.VersionedAnnotation], []string{"true", "false"})
+	case !slices.Contains([]string{"", "true", "false"}, annotations[v1alpha1.KeepServingAnnotation]):
+		name := v1alpha1.KeepServingAnnotation
+		return field.NotSupported(path.Child("metadata", "annotations").Key(name), annotations[name], []string{"true", "false"})
 	case repeated:
 		return field.Duplicate(path, o.String())
 	case (isGated || releasable[o.GroupKind] != nil) && o.namespace == "":

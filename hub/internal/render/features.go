@@ -28,12 +28,13 @@ func featuresOf(objects []object, counts func(object) bool) []string {
 func (c *Content) HasObjectsForAgent() bool { return slices.ContainsFunc(c.objects, object.isForAgent) }
 
 // Features returns those that an agent must support to be sent the content, under a FleetRollout's releases.
-func (c *Content) Features(releases []v1alpha1.Release) ([]string, error) {
+// The cluster's stable revision may be nil.
+func (c *Content) Features(releases []v1alpha1.Release, stable *Content) ([]string, error) {
 	delivered, err := c.Deliver("")
 	if err != nil {
 		return nil, err
 	}
-	rendering, err := Render(Input{Revision: delivered, Releases: releases})
+	rendering, err := Render(Input{Revision: delivered, Stable: stable, Releases: releases})
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ var (
 	namespaceKind   = schema.GroupKind{Kind: "Namespace"}
 	configMapKind   = schema.GroupKind{Kind: "ConfigMap"}
 	secretKind      = schema.GroupKind{Kind: "Secret"}
+	accountKind     = schema.GroupKind{Kind: "ServiceAccount"}
 	jobKind         = schema.GroupKind{Group: "batch", Kind: v1alpha1.JobKind}
 	claimKind       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	crdKind         = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}

@@ -9,10 +9,12 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 )
 
+const helmPolicyAnnotation = "helm.sh/resource-policy"
+
 // holdsData reports whether deleting an object could lose what no manifest can bring back.
 func (o object) holdsData() bool {
 	return o.GroupKind == namespaceKind || o.GroupKind == claimKind || o.GroupKind == crdKind ||
-		o.content.GetAnnotations()["helm.sh/resource-policy"] == "keep"
+		o.content.GetAnnotations()[helmPolicyAnnotation] == "keep"
 }
 
 // HoldsData reports whether the content has an object that is orphaned by default.
@@ -35,23 +37,28 @@ func (c *Content) SharedWith(others []workv1.ManifestWork) string {
 	return strings.Join(sets.List(shared), " ")
 }
 
-// deleteOption returns the user's option, or one that keeps data. A BatchRelease is never orphaned: left behind, it
-// would go on releasing with nobody to report to. Rules match exact names, so those that we make up need their own.
+// deleteOption keeps data, and what the user's option keeps besides, unless that is Foreground. A BatchRelease is never
+// orphaned: left behind, it would go on releasing with nobody to report to. Rules match exact names, so those that we
+// make up need their own.
 func deleteOption(user *workv1.DeleteOption, objects []object, byDefault func(object) bool, resources Resources) *workv1.DeleteOption {
 	option, wanted := &workv1.DeleteOption{}, byDefault
 	var rules []workv1.OrphaningRule
 	if user != nil {
-		if !slices.ContainsFunc(objects, func(o object) bool { return o.isFleetRelease() || o.original() != "" }) {
-			return user
-		}
-		switch option = user.DeepCopy(); {
-		case user.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan:
+		option = user.DeepCopy()
+		switch user.PropagationPolicy {
+		case workv1.DeletePropagationPolicyTypeOrphan:
+			if !slices.ContainsFunc(objects, func(o object) bool { return o.isFleetRelease() || o.original() != "" }) {
+				return user
+			}
 			wanted = func(o object) bool { return !o.isFleetRelease() }
-		case user.PropagationPolicy == workv1.DeletePropagationPolicyTypeSelectivelyOrphan && user.SelectivelyOrphan != nil:
-			rules = option.SelectivelyOrphan.OrphaningRules
+		case workv1.DeletePropagationPolicyTypeSelectivelyOrphan:
+			if option.SelectivelyOrphan != nil {
+				rules = option.SelectivelyOrphan.OrphaningRules
+			}
 			wanted = func(o object) bool {
-				o.name = cmp.Or(o.original(), o.name)
-				return Orphans(user, resources.identify(o))
+				written := o
+				written.name = cmp.Or(o.original(), o.name)
+				return byDefault(o) || Orphans(user, resources.identify(written))
 			}
 		default:
 			return user

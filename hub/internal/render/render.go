@@ -34,12 +34,15 @@ type Input struct {
 	Soak time.Duration
 	// HandingBack lists workloads that the revision does not release, but that an agent may still hold.
 	HandingBack []v1alpha1.WorkloadReference
+	// Handover is nil once the cluster's pods are those of what it is sent.
+	Handover *Handover
 }
 
 // Rendering is a ManifestWork's content, before anything is kept from an earlier one.
 type Rendering struct {
 	// Shared is what SharedWith returned. Those objects are owned for as long as they are part of the rendering.
-	Shared string
+	Shared  string
+	Bridges Bridges
 
 	objects  []object
 	configs  []workv1.ManifestConfigOption
@@ -62,10 +65,15 @@ func Render(in Input) (*Rendering, error) {
 		agentWrites[routeOf(release)] = true
 	}
 
-	r := &Rendering{executor: source.spec.ManifestWorkTemplate.Executor}
+	renames := in.Revision.renames(in.Stable)
+	objects, bridges, err := in.bridge(source, renames)
+	if err != nil {
+		return nil, err
+	}
+	r := &Rendering{Bridges: bridges, executor: source.spec.ManifestWorkTemplate.Executor}
 	var watches []workv1.ManifestConfigOption
 	frozen := source.frozen(in.Stable)
-	for _, o := range source.objects {
+	for _, o := range objects {
 		if old, found := frozen[o.key]; found {
 			o = old
 		} else if o.GroupKind == secretKind && !o.versioned() && o.original() == "" {
@@ -79,7 +87,12 @@ func Render(in Input) (*Rendering, error) {
 			// Should OCM have to create the workload again, it comes back on a revision that is known to work.
 			o, config.UpdateStrategy = first(o, in.Baseline, in.Stable), &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 		} else {
-			var err error
+			if config.UpdateStrategy == nil && (o.needsApply() || first(o, in.Stable).needsApply()) {
+				config.UpdateStrategy = &workv1.UpdateStrategy{
+					Type:            workv1.UpdateStrategyTypeServerSideApply,
+					ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
+				}
+			}
 			if o, err = gate(o, &config); err != nil {
 				return nil, err
 			}
@@ -100,7 +113,7 @@ func Render(in Input) (*Rendering, error) {
 	r.configs = slices.Concat(r.configs, source.configs, watches)
 
 	for _, release := range releases {
-		o, err := batchRelease(in, release)
+		o, err := batchRelease(in, release, replacement(renames, keyOf(release.WorkloadRef)))
 		if err != nil {
 			return nil, err
 		}
@@ -119,15 +132,18 @@ func first(o object, revisions ...*Content) object {
 	return o
 }
 
+// needsApply reports whether OCM's default strategy, Update, would fail the object. It replaces a claim's whole spec,
+// which the API server refuses once that is bound, and of a ServiceAccount it changes only the metadata.
+func (o object) needsApply() bool {
+	has := func(field string) bool { return o.content.Object[field] != nil }
+	if o.GroupKind == accountKind {
+		return has("imagePullSecrets") || has("automountServiceAccountToken") || has("secrets")
+	}
+	return o.GroupKind == claimKind
+}
+
 // gate adds the built-in rules for an object that OCM itself writes.
 func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
-	if o.GroupKind == claimKind && config.UpdateStrategy == nil {
-		// Update replaces the whole spec, which the API server refuses once a claim is bound.
-		config.UpdateStrategy = &workv1.UpdateStrategy{
-			Type:            workv1.UpdateStrategyTypeServerSideApply,
-			ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
-		}
-	}
 	if o.GroupKind == jobKind && o.original() != "" {
 		config.UpdateStrategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 	}
@@ -141,9 +157,10 @@ func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
 	return stamped, err
 }
 
-func batchRelease(in Input, release v1alpha1.Release) (object, error) {
+func batchRelease(in Input, release v1alpha1.Release, replaces *v1alpha1.Replacement) (object, error) {
 	ref := release.WorkloadRef
 	link := &v1alpha1.FleetLink{Rollout: in.Rollout, RevisionName: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}}
+	link.Replaces = replaces
 	for _, other := range in.Revision.Workloads() {
 		if other != ref {
 			link.Siblings = append(link.Siblings, v1alpha1.ReleaseReference{Namespace: other.Namespace, Name: in.Rollout.ReleaseName(other)})
@@ -155,9 +172,13 @@ func batchRelease(in Input, release v1alpha1.Release) (object, error) {
 	if route, delivered := in.Revision.find(routeOf(release)); delivered {
 		spec.Route = &runtime.RawExtension{Raw: route.raw}
 	}
+	meta := metav1.ObjectMeta{Namespace: ref.Namespace, Name: in.Rollout.ReleaseName(ref), Labels: in.Rollout.Labels()}
+	if in.Haste == RollingBack {
+		meta.Annotations = map[string]string{v1alpha1.RollbackAnnotation: in.Attempt.ID}
+	}
 	raw, err := json.Marshal(v1alpha1.BatchRelease{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: releaseKind.Kind},
-		ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: in.Rollout.ReleaseName(ref), Labels: in.Rollout.Labels()},
+		ObjectMeta: meta,
 		Spec:       spec,
 	})
 	if err != nil {

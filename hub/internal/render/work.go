@@ -97,6 +97,9 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 	if err != nil {
 		return Work{}, err
 	}
+	if kept, err = outlined(kept, MaxManifestBytes-sizeOf(r.objects)); err != nil {
+		return Work{}, err
+	}
 	objects := slices.Concat(r.objects, kept)
 	unshed := deleteOption(option, objects, func(o object) bool {
 		return o.holdsData() && (r.Shared == "" || !lists(r.Shared, o.key) || slices.ContainsFunc(kept, func(k object) bool { return k.key == o.key }))
@@ -119,7 +122,7 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 		})
 	}
 	work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, r.configs...)
-	return work, checkSize(work.Spec.Workload.Manifests, ", counting released workloads twice and objects that earlier revisions still need")
+	return work, checkSize(work.Spec.Workload.Manifests, ", counting released workloads twice and copies of config")
 }
 
 // keptFrom leaves out a BatchRelease, whose deletion is what hands its workload back, and an object that the user had

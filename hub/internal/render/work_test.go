@@ -68,6 +68,14 @@ func TestDeleteOption(t *testing.T) {
 			{resource: namespaces, name: shop}, {resource: persistentvolumeclaims, namespace: shop, name: data},
 			{group: apiextensions.k8s.io, resource: customresourcedefinitions, name: toys.example.com},
 			{group: example.com, resource: gateways, namespace: shop, name: door}]}}`},
+		"the user's rules add to the data": {manifests: []string{namespace, claim, account, web},
+			user: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [
+				{resource: serviceaccounts, namespace: shop, name: runner}]}}`,
+			want: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [
+				{resource: serviceaccounts, namespace: shop, name: runner},
+				{resource: namespaces, name: shop}, {resource: persistentvolumeclaims, namespace: shop, name: data}]}}`},
+		"no rules of the user's": {manifests: []string{namespace}, user: `{propagationPolicy: SelectivelyOrphan}`,
+			want: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{resource: namespaces, name: shop}]}}`},
 		"the user's Foreground": {manifests: []string{claim}, user: `{propagationPolicy: Foreground}`, want: `{propagationPolicy: Foreground}`},
 		"the user's Orphan":     {manifests: []string{web}, user: `{propagationPolicy: Orphan}`, want: `{propagationPolicy: Orphan}`},
 		"M6 Orphan spares no BatchRelease": {released: true, manifests: []string{web}, user: `{propagationPolicy: Orphan}`,
@@ -94,4 +102,28 @@ func TestOrphanRuleUsesTheResourceThatTheClusterReports(t *testing.T) {
 	w, err := rendering.Work(render.Work{}, render.Keep, nil, render.ResourcesOf(status))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(w.Spec.DeleteOption.SelectivelyOrphan.OrphaningRules).To(ConsistOf(workv1.OrphaningRule{Group: "example.com", Resource: "mice", Name: "one"}))
+}
+
+func TestKeptObjectsAreCutToTheirNamesWhereTheWorkWouldNotFit(t *testing.T) {
+	g := NewWithT(t)
+	config := func(name string, size int) string {
+		return fixture.Object("ConfigMap", name, "data: {k: "+strings.Repeat("x", size)+"}")
+	}
+	v1 := render.Input{Revision: content(g, fixture.Rollout(config("a", 300_000)))}
+	v2 := firstWork(g, fixture.Rollout(config("a", 1), config("b", 300_000), config("c", 100)))
+	back := work(g, v1, v2, nil)
+	g.Expect(back.Kept).To(Equal(2))
+	g.Expect(manifest(back, 1)).To(MatchJSON(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"shop","name":"b"}}`))
+	g.Expect(manifest(back, 2)).To(ContainSubstring("xxx"))
+	g.Expect(work(g, v1, back, nil)).To(Equal(back))
+}
+
+func TestAServiceAccountsOwnFieldsAreApplied(t *testing.T) {
+	g := NewWithT(t)
+	pulling := fixture.Rollout(fixture.Object("ServiceAccount", "runner", "imagePullSecrets: [{name: key}]"))
+	applied := HaveField("UpdateStrategy.Type", workv1.UpdateStrategyTypeServerSideApply)
+	g.Expect(config(firstWork(g, pulling), accountID)).To(applied)
+	g.Expect(config(firstWork(g, fixture.Rollout(account)), accountID).UpdateStrategy).To(BeNil())
+	removing := render.Input{Revision: content(g, fixture.Rollout(account)), Stable: content(g, pulling)}
+	g.Expect(config(work(g, removing, render.Work{}, nil), accountID)).To(applied)
 }

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
 // checkAgents names the clusters whose agent would drop a field, which the hub therefore sends nothing.
-func (p *Plan) checkAgents(clusters map[string]*cluster) error {
-	used, err := p.content.Features(p.revision.Spec.Releases)
+func (p *Plan) checkAgents(clusters map[string]*cluster, completed *render.Content) error {
+	used, err := p.content.Features(p.revision.Spec.Releases, completed)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/cli/diff"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
@@ -56,7 +57,8 @@ type Wave struct {
 
 // OnHub adds what the rollout would do on a hub as it is now. The Placements are those that come with it.
 func (p *Plan) OnHub(ctx context.Context, hub client.Reader, placements []*clusterv1beta1.Placement) error {
-	if err := p.compare(ctx, hub); err != nil {
+	completed, err := p.compare(ctx, hub)
+	if err != nil {
 		return err
 	}
 	members, err := view.Members(ctx, hub, p.rollout)
@@ -85,7 +87,7 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, placements []*clust
 		times[i] = p.forecast(i, placement, members[i], clusters)
 	}
 	p.checkClusters(clusters)
-	if err := p.checkAgents(clusters); err != nil {
+	if err := p.checkAgents(clusters, completed); err != nil {
 		return err
 	}
 	if settled {
@@ -95,15 +97,18 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, placements []*clust
 	return nil
 }
 
-func (p *Plan) compare(ctx context.Context, hub client.Reader) (err error) {
+func (p *Plan) compare(ctx context.Context, hub client.Reader) (completed *render.Content, err error) {
 	live := &v1alpha1.FleetRollout{}
 	if err := hub.Get(ctx, client.ObjectKeyFromObject(p.rollout), live); err != nil {
 		p.Change = ChangeNew
-		return client.IgnoreNotFound(err)
+		return nil, client.IgnoreNotFound(err)
+	}
+	if completed, err = p.checkHandover(ctx, hub, live); err != nil {
+		return nil, err
 	}
 	planned := p.rollout.DeepCopy()
 	if err := errors.Join(dropNulls(live), dropNulls(planned)); err != nil {
-		return err
+		return nil, err
 	}
 	p.Diff, err = diff.Specs(live.Spec, planned.Spec)
 	current, invalid := revision.Of(live)
@@ -115,7 +120,7 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (err error) {
 	default:
 		p.Change = ChangeNone
 	}
-	return err
+	return completed, err
 }
 
 // dropNulls does to the manifests what kubectl apply does. Helm's output is full of them.

@@ -1,0 +1,237 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+var podKind = schema.GroupKind{Kind: "Pod"}
+
+// Handover is what a cluster has while its pods are not yet those of the revision that it is sent. OCM applies a Service
+// at once, so until they are, each Service is sent in a form that the pods which serve now can go on serving: a bridge.
+type Handover struct {
+	// Sent is the cluster's work as it stands, and Bridged what its rendering had in Bridges.IDs.
+	Sent    Work
+	Bridged string
+	// Previous is what the cluster was sent before, of which it may have pods beside those of its stable revision.
+	Previous *Content
+}
+
+// Bridges tells of the objects that a rendering does not yet send as they are written.
+type Bridges struct {
+	// IDs is short, since it is stored on each work. It is "" if there is none.
+	IDs string
+	// Notes say what happens, in sentences for a person.
+	Notes []string
+	// Hazard is the first change that no bridge makes safe. Only a revert or a rollback may go ahead with one.
+	Hazard error
+}
+
+func (o object) keepsServing() bool {
+	return o.text("metadata", "annotations", v1alpha1.KeepServingAnnotation) != "false"
+}
+
+// bridging is the work of one call of bridge.
+type bridging struct {
+	Bridges
+	handover *Handover
+	sent     []object
+	// unsettled is true if the cluster did not finish what it was sent before, and so may have pods from before that too.
+	unsettled bool
+	// objects start as the source's.
+	objects []object
+}
+
+// bridge returns the objects to send in place of the source's.
+func (in Input) bridge(source *Content, renames []rename) ([]object, Bridges, error) {
+	if in.Handover == nil {
+		return source.objects, Bridges{}, nil
+	}
+	sent, err := parseAll(in.Handover.Sent.Spec.Workload.Manifests)
+	if err != nil {
+		return nil, Bridges{}, err
+	}
+	b := &bridging{handover: in.Handover, sent: sent, objects: slices.Clone(source.objects)}
+	b.unsettled = in.Handover.Previous != nil && in.Handover.Previous != in.Stable
+	earlier := []*Content{in.Stable, in.Handover.Previous}
+	if in.Reverted {
+		earlier = append(earlier, in.Revision)
+	} else {
+		b.holdAutoscalers(renames, in.Revision.Workloads())
+		b.checkPods(source)
+	}
+	err = b.bridgeServices(source, earlier)
+	return b.objects, b.Bridges, err
+}
+
+func (b *bridging) note(format string, args ...any) {
+	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
+}
+
+// refuse notes a hazard that the user can accept.
+func (b *bridging) refuse(o object, why error) {
+	if why != nil && b.Hazard == nil {
+		b.Hazard = field.Forbidden(manifestsPath, fmt.Sprintf(`%s: %v. To send it as it is, annotate it %s: "false"`,
+			o.key, why, v1alpha1.KeepServingAnnotation))
+	}
+}
+
+// send puts an object in the place of the source's own, or with none leaves that out.
+func (b *bridging) send(k key, instead ...object) {
+	if !lists(b.IDs, k) {
+		b.IDs = strings.TrimSpace(b.IDs + " " + k.id())
+	}
+	if i := slices.IndexFunc(b.objects, func(o object) bool { return o.key == k }); i >= 0 {
+		b.objects = slices.Replace(b.objects, i, i+1, instead...)
+	} else {
+		b.objects = append(b.objects, instead...)
+	}
+}
+
+func (b *bridging) asSent(k key) []object {
+	return slices.DeleteFunc(slices.Clone(b.sent), func(o object) bool { return o.key != k })
+}
+
+func (b *bridging) bridgeServices(source *Content, earlier []*Content) error {
+	sent, wanted := servicesOf(b.sent), servicesOf(source.objects)
+	if len(sent) == 0 {
+		return nil
+	}
+	dropped := slices.DeleteFunc(slices.Clone(sent), func(s service) bool {
+		_, stays := source.find(s.key)
+		return stays
+	})
+	change := serviceChange{earlier: podSetsOf(earlier...), next: podSetsOf(source)}
+	for _, s := range wanted {
+		change.wanted = s
+		if i := slices.IndexFunc(sent, func(old service) bool { return old.key == s.key }); i >= 0 {
+			change.sent = sent[i]
+		} else if forerunner, found := change.forerunner(dropped); found {
+			change.sent = forerunner
+		} else {
+			continue
+		}
+		change.wary = lists(b.handover.Bridged, s.key) || b.unsettled && len(change.serving()) > 0
+		if s.keepsServing() {
+			b.refuse(s.object, change.deserted())
+		}
+		if err := b.bridgeService(change); err != nil {
+			return err
+		}
+	}
+	// A dropped Service has its clients until it is pruned.
+	for _, s := range dropped {
+		change.sent, change.wanted, change.wary = s, s, true
+		if lists(b.handover.Bridged, s.key) {
+			b.send(s.key, s.object)
+		}
+		if err := b.bridgeService(change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forerunner finds the dropped Service that a new one is a rename of: one with a port in common, and in front of the
+// same workload or of one that is dropped too.
+func (c serviceChange) forerunner(dropped []service) (service, bool) {
+	arriving := c.next.servedBy(c.wanted.namespace, c.wanted.selector)
+	var ofSame, ofDropped []service
+	for _, old := range dropped {
+		serving := c.earlier.servedBy(old.namespace, old.selector)
+		sharesPort := slices.ContainsFunc(old.ports, func(a corev1.ServicePort) bool {
+			return slices.ContainsFunc(c.wanted.ports, func(b corev1.ServicePort) bool { return a.Port == b.Port })
+		})
+		switch {
+		case old.namespace != c.wanted.namespace || !sharesPort || len(serving) == 0 || len(arriving) == 0:
+		case len(serving.alsoIn(arriving)) > 0:
+			ofSame = append(ofSame, old)
+		case len(serving.alsoIn(c.next)) == 0 && len(arriving.alsoIn(c.earlier)) == 0:
+			ofDropped = append(ofDropped, old)
+		}
+	}
+	if len(ofSame) > 0 {
+		return ofSame[0], true
+	}
+	if len(ofDropped) == 1 {
+		return ofDropped[0], true
+	}
+	return service{}, false
+}
+
+func (b *bridging) bridgeService(change serviceChange) error {
+	if !change.wanted.keepsServing() {
+		return nil
+	}
+	bridged, hazard := change.bridge()
+	b.refuse(change.wanted.object, hazard)
+	if !bridged.differsFrom(change.wanted) {
+		return nil
+	}
+	o, err := bridged.written()
+	if err != nil {
+		return err
+	}
+	b.send(o.key, o)
+	var targets []string
+	for _, port := range bridged.ports {
+		target := targetOf(port)
+		targets = append(targets, target.String())
+	}
+	b.note("%s keeps the pods that serve now, with selector %s and targetPort %s, until its cluster has released the new ones",
+		o.key, bridged.selector, cmp.Or(strings.Join(targets, ", "), "none"))
+	return nil
+}
+
+// holdAutoscalers leaves them with the pods that have the load. One would shrink a workload that has none yet.
+func (b *bridging) holdAutoscalers(renames []rename, released []v1alpha1.WorkloadReference) {
+	for _, r := range renames {
+		b.note("%s replaces %s: it starts at full size beside it, in one step, and the old one goes when the fleet has completed",
+			r.to.key, r.from[0].key)
+		if len(r.autoscalers) == 0 {
+			continue
+		}
+		if !slices.ContainsFunc(released, func(ref v1alpha1.WorkloadReference) bool { return keyOf(ref) == r.to.key }) {
+			b.refuse(r.to.object, fmt.Errorf("it replaces %s and is autoscaled, and only a release can start it at that one's size; "+
+				"add it to spec.releases", r.from[0].key))
+			continue
+		}
+		for _, autoscaler := range r.autoscalers {
+			b.send(autoscaler.key, b.asSent(autoscaler.key)...)
+			b.note("%s starts at the size of %s, and %s takes it over once it is ready", r.to.key, r.from[0].key, autoscaler.key)
+		}
+	}
+}
+
+// checkPods refuses a change to a bare Pod, of which OCM updates only the metadata and still reports it applied.
+func (b *bridging) checkPods(source *Content) {
+	for _, old := range b.sent[:len(b.sent)-min(len(b.sent), b.handover.Sent.Kept)] {
+		pod, found := source.find(old.key)
+		if !found || old.GroupKind != podKind || equality.Semantic.DeepEqual(pod.content.Object["spec"], old.content.Object["spec"]) {
+			continue
+		}
+		if config, _ := ConfigFor(pod.identifier(), source.configs); config.UpdateStrategy == nil && b.Hazard == nil {
+			b.Hazard = field.Forbidden(manifestsPath, pod.String()+": OCM does not update a Pod's spec; give the Pod a new name")
+		}
+	}
+}
+
+// BridgesFrom returns those that a cluster would need which has finished another revision, with no overrides.
+func (c *Content) BridgesFrom(stable *Content) (Bridges, error) {
+	var sent Work
+	for _, o := range stable.objects {
+		sent.Spec.Workload.Manifests = append(sent.Spec.Workload.Manifests, o.manifest())
+	}
+	in := Input{Revision: c, Stable: stable, Handover: &Handover{Sent: sent}}
+	_, bridges, err := in.bridge(c, c.renames(stable))
+	return bridges, err
+}
