@@ -62,7 +62,9 @@ func Render(in Input) (*Rendering, error) {
 	releases := in.releases()
 	for _, release := range releases {
 		// OCM would put back the weights that the user wrote.
-		agentWrites[routeOf(release)] = true
+		for _, route := range routesOf(release) {
+			agentWrites[route] = true
+		}
 	}
 
 	renames := in.Revision.renames(in.Stable)
@@ -169,9 +171,7 @@ func batchRelease(in Input, release v1alpha1.Release, replaces *v1alpha1.Replace
 	// Parse has made sure that the workload is there.
 	workload, _ := in.Revision.find(keyOf(ref))
 	spec := v1alpha1.BatchReleaseSpec{Release: release, Workload: runtime.RawExtension{Raw: workload.raw}, Fleet: link}
-	if route, delivered := in.Revision.find(routeOf(release)); delivered {
-		spec.Route = &runtime.RawExtension{Raw: route.raw}
-	}
+	in.Revision.carryRoutes(&spec)
 	meta := metav1.ObjectMeta{Namespace: ref.Namespace, Name: in.Rollout.ReleaseName(ref), Labels: in.Rollout.Labels()}
 	if in.Haste == RollingBack {
 		meta.Annotations = map[string]string{v1alpha1.RollbackAnnotation: in.Attempt.ID}
