@@ -62,6 +62,23 @@ var _ = Describe("Deleting", func() {
 			Expect(web.history().Since(v2).FewestReady()).To(Equal(5))
 		})
 
+		It("with --cascade=orphan leaves all as it is, also with the hub controller down, and a new one restarts nothing", func() {
+			uids, start := web.uids(), stop("hub-controller")
+			kubectl("hub", "delete", "fleetrollout", a.name, "--cascade=orphan", "--wait=false")
+			Eventually(a.rollout).Should(HaveField("Finalizers", ConsistOf(v1alpha1.RolloutFinalizer)))
+			start()
+			Eventually(a.rollout.exists).Should(BeFalse())
+			Expect(a.work(cluster1).now().DeletionTimestamp).To(BeNil())
+
+			create(fleet.Hub, &v1alpha1.FleetRollout{ObjectMeta: a.meta(), Spec: a.fullSpec()})
+			Eventually(a.rollout).Should(beProgressing("revision 2", "batch 2", "pausing"))
+			Expect(web.uids()).To(ConsistOf(uids))
+
+			By("deleting the application with the rollout that has adopted it")
+			deleteAndWait()
+			Eventually(web.running).Should(BeEmpty())
+		})
+
 		It("removes all but what holds data", func() {
 			deleteAndWait()
 			Eventually(web.running).Should(BeEmpty())

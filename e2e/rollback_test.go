@@ -73,12 +73,14 @@ var _ = Describe("A fleet rollback", func() {
 		expectUntouched()
 	})
 
-	It("follows an abort, and an undo outlasts the spec being applied again", func() {
+	It("follows an abort though the baseline is being deleted, and an undo outlasts the spec being applied again", func() {
 		a := newApp(cluster1).install()
 		web := a.on(cluster1)
 		holdAt(a.release(), 1)
 		a.submit(v2)
 		Eventually(web.running).Should(Equal(pods{v1: 4, v2: 1}))
+		kubectl("hub", "delete", "fleetrevision", a.rollout.now().Status.Completed.RevisionName, "--wait=false")
+		web.aborting(v2)
 		a.order(v1alpha1.AbortAnnotation, "")
 		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonRolledBack, "aborted"))
 		Eventually(web.running).Should(Equal(pods{v1: 5}))

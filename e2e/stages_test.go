@@ -33,9 +33,8 @@ func label(cluster string, labels ...string) {
 func approve(rollout handle[*v1alpha1.FleetRollout], phrase string) {
 	GinkgoHelper()
 	Eventually(rollout).Should(be(v1alpha1.ConditionReconciling, v1alpha1.ReasonAwaitingApproval, phrase))
-	manifest := strings.Split(meta.FindStatusCondition(rollout.now().Status.Conditions, v1alpha1.ConditionReady).Message, "'")[1]
-	user := kubectl("hub", "auth", "whoami", "--output=jsonpath={.status.userInfo.username}")
-	Expect(fleet.Kubectl(ctx, "hub", strings.Replace(manifest, "YOUR-USER-NAME", user, 1), "create", "--filename=-")).To(ContainSubstring("created"))
+	_, command, _ := strings.Cut(meta.FindStatusCondition(rollout.now().Status.Conditions, v1alpha1.ConditionReady).Message, ": fleetwave ")
+	cli(0, "hub", "", strings.Fields(command)...)
 }
 
 var _ = Describe("Stages", func() {

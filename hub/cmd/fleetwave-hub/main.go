@@ -20,7 +20,7 @@ import (
 
 func main() {
 	removalGrace := flag.Duration("removal-grace-period", 10*time.Minute, "How long a cluster that left its Placement keeps its ManifestWork.")
-	uninstall := daemon.UninstallFlag("once the add-on is gone from every cluster, remove the finalizers of FleetRollouts")
+	uninstall := daemon.UninstallFlag("once the add-on is gone from every cluster, remove the finalizers of FleetRollouts and FleetRevisions")
 	guard := &gate.Guard{}
 	guard.AddFlag(flag.CommandLine)
 	daemon.Main("fleetwave-hub", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {

@@ -35,7 +35,7 @@ func Approval(rollout string, a v1alpha1.OperatorAction, by string) *v1alpha1.Ro
 	}
 }
 
-// Kubectl words an action for someone who has only kubectl.
+// Kubectl words an action as the messages of older hubs do.
 func Kubectl(rollout v1alpha1.RolloutReference, a v1alpha1.OperatorAction) string {
 	if a.Name == Approve {
 		// No API type fails to marshal.
@@ -46,7 +46,7 @@ func Kubectl(rollout v1alpha1.RolloutReference, a v1alpha1.OperatorAction) strin
 	return fmt.Sprintf("kubectl -n %s annotate --overwrite fleetrollout %s %s=%s", rollout.Namespace, rollout.Name, key, value)
 }
 
-// CLI words it for someone who has fleetwave.
+// CLI words it as a command of fleetwave.
 func CLI(rollout v1alpha1.RolloutReference, a v1alpha1.OperatorAction) string {
 	command := strings.TrimSpace(fmt.Sprintf("fleetwave %s %s %s", a.Name, rollout.Name, a.Argument))
 	if a.Group != nil {

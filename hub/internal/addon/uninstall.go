@@ -34,15 +34,24 @@ func Uninstall(ctx context.Context, c client.Client, hub client.ObjectKey) error
 	}
 
 	var bindings rbacv1.RoleBindingList
-	var rollouts v1alpha1.FleetRolloutList
-	err := errors.Join(c.List(ctx, &bindings, client.MatchingFieldsSelector{Selector: BindingSelector}), c.List(ctx, &rollouts))
+	err := c.List(ctx, &bindings, client.MatchingFieldsSelector{Selector: BindingSelector})
 	for _, binding := range bindings.Items {
 		err = errors.Join(err, revoke(ctx, c, binding.Namespace))
 	}
-	for _, rollout := range rollouts.Items {
-		patch := client.MergeFromWithOptions(rollout.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		if controllerutil.RemoveFinalizer(&rollout, v1alpha1.RolloutFinalizer) {
-			err = errors.Join(err, client.IgnoreNotFound(c.Patch(ctx, &rollout, patch)))
+	return errors.Join(err,
+		removeFinalizer(ctx, c, "FleetRolloutList", v1alpha1.RolloutFinalizer),
+		removeFinalizer(ctx, c, "FleetRevisionList", v1alpha1.RevisionFinalizer))
+}
+
+// removeFinalizer reads only metadata, since the templates can be large.
+func removeFinalizer(ctx context.Context, c client.Client, listKind, finalizer string) error {
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(listKind))
+	err := c.List(ctx, &list)
+	for _, object := range list.Items {
+		patch := client.MergeFromWithOptions(object.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		if controllerutil.RemoveFinalizer(&object, finalizer) {
+			err = errors.Join(err, client.IgnoreNotFound(c.Patch(ctx, &object, patch)))
 		}
 	}
 	return err

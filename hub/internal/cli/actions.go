@@ -22,6 +22,8 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/view"
 )
 
+var errComplete = errors.New("the attempt is already complete, so there is nothing to abort; see fleetwave undo")
+
 // submission is an operator's action on its way to the hub.
 type submission struct {
 	*App
@@ -71,12 +73,19 @@ func (a *App) actionCommand(use, short string, least, most int, give func(*submi
 		if err != nil {
 			return err
 		}
+		var missed error
 		err = a.follow(ctx, name, *timeout, func(now *v1alpha1.FleetRollout) bool {
 			last = view.HeadlineOf(now)
-			return acted(now.Status)
+			if acted(now.Status) {
+				return true
+			}
+			missed = o.missed(now.Status)
+			return missed != nil
 		})
 		if err != nil {
 			return fmt.Errorf("%s is on record, but the hub has not acted on it: %w\n%s", o.Name, err, last.Message)
+		} else if missed != nil {
+			return fmt.Errorf("%w\n%s", missed, last.Message)
 		}
 		return screen.New(a.Out).Print(outcomeLines(last)...)
 	})
@@ -97,6 +106,18 @@ func (o *submission) superseded(s v1alpha1.FleetRolloutStatus) bool {
 	return s.Attempt != o.rollout.Status.Attempt
 }
 
+// missed says why an action that has had no effect never will, or returns nil.
+func (o *submission) missed(s v1alpha1.FleetRolloutStatus) error {
+	switch {
+	case o.superseded(s):
+		return fmt.Errorf("%s had no effect, since attempt %s began first", o.Name, s.Attempt.ID)
+	case o.Name == "abort" && s.Outcome == v1alpha1.OutcomeCompleted:
+		return errComplete
+	default:
+		return nil
+	}
+}
+
 func (o *submission) pause(ctx context.Context) (effect, error) {
 	return func(s v1alpha1.FleetRolloutStatus) bool { return s.Actions.Paused }, o.annotate(ctx)
 }
@@ -110,12 +131,18 @@ func (o *submission) resume(ctx context.Context) (effect, error) {
 
 func (o *submission) abort(ctx context.Context) (effect, error) {
 	if o.rollout.Status.Outcome == v1alpha1.OutcomeCompleted {
-		return nil, errors.New("the attempt has completed, so there is nothing to abort; see fleetwave undo")
+		return nil, errComplete
 	}
-	return func(s v1alpha1.FleetRolloutStatus) bool { return s.Actions.Aborted || o.superseded(s) }, o.annotate(ctx)
+	return func(s v1alpha1.FleetRolloutStatus) bool {
+		// A failure may have begun the rollback a moment earlier, and an older hub keeps no lastAborted.
+		rollsBack := o.superseded(s) && s.RollbackCause != ""
+		return s.LastAborted.ID == o.AttemptID || rollsBack || !o.superseded(s) && s.Actions.Aborted
+	}, o.annotate(ctx)
 }
 
-func (o *submission) retry(ctx context.Context) (effect, error) { return o.superseded, o.annotate(ctx) }
+func (o *submission) retry(ctx context.Context) (effect, error) {
+	return func(s v1alpha1.FleetRolloutStatus) bool { return o.superseded(s) && s.LastAborted.ID != o.AttemptID }, o.annotate(ctx)
+}
 
 func (o *submission) skip(ctx context.Context) (effect, error) {
 	names := strings.Split(strings.Join(o.args, ","), ",")
@@ -151,7 +178,9 @@ func (o *submission) undo(ctx context.Context) (effect, error) {
 	} else if _, err := numbered(revisions, o.Argument); err != nil {
 		return nil, err
 	}
-	return o.superseded, o.annotate(ctx)
+	return func(s v1alpha1.FleetRolloutStatus) bool {
+		return o.superseded(s) && strconv.FormatInt(s.Revision, 10) == o.Argument
+	}, o.annotate(ctx)
 }
 
 func (o *submission) confirmRemoval(ctx context.Context) (effect, error) {

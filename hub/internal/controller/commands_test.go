@@ -48,13 +48,29 @@ func (h *hub) as(role string) person {
 	return person{h, c}
 }
 
-// expect runs a command in the test's namespace, and checks its exit code and what it printed.
+type result struct {
+	Code   int
+	Output string
+}
+
+// begin starts a command in the test's namespace.
+func (p person) begin(line string) <-chan result {
+	done := make(chan result, 1)
+	go func() {
+		var out strings.Builder
+		app := cli.App{IOStreams: genericiooptions.IOStreams{Out: &out, ErrOut: &out}, Hub: p.client}
+		code := app.Run(p.ctx, append(strings.Fields(line), "-n", p.Namespace))
+		done <- result{code, out.String()}
+	}()
+	return done
+}
+
+// expect runs a command, and checks its exit code and what it printed.
 func (p person) expect(code int, line, phrase string) {
 	p.t.Helper()
-	var out strings.Builder
-	app := cli.App{IOStreams: genericiooptions.IOStreams{Out: &out, ErrOut: &out}, Hub: p.client}
-	p.Expect(app.Run(p.ctx, append(strings.Fields(line), "-n", p.Namespace))).To(Equal(code), out.String())
-	p.Expect(out.String()).To(ContainSubstring(phrase))
+	got := <-p.begin(line)
+	p.Expect(got.Code).To(Equal(code), got.Output)
+	p.Expect(got.Output).To(ContainSubstring(phrase))
 }
 
 // next is the command that status would tell them to type.

@@ -100,7 +100,9 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 		refresh: order.Refresh && c.content(record.Variant) != nil, reverted: record.Reverted, paused: order.Paused, leftovers: leftovers,
 		handingBack: fmt.Sprint(record.HandingBack), soak: order.Soak,
 	}
-	key.withheld = key.refresh && c.seen.withheld(order)
+	// A release that is stopped stays as it was sent, which needs no revision, unless its other objects are to revert.
+	stopped := order.Refresh && record.Stopped && (!record.Reverted || !key.refresh)
+	key.withheld = stopped || key.refresh && c.seen.withheld(order)
 	if !order.Remove {
 		key.shared = record.Shared
 	}
@@ -138,7 +140,7 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 	var err error
 	switch {
 	case key.withheld:
-		// Going on with the old plan would pass a gate that the user has since added.
+		// Going on would add pods of a withdrawn revision, or pass a gate that the user has since added.
 		next.releases = work.state.Releases
 		if rendering, err = render.AsSent(previous); err == nil {
 			err = rendering.Pause()

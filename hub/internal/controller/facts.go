@@ -26,6 +26,7 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 	}
 	for name, stored := range seen.revisions {
 		revision := fleet.Revision{Number: stored.Spec.Revision, CompletedAttempt: stored.Status.CompletedAttempt}
+		revision.Deleting = stored.DeletionTimestamp != nil
 		for _, release := range stored.Spec.Releases {
 			revision.Workloads = append(revision.Workloads, release.WorkloadRef)
 		}
@@ -95,12 +96,13 @@ func (o *observation) cluster(name string, work *sentWork) fleet.Cluster {
 func (w *sentWork) judge(report *v1alpha1.ClusterRolloutStatus) (cluster fleet.Cluster) {
 	switch {
 	case w.DeletionTimestamp != nil:
-		return fleet.Cluster{Unusable: fmt.Sprintf("ManifestWork %s is being deleted", w.Name)}
+		return fleet.Cluster{Unusable: fmt.Sprintf("ManifestWork %s is being deleted", w.Name), Deleting: true}
 	case w.unreadable != nil:
 		return fleet.Cluster{Unusable: fmt.Sprintf("ManifestWork %s: annotation %s: %v; restore it, or delete the work", w.Name, recordAnnotation, w.unreadable)}
 	}
 	cluster.Record, cluster.Applied = &w.state.Record, proof.Seen(w.ManifestWork, w.Generation)
-	cluster.Verdict = proof.Judge(w.ManifestWork, report, proof.Expected{Attempt: w.state.Attempt, Releases: w.state.Releases, Kept: w.state.Kept})
+	expected := proof.Expected{Attempt: w.state.Attempt, Releases: w.state.Releases, Kept: w.state.Kept, Rollback: w.state.Rollback}
+	cluster.Verdict = proof.Judge(w.ManifestWork, report, expected)
 	cluster.Verdict = w.qualify(cluster.Verdict, report)
 	if w.edited() && cluster.Verdict.Outcome == proof.Healthy {
 		cluster.Verdict = proof.Verdict{Outcome: proof.Pending, Message: fmt.Sprintf("someone else changed ManifestWork %s", w.Name)}

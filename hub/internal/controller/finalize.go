@@ -15,10 +15,14 @@ import (
 )
 
 // finalize deletes the works. One whose deleteOption has changed goes only after its cluster has applied the change,
-// or OCM would delete what the user has just asked to keep.
+// or OCM would delete what the user has just asked to keep. After --cascade=orphan the works stay, with that change.
 func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) error {
 	if !controllerutil.ContainsFinalizer(rollout, v1alpha1.RolloutFinalizer) {
-		return nil
+		return r.releaseRevisions(ctx, rollout.Reference())
+	}
+	worksStay, err := r.orphaned(ctx, rollout)
+	if err != nil {
+		return err
 	}
 	works, err := r.works(ctx, rollout.Reference(), memory)
 	if err != nil {
@@ -32,7 +36,7 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 		var next *composed
 		orphaned := true
 		if work.DeletionTimestamp == nil && work.unreadable == nil {
-			if next, orphaned, err = composer.change(fleet.Order{Record: work.state.Record, Remove: true}, work); err != nil {
+			if next, orphaned, err = composer.change(fleet.Order{Record: work.state.Record, Remove: !worksStay}, work); err != nil {
 				return err
 			}
 		}
@@ -41,10 +45,11 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 			writes = append(writes, func(ctx context.Context) error {
 				return inCluster(cluster, r.patchWork(ctx, work, work.state.Record, next))
 			})
-		case orphaned && work.DeletionTimestamp == nil:
+		case orphaned && work.DeletionTimestamp == nil && !worksStay:
 			writes = append(writes, func(ctx context.Context) error { return r.deleteWork(ctx, work) })
 		}
 		switch {
+		case worksStay:
 		case !orphaned:
 			waiting = fmt.Sprintf("waiting for %s to apply the deleteOption; to delete what it has not orphaned yet, delete ManifestWork %[1]s/%s", cluster, work.Name)
 		case waiting == "" && rollout.Spec.CascadeDeletionPolicy == v1alpha1.DeleteForeground:
@@ -57,7 +62,7 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 		return err
 	}
 	if waiting == "" && len(writes) > writesPerPass {
-		waiting = fmt.Sprintf("deleting %d ManifestWorks", len(writes))
+		waiting = fmt.Sprintf("%d ManifestWorks are left to go through", len(writes))
 	}
 	if waiting != "" {
 		return r.say(ctx, rollout, v1alpha1.ConditionReconciling, v1alpha1.ReasonDeleting, waiting)
@@ -69,5 +74,9 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	if err != nil {
 		return err
 	}
-	return client.IgnoreNotFound(r.setFinalizer(ctx, rollout, controllerutil.RemoveFinalizer))
+	if err := r.setFinalizer(ctx, rollout, controllerutil.RemoveFinalizer); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	// They go last, since they show whether the works are to stay.
+	return r.releaseRevisions(ctx, rollout.Reference())
 }

@@ -57,6 +57,8 @@ type hub struct {
 	// While decisionsFail, no PlacementDecision can be read. refusals counts the tries.
 	decisionsFail atomic.Bool
 	refusals      atomic.Int64
+	// beforeWrite, if set, is called before each of those requests, and may refuse it.
+	beforeWrite atomic.Pointer[func() error]
 }
 
 // idleHub has no controller yet. Each group of its Placement is a list of clusters, such as "a b".
@@ -94,6 +96,11 @@ func (h *hub) start(removalGrace time.Duration) {
 			}
 			if r.Method != http.MethodGet && !strings.Contains(r.URL.Path, "/events") {
 				h.writes.Add(1)
+				if hook := h.beforeWrite.Load(); hook != nil {
+					if err := (*hook)(); err != nil {
+						return nil, err
+					}
+				}
 			}
 			return next.RoundTrip(r)
 		})
@@ -107,7 +114,8 @@ func (h *hub) start(removalGrace time.Duration) {
 			h.t.Log(line)
 		}
 	}, funcr.Options{Verbosity: 5})
-	options.Cache.ByObject[&v1alpha1.FleetRollout{}] = cache.ByObject{Field: fields.OneTermEqualSelector("metadata.namespace", h.Namespace)}
+	own := cache.ByObject{Field: fields.OneTermEqualSelector("metadata.namespace", h.Namespace)}
+	options.Cache.ByObject[&v1alpha1.FleetRollout{}], options.Cache.ByObject[&v1alpha1.FleetRevision{}] = own, own
 	manager, err := ctrl.NewManager(config, options)
 	h.Expect(err).NotTo(HaveOccurred())
 	guard := &gate.Guard{}

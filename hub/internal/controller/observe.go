@@ -44,6 +44,8 @@ type observation struct {
 	works     map[string]*sentWork
 	reports   map[string]*v1alpha1.ClusterRolloutStatus
 	revisions map[string]*v1alpha1.FleetRevision
+	// predecessors are the revisions of an earlier rollout of the same name.
+	predecessors []*v1alpha1.FleetRevision
 }
 
 func ofRollout(rollout v1alpha1.RolloutReference) []client.ListOption {
@@ -79,15 +81,16 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 		return nil, err
 	}
 
-	var revisions v1alpha1.FleetRevisionList
-	if err := r.client.List(ctx, &revisions, ofRollout(rollout.Reference())...); err != nil {
-		return nil, fmt.Errorf("listing FleetRevisions: %w", err)
+	revisions, err := r.revisionsOf(ctx, rollout.Reference())
+	if err != nil {
+		return nil, err
 	}
-	for i := range revisions.Items {
-		// A predecessor's revision is about to be collected, unless it was orphaned. Then it holds its name for good.
-		stored := &revisions.Items[i]
-		if stored.Namespace == rollout.Namespace && (metav1.IsControlledBy(stored, rollout) || metav1.GetControllerOf(stored) == nil) {
+	for _, stored := range revisions {
+		// A predecessor's revision is about to be collected, unless it was orphaned. Then it is this rollout's to adopt.
+		if metav1.IsControlledBy(stored, rollout) || metav1.GetControllerOf(stored) == nil {
 			seen.revisions[stored.Name] = stored
+		} else {
+			seen.predecessors = append(seen.predecessors, stored)
 		}
 	}
 
@@ -97,7 +100,6 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 		seen.invalid = cmp.Or(seen.invalid, wanted.err)
 	}
 
-	var err error
 	if seen.addOns, err = r.addOns(ctx, seen); err != nil {
 		return nil, err
 	}

@@ -45,6 +45,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.client.Get(ctx, request.NamespacedName, rollout); apierrors.IsNotFound(err) {
 		r.gates.Sync(ctx, request.NamespacedName, nil)
 		r.memories.forget(request.NamespacedName)
+		if err := r.releaseRevisions(ctx, v1alpha1.RolloutReference(request.NamespacedName)); !apierrors.IsConflict(err) {
+			return ctrl.Result{}, err
+		}
+		// The revision has changed, and that asks for another pass.
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
@@ -79,13 +83,20 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	if err != nil {
 		return 0, err
 	}
+	if err := r.claimRevisions(ctx, rollout, seen); err != nil {
+		return 0, err
+	}
+	// The hub may have died between storing a completion and marking its revision.
+	if err := r.markCompleted(ctx, rollout.Status.Completed, seen); err != nil {
+		return 0, err
+	}
 	facts, err := r.ensureAttempt(ctx, rollout, seen)
 	if err != nil {
 		return 0, err
 	}
 	memory.small.Store(len(facts.Clusters) <= smallFleet)
 	next := fleet.Plan(facts, r.clock.Now())
-	if err := r.markCompleted(ctx, next.Status.Completed, seen); err != nil {
+	if err := r.complete(ctx, rollout, next.Completion, seen); err != nil {
 		return 0, err
 	}
 	done, err := r.carryOut(ctx, rollout, seen, next.Orders)
@@ -109,7 +120,21 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 			next.Recheck(max(time.Second, sharedInterval-r.clock.Since(checked)))
 		}
 	}
-	return next.RecheckAfter, r.trimHistory(ctx, rollout, seen, next.Obsolete)
+	return next.RecheckAfter, r.trimHistory(ctx, rollout, seen, next)
+}
+
+// complete stores that the fleet has completed, if it has just now. That write fails if an abort has come meanwhile, so
+// nothing else may tell of the completion before it.
+func (r *Reconciler) complete(
+	ctx context.Context, rollout *v1alpha1.FleetRollout, status *v1alpha1.FleetRolloutStatus, seen *observation,
+) error {
+	if status == nil {
+		return nil
+	}
+	if err := r.writeStatus(ctx, rollout, *status); err != nil {
+		return err
+	}
+	return r.markCompleted(ctx, status.Completed, seen)
 }
 
 func (r *Reconciler) removeAnnotations(ctx context.Context, rollout *v1alpha1.FleetRollout, keys []string) error {

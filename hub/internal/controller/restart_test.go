@@ -68,7 +68,7 @@ func TestRolloutMadeAgainCopesWithItsPredecessorsRevisions(t *testing.T) {
 	h.submit(plain("v1"), allAtOnce)
 	h.expectState(reconciling, v1alpha1.ReasonBlocked, "storing FleetRevision store-")
 
-	// kubectl delete --cascade=orphan leaves it like this for good.
+	// kubectl delete --cascade=orphan leaves it like this.
 	orphan := &h.revisions()[0]
 	h.change(orphan, func() { orphan.OwnerReferences = nil })
 	h.pass("v1", "a")

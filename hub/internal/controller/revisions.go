@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 )
 
 // keptApprovals is how many of a rollout's stay as a record, besides those of its current attempt.
@@ -27,6 +28,7 @@ func (r *Reconciler) storeRevision(ctx context.Context, rollout *v1alpha1.FleetR
 		}
 		stored.Spec.Revision++
 	}
+	claim(stored, rollout)
 	if err := r.client.Create(ctx, stored); err != nil {
 		err = fmt.Errorf("storing FleetRevision %s: %w", stored.Name, err)
 		return errors.Join(err, r.say(ctx, rollout, v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, err.Error()))
@@ -50,13 +52,19 @@ func (r *Reconciler) markCompleted(ctx context.Context, completed *v1alpha1.Revi
 	if err := r.client.Status().Patch(ctx, marked, client.MergeFrom(stored)); err != nil {
 		return fmt.Errorf("marking FleetRevision %s as completed: %w", stored.Name, err)
 	}
+	seen.revisions[marked.Name] = marked
 	return nil
 }
 
-// trimHistory deletes obsolete revisions, and the oldest approvals of earlier attempts.
-func (r *Reconciler) trimHistory(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, obsolete []string) error {
+// trimHistory deletes obsolete revisions and the oldest approvals of earlier attempts, and lets unused revisions go.
+func (r *Reconciler) trimHistory(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, next fleet.Decision) error {
+	for _, name := range next.Unused {
+		if err := r.releaseRevision(ctx, seen.revisions[name]); err != nil {
+			return err
+		}
+	}
 	var old []client.Object
-	for _, name := range obsolete {
+	for _, name := range next.Obsolete {
 		old = append(old, seen.revisions[name])
 	}
 	for i, approval := range seen.approvals {

@@ -156,7 +156,7 @@ func TestRetryStartsOneNewAttemptAtTheSameRevision(t *testing.T) {
 	h.submit(released("v1"), oneByOne)
 	h.fail("v1", "a", v1alpha1.FailureRevert)
 	id := h.rollout().Status.Attempt.ID
-	h.expectState(stalled, v1alpha1.ReasonHalted, "fleetrollout store fleetwave.io/retry="+id)
+	h.expectState(stalled, v1alpha1.ReasonHalted, "fleetwave retry store -n "+h.Namespace+" --attempt "+id)
 
 	h.annotate(v1alpha1.RetryAnnotation, id)
 	h.Eventually(func() int64 { return h.release(h.work("a")).Spec.Fleet.Attempt.Number }).Should(BeEquivalentTo(2))

@@ -33,7 +33,7 @@ func (f Facts) action(annotation string) (argument string, ok bool) {
 func (p *planner) suggest(annotation, argument string) string {
 	a := action.Of(annotation, p.meant(), argument)
 	p.Status.SuggestedActions = append(p.Status.SuggestedActions, a)
-	return action.Kubectl(p.Rollout.Reference(), a)
+	return action.CLI(p.Rollout.Reference(), a)
 }
 
 // takeActions copies the operators' orders into the status. Flux removes an annotation that kubectl has added.
@@ -46,7 +46,9 @@ func (p *planner) takeActions() {
 		}
 	}
 	if _, ordered := p.action(v1alpha1.AbortAnnotation); ordered && p.Status.Completed == nil {
-		actions.Aborted = true
+		actions.Aborted, p.Status.LastAborted = true, p.Status.Attempt
+	} else if ordered && p.Status.Outcome == v1alpha1.OutcomeCompleted {
+		p.remark("it was already complete when it was aborted, so nothing is rolled back; see fleetwave undo")
 	}
 	if names, ordered := p.action(v1alpha1.SkipAnnotation); ordered {
 		for name := range strings.SplitSeq(names, ",") {

@@ -25,7 +25,7 @@ func TestPauseOutlastsItsAnnotationButNotItsAttempt(t *testing.T) {
 		w.act(v1alpha1.PauseAnnotation)
 		w.Expect(w.order(name).Paused).To(BeTrue())
 		w.Expect(append(w.report(healthy, name), w.reapply()...)).To(BeEmpty())
-		w.expectState(reconciling, v1alpha1.ReasonPaused, "fleetwave.io/resume=id2")
+		w.expectState(reconciling, v1alpha1.ReasonPaused, "fleetwave resume web -n apps --attempt id2")
 		w.Expect(w.act(v1alpha1.ResumeAnnotation)).To(HaveLen(1))
 	}
 	w.act(v1alpha1.PauseAnnotation)
@@ -87,7 +87,7 @@ func TestAMassRemovalIsConfirmedForTheClustersThatWereCounted(t *testing.T) {
 	w := installed(t, allAtOnce, "a b c d e f g h i")
 	w.place("a b c d e")
 	w.after(grace)
-	w.expectState(ready, v1alpha1.ReasonSucceeded, "fleetwave.io/confirm-removal=id1/4")
+	w.expectState(ready, v1alpha1.ReasonSucceeded, "fleetwave confirm-removal web 4 -n apps --attempt id1")
 	w.act(v1alpha1.ConfirmRemovalAnnotation, "3")
 	w.Expect(w.sent()).To(HaveLen(9))
 	w.act(v1alpha1.ConfirmRemovalAnnotation, "4")
@@ -137,7 +137,7 @@ func TestM5ARestoredHubWritesNothingUntilItIsTold(t *testing.T) {
 		w.Wanted = "v3"
 		w.Expect(w.settle()).To(BeEmpty(), name)
 		w.Expect(w.last).To(And(HaveField("Orders", BeEmpty()), HaveField("Obsolete", BeEmpty())))
-		w.expectState(stalled, v1alpha1.ReasonHubRestored, "fleetwave.io/retry=later")
+		w.expectState(stalled, v1alpha1.ReasonHubRestored, "fleetwave retry web -n apps --attempt later")
 
 		w.Rollout.Annotations[v1alpha1.RetryAnnotation] = "later"
 		w.Expect(w.settle()).To(ConsistOf("a"))

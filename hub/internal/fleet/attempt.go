@@ -18,6 +18,8 @@ type Start struct {
 	Rollback               v1alpha1.RollbackCause
 	// Unasked is true if nobody has ordered it, so that what was skipped stays so.
 	Unasked bool
+	// Aborts is true if an abort has ordered it.
+	Aborts bool
 }
 
 // Next returns the attempt to start before planning, or nil to go on with the current one.
@@ -28,6 +30,10 @@ func Next(facts Facts) *Start {
 			return nil
 		}
 		return &Start{Revision: facts.Wanted, SpecRevision: facts.Wanted}
+	}
+	if facts.abortWaits() {
+		// Any other start would leave the abort with no attempt to act on. With no baseline, it is for Plan to take.
+		return RollbackDue(facts)
 	}
 	changed := facts.Wanted != "" && facts.Wanted != status.SpecRevisionName
 	if changed && (!facts.queues() || facts.isBaseline(facts.Wanted)) {
@@ -54,7 +60,7 @@ func RollbackDue(facts Facts) *Start {
 		return nil
 	case aborted:
 		// In a rollback, this tries again where it was stuck.
-		start.Rollback = cmp.Or(status.RollbackCause, v1alpha1.RollbackOnAbort)
+		start.Rollback, start.Aborts = cmp.Or(status.RollbackCause, v1alpha1.RollbackOnAbort), true
 	case facts.rollsBackByItself(status):
 		start.Rollback = v1alpha1.RollbackOnFailure
 	default:
@@ -71,12 +77,15 @@ func (s Start) Status(facts Facts, id string, number int64) v1alpha1.FleetRollou
 	status := v1alpha1.FleetRolloutStatus{
 		ObservedGeneration: facts.Rollout.Generation, Conditions: old.Conditions,
 		RevisionAttempt:  v1alpha1.RevisionAttempt{Revision: number, RevisionName: s.Revision, Attempt: attempt},
-		SpecRevisionName: s.SpecRevision, RollbackCause: s.Rollback,
+		SpecRevisionName: s.SpecRevision, RollbackCause: s.Rollback, LastAborted: old.LastAborted,
 		Completed: old.Completed, FinishedDispatches: old.FinishedDispatches, RemovalConfirmedTime: old.RemovalConfirmedTime,
 	}
 	reason, message := v1alpha1.ReasonProgressing, fmt.Sprintf("revision %d: starting attempt %d", number, attempt.Number)
 	if s.Rollback != "" {
 		reason, message = v1alpha1.ReasonRollingBack, message+", a rollback"
+	}
+	if s.Aborts {
+		status.LastAborted = old.Attempt
 	}
 	if s.Unasked {
 		status.Actions.SkippedClusters = old.Actions.SkippedClusters
@@ -97,6 +106,12 @@ func withdraws(status v1alpha1.FleetRolloutStatus) bool {
 func (f Facts) canGoBack() bool {
 	status := f.Rollout.Status
 	return status.Completed != nil && status.Completed.Attempt != status.Attempt
+}
+
+// abortWaits reports whether an abort has yet to take effect, and still can.
+func (f Facts) abortWaits() bool {
+	_, ordered := f.action(v1alpha1.AbortAnnotation)
+	return ordered && !f.Rollout.Status.Actions.Aborted && f.Rollout.Status.Outcome != v1alpha1.OutcomeCompleted
 }
 
 func (f Facts) rollsBackByItself(status v1alpha1.FleetRolloutStatus) bool {
@@ -120,6 +135,9 @@ func (f Facts) goTo(revision, specRevision string) *Start {
 // cannot go on, holds up nothing.
 func (f Facts) queues() bool {
 	switch status := f.Rollout.Status; {
+	case status.RollbackCause != "" && status.Outcome == "" && status.Attempt.Number == status.LastAborted.Number+1:
+		// The new revision may wait for days, as for an approval, while clusters go on running the aborted one.
+		return true
 	case f.Rollout.Spec.OnNewRevision != v1alpha1.NewRevisionQueue:
 		return false
 	case status.Outcome != "":

@@ -17,11 +17,12 @@ func TestStableAndBaseline(t *testing.T) {
 		history          func(*world)
 		stable, baseline string
 	}{
-		"in flight":         {func(*world) {}, "v1", "v1"},
-		"the canary passed": {func(w *world) { w.report(healthy, "a") }, "v2", "v1"},
-		"the fleet did":     {func(w *world) { w.report(healthy, w.report(healthy, "a")...) }, "v2", "v2"},
-		"superseded":        {func(w *world) { w.release("v3") }, "v1", "v1"},
-		"reverted, then v3": {func(w *world) { w.report(reverted, "a"); w.release("v3") }, "v1", "v1"},
+		"in flight":          {func(*world) {}, "v1", "v1"},
+		"the canary passed":  {func(w *world) { w.report(healthy, "a") }, "v2", "v1"},
+		"the fleet did":      {func(w *world) { w.report(healthy, w.report(healthy, "a")...) }, "v2", "v2"},
+		"the canary crashed": {func(w *world) { w.report(healthy, "a"); w.report(crashed, "a") }, "v2", "v1"},
+		"superseded":         {func(w *world) { w.release("v3") }, "v1", "v1"},
+		"reverted, then v3":  {func(w *world) { w.report(reverted, "a"); w.release("v3") }, "v1", "v1"},
 		"only the canary passed, then v3": {func(w *world) {
 			w.report(broken, w.report(healthy, "a")...)
 			w.release("v3")
@@ -55,7 +56,6 @@ func TestPruneWaitsForTheFleet(t *testing.T) {
 }
 
 func TestWithdrawnReleaseIsHandedBackBeforeTheClusterPasses(t *testing.T) {
-	web := []v1alpha1.WorkloadReference{{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "apps", Name: "web"}}
 	w := installed(t, oneByOne, "a b")
 	w.Revisions["v1"] = fleet.Revision{CompletedAttempt: 1, Workloads: web}
 	w.edit("a", func(c *fleet.Cluster) { c.Reported = web })

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
 // breach says why no cluster may start, for a failure or an abort, or returns "".
@@ -36,9 +39,7 @@ func (p *planner) earlierHalt() string {
 func (p *planner) noteOutcome() (complete bool) {
 	status := &p.Status
 	if p.rollsBack() {
-		if status.Outcome = ""; p.wavesDone() {
-			status.Outcome = v1alpha1.OutcomeRolledBack
-		}
+		p.noteRollbackOutcome()
 		return false
 	}
 	over := p.membershipKnown() && p.wavesDone() && !slices.ContainsFunc(p.holds, func(h hold) bool { return h.message != "" })
@@ -59,6 +60,16 @@ func (p *planner) noteOutcome() (complete bool) {
 		status.Outcome = ""
 	}
 	return complete
+}
+
+// noteCompletion is not Ready yet, so that whoever waits for that finds the works at rest.
+func (p *planner) noteCompletion() {
+	if ptr.Equal(p.Status.Completed, p.Rollout.Status.Completed) {
+		return
+	}
+	p.Completion = p.Status.DeepCopy()
+	message := fmt.Sprintf("revision %d: %s; making it their baseline", p.Status.Revision, Tally(p.Status.Summary))
+	condition.Set(&p.Completion.Conditions, p.Rollout.Generation, v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, message)
 }
 
 func (p *planner) retrying() string {
@@ -87,8 +98,10 @@ func (p *planner) conclude(complete bool, first firsts) (state, reason, message 
 		return p.concludeRollback(first)
 	}
 	halted := fmt.Sprintf("revision %d halted (%s)", status.Revision, status.Failure)
-	if cause := first[failed].text(); cause != "" && status.Failure != "" && !p.rollsBack() {
-		halted, status.Failure = halted+". "+cause, status.Failure+". "+cause
+	if m := p.byName[first[failed].Name]; m != nil && status.Failure != "" && !p.rollsBack() {
+		halted += ". " + first[failed].text()
+		// A rollback quotes this when it is over, so it says nothing of how the cluster is doing now.
+		status.Failure += fmt.Sprintf(". %s: %s", m.name, cmp.Or(m.Verdict.Cause, m.record.Failure))
 	}
 	tally := fmt.Sprintf("revision %d: %s", status.Revision, Tally(status.Summary))
 	switch {

@@ -130,17 +130,18 @@ func (p *planner) order() {
 			Cluster:   m.name,
 			Start:     m.started,
 			Changed:   !reflect.DeepEqual(m.record, m.Record),
-			Paused:    p.paused() && !m.finished,
+			Paused:    p.paused() && !m.finished || m.record.Stopped,
 			Expedited: p.expedited() && p.onAttempt(m),
 			Prune:     m.finished && p.onAttempt(m) && (p.Status.Outcome == v1alpha1.OutcomeCompleted || p.Status.Outcome == v1alpha1.OutcomeRolledBack),
 			Soak:      p.Stages[m.stage].Strategy.Soak,
 			Remove:    m.remove,
 			Record:    *m.record,
 		}
-		if p.InvalidSpec != "" && !m.inFlight() && !order.Changed {
+		// A rollback needs no valid spec to remove what only the withdrawn revision had.
+		if sheds := order.Prune && p.rollsBack(); p.InvalidSpec != "" && !m.inFlight() && !order.Changed && !sheds {
 			continue
 		}
-		order.Refresh = p.onAttempt(m) || m.inFlight() || m.record.Reverted != m.Record.Reverted
+		order.Refresh = p.onAttempt(m) || m.inFlight() || m.record.Stopped || m.record.Reverted != m.Record.Reverted
 		order.Record.Stable, order.Record.Baseline = p.stableAndBaseline(m)
 		p.Orders = append(p.Orders, order)
 	}

@@ -71,6 +71,8 @@ type Cluster struct {
 	NoAgent string
 	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.
 	Unusable string
+	// Deleting is true if that is the reason.
+	Deleting bool
 	// Record is nil if it has no usable work. The fields below are then unset.
 	Record  *Record
 	Verdict proof.Verdict
@@ -86,6 +88,8 @@ type Revision struct {
 	// CompletedAttempt is the number of the last attempt in which the fleet completed it, or 0.
 	CompletedAttempt int64
 	Workloads        []v1alpha1.WorkloadReference
+	// Deleting is true if only its finalizer keeps it.
+	Deleting bool
 }
 
 // Order is the wanted state of one cluster's work.
@@ -112,13 +116,17 @@ type Order struct {
 
 // Decision is what to do next.
 type Decision struct {
+	// Completion is set if the fleet completes now, and must be stored before any order. Those move the baselines, which
+	// an abort that gets in first still needs.
+	Completion *v1alpha1.FleetRolloutStatus
 	// Orders has an entry for each work that exists or should. Failures must be stored before any cluster starts.
 	Orders []Order
 	Status v1alpha1.FleetRolloutStatus
 	// Calls are the gates' calls that should be under way.
 	Calls []gate.Call
-	// Spent are annotations to remove, and Obsolete are revisions to delete, once all else is stored.
-	Spent, Obsolete []string
+	// Once all else is stored, Spent are annotations to remove, Obsolete are revisions to delete, and Unused are those
+	// whose deletion may go on.
+	Spent, Obsolete, Unused []string
 	// RecheckAfter is when a timer runs out, or 0 if none runs.
 	RecheckAfter time.Duration
 }
@@ -169,12 +177,16 @@ func Plan(facts Facts, now time.Time) Decision {
 	p.recordFinished()
 	p.holdStages()
 	p.start()
+	p.stopWithdrawn()
 	complete := p.noteOutcome()
 	p.planRemovals()
 	p.order()
 	p.trimHistory()
 	p.summarize(complete)
-	if p.Status.Outcome != facts.Rollout.Status.Outcome || p.paused() != (facts.Rollout.Spec.Paused || facts.Rollout.Status.Actions.Paused) {
+	p.noteCompletion()
+	stored := &facts.Rollout.Status
+	wasPaused := facts.Rollout.Spec.Paused || stored.Actions.Paused
+	if p.Status.Outcome != stored.Outcome || p.Status.Actions.Aborted != stored.Actions.Aborted || p.paused() != wasPaused {
 		// Another attempt may be due.
 		p.RecheckAfter = time.Millisecond
 	}

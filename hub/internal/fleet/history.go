@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -11,30 +12,45 @@ import (
 
 const defaultHistoryLimit = 10
 
-// trimHistory lists the oldest revisions beyond the limit, but none that a cluster runs or could return to.
+// trimHistory lists the oldest revisions beyond the limit, and those that someone has deleted, but none that is in use.
 func (p *planner) trimHistory() {
 	kept := int(ptr.Deref(p.Rollout.Spec.RevisionHistoryLimit, defaultHistoryLimit))
-	if len(p.Revisions) <= kept+1 {
+	newestFirst := slices.SortedFunc(maps.Keys(p.Revisions), func(a, b string) int {
+		return cmp.Compare(p.Revisions[b].Number, p.Revisions[a].Number)
+	})
+	if len(newestFirst) <= kept+1 && !slices.ContainsFunc(newestFirst, func(name string) bool { return p.Revisions[name].Deleting }) {
 		return
 	}
-	needed := sets.New(p.Wanted, p.Status.SpecRevisionName)
-	if completed := p.Status.Completed; completed != nil {
-		needed.Insert(completed.RevisionName)
-	}
-	for _, c := range p.Clusters {
-		if c.Unusable != "" {
-			// There is no telling what it needs.
-			return
-		} else if r := c.Record; r != nil {
-			needed.Insert(r.Revision, r.Stable.Revision, r.Baseline.Revision, r.Previous.Revision, c.Verdict.Stable)
-		}
-	}
-	newestFirst := slices.SortedFunc(maps.Keys(p.Revisions), func(a, b string) int { return cmp.Compare(p.Revisions[b].Number, p.Revisions[a].Number) })
-	// The newest stays, so that its number is not given out again.
-	needed.Insert(newestFirst[0])
-	for _, name := range slices.DeleteFunc(newestFirst, func(name string) bool { return name == p.Status.RevisionName }) {
-		if kept--; kept < 0 && !needed.Has(name) {
+	inUse := p.revisionsInUse()
+	for i, name := range newestFirst {
+		switch revision := p.Revisions[name]; {
+		case revision.Deleting && inUse.Has(name):
+			p.remark(fmt.Sprintf("the deletion of revision %d waits while it is in use", revision.Number))
+		case revision.Deleting:
+			p.Unused = append(p.Unused, name)
+		case name == p.Status.RevisionName:
+		// The newest stays, so that its number is not given out again.
+		case kept > 0 || i == 0 || inUse.Has(name):
+			kept--
+		default:
 			p.Obsolete = append(p.Obsolete, name)
 		}
 	}
+}
+
+// revisionsInUse returns those that the rollout names, and those that a cluster runs or could return to.
+func (p *planner) revisionsInUse() sets.Set[string] {
+	inUse := sets.New(p.Wanted, p.Status.SpecRevisionName, p.Status.RevisionName)
+	if completed := p.Status.Completed; completed != nil {
+		inUse.Insert(completed.RevisionName)
+	}
+	for _, c := range p.Clusters {
+		if c.Unusable != "" && !c.Deleting {
+			// There is no telling what it needs.
+			return sets.KeySet(p.Revisions)
+		} else if r := c.Record; r != nil {
+			inUse.Insert(r.Revision, r.Stable.Revision, r.Baseline.Revision, r.Previous.Revision, c.Verdict.Stable)
+		}
+	}
+	return inUse
 }

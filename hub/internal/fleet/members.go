@@ -40,7 +40,9 @@ type member struct {
 	skipped, started, blocks, remove bool
 }
 
-func (m *member) inFlight() bool { return m.record != nil && !m.finished && m.record.Failure == "" }
+func (m *member) inFlight() bool {
+	return m.record != nil && !m.finished && m.record.Failure == "" && !m.record.Stopped
+}
 
 // left is false for an unreachable cluster, which OCM drops from the decisions for that reason alone.
 func (m *member) left() bool { return !m.staged && m.Reachable }

@@ -86,7 +86,7 @@ func TestAnApprovalIsForOneGroupOrStageOfOneAttempt(t *testing.T) {
 	w := installed(t, oneByOne, "a b", "c")
 	w.Stages[0].Approval = v1alpha1.ApprovePerGroup
 	w.Expect(append(w.release("v2"), w.approve(v1alpha1.RolloutApprovalSpec{Stage: "prod"})...)).To(BeEmpty())
-	w.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, `"spec":{"rollout":"web","attemptID":"id2","stage":"prod","group":0,`)
+	w.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "fleetwave approve web prod --group 0 -n apps --attempt id2")
 	w.Expect(w.finish(w.approve(v1alpha1.RolloutApprovalSpec{Stage: "prod", Group: new(int32(0))}))).To(Equal([]string{"a", "b"}))
 	w.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "approval of group 1")
 	w.Expect(w.Rollout.Status.Stages[0].ApprovedBy).To(Equal("lead"))

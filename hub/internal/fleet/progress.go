@@ -19,6 +19,14 @@ import (
 // be the very fix that the install needs, so it cannot be waited for without end.
 const installDeadline = 10 * time.Minute
 
+// With no agent to judge it, a dip in health may be an eviction or a crash. The first few start a soak again. Each later
+// one takes back a multiple of its own length, so a cluster that loses a pod now and then gets through, and one that is
+// down for a fifth of the time does not.
+const (
+	voidingDips = 3
+	dipPenalty  = 4
+)
+
 // notePause keeps the Paused condition, whose transition time is when deadlines began afresh.
 func (p *planner) notePause() {
 	paused := metav1.Condition{
@@ -42,7 +50,7 @@ func (p *planner) deadlineStart(m *member) time.Time {
 	return m.record.Since
 }
 
-// weigh applies the evidence to a cluster that has not finished.
+// weigh applies the evidence to a cluster.
 func (p *planner) weigh(m *member) {
 	if m.record == nil {
 		return
@@ -51,8 +59,12 @@ func (p *planner) weigh(m *member) {
 	if m.Applied {
 		record.HandingBack = slices.DeleteFunc(slices.Clone(record.HandingBack), func(w v1alpha1.WorkloadReference) bool { return !slices.Contains(m.Reported, w) })
 	}
-	if m.finished {
+	if m.finished && (!verdict.Crashed || !p.watches(m)) {
 		return
+	}
+	if verdict.Crashed && record.Failure == "" {
+		// Its releases have succeeded, so this is what a later revert returns to.
+		m.finished, record.Stable = false, record.Variant
 	}
 	if verdict.Reverts && !record.Reverted {
 		// The agent knows best what its pods return to: it may have finished a revision that the hub gave up on.
@@ -64,26 +76,52 @@ func (p *planner) weigh(m *member) {
 		record.Reverted = true
 	}
 
+	if verdict.Unavailable {
+		record.SoakLostAt = time.Time{}
+	}
 	switch {
+	case record.Failure != "" && record.Rollback && m.healthy() && record.Reverted:
+		// Its other objects are still those of the withdrawn revision.
+		record.Failure, record.Reverted, record.Since = "", false, p.now
 	case record.Failure != "" && record.Rollback && m.healthy():
 		record.Failure, m.finished = "", true
-	case record.Failure != "":
+	case record.Failure != "", record.Stopped:
 	case verdict.Outcome == proof.Failed, verdict.FailsAfter > 0 && p.reached(p.deadlineStart(m).Add(verdict.FailsAfter)):
-		m.fail(verdict.Message)
+		m.fail(cmp.Or(verdict.Cause, verdict.Message))
 	case m.healthy() && record.Install:
 		m.finished = true
 	case m.healthy() && record.HealthySince.IsZero():
 		record.HealthySince = p.now
+		if record.SoakLostAt.After(p.now) {
+			record.HealthySince = p.now.Add(-dipPenalty * record.SoakLostAt.Sub(p.now))
+		}
 	case m.healthy():
 	case record.Install:
 		if deadline := cmp.Or(p.Stages[m.stage].Strategy.Deadline, installDeadline); p.reached(p.deadlineStart(m).Add(deadline)) {
 			m.timeOut(deadline)
 		}
 	case !record.HealthySince.IsZero():
-		// The soak starts again. The deadline does not count the time that was spent healthy.
-		spent := max(0, record.HealthySince.Sub(p.deadlineStart(m)))
-		record.Since, record.HealthySince = p.now.Add(-spent), time.Time{}
+		p.breakSoak(m)
 	}
+}
+
+// watches reports whether a cluster that has finished can still fail, by its new pods crashing.
+func (p *planner) watches(m *member) bool {
+	return p.onAttempt(m) && !p.rollsBack() && p.Status.Outcome != v1alpha1.OutcomeCompleted
+}
+
+// breakSoak notes a dip in health. The deadline does not count the time that was spent healthy.
+func (p *planner) breakSoak(m *member) {
+	record := m.record
+	switch {
+	case m.Verdict.Unavailable:
+	case record.Dips < voidingDips:
+		record.Dips++
+	default:
+		record.SoakLostAt = p.now.Add(p.now.Sub(record.HealthySince) / dipPenalty)
+	}
+	spent := max(0, record.HealthySince.Sub(p.deadlineStart(m)))
+	record.Since, record.HealthySince = p.now.Add(-spent), time.Time{}
 }
 
 // healthy is false for a silent cluster, whatever it last said: the release may be what silenced it.
@@ -178,7 +216,7 @@ func (p *planner) inWave(m *member) wave.Cluster {
 		}
 	case current && m.finished:
 		c.State = wave.Succeeded
-	case current:
+	case current && m.record.Failure != "":
 		c.State = wave.Failed
 	}
 	return c

@@ -56,6 +56,11 @@ type Record struct {
 	// Since is when the deadline began to run, and HealthySince when the soak did.
 	Since        time.Time `json:"since"`
 	HealthySince time.Time `json:"healthySince,omitzero"`
+	// Dips counts those of unknown cause that started the soak again. SoakLostAt is when a later one has taken all of it back.
+	Dips       int       `json:"dips,omitempty"`
+	SoakLostAt time.Time `json:"soakLostAt,omitzero"`
+	// Stopped is true if the attempt was withdrawn in mid-release. The releases stay paused until it is sent another.
+	Stopped bool `json:"stopped,omitempty"`
 	// Failure is why the cluster failed the attempt. Outside a rollback that is final, even if it recovers.
 	Failure string `json:"failure,omitempty"`
 	// Reverted is true once its releases went back, and its other objects with them.

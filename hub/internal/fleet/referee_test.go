@@ -16,8 +16,8 @@ import (
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
-// referee holds a storm to the first three promises, from what the clusters, gates and approvers really did. It takes
-// only failures and the operators' orders on the hub's word.
+// referee holds a storm to the first three promises and to the truth of a rollback, from what the clusters, gates and
+// approvers really did. It takes only failures and the operators' orders on the hub's word.
 type referee struct {
 	gatesPassed map[place]bool
 	// everSent is by cluster, and so is baselines, which has those that finished the last completed attempt.
@@ -27,6 +27,11 @@ type referee struct {
 	// hurried has the attempts that were expedited, and lastCompleted is the ID of the last that completed.
 	hurried       sets.Set[string]
 	lastCompleted string
+	// lost has the revisions that went while they may have been in use.
+	lost sets.Set[string]
+	// aborted is the last attempt that was aborted in time. It withdrew all since the attempt withdrawnAfter.
+	aborted        v1alpha1.Attempt
+	withdrawnAfter int64
 
 	story  []func() string
 	broken error
@@ -37,7 +42,7 @@ type place struct{ attempt, cluster string }
 func newReferee() referee {
 	return referee{
 		gatesPassed: map[place]bool{}, everSent: map[string][]fleet.Variant{}, baselines: map[string]fleet.Variant{},
-		completed: sets.New[string](), hurried: sets.New[string](),
+		completed: sets.New[string](), hurried: sets.New[string](), lost: sets.New[string](),
 	}
 }
 
@@ -56,7 +61,9 @@ func (s *storm) complain(format string, args ...any) {
 	}
 }
 
-func (r *referee) noteSent(c *site) { r.everSent[c.name] = append(r.everSent[c.name], c.sent.Variant) }
+func (r *referee) noteSent(c *site) {
+	r.everSent[c.name], c.runs = append(r.everSent[c.name], c.sent.Variant), append(c.runs, c.sent.Variant)
+}
 
 func (r *referee) forget(c *site) {
 	delete(r.everSent, c.name)
@@ -84,7 +91,7 @@ func (s *storm) proved(c *site) bool {
 func (s *storm) inFlight(c *site) bool {
 	// A rollback recalls an unreachable cluster outside the waves, and that write may come after another's start.
 	recalled := s.last.Status.RollbackCause != "" && !c.reachable && !s.current(c)
-	return c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !s.proved(c) && !s.skipped(c) && !recalled
+	return c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !c.sent.Stopped && !s.proved(c) && !s.skipped(c) && !recalled
 }
 
 // awaited reports whether a cluster has yet to end its turn in this attempt.
@@ -139,7 +146,7 @@ func (s *storm) checkSlot(c *site) {
 	elsewhere := s.count(func(o *site) bool { return o.stage == c.stage && o.group != c.group && s.inFlight(o) })
 	// A cluster that is in flight already, be it only soaking, adds nothing.
 	finished := ranges.Parse(s.Rollout.Status.FinishedDispatches)
-	holdsSlot := c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !finished.Contains(c.sent.Dispatch)
+	holdsSlot := c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !c.sent.Stopped && !finished.Contains(c.sent.Dispatch)
 	if !holdsSlot && (plan.kind == clusterv1alpha1.Progressive && others >= plan.concurrency || plan.kind == clusterv1alpha1.ProgressivePerGroup && elsewhere > 0) {
 		s.complain("%s starts with %d others in flight", c.name, others)
 	}
@@ -185,14 +192,18 @@ func (s *storm) checkTurn(c *site) {
 	}
 }
 
-func (s *storm) checkStatus() {
-	status := s.Rollout.Status
-	finished := ranges.Parse(status.FinishedDispatches)
-	if completed := status.Completed; completed != nil && completed.Attempt.ID != s.lastCompleted {
+func (s *storm) noteCompleted() {
+	if completed := s.Rollout.Status.Completed; completed != nil && completed.Attempt.ID != s.lastCompleted {
 		s.lastCompleted = completed.Attempt.ID
 		s.completed.Insert(completed.RevisionName)
 		clear(s.baselines)
 	}
+}
+
+func (s *storm) checkStatus() {
+	status := s.Rollout.Status
+	finished := ranges.Parse(status.FinishedDispatches)
+	s.noteCompleted()
 	for _, c := range s.sites {
 		switch {
 		case c.sent == nil || c.sent.Failure != "" || !finished.Contains(c.sent.Dispatch):
@@ -202,7 +213,10 @@ func (s *storm) checkStatus() {
 			s.baselines[c.name] = c.sent.Variant
 		}
 	}
-	for _, name := range s.last.Obsolete {
+	if status.Outcome == v1alpha1.OutcomeRolledBack {
+		s.checkRolledBack()
+	}
+	for _, name := range slices.Concat(s.last.Obsolete, s.last.Unused) {
 		for _, c := range s.sites {
 			if c.sent != nil && c.sent.Revision == name || s.baselines[c.name].Revision == name {
 				s.complain("revision %s is deleted, though %s needs it", name, c.name)
@@ -225,7 +239,7 @@ func (s *storm) judgeEnd() (string, error) {
 	for _, c := range s.sites {
 		baseline, known := s.baselines[c.name]
 		switch {
-		case s.skipped(c):
+		case s.skipped(c), status.RollbackCause != "" && s.lost.Has(baseline.Revision):
 		case status.RollbackCause != "" && known && !c.sent.Same(baseline):
 			s.complain("%s is left off its baseline", c.name)
 		case reason == v1alpha1.ReasonSucceeded && status.RollbackCause == "" && c.member && (!s.current(c) || c.sent.Inputs != c.inputs):

@@ -160,5 +160,5 @@ func (p *planner) approve(i int) {
 		p.Status.Stages[i].ApprovedBy = by
 		return
 	}
-	p.holds[i] = hold{v1alpha1.ReasonAwaitingApproval, what + ": " + action.Kubectl(p.Rollout.Reference(), wanted), &wanted}
+	p.holds[i] = hold{v1alpha1.ReasonAwaitingApproval, what + ": " + action.CLI(p.Rollout.Reference(), wanted), &wanted}
 }

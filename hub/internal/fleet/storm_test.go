@@ -37,6 +37,7 @@ type storm struct {
 	plans  []stagePlan
 	sites  []*site
 	doubt  bool
+	calmed bool
 	wakeAt time.Time
 	bug    plantedBug
 }
@@ -60,6 +61,8 @@ type site struct {
 	reports []*v1alpha1.ClusterRolloutStatus
 	shown   int
 	leftAt  time.Time
+	// runs has each variant that it may have pods of.
+	runs []fleet.Variant
 }
 
 type delivery struct {
@@ -67,6 +70,9 @@ type delivery struct {
 	// It answers after so many ticks of being reachable, or if that is negative, never.
 	answersIn int
 	fails     bool
+	paused    bool
+	// crashShown is true while the hub can see that its pods crash.
+	crashShown bool
 	// provedAt is when the hub could first see that it had succeeded.
 	provedAt time.Time
 }
@@ -75,6 +81,7 @@ type delivery struct {
 type plantedBug struct {
 	believes func(*v1alpha1.ClusterRolloutStatus, *proof.Expected)
 	misreads func(*fleet.Facts)
+	decides  func(*fleet.Decision)
 	orders   func(*fleet.Order)
 }
 
@@ -107,8 +114,17 @@ func TestRandomRolloutsCatchPlantedBugs(t *testing.T) {
 		"with no proof": {believes: func(report *v1alpha1.ClusterRolloutStatus, expected *proof.Expected) {
 			expected.Attempt = *report.Status.Releases[0].Attempt
 		}},
-		"in flight":  {misreads: func(f *fleet.Facts) { f.Stages[0].Strategy.Type = clusterv1alpha1.All }},
-		"is removed": {misreads: func(f *fleet.Facts) { f.Stages[0].Uncertain = "" }},
+		"in flight":           {misreads: func(f *fleet.Facts) { f.Stages[0].Strategy.Type = clusterv1alpha1.All }},
+		"is removed":          {misreads: func(f *fleet.Facts) { f.Stages[0].Uncertain = "" }},
+		"is not named":        {decides: func(d *fleet.Decision) { d.Status.NotRolledBack = nil }},
+		"is not its baseline": {decides: func(d *fleet.Decision) { d.Completion = nil }},
+		"goes on adding pods": {orders: func(o *fleet.Order) { o.Paused = o.Paused && !o.Record.Stopped }},
+		"crashes": {misreads: func(f *fleet.Facts) {
+			for name, c := range f.Clusters {
+				c.Verdict.Crashed = false
+				f.Clusters[name] = c
+			}
+		}},
 		"its baseline": {orders: func(o *fleet.Order) {
 			if o.Start && o.Record.Rollback {
 				o.Record.Variant = o.Record.Stable
@@ -132,6 +148,7 @@ func newStorm(t *testing.T, seed uint64, bug plantedBug) *storm {
 	s.RemovalGrace, s.Rollout.Spec.RevisionHistoryLimit = stormGrace, new(r.Int32N(2))
 	s.Rollout.Spec.OnFailure = oneOf(r, v1alpha1.FailureHalt, v1alpha1.FailureRollback, v1alpha1.FailureRollback)
 	s.Rollout.Spec.OnNewRevision = oneOf(r, v1alpha1.NewRevisionSupersede, v1alpha1.NewRevisionQueue)
+	s.workloads = oneOf(r, nil, web, web)
 	for i := range 1 + r.IntN(2) {
 		plan := stagePlan{kind: clusterv1alpha1.All, budget: r.IntN(2)}
 		config := clusterv1alpha1.RolloutConfig{MaxFailures: intstr.FromInt(plan.budget), ProgressDeadline: stormDeadline.String()}
@@ -235,13 +252,22 @@ func (s *storm) disturb() bool {
 	case 9:
 		s.doubt = !s.doubt
 	case 10:
-		s.annotate(oneOf(r, v1alpha1.PauseAnnotation, v1alpha1.ResumeAnnotation, v1alpha1.AbortAnnotation, v1alpha1.RetryAnnotation))
+		s.annotate(oneOf(r, v1alpha1.PauseAnnotation, v1alpha1.ResumeAnnotation, v1alpha1.RetryAnnotation))
 	case 11:
 		s.annotate(oneOf(r, v1alpha1.SkipAnnotation, v1alpha1.UndoAnnotation), oneOf(r, c.name, "1", "2"))
 	case 12:
 		if r.IntN(3) == 0 {
 			s.grant(v1alpha1.RolloutApprovalSpec{Expedite: true})
 		}
+	case 13:
+		s.abort()
+		if r.IntN(3) == 0 {
+			s.submit(oneOf(r, "v0", "v1", "v2", "v3"))
+		}
+	case 14:
+		s.crash(c)
+	case 15:
+		s.lose(oneOf(r, "v0", "v1", "v2"))
 	default:
 		return false
 	}
@@ -249,8 +275,33 @@ func (s *storm) disturb() bool {
 	return true
 }
 
+func (s *storm) abort() {
+	s.annotate(v1alpha1.AbortAnnotation)
+	s.noteAbort()
+}
+
+// crash lets the pods of a release that has succeeded start to crash.
+func (s *storm) crash(c *site) {
+	if d := c.sent; d == nil || d.answersIn != 0 || d.fails || d.Rollback || !c.reachable {
+		return
+	}
+	report := c.reports[len(c.reports)-1].DeepCopy()
+	report.Status.Releases[0].Crashing = "OOMKilled"
+	c.reports, c.shown = append(c.reports, report), len(c.reports)
+}
+
+// lose deletes a revision, and now and then removes its finalizer too. The spec would bring its own back.
+func (s *storm) lose(revision string) {
+	s.deleteRevision(revision)
+	if s.random.IntN(3) == 0 && revision != s.Wanted && revision != s.Rollout.Status.RevisionName {
+		s.tell(s.now, "revision %s is lost", revision)
+		delete(s.Revisions, revision)
+		s.lost.Insert(revision)
+	}
+}
+
 func (s *storm) calm() {
-	s.doubt = false
+	s.doubt, s.calmed = false, true
 	delete(s.Rollout.Annotations, v1alpha1.PauseAnnotation)
 	s.annotate(v1alpha1.ResumeAnnotation)
 	for _, c := range s.sites {
@@ -262,7 +313,9 @@ func (s *storm) calm() {
 func (s *storm) answer() (changed bool) {
 	for _, c := range s.sites {
 		if d := c.sent; d != nil && c.reachable && d.answersIn > 0 {
-			if d.answersIn--; d.answersIn == 0 {
+			if d.Stopped {
+				d.answersIn = -1
+			} else if d.answersIn--; d.answersIn == 0 {
 				s.report(c)
 				changed = true
 			}
@@ -295,6 +348,8 @@ func (s *storm) report(c *site) {
 	outcome := v1alpha1.ReleaseReport{Phase: v1alpha1.ReportSucceeded}
 	if outcome.Attempt = &c.sent.Attempt; c.sent.fails {
 		outcome.Phase, outcome.Failure = v1alpha1.ReportFailed, &v1alpha1.ReleaseFailure{Action: v1alpha1.FailureRevert}
+	} else {
+		c.runs = []fleet.Variant{c.sent.Variant}
 	}
 	c.reports, c.shown = append(c.reports, &v1alpha1.ClusterRolloutStatus{Status: v1alpha1.ClusterReport{Releases: []v1alpha1.ReleaseReport{outcome}}}), len(c.reports)
 	s.tell(s.now, "%s reports %s", c.name, outcome.Phase)
@@ -320,6 +375,8 @@ func (s *storm) publish() {
 			if fresh := report.Status.Releases[0]; *fresh.Attempt == c.sent.Attempt && fresh.Failure == nil && c.sent.provedAt.IsZero() {
 				c.sent.provedAt = s.now
 			}
+			fresh := report.Status.Releases[0]
+			c.sent.crashShown = *fresh.Attempt == c.sent.Attempt && fresh.Crashing != ""
 			if s.bug.believes != nil {
 				s.bug.believes(report, &expected)
 			}
@@ -332,6 +389,20 @@ func (s *storm) publish() {
 	}
 }
 
+// overtaken lets an abort land while the hub is in a pass, whose next write of the status then fails.
+func (s *storm) overtaken() bool {
+	odds := 150
+	if s.last.Status.Outcome == v1alpha1.OutcomeCompleted && s.Rollout.Status.Outcome == "" {
+		odds = 8
+	}
+	if s.calmed || s.random.IntN(odds) > 0 {
+		return false
+	}
+	s.tell(s.now, "an abort overtakes the hub")
+	s.abort()
+	return true
+}
+
 // reconcile carries out decisions until the hub is at rest. Now and then it dies part of the way through its writes.
 func (s *storm) reconcile() {
 	for passes, again := 0, true; again && s.broken == nil; passes++ {
@@ -341,6 +412,17 @@ func (s *storm) reconcile() {
 		s.publish()
 		if s.plan() {
 			s.tell(s.now, "attempt %+v begins, rollback %q", s.Rollout.Status.RevisionAttempt, s.Rollout.Status.RollbackCause)
+		}
+		if s.bug.decides != nil {
+			s.bug.decides(&s.last)
+		}
+		s.checkWatched()
+		if completion := s.last.Completion; completion != nil {
+			if s.overtaken() {
+				continue
+			}
+			s.storeStatus(*completion)
+			s.noteCompleted()
 		}
 		orders, dies := s.last.Orders, s.random.IntN(12) == 0
 		s.random.Shuffle(len(orders), func(i, j int) { orders[i], orders[j] = orders[j], orders[i] })
@@ -354,7 +436,9 @@ func (s *storm) reconcile() {
 		for _, order := range orders {
 			again = s.carryOut(order) || again
 		}
-		if !dies {
+		if s.overtaken() {
+			again = true
+		} else if !dies {
 			s.storeStatus(s.last.Status)
 			s.checkStatus()
 			again = again || len(s.last.Spent) > 0
@@ -365,6 +449,7 @@ func (s *storm) reconcile() {
 			}
 		}
 	}
+	s.checkAbort()
 }
 
 func (s *storm) carryOut(order fleet.Order) bool {
@@ -375,7 +460,7 @@ func (s *storm) carryOut(order fleet.Order) bool {
 	s.checkOrder(c, order)
 	switch luck := s.random.IntN(24); {
 	case order.Remove:
-		c.sent, c.reports, c.shown = nil, nil, 0
+		c.sent, c.reports, c.shown, c.runs = nil, nil, 0, nil
 		s.forget(c)
 	case order.Start:
 		if c.sent = (&delivery{Record: order.Record, answersIn: 1 + s.random.IntN(2), fails: luck < 3 && !order.Record.Rollback || luck == 0}); luck == 3 {
@@ -385,6 +470,13 @@ func (s *storm) carryOut(order fleet.Order) bool {
 		s.tell(s.now, "%s of group %d is sent %v as dispatch %d, install %t, and answers in %d", c.name, c.group, c.sent.Variant, c.sent.Dispatch, c.sent.Install, c.sent.answersIn)
 	case order.Changed:
 		c.sent.Record = order.Record
+	case luck%2 == 0:
+		// A work whose rendering changes gets the record too.
+		c.sent.Record = order.Record
+		s.edit(c.name, func(seen *fleet.Cluster) { seen.Record = &order.Record })
+	}
+	if order.Refresh && !order.Remove {
+		c.sent.paused = order.Paused
 	}
 	if order.Changed && !order.Remove {
 		s.edit(c.name, func(seen *fleet.Cluster) { seen.Record = &order.Record })

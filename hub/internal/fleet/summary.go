@@ -69,6 +69,8 @@ func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 			return v1alpha1.ClusterFailed, failed, record.Failure + "; it has since become healthy"
 		case record.Failure != "":
 			return v1alpha1.ClusterFailed, failed, record.Failure
+		case record.Stopped:
+			return v1alpha1.ClusterSkipped, leftOut, noBaseline(m)
 		case !record.HealthySince.IsZero():
 			return v1alpha1.ClusterSoaking, moving, "healthy; soaking until " + record.HealthySince.Add(p.Stages[m.stage].Strategy.Soak).Format("2006-01-02T15:04:05Z")
 		case !m.Reachable:

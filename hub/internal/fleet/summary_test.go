@@ -71,10 +71,10 @@ func TestMessages(t *testing.T) {
 			"revision 1: 0 of 2 clusters succeeded, 1 progressing, 1 waiting; a: 1 of 3 pods"},
 		"halted": {oneByOne, func(w *world) { w.report(broken, "a") }, v1alpha1.ConditionStalled, v1alpha1.ReasonHalted,
 			"revision 1 halted (stage prod: 1 failed, and maxFailures allows 0). a: web: CrashLoopBackOff. To go on, change the template, " +
-				"or try again with: kubectl -n apps annotate --overwrite fleetrollout web fleetwave.io/retry=id1"},
+				"or try again with: fleetwave retry web -n apps --attempt id1"},
 		"the way out survives a long cause": {oneByOne, func(w *world) {
 			w.report(proof.Verdict{Outcome: proof.Failed, Message: strings.Repeat("x", 2000)}, "a")
-		}, v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, "fleetwave.io/retry=id1"},
+		}, v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, "fleetwave retry web -n apps --attempt id1"},
 		"within budget": {`{all: {maxFailures: 1}}`, func(w *world) { w.report(broken, "a"); w.report(healthy, "b") },
 			v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, "revision 1: 1 of 2 clusters succeeded, 1 failed"},
 		"no success": {`{all: {maxFailures: 2}}`, func(w *world) { w.report(broken, "a", "b") },

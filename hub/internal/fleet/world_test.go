@@ -3,6 +3,7 @@ package fleet_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,9 @@ var (
 	healthy = proof.Verdict{Outcome: proof.Healthy}
 	pending = proof.Verdict{Outcome: proof.Pending, Message: "1 of 3 pods"}
 	broken  = proof.Verdict{Outcome: proof.Failed, Message: "web: CrashLoopBackOff"}
+	crashed = proof.Verdict{Outcome: proof.Failed, Message: "web: OOMKilled", Cause: "web: OOMKilled", Crashed: true}
+
+	web = []v1alpha1.WorkloadReference{{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "apps", Name: "web"}}
 )
 
 // world stands for the API server: it stores what Plan orders, and gives it back as facts.
@@ -45,6 +49,8 @@ type world struct {
 	last fleet.Decision
 	// numbered and ids count the revisions and the attempts.
 	numbered, ids int64
+	// workloads are those that each new revision releases.
+	workloads []v1alpha1.WorkloadReference
 }
 
 func emptyWorld(t *testing.T) *world {
@@ -128,7 +134,7 @@ func (w *world) plan() (began bool) {
 	if start != nil {
 		if _, exists := w.Revisions[start.Revision]; !exists {
 			w.numbered++
-			w.Revisions[start.Revision] = fleet.Revision{Number: w.numbered}
+			w.Revisions[start.Revision] = fleet.Revision{Number: w.numbered, Workloads: w.workloads}
 		}
 		w.ids++
 		w.Rollout.Status = start.Status(w.Facts, fmt.Sprint("id", w.ids), w.Revisions[start.Revision].Number)
@@ -142,7 +148,7 @@ func (w *world) tidy() {
 	for _, annotation := range w.last.Spent {
 		delete(w.Rollout.Annotations, annotation)
 	}
-	for _, name := range w.last.Obsolete {
+	for _, name := range slices.Concat(w.last.Obsolete, w.last.Unused) {
 		delete(w.Revisions, name)
 	}
 }
@@ -170,9 +176,10 @@ func (w *world) store(order fleet.Order) bool {
 
 func (w *world) storeStatus(status v1alpha1.FleetRolloutStatus) bool {
 	if completed := status.Completed; completed != nil {
-		revision := w.Revisions[completed.RevisionName]
-		revision.CompletedAttempt = completed.Attempt.Number
-		w.Revisions[completed.RevisionName] = revision
+		if revision, exists := w.Revisions[completed.RevisionName]; exists {
+			revision.CompletedAttempt = completed.Attempt.Number
+			w.Revisions[completed.RevisionName] = revision
+		}
 	}
 	changed := !equality.Semantic.DeepEqual(w.Rollout.Status, status)
 	w.Rollout.Status = status

@@ -28,6 +28,12 @@ const (
 type Verdict struct {
 	Outcome Outcome
 	Message string
+	// Cause is why a release failed, without what Message goes on to say of its revert.
+	Cause string
+	// Crashed is true if what failed is the pods of a release that had succeeded.
+	Crashed bool
+	// Unavailable is true if a release that has succeeded lacks pods, and its agent knows of no harmless cause.
+	Unavailable bool
 	// FailsAfter is set for a Pending workload that has given up by its own deadline. That mark can be left from an
 	// earlier revision, so it counts once this attempt has had as long.
 	FailsAfter time.Duration
@@ -41,6 +47,8 @@ type Expected struct {
 	Attempt v1alpha1.Attempt
 	// Releases is the number of BatchReleases in the work, and Kept that of the objects which are not judged.
 	Releases, Kept int
+	// Rollback is true for a return to the baseline, which counts even if that is in trouble itself.
+	Rollback bool
 }
 
 // Judge weighs the evidence. The report is nil if the cluster has sent none.
@@ -98,17 +106,23 @@ func judgeReleases(report *v1alpha1.ClusterRolloutStatus, expected Expected) Ver
 		switch failure := release.Failure; {
 		case failure != nil:
 			if verdict.Outcome != Failed || failure.Reason != v1alpha1.ReasonSiblingFailed {
-				verdict.Outcome, verdict.Message = Failed, message
+				verdict.Outcome, verdict.Message, verdict.Cause = Failed, message, release.WorkloadRef.Name+": "+failure.Message
 			}
 			verdict.Reverts = verdict.Reverts || failure.Action == v1alpha1.FailureRevert
 			if release.StableRevisionName != "" {
 				verdict.Stable = release.StableRevisionName
 			}
+		case release.Phase == v1alpha1.ReportSucceeded && release.Crashing != "" && !expected.Rollback:
+			if verdict.Outcome != Failed {
+				cause := release.WorkloadRef.Name + ": " + release.Crashing
+				verdict.Outcome, verdict.Message, verdict.Cause = Failed, cause, cause
+			}
+			verdict.Crashed = true
 		case release.Phase == v1alpha1.ReportSucceeded && !release.Unavailable:
 			succeeded++
 		case verdict.Outcome != Failed && (release.Unavailable || release.BatchRollingState != v1alpha1.BatchReady || verdict.Message == silence):
 			// A release that is ready may only be waiting for a sibling, which has more to tell.
-			verdict.Message = message
+			verdict.Message, verdict.Unavailable = message, verdict.Unavailable || release.Unavailable
 		}
 	}
 	if succeeded >= expected.Releases && verdict.Outcome != Failed {

@@ -107,10 +107,12 @@ func HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 	return h
 }
 
-// forCLI shortens the kubectl commands in one of the hub's messages to the CLI's names for them.
+// forCLI shortens the commands in one of the hub's messages to their names. An older hub words them for kubectl.
 func forCLI(rollout *v1alpha1.FleetRollout, message string) string {
 	for _, a := range rollout.Status.SuggestedActions {
-		message = strings.ReplaceAll(message, action.Kubectl(rollout.Reference(), a), "fleetwave "+a.Name)
+		for _, command := range []string{action.CLI(rollout.Reference(), a), action.Kubectl(rollout.Reference(), a)} {
+			message = strings.ReplaceAll(message, command, "fleetwave "+a.Name)
+		}
 	}
 	return message
 }

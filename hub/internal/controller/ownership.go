@@ -1,0 +1,128 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// A rollout owns its revisions, and holds each with a finalizer. The finalizer keeps one that is in use, and the loss of
+// the owner is the only lasting sign that the rollout was deleted with --cascade=orphan.
+
+// claim gives a revision the owner and the finalizer. It does not block its owner's deletion, since with no hub
+// controller to remove the finalizer, a foreground deletion would never end.
+func claim(revision *v1alpha1.FleetRevision, rollout *v1alpha1.FleetRollout) {
+	owner := metav1.NewControllerRef(rollout, v1alpha1.GroupVersion.WithKind("FleetRollout"))
+	owner.BlockOwnerDeletion = nil
+	others := slices.DeleteFunc(revision.OwnerReferences, func(other metav1.OwnerReference) bool { return other.UID == rollout.UID })
+	revision.OwnerReferences = append(others, *owner)
+	if revision.DeletionTimestamp == nil {
+		controllerutil.AddFinalizer(revision, v1alpha1.RevisionFinalizer)
+	}
+}
+
+// claimRevisions claims those that an older hub stored, or that a backup or an orphaning left with no owner. It releases
+// those of an earlier rollout of the same name.
+func (r *Reconciler) claimRevisions(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation) error {
+	var err error
+	for _, stored := range seen.revisions {
+		err = errors.Join(err, r.claimRevision(ctx, rollout, seen, stored))
+	}
+	for _, stored := range seen.predecessors {
+		err = errors.Join(err, r.releaseRevision(ctx, stored))
+	}
+	return err
+}
+
+func (r *Reconciler) claimRevision(
+	ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, stored *v1alpha1.FleetRevision,
+) error {
+	// The spec can be large, and is not changed.
+	claimed := *stored
+	claimed.ObjectMeta = *stored.ObjectMeta.DeepCopy()
+	claim(&claimed, rollout)
+	if equality.Semantic.DeepEqual(claimed.ObjectMeta, stored.ObjectMeta) {
+		return nil
+	}
+	if metav1.GetControllerOf(stored) == nil {
+		// The cache may show that a revision was orphaned before it shows the deletion that did so.
+		var now v1alpha1.FleetRollout
+		if err := r.live.Get(ctx, client.ObjectKeyFromObject(rollout), &now); err != nil {
+			return fmt.Errorf("reading the FleetRollout before it adopts %s: %w", stored.Name, err)
+		} else if now.UID != rollout.UID || now.DeletionTimestamp != nil {
+			rollouts := v1alpha1.GroupVersion.WithResource("fleetrollouts").GroupResource()
+			return apierrors.NewConflict(rollouts, rollout.Name, fmt.Errorf("it was deleted, and does not adopt %s", stored.Name))
+		}
+	}
+	patched := claimed.DeepCopy()
+	if err := r.client.Patch(ctx, patched, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{})); err != nil {
+		return fmt.Errorf("claiming FleetRevision %s: %w", stored.Name, err)
+	}
+	seen.revisions[stored.Name] = patched
+	return nil
+}
+
+// revisionsOf returns the cache's own objects, whoever owns them.
+func (r *Reconciler) revisionsOf(ctx context.Context, rollout v1alpha1.RolloutReference) ([]*v1alpha1.FleetRevision, error) {
+	var list v1alpha1.FleetRevisionList
+	if err := r.client.List(ctx, &list, append(ofRollout(rollout), client.InNamespace(rollout.Namespace))...); err != nil {
+		return nil, fmt.Errorf("listing FleetRevisions: %w", err)
+	}
+	revisions := make([]*v1alpha1.FleetRevision, len(list.Items))
+	for i := range list.Items {
+		revisions[i] = &list.Items[i]
+	}
+	return revisions, nil
+}
+
+// releaseRevisions is for a rollout that is gone, or as good as gone.
+func (r *Reconciler) releaseRevisions(ctx context.Context, rollout v1alpha1.RolloutReference) error {
+	revisions, err := r.revisionsOf(ctx, rollout)
+	if err != nil {
+		return err
+	}
+	for _, stored := range revisions {
+		if err := r.releaseRevision(ctx, stored); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reconciler) releaseRevision(ctx context.Context, stored *v1alpha1.FleetRevision) error {
+	if !controllerutil.ContainsFinalizer(stored, v1alpha1.RevisionFinalizer) {
+		return nil
+	}
+	released := stored.DeepCopy()
+	controllerutil.RemoveFinalizer(released, v1alpha1.RevisionFinalizer)
+	err := r.client.Patch(ctx, released, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{}))
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("releasing FleetRevision %s: %w", stored.Name, err)
+	}
+	return nil
+}
+
+// orphaned reports whether a rollout was deleted with --cascade=orphan. The garbage collector takes the owner off the
+// revisions and then removes its finalizer, and the cache may show the second before the first.
+func (r *Reconciler) orphaned(ctx context.Context, rollout *v1alpha1.FleetRollout) (bool, error) {
+	if controllerutil.ContainsFinalizer(rollout, metav1.FinalizerOrphanDependents) {
+		return true, nil
+	}
+	var revisions metav1.PartialObjectMetadataList
+	revisions.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("FleetRevisionList"))
+	err := r.live.List(ctx, &revisions, client.InNamespace(rollout.Namespace), client.MatchingLabels(rollout.Reference().Labels()))
+	if err != nil {
+		return false, fmt.Errorf("listing FleetRevisions: %w", err)
+	}
+	ownerless := func(revision metav1.PartialObjectMetadata) bool { return metav1.GetControllerOf(&revision) == nil }
+	return slices.ContainsFunc(revisions.Items, ownerless), nil
+}

@@ -1,0 +1,41 @@
+package fleet_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+)
+
+func (w *world) deleteRevision(name string) {
+	if revision, exists := w.Revisions[name]; exists {
+		revision.Deleting = true
+		w.Revisions[name] = revision
+	}
+}
+
+func TestTheDeletionOfARevisionWaitsWhileItIsInUse(t *testing.T) {
+	w := installed(t, allAtOnce, "a away")
+	w.setReachable("away", false)
+	for _, revision := range []string{"v2", "v3", "v4"} {
+		w.finish(w.release(revision))
+	}
+	w.release("v5")
+	for name := range w.Revisions {
+		w.deleteRevision(name)
+	}
+	w.settle()
+	w.Expect(slices.Collect(maps.Keys(w.Revisions))).To(ConsistOf("v1", "v4", "v5"))
+	w.expectState(reconciling, v1alpha1.ReasonProgressing, "the deletion of revision 4 waits while it is in use")
+
+	w.Clusters["away"] = fleet.Cluster{Unusable: "its record is incomplete"}
+	w.settle()
+	w.Expect(w.Revisions).To(HaveKey("v1"))
+	w.Clusters["away"] = fleet.Cluster{Unusable: "its work is being deleted", Deleting: true}
+	w.settle()
+	w.Expect(w.Revisions).NotTo(HaveKey("v1"))
+}
