@@ -22,6 +22,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 var (
 	state    = describe("state", "Is 1, for the one of Ready, Reconciling and Stalled that is True.", "condition", "reason")
 	clusters = describe("clusters", "Clusters by their state in the current attempt.", "state")
+	notBack  = describe("clusters_not_rolled_back", "Clusters that may still run what a rollback that has ended took back.")
 	revision = describe("revision", "The number of the current attempt's revision.")
 )
 
@@ -40,6 +41,9 @@ func Collector(reader client.Reader) prometheus.Collector {
 				gauge(state, 1, current.Type, current.Reason)
 			}
 			gauge(revision, rollout.Status.Revision)
+			if exceptions := rollout.Status.NotRolledBack; exceptions != nil {
+				gauge(notBack, int64(exceptions.Total))
+			}
 			for _, s := range statelist.All {
 				gauge(clusters, int64(*fleet.CountOf(&rollout.Status.Summary, s)), string(s))
 			}

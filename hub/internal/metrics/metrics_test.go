@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/cli/input"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/metrics"
@@ -36,6 +37,14 @@ func TestARolloutHasElevenSeriesWhateverItsSizeUntilItIsDeleted(t *testing.T) {
 
 	g.Expect(hub.Delete(t.Context(), rollout)).To(Succeed())
 	g.Expect(testutil.CollectAndCount(collector)).To(BeZero())
+}
+
+func TestClustersThatARollbackLeftOutAreCounted(t *testing.T) {
+	rollout := fixture.MidRollout(3, "failed")[0].(*v1alpha1.FleetRollout)
+	rollout.Status.NotRolledBack = &v1alpha1.NotRolledBack{Total: 2}
+	collector := metrics.Collector(fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(rollout).Build())
+	NewWithT(t).Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "fleetwave_rollout_clusters_not_rolled_back")).To(
+		ContainSubstring(`{rollout="store",rollout_namespace="apps"} 2`))
 }
 
 func promtool(t *testing.T, args ...string) {

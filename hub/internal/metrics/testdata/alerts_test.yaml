@@ -11,6 +11,7 @@ tests:
   - {series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="blocked", condition="Reconciling", reason="NoClusters", pod="b"}', values: _x15 1x25}
   - {series: 'leader_election_master_status{name="fleetwave-hub", pod="a"}', values: 1x10 0x30}
   - {series: 'leader_election_master_status{name="fleetwave-hub", pod="b"}', values: 0x10 1x10 0x20}
+  - {series: 'fleetwave_rollout_clusters_not_rolled_back{rollout_namespace="apps", rollout="partly"}', values: 2x40}
   - {series: 'controller_runtime_reconcile_errors_total{controller="fleetrollout"}', values: 0+6x40}
   alert_rule_test:
   - {eval_time: 0m, alertname: FleetwaveRolloutStalled, exp_alerts: []}
@@ -24,6 +25,14 @@ tests:
     exp_alerts:
     - exp_labels: {severity: critical, rollout_namespace: apps, rollout: stuck, reason: RollbackStuck}
       exp_annotations: {summary: "Clusters of rollout stuck may stay on a bad revision: RollbackStuck", description: "Run: fleetwave status stuck -n apps"}
+  - {eval_time: 14m, alertname: FleetwaveRollbackIncomplete, exp_alerts: []}
+  - eval_time: 16m
+    alertname: FleetwaveRollbackIncomplete
+    exp_alerts:
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: partly}
+      exp_annotations:
+        summary: 2 clusters of rollout partly may still run what was rolled back
+        description: "Run: fleetwave status partly -n apps"
   - {eval_time: 29m, alertname: FleetwaveRolloutBlocked, exp_alerts: []}
   - eval_time: 31m
     alertname: FleetwaveRolloutBlocked

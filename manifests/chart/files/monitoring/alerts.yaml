@@ -15,6 +15,13 @@ groups:
     annotations:
       summary: "Clusters of rollout {{ $labels.rollout }} may stay on a bad revision: {{ $labels.reason }}"
       description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  - alert: FleetwaveRollbackIncomplete
+    expr: max by (rollout_namespace, rollout) (fleetwave_rollout_clusters_not_rolled_back) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $value }} clusters of rollout {{ $labels.rollout }} may still run what was rolled back"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
   - alert: FleetwaveRolloutBlocked
     expr: max by (rollout_namespace, rollout) (fleetwave_rollout_state{reason=~"Blocked|MembershipUncertain|NoClusters"})
     for: 30m
