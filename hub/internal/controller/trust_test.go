@@ -44,8 +44,25 @@ func TestAnAuthorNeedsTheRightsThatTheHubWouldLend(t *testing.T) {
 
 	rollout.Name, rollout.Spec.PlacementRefs[0].Gates = "other", fixture.Decode[*v1alpha1.FleetGates](`{rolloutWebhooks: [{type: post-group, name: a, url: "http://a", headersFrom: {name: token}}]}`)
 	h.Expect(h.trying(author, rollout)()).To(MatchError(ContainSubstring("needs the right to read Secrets")))
+	hook := &rollout.Spec.PlacementRefs[0].Gates.RolloutWebhooks[0]
+	hook.HeadersFrom, hook.CAFrom = nil, hook.HeadersFrom
+	h.Expect(h.trying(author, rollout)()).To(MatchError(ContainSubstring("needs the right to read Secrets")))
 	h.grant("author", "get", "", "secrets")
 	h.Eventually(h.trying(author, rollout)).Should(Succeed())
+}
+
+func TestATemplatesAuthorNeedsTheRightToReadEachOfItsSecrets(t *testing.T) {
+	h := idleHub(t)
+	author := h.grant("author", "create", "fleetwave.io", "metrictemplates")
+	h.grant("author", "get", "", "secrets", "mine")
+	try := func(secrets string) func() error {
+		return h.trying(author, fixture.Decode[*v1alpha1.MetricTemplate](
+			`{metadata: {name: errors}, spec: {query: up, provider: {type: prometheus, address: "http://a", `+secrets+`}}}`))
+	}
+	h.Eventually(try("")).Should(Succeed())
+	h.Eventually(try("secretRef: {name: mine}, headersFrom: {name: mine}")).Should(Succeed())
+	h.Eventually(try("secretRef: {name: other}, headersFrom: {name: mine}")).Should(MatchError(ContainSubstring("secretRef needs the right")))
+	h.Eventually(try("headersFrom: {name: other}")).Should(MatchError(ContainSubstring("headersFrom needs the right")))
 }
 
 func TestAnApprovalNamesWhoMadeItAndGoesWithTheRollout(t *testing.T) {

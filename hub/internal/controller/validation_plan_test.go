@@ -51,6 +51,10 @@ func trafficMistakes(path string) []mistake {
 		{"5m", "-1s", "rolloutDuration"}, {"5m", "soon", "rolloutDuration"}, {"5s", "-1s", "drainDelay"}, {"5s", "soon", "drainDelay"},
 		{"preview", "Preview", "tags[0].name"}, {"preview", long(30), "tags[0].name"}, {"Latest", "Superseded", "tags[0].revision"},
 		{"External", "Internal", "tags[0].visibility"}, {"tags: [", "tags: [{name: preview}, ", "tags[1]: Duplicate"},
+		{"service:", "additionalHTTPRoutes: [front], service:", "additionalHTTPRoutes: Invalid"},
+		{"service:", "additionalHTTPRoutes: [a/b], service:", "additionalHTTPRoutes[0]"},
+		{"service:", "additionalHTTPRoutes: [" + repeated("r#", 16) + "], service:", "additionalHTTPRoutes: Too many"},
+		{"External", `External, namedRules: [""]`, "tags[0].namedRules[0]"},
 		{"tags: [", "tags: [" + repeated("{name: t#}", 4) + ", ", "tags: Too many"},
 	} {
 		mistakes = append(mistakes, mistake{"onFailure: Hold", strings.Replace(validTraffic, m.from, m.to, 1), path + ".traffic." + m.field})

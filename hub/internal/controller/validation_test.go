@@ -134,6 +134,7 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 			{"workload: {apiVersion: apps/v1,", "workload: {", "spec.workload.apiVersion"},
 			{"workload: {", "route: {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute}, workload: {", "spec.route"},
 			{"workload: {", validTraffic + ", route: {apiVersion: v1, kind: Service}, workload: {", "spec.route"},
+			{"workload: {", validTraffic + ", additionalRoutes: [{name: other, manifest: {}}], workload: {", "spec.additionalRoutes"},
 			{"namespace: apps", "namespace: Apps", "spec.fleet.rollout.namespace"},
 			{"namespace: apps", "namespace: " + long(63), "spec.fleet.rollout.namespace"},
 			{"name: shopfront", "name: a/b", "spec.fleet.rollout.name"},
