@@ -15,14 +15,14 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-func (s site) service(name string) handle[*corev1.Service] {
-	return handleOf[corev1.Service](s.client(), s.Namespace, name)
+func (s site) service() handle[*corev1.Service] {
+	return handleOf[corev1.Service](s.client(), s.Namespace, s.Name)
 }
 
-// behindService counts the Ready pods that the Service web selects, by image.
+// behindService counts the Ready pods that the workload's Service selects, by image.
 func (s site) behindService() pods {
 	var list corev1.PodList
-	selector := client.MatchingLabels(s.service("web").now().Spec.Selector)
+	selector := client.MatchingLabels(s.service().now().Spec.Selector)
 	Expect(s.client().List(ctx, &list, client.InNamespace(s.Namespace), selector)).To(Succeed())
 	found := pods{}
 	for _, pod := range list.Items {
@@ -73,7 +73,7 @@ var _ = Describe("A Service", func() {
 		Eventually(a.rollout).Should(beProgressing("its Services keep the pods that serve now"))
 		Expect(web.behindService()).To(Equal(pods{v1: 4}))
 		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonHalted, "reverted"))
-		Eventually(web.service("web")).Should(haveSelectorOf(stable))
+		Eventually(web.service()).Should(haveSelectorOf(stable))
 
 		a.release().RolloutPlan.ProgressDeadline = nil
 		holdAt(a.release(), 2)
@@ -81,12 +81,12 @@ var _ = Describe("A Service", func() {
 		Eventually(web.behindService).Should(Equal(pods{v1: 1, v2: 3}))
 		a.order(v1alpha1.AbortAnnotation, "")
 		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonRolledBack))
-		Expect(web.service("web")()).To(haveSelectorOf(stable))
+		Expect(web.service()()).To(haveSelectorOf(stable))
 
 		holdAt(a.release(), 0)
 		a.submit(v3)
 		Eventually(a.rollout).Should(beReady("revision 4"))
-		Expect(web.service("web")()).To(haveSelectorOf(service))
+		Expect(web.service()()).To(haveSelectorOf(service))
 		Expect(web.behindService()).To(Equal(pods{v3: 4}))
 
 		By("refusing a revision that forgets the Service")

@@ -11,7 +11,6 @@ import (
 	"github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/e2e/internal/sandbox"
@@ -166,6 +165,20 @@ func leaveMidRollback() leftover {
 	}}
 }
 
+// startWithNewField creates a rollout that an agent of the last release would misread.
+func startWithNewField(agentsAreOld bool) *app {
+	GinkgoHelper()
+	a := newApp(cluster1)
+	a.release().RolloutPlan.FailAfterRestarts = new(int32(1))
+	create(fleet.Hub, &v1alpha1.FleetRollout{ObjectMeta: a.meta(), Spec: a.fullSpec()})
+	if agentsAreOld {
+		Eventually(a.rollout).Should(be(v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, cluster1, "rolloutPlan.failAfterRestarts"))
+		Expect(a.plan(0)).To(say("cluster1 would block", "rolloutPlan.failAfterRestarts"))
+		Expect(a.work(cluster1).exists()).To(BeFalse())
+	}
+	return a
+}
+
 // settled waits until the released programs have stopped changing things.
 func settled(read func() []standing) []standing {
 	GinkgoHelper()
@@ -196,6 +209,7 @@ var _ = Describe("An upgrade from the last release", Label("upgrade"), func() {
 		}
 		before := settled(standings)
 
+		var modern *app
 		for _, side := range [][]string{first, second} {
 			for _, process := range side {
 				By("upgrading " + process)
@@ -206,6 +220,9 @@ var _ = Describe("An upgrade from the last release", Label("upgrade"), func() {
 			a.submit(v2)
 			Eventually(a.rollout).Should(beReady("revision 2"))
 			Expect(standings()).To(Equal(before))
+			if side[0] == hub[0] {
+				modern = startWithNewField(first[0] == hub[0])
+			}
 			for _, l := range left {
 				Expect(l.rollout()).To(l.state)
 				Expect(releasedCLI("status", l.name)).To(say(l.name))
@@ -215,8 +232,7 @@ var _ = Describe("An upgrade from the last release", Label("upgrade"), func() {
 		for _, l := range left {
 			l.end()
 		}
-		status := client.ObjectKey{Namespace: cluster1, Name: v1alpha1.AgentStatusName}
-		Expect(fleet.Hub.Get(ctx, status, &v1alpha1.ClusterAgentStatus{})).To(Succeed())
+		Eventually(modern.rollout).Should(beReady())
 	},
 		Entry("hub first", hub, agents),
 		Entry("agents first", agents, hub),

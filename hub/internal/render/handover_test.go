@@ -137,7 +137,8 @@ func TestAServiceKeepsItsPodsUntilTheNewOnesAreThere(t *testing.T) {
 			}
 			g.Expect(on.bridges.Hazard).NotTo(HaveOccurred())
 			g.Expect(on.front(cmp.Or(c.service, "s"))).To(Equal(c.during))
-			g.Expect(on.bridges.IDs == "").To(Equal(c.asWritten))
+			asWritten := on.bridges.IDs == ""
+			g.Expect(asWritten).To(Equal(c.asWritten))
 
 			first := *on
 			on.send(render.Input{Revision: to, Stable: from}, from)
