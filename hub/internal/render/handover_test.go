@@ -166,6 +166,7 @@ func TestARenamedWorkloadKeepsItsSizeAndItsAutoscalerFollowsLater(t *testing.T) 
 	on.send(render.Input{Revision: to, Stable: from, Reverted: true}, from)
 	g.Expect(on.front("s")).To(Equal("app=web 80"))
 	g.Expect(on.bridges.IDs).To(BeEmpty())
+	g.Expect(config(on.work, webID)).To(HaveField("UpdateStrategy.Type", BeEquivalentTo("CreateOnly")))
 }
 
 // Revisions follow each other at random, and each may finish, be reverted, or be left half done. Whatever pods the

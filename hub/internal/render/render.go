@@ -55,8 +55,9 @@ func Render(in Input) (*Rendering, error) {
 	if in.Reverted && in.Stable != nil {
 		source = in.Stable
 	}
+	// A revert of a rename returns to a workload that has not changed. Updating it would undo its autoscaler's work.
 	agentWrites := map[key]bool{}
-	for _, ref := range slices.Concat(in.Revision.Workloads(), in.HandingBack) {
+	for _, ref := range slices.Concat(in.Revision.Workloads(), source.Workloads(), in.HandingBack) {
 		agentWrites[keyOf(ref)] = true
 	}
 	releases := in.releases()
