@@ -30,7 +30,7 @@ type leftover struct {
 type standing struct {
 	Attempt      v1alpha1.Attempt
 	RevisionName string
-	// Objects has, by cluster and name, the UID of each pod, and the generation of the work, the workload and the route.
+	// Pods has the UID of each, and Generations those of each work, workload and route.
 	Pods        map[string]string
 	Generations map[string]int64
 }
@@ -43,7 +43,10 @@ func (l leftover) standing() standing {
 			s.Pods[cluster+"/"+pod.Name] = string(pod.UID)
 		}
 		if work, err := l.work(cluster)(); err == nil {
-			s.Generations[cluster+"/work"] = work.Generation
+			// The hub marks the releases of a rollback as such, which the last release did not.
+			if status.RollbackCause == "" {
+				s.Generations[cluster+"/work"] = work.Generation
+			}
 			s.Generations[cluster+"/deployment"] = l.on(cluster).deployment().now().Generation
 		}
 		if route, err := l.on(cluster).route()(); err == nil {
