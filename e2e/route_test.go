@@ -80,11 +80,14 @@ var _ = Describe("A route", func() {
 		web, api := a.on(cluster1), newDeployment(a.name, "api", 4)
 		newMockGateway(web)
 		route := newRoute(a.name, rule("/", backend("web", 600), backend("api", 400)))
-		a.add(api, newService(a.name, "web"), newService(a.name, "api"), route)
+		second := newRoute(a.name, toWeb())
+		second.Name = "second"
+		a.add(api, newService(a.name, "web"), newService(a.name, "api"), route, second)
 		a.spec.Releases = append(a.spec.Releases, newRelease(api))
 		for i := range a.spec.Releases {
 			a.spec.Releases[i].Traffic = newTraffic(a.spec.Releases[i].WorkloadRef.Name, 0)
 		}
+		a.release().Traffic.AdditionalHTTPRoutes = []string{second.Name}
 		a.release().Traffic.Tags = []v1alpha1.TrafficTag{{Name: "inside", Visibility: v1alpha1.TagClusterLocal}}
 		a.install()
 
@@ -100,6 +103,7 @@ var _ = Describe("A route", func() {
 		split := Equal([]weights{{v1: 480 + 300, v2: 120, v3: 100}, {v1: 75, v3: 25}})
 		Eventually(resynced).Should(split)
 		Consistently(resynced).Should(split)
+		Expect(handleOf[gatewayv1.HTTPRoute](web.client(), a.name, second.Name).now().Spec.Rules[0].BackendRefs).To(HaveLen(3))
 		Expect(web.reached("web-inside")).To(Equal(v2))
 		share := func(tag string, role v1alpha1.RevisionRole, percent int32) OmegaMatcher {
 			return And(HaveField("Tag", tag), HaveField("Role", role), HaveField("Percent", percent))
@@ -156,7 +160,7 @@ var _ = Describe("A route", func() {
 		guarded := rule("/admin", backend("web", 1))
 		guarded.Name = new(gatewayv1.SectionName("admin"))
 		route, second := s.behind(0, guarded, toWeb()), newRoute(s.Namespace, toWeb())
-		second.Name = "second"
+		second.Name, second.Spec.Hostnames = "second", []gatewayv1.Hostname{"second.example.com"}
 		create(s.client(), second.DeepCopy())
 		secondSpec := func() gatewayv1.HTTPRouteSpec {
 			return handleOf[gatewayv1.HTTPRoute](s.client(), s.Namespace, second.Name).now().Spec

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -43,6 +44,24 @@ func parse(live *gatewayv1.HTTPRoute, service string) *httpRoute {
 		r.plain = r.plain.Join(split.Service)
 	}
 	return r
+}
+
+// rivals returns the rules of the other routes that serve one of a route's hostnames on one of its listeners. Between
+// different hostnames, the more specific wins whatever the rules.
+func rivals(route *gatewayv1.HTTPRoute, all []gatewayv1.HTTPRoute) (rules []gatewayv1.HTTPRouteRule) {
+	for _, other := range all {
+		sharesHost := len(route.Spec.Hostnames)+len(other.Spec.Hostnames) == 0 ||
+			sets.New(route.Spec.Hostnames...).HasAny(other.Spec.Hostnames...)
+		sharesListener := slices.ContainsFunc(route.Spec.ParentRefs, func(a gatewayv1.ParentReference) bool {
+			return slices.ContainsFunc(other.Spec.ParentRefs, func(b gatewayv1.ParentReference) bool {
+				return sameParent(a, b, route.Namespace) && overlap(a, b)
+			})
+		})
+		if other.Name != route.Name && sharesHost && sharesListener {
+			rules = append(rules, other.Spec.Rules...)
+		}
+	}
+	return rules
 }
 
 func (r *httpRoute) sends() bool { return len(r.plain.Ports(r.service)) > 0 }

@@ -106,6 +106,7 @@ func (c *Control) findRoutes(ctx context.Context) (failures []string, err error)
 		route := parse(&list.Items[i], c.serviceName)
 		route.leaving = slices.Contains(leaving, route.Name)
 		if route.leaving || slices.Contains(staying, route.Name) {
+			route.plain.Rivals = rivals(route.HTTPRoute, list.Items)
 			c.routes = append(c.routes, route)
 		}
 		if !slices.Contains(staying, route.Name) && route.sends() {

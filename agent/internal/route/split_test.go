@@ -48,6 +48,24 @@ func TestACopyOfANamedRuleStaysOnlyIfItIsAskedFor(t *testing.T) {
 	c.Expect(c.observe().Facts).To(And(HaveField("Intact", true), HaveField("Untagged", BeEmpty())))
 }
 
+func TestATagTakesNoRequestFromAnotherRoute(t *testing.T) {
+	const forStaff = `rules: [{matches: [{headers: [{name: staff, value: "yes"}]}]}]`
+	for other, rules := range map[string]int{
+		`parentRefs: [{name: public}], ` + forStaff:                                   1,
+		`parentRefs: [{name: public, sectionName: https}], ` + forStaff:               1,
+		`parentRefs: [{name: internal}], ` + forStaff:                                 2,
+		`parentRefs: [{name: public}], hostnames: [admin.example.com], ` + forStaff:   2,
+		`parentRefs: [{name: public}], rules: [{matches: [{path: {value: /admin}}]}]`: 2,
+	} {
+		c := newCluster(t, "")
+		c.release.Spec.Traffic.Tags = []v1alpha1.TrafficTag{{Name: "preview"}}
+		c.put(&gatewayv1.HTTPRoute{}, `{metadata: {name: admin}, spec: {`+other+`}}`)
+		c.apply(pinned(traffic.Tag{Name: "preview", Service: canary}))
+		c.Expect(c.route().Spec.Rules).To(HaveLen(rules), other)
+		c.Expect(c.observe().Facts).To(And(HaveField("Intact", true), HaveField("Untagged", HaveLen(2-rules))), other)
+	}
+}
+
 func TestARouteIsNamedUntilItJoinsAndPutBackWhenItLeaves(t *testing.T) {
 	c, admin := newCluster(t, ""), &gatewayv1.HTTPRoute{}
 	backends := func() []gatewayv1.HTTPBackendRef {

@@ -20,6 +20,8 @@ const (
 type Rules struct {
 	Namespace string
 	List      []gatewayv1.HTTPRouteRule
+	// Rivals are the rules of other routes that a gateway ranks against these.
+	Rivals []gatewayv1.HTTPRouteRule
 }
 
 func (r Rules) service(b gatewayv1.HTTPBackendRef) string {
@@ -67,7 +69,8 @@ func (r Rules) Apply(split Split) Rules {
 	if tagged := slices.Concat(rules, r.tagRules(split)); excess(tagged) == "" {
 		rules = tagged
 	}
-	return Rules{Namespace: r.Namespace, List: rules}
+	r.List = rules
+	return r
 }
 
 func (r Rules) divided(backends []gatewayv1.HTTPBackendRef, split Split) (parts []gatewayv1.HTTPBackendRef) {
@@ -132,5 +135,6 @@ func (r Rules) Join(service string) Rules {
 		}
 		rules = append(rules, rule)
 	}
-	return Rules{Namespace: r.Namespace, List: rules}
+	r.List = rules
+	return r
 }

@@ -56,7 +56,7 @@ func (r Rules) copied(service string, tag Tag) []bool {
 	copied := make([]bool, len(r.List))
 	for i, rule := range r.List {
 		allowed := rule.Name == nil || slices.Contains(tag.NamedRules, string(*rule.Name))
-		copied[i] = allowed && !isTagged(rule) && r.backendOf(rule, service) >= 0
+		copied[i] = allowed && !isTagged(rule) && r.backendOf(rule, service) >= 0 && !r.overtakesRival(rule)
 	}
 	for settled := false; !settled; {
 		settled = true
@@ -76,9 +76,22 @@ func (r Rules) overtakes(rule, other int) bool {
 	for _, m := range matchesOf(r.List[rule]) {
 		for _, n := range matchesOf(r.List[other]) {
 			winsAnyway := includes(m, n) && (rule < other || !includes(n, m))
-			apart := m.Method != nil && n.Method != nil && *m.Method != *n.Method
-			if rankAlike(m, n) && !apart && !winsAnyway && !staysAhead(n, m) {
+			if compete(m, n) && !winsAnyway && !staysAhead(n, m) {
 				return true
+			}
+		}
+	}
+	return false
+}
+
+// overtakesRival is the same for a rule of another route. A tie is then no defence, since the older route wins it.
+func (r Rules) overtakesRival(rule gatewayv1.HTTPRouteRule) bool {
+	for _, rival := range r.Rivals {
+		for _, m := range matchesOf(rule) {
+			for _, n := range matchesOf(rival) {
+				if !isTagged(rival) && compete(m, n) && (!includes(m, n) || includes(n, m)) {
+					return true
+				}
 			}
 		}
 	}
@@ -91,13 +104,14 @@ func pathOf(m gatewayv1.HTTPRouteMatch) (gatewayv1.PathMatchType, string) {
 	return ptr.Deref(path.Type, gatewayv1.PathMatchPathPrefix), ptr.Deref(path.Value, "/")
 }
 
-// rankAlike is true if the paths leave it to the other conditions which match wins. How regular expressions rank is up to
-// each gateway.
-func rankAlike(m, n gatewayv1.HTTPRouteMatch) bool {
+// compete is true if one request can meet both matches, and their paths do not decide which wins. How regular expressions
+// rank is up to each gateway.
+func compete(m, n gatewayv1.HTTPRouteMatch) bool {
 	mType, mPath := pathOf(m)
 	nType, nPath := pathOf(n)
 	samePath := strings.TrimSuffix(mPath, "/") == strings.TrimSuffix(nPath, "/")
-	return mType == nType && (samePath || mType == gatewayv1.PathMatchRegularExpression)
+	sameMethod := m.Method == nil || n.Method == nil || *m.Method == *n.Method
+	return sameMethod && mType == nType && (samePath || mType == gatewayv1.PathMatchRegularExpression)
 }
 
 // includes reports whether m has the path and every other condition of n.

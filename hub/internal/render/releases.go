@@ -157,11 +157,3 @@ func hurry(r *v1alpha1.Release, haste Haste) {
 		}
 	}
 }
-
-// routeOf returns a key that no object has, for a release with no traffic.
-func routeOf(release v1alpha1.Release) key {
-	if release.Traffic == nil {
-		return key{}
-	}
-	return key{GroupKind: routeKind, namespace: release.WorkloadRef.Namespace, name: release.Traffic.HTTPRoute}
-}

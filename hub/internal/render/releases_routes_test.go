@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
@@ -20,6 +21,17 @@ func routed(traffic string, manifests ...string) *v1alpha1.FleetRollout {
 	rollout := fixture.Releasing(append([]string{fixture.Deployment("v1")}, manifests...)...)
 	rollout.Spec.Releases[0].Traffic = fixture.Decode[*v1alpha1.Traffic](`{service: web, httpRoute: front, ` + traffic + `}`)
 	return rollout
+}
+
+func TestEachRouteOfAReleaseIsLeftToTheAgent(t *testing.T) {
+	g := NewWithT(t)
+	rollout := routed("additionalHTTPRoutes: [admin, external]", gatewayObject("HTTPRoute", "shop", "admin", "hostnames: [admin]"))
+	w := firstWork(g, rollout)
+	admin := workv1.ResourceIdentifier{Group: "gateway.networking.k8s.io", Resource: "httproutes", Namespace: "shop", Name: "admin"}
+	g.Expect(config(w, admin).UpdateStrategy).To(HaveField("Type", workv1.UpdateStrategyTypeCreateOnly))
+	spec := fixture.Decode[v1alpha1.BatchRelease](manifest(w, 2)).Spec
+	g.Expect(spec).To(And(HaveField("Route", BeNil()), HaveField("AdditionalRoutes", ConsistOf(
+		And(HaveField("Name", "admin"), HaveField("Manifest.Raw", ContainSubstring(`["admin"]`)))))))
 }
 
 func TestARollbackWaitsForNoRouteOfALaterRevision(t *testing.T) {
