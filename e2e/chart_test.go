@@ -139,6 +139,9 @@ var _ = Describe("The chart", Ordered, func() {
 		run("hub", "apply", "--filename", "../manifests/examples/web.yaml")
 		rollout, enabled := handleOf[v1alpha1.FleetRollout](bare.Hub, metav1.NamespaceDefault, "web"), handleOf[addonv1alpha1.ManagedClusterAddOn](bare.Hub, cluster1, "fleetwave")
 		rollout.edit(bare.Hub, func(r *v1alpha1.FleetRollout) { r.Finalizers = []string{v1alpha1.RolloutFinalizer} })
+		held := &v1alpha1.FleetRevision{Spec: v1alpha1.FleetRevisionSpec{Revision: 1}}
+		held.Namespace, held.Name, held.Finalizers = metav1.NamespaceDefault, "web-1", []string{v1alpha1.RevisionFinalizer}
+		Expect(bare.Hub.Create(ctx, held)).To(Succeed())
 		background := func(work func() (string, error)) chan error {
 			done := make(chan error, 1)
 			go func() { _, err := work(); done <- err }()
@@ -169,6 +172,7 @@ var _ = Describe("The chart", Ordered, func() {
 		Expect(bare.Hub.Status().Update(ctx, finished)).To(Succeed())
 		Eventually(uninstalled).Should(Receive(BeNil()))
 		Expect(rollout()).To(HaveField("Finalizers", BeEmpty()))
+		Expect(handleOf[v1alpha1.FleetRevision](bare.Hub, held.Namespace, held.Name)()).To(HaveField("Finalizers", BeEmpty()))
 		Expect(run("hub", "get", "clusterroles,addontemplates,validatingadmissionpolicies", "--output=name")).NotTo(ContainSubstring("fleetwave"))
 	})
 })

@@ -179,7 +179,7 @@ var _ = Describe("A route", func() {
 		Eventually(s.status).Should(beStalled(v1alpha1.ReasonRouteFailed, "BackendTLSPolicy tls of Service web would not apply"))
 		Expect(s.route().now().Generation).To(BeEquivalentTo(1))
 		Expect(s.client().Delete(ctx, policy)).To(Succeed())
-		Eventually(s.status).Should(beProgressing("pausing", "from HTTPRoute second", "tag preview skips rule admin of HTTPRoute web"))
+		Eventually(s.status).Should(beProgressing("pausing", "from HTTPRoute second", "tags skip rule admin of HTTPRoute web"))
 		Expect(s.weights()).To(Equal([]weights{{v1: 100}, {v1: 100}, {v2: 1}}))
 		Expect(s.route().now().Spec.Rules[2].Matches).To(ConsistOf(HaveField("Path.Value", HaveValue(Equal("/")))))
 
@@ -187,7 +187,7 @@ var _ = Describe("A route", func() {
 		s.release.Traffic.AdditionalHTTPRoutes = []string{second.Name}
 		s.apply()
 		Eventually(secondSpec).Should(HaveField("Rules", Equal(s.route().now().Spec.Rules[1:])))
-		Eventually(s.status).Should(HaveField("Status.TrafficWarnings", ConsistOf(HavePrefix("tag preview"))))
+		Eventually(s.status).Should(HaveField("Status.TrafficWarnings", ConsistOf(HavePrefix("tags skip"))))
 		Expect(s.route().now().Generation).To(Equal(generation))
 		s.finish()
 		s.expectRoute(route)

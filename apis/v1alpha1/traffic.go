@@ -46,6 +46,14 @@ type Traffic struct {
 	// +listMapKey=name
 	// +optional
 	Tags []TrafficTag `json:"tags,omitempty"`
+	// TaggedRules are the rules with a name that the tags' header applies to, besides those without one. Each tag adds a
+	// copy, which a policy that is attached to the rule by its name, such as a login, does not guard. At most 16.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=253
+	// +listType=set
+	// +optional
+	TaggedRules []string `json:"taggedRules,omitempty"`
 }
 
 // HTTPRoutes returns the names of all the routes, or none for nil.
@@ -71,14 +79,6 @@ type TrafficTag struct {
 	// +kubebuilder:default=External
 	// +optional
 	Visibility TagVisibility `json:"visibility,omitempty"`
-	// NamedRules are the rules with a name that the header applies to, besides those without one. The tag adds a copy of
-	// each, and a policy that is attached to the rule by its name, such as a login, does not guard the copy. At most 16.
-	// +kubebuilder:validation:MaxItems=16
-	// +kubebuilder:validation:items:MinLength=1
-	// +kubebuilder:validation:items:MaxLength=253
-	// +listType=set
-	// +optional
-	NamedRules []string `json:"namedRules,omitempty"`
 }
 
 // RevisionRole is what a revision is to a release.

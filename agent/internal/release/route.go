@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/agent/internal/traffic"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -25,6 +26,11 @@ func (m *machine) tags() []v1alpha1.TrafficTag {
 		return nil
 	}
 	return m.release.Spec.Traffic.Tags
+}
+
+// split returns the shares of the status as the routes should have them.
+func (m *machine) split() *traffic.Split {
+	return traffic.Flatten(*m.Status.Traffic, ptr.Deref(m.release.Spec.Traffic, v1alpha1.Traffic{}))
 }
 
 func (m *machine) drainDelay() time.Duration {
@@ -75,7 +81,7 @@ func (m *machine) splits() bool {
 // routeHas reports whether the route holds the shares that the status does.
 func (m *machine) routeHas() bool {
 	route := m.facts.Route
-	return route.Intact && equality.Semantic.DeepEqual(route.Split, traffic.Flatten(*m.Status.Traffic, m.tags()))
+	return route.Intact && equality.Semantic.DeepEqual(route.Split, m.split())
 }
 
 // drained reports whether no request can still follow earlier shares, and otherwise asks to be woken then.
@@ -185,7 +191,7 @@ func (m *machine) steerRoute() {
 	}
 	m.holdMove()
 	// A Service goes only once no request can reach it.
-	order.Split, order.Prune = traffic.Flatten(*status, m.tags()), m.drained()
+	order.Split, order.Prune = m.split(), m.drained()
 	if !splits && order.Prune && m.facts.Route.Split == nil {
 		if m.reached(m.now.Add(atOnce)); len(m.facts.Route.Endpoints) == 0 {
 			m.Status.Traffic = nil

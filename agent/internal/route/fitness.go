@@ -21,9 +21,8 @@ import (
 // observeFitness finds what a split would break, and what its tags would miss.
 func (c *Control) observeFitness(ctx context.Context, pods []workload.Pod) error {
 	split := c.widestSplit(pods)
-	var causes []string
+	var causes, untagged []string
 	var ports []int32
-	untagged := map[string][]string{}
 	for _, route := range c.routes {
 		if route.leaving {
 			continue
@@ -32,17 +31,12 @@ func (c *Control) observeFitness(ctx context.Context, pods []workload.Pod) error
 		if excess := render(route.plain, route.besides(c.release.Name)).Excess(split); excess != "" {
 			causes = append(causes, fmt.Sprintf("HTTPRoute %s would need %s", route.Name, excess))
 		}
-		for _, tag := range split.Tags {
-			for _, rule := range route.plain.Untagged(c.serviceName, tag) {
-				untagged[tag.Name] = append(untagged[tag.Name], fmt.Sprintf("rule %s of HTTPRoute %s", rule, route.Name))
-			}
+		for _, rule := range route.plain.Untagged(split) {
+			untagged = append(untagged, fmt.Sprintf("rule %s of HTTPRoute %s", rule, route.Name))
 		}
 	}
-	for _, tag := range split.Tags {
-		if rules := untagged[tag.Name]; len(rules) > 0 {
-			c.Facts.Untagged = append(c.Facts.Untagged, fmt.Sprintf(
-				"tag %s skips %s, so that its header gets around no policy (see the tag's namedRules)", tag.Name, some(rules)))
-		}
+	if len(untagged) > 0 {
+		c.Facts.Untagged = []string{"tags skip " + some(untagged) + ", so that their header gets around no policy (see traffic.taggedRules)"}
 	}
 	lost, err := c.lostPolicies(ctx, ports)
 	c.Facts.Unfit = strings.Join(slices.Concat(causes, lost), ", and ")
@@ -63,9 +57,10 @@ func (c *Control) widestSplit(pods []workload.Pod) traffic.Split {
 		split.Backends = append(split.Backends, traffic.Backend{Percent: int32((100 + i) / revisions)})
 	}
 	if spec := c.release.Spec.Traffic; spec != nil {
+		split.TaggedRules = spec.TaggedRules
 		for _, tag := range spec.Tags {
 			if tag.Visibility != v1alpha1.TagClusterLocal {
-				split.Tags = append(split.Tags, traffic.Tag{Name: tag.Name, NamedRules: tag.NamedRules})
+				split.Tags = append(split.Tags, traffic.Tag{Name: tag.Name})
 			}
 		}
 	}

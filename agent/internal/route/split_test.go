@@ -30,20 +30,20 @@ func pinned(tags ...traffic.Tag) traffic.Order {
 func TestACopyOfANamedRuleStaysOnlyIfItIsAskedFor(t *testing.T) {
 	c := newCluster(t, "")
 	c.release.Spec.Traffic.Tags = []v1alpha1.TrafficTag{{Name: "preview"}}
-	// An agent that knew no namedRules has written this.
+	// An agent that knew no taggedRules has written this.
 	c.put(&gatewayv1.HTTPRoute{}, `{metadata: {name: web, annotations: {fleetwave.io/splits: '{"web": {"service": "web",
 		"backends": [{"service": "`+stable+`", "percent": 100}], "tags": [{"name": "preview", "service": "`+canary+`"}]}}'}},
 		spec: {rules: [{name: admin, backendRefs: [{name: web, weight: 0}, {name: `+stable+`, weight: 100}]},
 		{matches: [{headers: [{name: Fleetwave-Tag, value: preview}]}], backendRefs: [{name: `+canary+`, weight: 1}]}]}}`)
 	facts := c.observe().Facts
 	c.Expect(facts).To(And(HaveField("Intact", false),
-		HaveField("Untagged", ConsistOf(HavePrefix("tag preview skips rule admin of HTTPRoute web")))))
+		HaveField("Untagged", ConsistOf(HavePrefix("tags skip rule admin of HTTPRoute web")))))
 	c.apply(traffic.Order{Split: facts.Split})
 	c.Expect(c.route().Spec.Rules).To(ConsistOf(HaveField("Name", HaveValue(BeEquivalentTo("admin")))))
 	c.Expect(c.observe().Facts.Intact).To(BeTrue())
 
-	c.release.Spec.Traffic.Tags[0].NamedRules = []string{"admin"}
-	c.apply(pinned(traffic.Tag{Name: "preview", Service: canary, NamedRules: []string{"admin"}}))
+	c.release.Spec.Traffic.TaggedRules, facts.Split.TaggedRules = []string{"admin"}, []string{"admin"}
+	c.apply(traffic.Order{Split: facts.Split})
 	c.Expect(c.route().Spec.Rules).To(HaveLen(2))
 	c.Expect(c.observe().Facts).To(And(HaveField("Intact", true), HaveField("Untagged", BeEmpty())))
 }

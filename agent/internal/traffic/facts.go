@@ -8,7 +8,7 @@ type Facts struct {
 	Failed, Pending string
 	// Unfit says why a route that works as it is would not once it is split.
 	Unfit string
-	// LeftOut names other routes that send to the Service, and Untagged the rules that a tag does not apply to.
+	// LeftOut names other routes that send to the Service, and Untagged the rules that the tags do not apply to.
 	LeftOut, Untagged []string
 	// Rejected is true if a gateway has refused a route as it stands.
 	Rejected bool

@@ -17,6 +17,8 @@ type Split struct {
 	Backends []Backend `json:"backends"`
 	// Tags are those that the route serves.
 	Tags []Tag `json:"tags,omitempty"`
+	// TaggedRules are the named rules that they may copy.
+	TaggedRules []string `json:"taggedRules,omitempty"`
 }
 
 // Valid reports whether a stored split can be rendered without taking a rule's every backend away.
@@ -38,26 +40,25 @@ type Backend struct {
 
 // Tag is a header value, and the revision's Service that it reaches.
 type Tag struct {
-	Name       string   `json:"name"`
-	Service    string   `json:"service"`
-	NamedRules []string `json:"namedRules,omitempty"`
+	Name    string `json:"name"`
+	Service string `json:"service"`
 }
 
 // Flatten turns groups into a split, which is nil if there are none. A ClusterLocal tag is no part of the route.
-func Flatten(status v1alpha1.TrafficStatus, tags []v1alpha1.TrafficTag) *Split {
+func Flatten(status v1alpha1.TrafficStatus, spec v1alpha1.Traffic) *Split {
 	if len(status.Groups) == 0 {
 		return nil
 	}
-	split := &Split{Service: status.Service}
+	split := &Split{Service: status.Service, TaggedRules: spec.TaggedRules}
 	for _, g := range status.Groups {
-		external := slices.IndexFunc(tags, func(tag v1alpha1.TrafficTag) bool {
+		external := slices.ContainsFunc(spec.Tags, func(tag v1alpha1.TrafficTag) bool {
 			return tag.Name == g.Tag && tag.Visibility != v1alpha1.TagClusterLocal
 		})
 		for _, revision := range g.Revisions {
 			if service := RevisionService(status.Service, revision.Name); g.Tag == "" {
 				split.Backends = append(split.Backends, Backend{Service: service, Percent: revision.Percent})
-			} else if external >= 0 {
-				split.Tags = append(split.Tags, Tag{Name: g.Tag, Service: service, NamedRules: tags[external].NamedRules})
+			} else if external {
+				split.Tags = append(split.Tags, Tag{Name: g.Tag, Service: service})
 			}
 		}
 	}

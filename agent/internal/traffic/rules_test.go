@@ -26,8 +26,8 @@ func splitOf(service string, percents ...int32) traffic.Split {
 		group.Revisions = append(group.Revisions, v1alpha1.RevisionShare{Name: fmt.Sprint("v", i+1), Percent: percent})
 	}
 	status := v1alpha1.TrafficStatus{Service: service, Groups: []traffic.Group{group, traffic.Whole(service, "preview", "v2"), traffic.Whole(service, "inner", "v1")}}
-	return *traffic.Flatten(status, []v1alpha1.TrafficTag{
-		{Name: "preview", NamedRules: []string{"alone"}}, {Name: "inner", Visibility: v1alpha1.TagClusterLocal},
+	return *traffic.Flatten(status, v1alpha1.Traffic{
+		Tags: []v1alpha1.TrafficTag{{Name: "preview"}, {Name: "inner", Visibility: v1alpha1.TagClusterLocal}}, TaggedRules: []string{"alone"},
 	})
 }
 

@@ -14,13 +14,13 @@ import (
 
 // tagRules returns a copy of each rule that a tag applies to. It wins over that rule, since it matches one header more.
 func (r Rules) tagRules(split Split) (rules []gatewayv1.HTTPRouteRule) {
-	copied := make([][]bool, len(split.Tags))
-	for t, tag := range split.Tags {
-		copied[t] = r.copied(split.Service, tag)
+	if len(split.Tags) == 0 {
+		return nil
 	}
+	copied := r.copied(split)
 	for i, rule := range r.List {
-		for t, tag := range split.Tags {
-			if copied[t][i] {
+		for _, tag := range split.Tags {
+			if copied[i] {
 				rules = append(rules, tagRule(rule, tag.Name, part(rule.BackendRefs[r.backendOf(rule, split.Service)], tag.Service, 1)))
 			}
 		}
@@ -38,11 +38,14 @@ func tagRule(rule gatewayv1.HTTPRouteRule, tag string, backend gatewayv1.HTTPBac
 	return rule
 }
 
-// Untagged returns the rules that send to the Service and get no copy for a tag: by name, or else by position from 1.
-func (r Rules) Untagged(service string, tag Tag) (rules []string) {
-	copied := r.copied(service, tag)
+// Untagged returns the rules that send to the Service and get no copy for the tags: by name, or else by position from 1.
+func (r Rules) Untagged(split Split) (rules []string) {
+	if len(split.Tags) == 0 {
+		return nil
+	}
+	copied := r.copied(split)
 	for i, rule := range r.List {
-		if !copied[i] && !isTagged(rule) && r.backendOf(rule, service) >= 0 {
+		if !copied[i] && !isTagged(rule) && r.backendOf(rule, split.Service) >= 0 {
 			rules = append(rules, string(ptr.Deref(rule.Name, gatewayv1.SectionName(fmt.Sprint(i+1)))))
 		}
 	}
@@ -52,11 +55,11 @@ func (r Rules) Untagged(service string, tag Tag) (rules []string) {
 // copied says for each rule whether a tag copies it. Anyone can send the header, so it must take no request from under
 // what guards it. A policy can be attached to a rule's name, which a copy cannot have. And a copy could win a request
 // that belongs to another rule, unless that one is copied too.
-func (r Rules) copied(service string, tag Tag) []bool {
+func (r Rules) copied(split Split) []bool {
 	copied := make([]bool, len(r.List))
 	for i, rule := range r.List {
-		allowed := rule.Name == nil || slices.Contains(tag.NamedRules, string(*rule.Name))
-		copied[i] = allowed && !isTagged(rule) && r.backendOf(rule, service) >= 0 && !r.overtakesRival(rule)
+		allowed := rule.Name == nil || slices.Contains(split.TaggedRules, string(*rule.Name))
+		copied[i] = allowed && !isTagged(rule) && r.backendOf(rule, split.Service) >= 0 && !r.overtakesRival(rule)
 	}
 	for settled := false; !settled; {
 		settled = true

@@ -35,7 +35,7 @@ func TestWhichRulesATagSkips(t *testing.T) {
 	} {
 		g := NewWithT(t)
 		written := rulesOf(g, "["+strings.ReplaceAll(rules, "TO", toWeb)+"]")
-		g.Expect(written.Untagged("web", splitOf("web", 100, 0).Tags[0])).To(Equal(skipped), rules)
+		g.Expect(written.Untagged(splitOf("web", 100, 0))).To(Equal(skipped), rules)
 	}
 }
 

@@ -93,6 +93,7 @@ func trafficWarnings(release v1alpha1.Release, o object) (warnings []string) {
 	if slices.ContainsFunc(parsed.Spec.TargetRefs, isService) {
 		return []string{fmt.Sprintf("%s applies to Service %s, and would not to the revisions' Services", o.key, service)}
 	}
+	tagged := slices.ContainsFunc(release.Traffic.Tags, func(t v1alpha1.TrafficTag) bool { return t.Visibility != v1alpha1.TagClusterLocal })
 	for _, rule := range parsed.Spec.Rules {
 		if !slices.ContainsFunc(rule.BackendRefs, isService) {
 			continue
@@ -100,10 +101,8 @@ func trafficWarnings(release v1alpha1.Release, o object) (warnings []string) {
 		if !slices.Contains(routesOf(release), o.key) {
 			return []string{leftOut(release, o.key)}
 		}
-		for _, tag := range release.Traffic.Tags {
-			if rule.Name != "" && tag.Visibility != v1alpha1.TagClusterLocal && !slices.Contains(tag.NamedRules, rule.Name) {
-				warnings = append(warnings, fmt.Sprintf("tag %s skips rule %s of %s, which its namedRules leave out", tag.Name, rule.Name, o.key))
-			}
+		if tagged && rule.Name != "" && !slices.Contains(release.Traffic.TaggedRules, rule.Name) {
+			warnings = append(warnings, fmt.Sprintf("tags skip rule %s of %s, which taggedRules leaves out", rule.Name, o.key))
 		}
 	}
 	return warnings

@@ -45,7 +45,7 @@ func TestARollbackWaitsForNoRouteOfALaterRevision(t *testing.T) {
 func TestWhatASplitWouldMissInTheTemplateIsNamed(t *testing.T) {
 	const toWeb = "rules: [{backendRefs: [{name: web, port: 80, weight: 1}]}]"
 	g := NewWithT(t)
-	rollout := routed("additionalHTTPRoutes: [second], tags: [{name: preview, namedRules: [shop]}, {name: inner, visibility: ClusterLocal}]",
+	rollout := routed("additionalHTTPRoutes: [second], taggedRules: [shop], tags: [{name: preview}, {name: inner, visibility: ClusterLocal}]",
 		gatewayObject("HTTPRoute", "shop", "front",
 			"rules: [{name: admin, backendRefs: [{name: web}]}, {name: shop, backendRefs: [{name: web}]}]"),
 		gatewayObject("HTTPRoute", "shop", "second", toWeb),
@@ -56,7 +56,7 @@ func TestWhatASplitWouldMissInTheTemplateIsNamed(t *testing.T) {
 		gatewayObject("BackendTLSPolicy", "shop", "tls", `targetRefs: [{group: "", kind: Service, name: web}]`),
 		gatewayObject("BackendTLSPolicy", "shop", "api", `targetRefs: [{group: "", kind: Service, name: api}]`))
 	g.Expect(content(g, rollout).TrafficWarnings()).To(HaveExactElements(
-		HavePrefix("spec.releases[0].traffic: tag preview skips rule admin of HTTPRoute shop/front"),
+		HavePrefix("spec.releases[0].traffic: tags skip rule admin of HTTPRoute shop/front"),
 		MatchRegexp("HTTPRoute shop/third also sends to Service web.*additionalHTTPRoutes"),
 		MatchRegexp("HTTPRoute other/second also sends.*only an HTTPRoute in the workload's namespace"),
 		ContainSubstring("GRPCRoute shop/front also sends"),

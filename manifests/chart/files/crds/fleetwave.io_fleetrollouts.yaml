@@ -2559,6 +2559,17 @@ spec:
                           maxLength: 63
                           pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                           type: string
+                        taggedRules:
+                          description: |-
+                            TaggedRules are the rules with a name that the tags' header applies to, besides those without one. Each tag adds a
+                            copy, which a policy that is attached to the rule by its name, such as a login, does not guard. At most 16.
+                          items:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
                         tags:
                           description: Tags reach one revision whatever the weights,
                             for as long as the release runs. At most 4.
@@ -2572,17 +2583,6 @@ spec:
                                 maxLength: 30
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                 type: string
-                              namedRules:
-                                description: |-
-                                  NamedRules are the rules with a name that the header applies to, besides those without one. The tag adds a copy of
-                                  each, and a policy that is attached to the rule by its name, such as a login, does not guard the copy. At most 16.
-                                items:
-                                  maxLength: 253
-                                  minLength: 1
-                                  type: string
-                                maxItems: 16
-                                type: array
-                                x-kubernetes-list-type: set
                               revision:
                                 default: Latest
                                 description: Revision is Latest, the default, or Stable.
