@@ -54,7 +54,7 @@ func trafficMistakes(path string) []mistake {
 		{"service:", "additionalHTTPRoutes: [front], service:", "additionalHTTPRoutes: Invalid"},
 		{"service:", "additionalHTTPRoutes: [a/b], service:", "additionalHTTPRoutes[0]"},
 		{"service:", "additionalHTTPRoutes: [" + repeated("r#", 16) + "], service:", "additionalHTTPRoutes: Too many"},
-		{"External", `External, namedRules: [""]`, "tags[0].namedRules[0]"},
+		{"service:", `taggedRules: [""], service:`, "taggedRules[0]"},
 		{"tags: [", "tags: [" + repeated("{name: t#}", 4) + ", ", "tags: Too many"},
 	} {
 		mistakes = append(mistakes, mistake{"onFailure: Hold", strings.Replace(validTraffic, m.from, m.to, 1), path + ".traffic." + m.field})
