@@ -49,6 +49,24 @@ var _ = Describe("A version whose pods go wrong", func() {
 		Expect(s.history().Created(v2)).To(Equal(1))
 	})
 
+	It("reaches no further cluster once it crashes on one that has finished", func() {
+		a, hooks := newApp(cluster1, cluster2, cluster3).install(), newReceiver()
+		expectUntouched := a.untouched(cluster3)
+		hooks.refused.Store(cluster2)
+		a.release().RolloutPlan.RolloutWebhooks = []v1alpha1.RolloutWebhook{hooks.hook(v1alpha1.PostBatchRolloutHook, "test")}
+		setFailAfter(a.web, time.Hour)
+		a.submit(crashing)
+		Eventually(a.on(cluster2).running).Should(HaveKey(crashing))
+
+		for _, pod := range a.on(cluster1).livePods() {
+			a.on(cluster1).setOff(&pod)
+		}
+		Eventually(a.rollout).Should(beStalled(v1alpha1.ReasonHalted, cluster1, "exit code 1"))
+		hooks.refused.Store("")
+		Eventually(a.batchRelease(cluster2, 0)).Should(beReady())
+		expectUntouched()
+	})
+
 	It("is explained as kubectl describe would", func() {
 		s := newSolo()
 		s.web.Spec.Replicas = new(int32(2))
