@@ -42,7 +42,7 @@ var _ = Describe("The examples", func() {
 
 		applyExample("hub", "web.yaml", image, broken, "progressDeadline: 30s", "progressDeadline: "+shortDeadline.String())
 		Eventually(rollout).Should(beStalled(v1alpha1.ReasonHalted,
-			"cluster1: web: batch 1 of 3", "not Ready (ContainersNotReady)", "reverted", v1alpha1.RetryAnnotation))
+			"cluster1: web: batch 1 of 3", "not Ready (ContainersNotReady)", "reverted", "fleetwave retry web"))
 		Expect(rollout.now().Status.Summary).To(Equal(v1alpha1.ClusterCounts{Total: 4, Failed: 1, Waiting: 3}))
 		for cluster, bad := range map[string]int{cluster1: 1, cluster2: 0, cluster3: 0, cluster4: 0} {
 			web := site{Cluster: cluster, Namespace: metav1.NamespaceDefault, Name: "web"}
