@@ -64,9 +64,7 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 
 	c, err := ctrl.NewControllerManagedBy(manager).
 		For(&v1alpha1.BatchRelease{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
-		WatchesRawSource(source.Channel(woken, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
-			return []ctrl.Request{{NamespacedName: owner}}
-		}))).
+		WatchesRawSource(source.Channel(woken, handler.TypedEnqueueRequestsFromMapFunc(requestFor))).
 		Watches(&v1alpha1.BatchRelease{}, handler.EnqueueRequestsFromMapFunc(r.neighbours), builder.WithPredicates(predicate.Funcs{
 			UpdateFunc: func(e event.UpdateEvent) bool {
 				return release.ConcernsSiblings(e.ObjectOld.(*v1alpha1.BatchRelease).Status, e.ObjectNew.(*v1alpha1.BatchRelease).Status)
@@ -84,6 +82,10 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 		})))
 	})
 	return err
+}
+
+func requestFor(_ context.Context, name types.NamespacedName) []ctrl.Request {
+	return []ctrl.Request{{NamespacedName: name}}
 }
 
 // neighbours returns the releases that wait on one: its siblings, and its rivals for the workload.

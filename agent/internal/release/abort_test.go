@@ -3,10 +3,13 @@ package release_test
 import (
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
@@ -38,6 +41,47 @@ func TestAnAbortNeverAddsAPodOfTheAbortedRevision(t *testing.T) {
 			t.Fatalf("seed %d: after an abort by %s and a scale-up, %d pods have become %d", seed, way, most, m.set("v2").size)
 		}
 	}
+}
+
+// rollBackTo is the hub's rollback of a cluster that has finished v1.
+func (m *model) rollBackTo(baseline string) {
+	metav1.SetMetaDataAnnotation(&m.br.ObjectMeta, v1alpha1.RollbackAnnotation, baseline)
+	m.submit(baseline)
+	m.settle()
+}
+
+func TestARollbackThatFailsAddsNoPodOfTheWithdrawnRevision(t *testing.T) {
+	for strategy, left := range map[v1alpha1.RolloutStrategy]int32{v1alpha1.IncreaseFirst: 10, v1alpha1.DecreaseFirst: 9} {
+		g, m := NewWithT(t), newModel(10, workload.Pace{Strategy: strategy, Step: 1})
+		m.rollBackTo("broken")
+		m.after(deadline)
+		m.after(deadline)
+		g.Expect(m.message()).To(And(HavePrefix(v1alpha1.ReasonProgressDeadlineExceeded), HaveSuffix("some of the withdrawn revision")))
+		g.Expect(m.pods()).To(Equal(pods{"v1": left, "broken": 1}))
+		g.Expect(m.set("v1").created).To(BeZero())
+	}
+}
+
+func TestARollbackThatFailsRevertsRatherThanLeaveAnOutage(t *testing.T) {
+	for name, m := range map[string]*model{
+		"in one step": newModel(3, workload.Pace{Strategy: v1alpha1.Recreate}),
+		"of one pod":  newModel(1, workload.Pace{Strategy: v1alpha1.DecreaseFirst, Step: 1}),
+	} {
+		m.rollBackTo("broken")
+		m.after(deadline)
+		NewWithT(t).Expect(m.pods()).To(Equal(pods{"v1": m.size}), name)
+	}
+
+	m := tenPods()
+	m.plan().RolloutBatches[1].Pause = &metav1.Duration{Duration: time.Hour}
+	m.rollBackTo("v0")
+	m.set("v0").ready = 0
+	for range 4 {
+		m.decide()
+		*m.now = m.now.Add(deadline)
+	}
+	m.settle()
+	NewWithT(t).Expect(m.pods()).To(Equal(pods{"v1": 10}), "below the floor")
 }
 
 func TestAnAbortedFirstInstallIsNotCreated(t *testing.T) {

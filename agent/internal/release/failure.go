@@ -51,7 +51,8 @@ func (m *machine) failFromOutside() bool {
 		// Our own write may be the cause, so it is not left in place until the deadline, or under Hold.
 		m.failWith(v1alpha1.FailureRevert, v1alpha1.ReasonRouteFailed, m.routeTrouble())
 	case sibling != nil:
-		m.failWith(sibling.Status.Failure.Action, v1alpha1.ReasonSiblingFailed, "the release of "+sibling.Spec.WorkloadRef.String()+" failed")
+		message := "the release of " + sibling.Spec.WorkloadRef.String() + " failed"
+		m.failWith(m.unlessWithdrawn(sibling.Status.Failure.Action), v1alpha1.ReasonSiblingFailed, message)
 	default:
 		return false
 	}
@@ -64,7 +65,30 @@ func (m *machine) staleMessage() string {
 }
 
 func (m *machine) fail(reason, message string) {
-	m.failWith(cmp.Or(m.release.Spec.OnFailure, v1alpha1.FailureRevert), reason, message)
+	m.failWith(m.unlessWithdrawn(cmp.Or(m.release.Spec.OnFailure, v1alpha1.FailureRevert)), reason, message)
+}
+
+func (m *machine) unlessWithdrawn(action v1alpha1.ReleaseFailurePolicy) v1alpha1.ReleaseFailurePolicy {
+	if m.holdsRollback() {
+		return v1alpha1.FailureHold
+	}
+	return action
+}
+
+// holdsRollback is true of a rollback that must not revert if it fails, since that would add pods of the withdrawn
+// revision. An outage is worse, so it is false if the baseline's pods leave the workload below its floor, or with none.
+func (m *machine) holdsRollback() bool {
+	f := m.facts
+	if !m.isRollback() || !m.holds() || !f.Held || !f.ChangesPods {
+		return false
+	}
+	pace, batches := rolling(f.Desired.Pace), m.batches()
+	down := batches[min(int(m.Status.CurrentBatch), len(batches)-1)].MaxUnavailable
+	if pace.Yields {
+		down = max(down, pace.Tolerated)
+	}
+	serving := f.Pods.Stable.Size + f.Pods.Superseded.Available + f.Pods.Target.Available
+	return serving >= max(min(1, f.Size), newMover(f.Facts, pace, down).floor)
 }
 
 func (m *machine) failWith(action v1alpha1.ReleaseFailurePolicy, reason, message string) {
@@ -102,6 +126,9 @@ func (m *machine) failed() {
 		return
 	case m.Status.Stable == nil:
 		message += "; nothing was changed"
+	case failure.Action == v1alpha1.FailureHold && m.holdsRollback():
+		m.standStill()
+		message += "; the pods are held as they are, since a revert would add some of the withdrawn revision"
 	case failure.Action == v1alpha1.FailureHold && m.nowReverts():
 		failure.Action = v1alpha1.FailureRevert
 		m.startRevert()

@@ -11,16 +11,16 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// cramped has a quota of just its ten pods.
-func cramped(maxUnavailable int32) *cluster {
-	c := newCluster(newModel(10, workload.Pace{Strategy: v1alpha1.IncreaseFirst, Step: 3, Tolerated: maxUnavailable, Yields: true}))
+// cramped has a quota of just its ten pods, and a maxUnavailable of 2.
+func cramped() *cluster {
+	c := newCluster(newModel(10, workload.Pace{Strategy: v1alpha1.IncreaseFirst, Step: 3, Tolerated: 2, Yields: true}))
 	c.quota, c.startup = 10, 5*time.Second
 	return c
 }
 
 func TestWithNoRoomToSurgeAReleaseUsesTheWorkloadsMaxUnavailable(t *testing.T) {
 	for _, routed := range []bool{false, true} {
-		g, c := NewWithT(t), cramped(2)
+		g, c := NewWithT(t), cramped()
 		if routed {
 			c.withGateway(time.Second)
 		}
@@ -34,7 +34,7 @@ func TestWithNoRoomToSurgeAReleaseUsesTheWorkloadsMaxUnavailable(t *testing.T) {
 
 func TestWithNoRoomABadReleaseTakesNoMoreThanItsBatchOrANativeRollout(t *testing.T) {
 	for first, fewest := range map[string]int{"1": 9, "50%": 8} {
-		g, c := NewWithT(t), cramped(2)
+		g, c := NewWithT(t), cramped()
 		c.plan().RolloutBatches = batches(first)
 		c.release("broken")
 		c.runToEnd(3600, nil)
@@ -45,7 +45,7 @@ func TestWithNoRoomABadReleaseTakesNoMoreThanItsBatchOrANativeRollout(t *testing
 }
 
 func TestWithNoRoomARevertMakesSomeToo(t *testing.T) {
-	g, c := NewWithT(t), cramped(2)
+	g, c := NewWithT(t), cramped()
 	c.plan().RolloutBatches[1].Pause = &metav1.Duration{Duration: time.Hour}
 	c.release("v2")
 	c.run(60)
@@ -62,7 +62,7 @@ func TestNoPodGoesForRoomUnlessItIsLackingAndAllowed(t *testing.T) {
 		"maxUnavailable is 0": func(c *cluster) { c.pace.Tolerated = 0 },
 		"the plan insists":    func(c *cluster) { c.pace.Yields = false },
 	} {
-		c := cramped(2)
+		c := cramped()
 		change(c)
 		c.release("v2")
 		c.runToEnd(3600, nil)

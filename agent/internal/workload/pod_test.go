@@ -67,7 +67,7 @@ func TestWhyNotReady(t *testing.T) {
 		},
 		"web not Ready (OOMKilled): container main ended with OOMKilled, exit code 137": {ContainerStatuses: container("main", 0, killed)},
 		"web not Ready (CrashLoopBackOff): container main ended with Error, exit code 2: panic: nil map goroutine 1": {
-			ContainerStatuses: container("main", 1, waiting("CrashLoopBackOff", "back-off 10s"), ended("Error", 2, "panic: nil map\n\ngoroutine 1\n")),
+			ContainerStatuses: container("main", 1, waiting("CrashLoopBackOff", "10s"), ended("Error", 2, "panic: nil map\n\ngoroutine 1\n")),
 		},
 		"web not Ready (Error): container main ended with Error, exit code 1: " + strings.Repeat("x", 297) + "...": {
 			ContainerStatuses: container("main", 0, ended("Error", 1, strings.Repeat("x", 4096))),

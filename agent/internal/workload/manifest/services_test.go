@@ -28,9 +28,10 @@ func (statefulSets) Fields(s *appsv1.StatefulSet) Fields { return Fields{Templat
 
 // viewOf is of a release that changes the pods of web, in a cluster with some objects.
 func viewOf(objects ...client.Object) *View[*appsv1.StatefulSet] {
+	about := func(o client.Object) corev1.ObjectReference { return o.(*corev1.Event).InvolvedObject }
 	c := fake.NewClientBuilder().WithObjects(objects...).
-		WithIndex(&corev1.Event{}, "involvedObject.kind", func(o client.Object) []string { return []string{o.(*corev1.Event).InvolvedObject.Kind} }).
-		WithIndex(&corev1.Event{}, "involvedObject.name", func(o client.Object) []string { return []string{o.(*corev1.Event).InvolvedObject.Name} })
+		WithIndex(&corev1.Event{}, "involvedObject.kind", func(o client.Object) []string { return []string{about(o).Kind} }).
+		WithIndex(&corev1.Event{}, "involvedObject.name", func(o client.Object) []string { return []string{about(o).Name} })
 	web := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "web", UID: "web"}}
 	web.Spec.Template.Labels = labels.Set{"app": "web", "tier": "front"}
 	web.Spec.Template.Spec.Containers = []corev1.Container{{Ports: []corev1.ContainerPort{{Name: "http"}}}}
@@ -43,6 +44,7 @@ func viewOf(objects ...client.Object) *View[*appsv1.StatefulSet] {
 
 func TestAServiceThatTheNewPodsCouldNotServeIsFound(t *testing.T) {
 	relabel := func(template *corev1.PodTemplateSpec) { template.Labels["tier"] = "edge" }
+	renamePort := func(template *corev1.PodTemplateSpec) { template.Spec.Containers[0].Ports[0].Name = "web" }
 	readyPodOf := func(app string) client.Object {
 		return &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Name: app, Labels: labels.Set{"app": app, "tier": "front"}},
@@ -57,7 +59,7 @@ func TestAServiceThatTheNewPodsCouldNotServeIsFound(t *testing.T) {
 		want    string
 	}{
 		"a label":          {change: relabel, want: lost + "the labels tier=front"},
-		"a named port":     {change: func(t *corev1.PodTemplateSpec) { t.Spec.Containers[0].Ports[0].Name = "web" }, want: lost + "a port named http"},
+		"a named port":     {change: renamePort, want: lost + "a port named http"},
 		"another label":    {change: func(t *corev1.PodTemplateSpec) { t.Labels["version"] = "2" }},
 		"others serve it":  {change: relabel, others: []client.Object{readyPodOf("api")}},
 		"it may go":        {change: relabel, service: metav1.ObjectMeta{Annotations: labels.Set{v1alpha1.KeepServingAnnotation: "false"}}},
