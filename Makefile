@@ -20,7 +20,7 @@ dist:
 	rm -rf dist
 	go -C hack run ./tools/dist -root '$(CURDIR)' -version '$(VERSION)'
 
-# Release a good version and two broken ones on a local fleet. KEEP=1 leaves the fleet running.
+# Release a good version and three bad ones on a local fleet. KEEP=1 leaves the fleet running.
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
@@ -74,7 +74,7 @@ bench: build
 chaos: build
 	go test ./e2e -count 1 -timeout 2h -v -run TestE2E -ginkgo.v -ginkgo.timeout 2h -ginkgo.label-filter chaos -full -chaos-seed $(or $(SEED),1)
 
-# 5,000 revisions, 200 releases at once, and 200 broken ones against a canary.
+# 5,000 revisions, 200 releases at once, 200 broken ones against a canary, and 100 crashing ones beside 100 good ones.
 soak: export GOGC := 300
 soak: build
 	go test ./e2e -count 1 -timeout 4h -v -run TestE2E -ginkgo.v -ginkgo.timeout 4h -ginkgo.label-filter soak -full

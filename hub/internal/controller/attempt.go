@@ -18,7 +18,7 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 	facts := r.facts(rollout, seen)
 	start := fleet.Next(facts)
 	if start != nil && start.Rollback == "" {
-		err := checkRenders(rollout, seen, start.Revision)
+		err := checkRenders(rollout, seen, facts, start.Revision)
 		if _, invalid := errors.AsType[invalidSpec](err); invalid {
 			seen.invalid = err
 			facts = r.facts(rollout, seen)
@@ -50,8 +50,8 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 }
 
 // checkRenders renders a revision for every cluster, so that one which fails for the last does not reach the first.
-func checkRenders(rollout *v1alpha1.FleetRollout, seen *observation, name string) error {
-	parsed, composer := seen.stored(name), newComposer(rollout, seen)
+func checkRenders(rollout *v1alpha1.FleetRollout, seen *observation, facts fleet.Facts, name string) error {
+	parsed, composer, stableOf := seen.stored(name), newComposer(rollout, seen), facts.Stables()
 	// The longest number and ID stand in for the attempt's.
 	order := fleet.Order{Start: true, Refresh: true, Record: fleet.Record{Attempt: v1alpha1.Attempt{Number: implausibleAttempt, ID: rand.String(10)}}}
 	order.Record.Revision = name
@@ -79,18 +79,20 @@ func checkRenders(rollout *v1alpha1.FleetRollout, seen *observation, name string
 				return fmt.Errorf("%s: %w", cluster, err)
 			}
 		}
+		if c := facts.Clusters[cluster]; c.Record != nil && c.Reachable {
+			if hazard := composer.hazard(step{from: stableOf(c), to: record.Variant}, work); hazard != nil {
+				return invalidSpec{fmt.Errorf("%s: %w", cluster, hazard)}
+			}
+		}
 	}
 	return nil
 }
 
-// check refuses an order that would take a Service's pods away, or that could not be taken back.
+// check refuses an order that would not fit a work, or that could not be taken back.
 func (c *composer) check(order fleet.Order, work *sentWork) error {
 	next, err := c.compose(order, work, render.Keep)
 	if err != nil {
 		return err
-	}
-	if next.bridges.Hazard != nil {
-		return invalidSpec{next.bridges.Hazard}
 	}
 	return c.checkWayBack(order, next)
 }

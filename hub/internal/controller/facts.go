@@ -60,6 +60,7 @@ func (r *Reconciler) facts(rollout *v1alpha1.FleetRollout, seen *observation) fl
 		}
 		facts.Clusters[name] = c
 	}
+	seen.noteHazards(rollout, facts)
 	if seen.addOns != nil {
 		seen.noteAgents(rollout, facts.Clusters)
 	}

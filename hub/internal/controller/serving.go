@@ -24,7 +24,9 @@ func (w *sentWork) acrossBridges(verdict proof.Verdict, report *v1alpha1.Cluster
 	}
 	w.arrived = verdict.Outcome == proof.Healthy && !w.edited()
 	if w.state.Reverted {
-		w.arrived = report != nil && !slices.ContainsFunc(report.Status.Releases, func(r v1alpha1.ReleaseReport) bool {
+		// Workloads that are not released go back at their own pace.
+		others := proof.Judge(w.ManifestWork, nil, proof.Expected{Kept: w.state.Kept})
+		w.arrived = others.Outcome == proof.Healthy && report != nil && !slices.ContainsFunc(report.Status.Releases, func(r v1alpha1.ReleaseReport) bool {
 			return r.RollingState != v1alpha1.RolloutFailed || r.Failure == nil || r.Failure.Action != v1alpha1.FailureRevert
 		})
 	}

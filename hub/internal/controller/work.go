@@ -63,6 +63,9 @@ type sentWork struct {
 	judgedWith string
 	// arrived is true if that shows a bridged work to have only the pods that it asks for.
 	arrived bool
+	// hazard is that of checkedStep.
+	checkedStep step
+	hazard      error
 	// satisfies is the last demand that needed no write.
 	satisfies demand
 }

@@ -89,3 +89,12 @@ func TestAClusterThatWaitsForItsRollbackAddsNoPod(t *testing.T) {
 		})
 	}
 }
+
+func TestASecondRollbackPrunesTheClustersThatTheFirstSentBack(t *testing.T) {
+	w := installed(t, oneByOne, "a b c")
+	w.report(healthy, w.release("v2")...)
+	back := w.act(v1alpha1.AbortAnnotation)
+	w.report(healthy, back...)
+	w.finish(w.act(v1alpha1.AbortAnnotation))
+	w.Expect(w.order(back[0])).To(And(HaveField("Prune", true), HaveField("Refresh", true)))
+}

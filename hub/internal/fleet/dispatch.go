@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -77,8 +78,7 @@ func (p *planner) dispatch(m *member) {
 	}
 	if last := m.record; last != nil {
 		next.Stable, next.Baseline = p.stableAndBaseline(m)
-		if m.Verdict.Outcome == proof.Healthy && !last.Reverted {
-			// Its soak was cut short or its deadline missed, but this is what it runs.
+		if m.runsWhatItWasSent() {
 			next.Stable = last.Variant
 		}
 		if next.Rollback = p.rollsBack(); next.Rollback {
@@ -97,6 +97,22 @@ func (p *planner) dispatch(m *member) {
 		next.Previous, next.KeepsSecrets = Variant{Revision: status.SpecRevisionName, Inputs: *m.SpecInputs}, true
 	}
 	m.record, m.finished, m.started = next, false, true
+}
+
+// runsWhatItWasSent can be true of a cluster that has not finished, if its soak was cut short or its deadline missed.
+func (c Cluster) runsWhatItWasSent() bool {
+	return c.Verdict.Outcome == proof.Healthy && !c.Record.Reverted
+}
+
+// Stables returns a function that gives the stable variant which a cluster with a record would have in its next dispatch.
+func (f Facts) Stables() func(Cluster) Variant {
+	finished := ranges.Parse(f.Rollout.Status.FinishedDispatches)
+	return func(c Cluster) Variant {
+		if c.Record.Failure == "" && finished.Contains(c.Record.Dispatch) || c.runsWhatItWasSent() {
+			return c.Record.Variant
+		}
+		return c.Record.Stable
+	}
 }
 
 // stableAndBaseline brings a record's two variants up to date. The fleet may have completed the revision only before,
@@ -126,13 +142,15 @@ func (p *planner) order() {
 			// A cluster that needed no soak needs no write.
 			m.record.HealthySince = m.Record.HealthySince
 		}
+		// A rollback passes over the clusters that an earlier one has sent back.
+		current := p.onAttempt(m) || p.rollsBack() && m.finished && m.record.Rollback && !p.touched(m)
 		order := Order{
 			Cluster:   m.name,
 			Start:     m.started,
 			Changed:   !reflect.DeepEqual(m.record, m.Record),
 			Paused:    p.paused() && !m.finished || m.record.Stopped,
 			Expedited: p.expedited() && p.onAttempt(m),
-			Prune:     m.finished && p.onAttempt(m) && (p.Status.Outcome == v1alpha1.OutcomeCompleted || p.Status.Outcome == v1alpha1.OutcomeRolledBack),
+			Prune:     m.finished && current && (p.Status.Outcome == v1alpha1.OutcomeCompleted || p.Status.Outcome == v1alpha1.OutcomeRolledBack),
 			Soak:      p.Stages[m.stage].Strategy.Soak,
 			Remove:    m.remove,
 			Record:    *m.record,
@@ -141,7 +159,7 @@ func (p *planner) order() {
 		if sheds := order.Prune && p.rollsBack(); p.InvalidSpec != "" && !m.inFlight() && !order.Changed && !sheds {
 			continue
 		}
-		order.Refresh = p.onAttempt(m) || m.inFlight() || m.record.Stopped || m.record.Reverted != m.Record.Reverted
+		order.Refresh = p.onAttempt(m) || order.Prune || m.inFlight() || m.record.Stopped || m.record.Reverted != m.Record.Reverted
 		order.Record.Stable, order.Record.Baseline = p.stableAndBaseline(m)
 		p.Orders = append(p.Orders, order)
 	}

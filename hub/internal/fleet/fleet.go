@@ -69,6 +69,8 @@ type Cluster struct {
 	SpecInputs *string
 	// NoAgent says why it cannot carry out a release, or is "".
 	NoAgent string
+	// Hazard says why going from what it runs to the attempt's revision would take a Service's pods away, or is "".
+	Hazard string
 	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.
 	Unusable string
 	// Deleting is true if that is the reason.

@@ -203,7 +203,7 @@ func (p *planner) inWave(m *member) wave.Cluster {
 		c.Absence = wave.Unreachable
 	case !m.staged:
 		c.Absence = wave.Left
-	case m.Unusable != "", p.lacksAgent(m), p.joins(m), m.inFlight() && m.record.Install:
+	case m.Unusable != "", m.Hazard != "", p.lacksAgent(m), p.joins(m), m.inFlight() && m.record.Install:
 		c.Absence = wave.Held
 	}
 	switch current := p.onAttempt(m); {

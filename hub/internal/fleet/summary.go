@@ -93,6 +93,8 @@ func (p *planner) describe(m *member) (v1alpha1.ClusterState, rank, string) {
 		state, r, message = v1alpha1.ClusterSkipped, leftOut, p.leaving(m)
 	case m.Unusable != "":
 		r, message = leftOut, m.Unusable
+	case m.Hazard != "":
+		r, message = leftOut, m.Hazard
 	case p.lacksAgent(m):
 		r, message = leftOut, m.NoAgent
 	case p.joins(m):

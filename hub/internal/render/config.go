@@ -203,6 +203,18 @@ func (c *Content) frozen(stable *Content) map[key]object {
 				frozen[config.key] = config
 			}
 		}
+		if o.original() == "" || o.GroupKind == jobKind {
+			continue
+		}
+		// The pods of a workload that is dropped serve until those of its successor, which name this copy, take over.
+		original, found := stable.find(key{GroupKind: o.GroupKind, namespace: o.namespace, name: o.original()})
+		if found && slices.ContainsFunc(stable.objects, func(old object) bool {
+			_, stays := c.find(old.key)
+			return releasable[old.GroupKind] != nil && !stays &&
+				slices.ContainsFunc(stable.configOf(old), func(named object) bool { return named.key == original.key })
+		}) {
+			frozen[original.key] = original
+		}
 	}
 	return frozen
 }

@@ -6,15 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
-
-var podKind = schema.GroupKind{Kind: "Pod"}
 
 // Handover is what a cluster has while its pods are not yet those of the revision that it is sent. OCM applies a Service
 // at once, so until they are, each Service is sent in a form that the pods which serve now can go on serving: a bridge.
@@ -110,12 +106,13 @@ func (b *bridging) bridgeServices(source *Content, earlier []*Content) error {
 		_, stays := source.find(s.key)
 		return stays
 	})
+	moved := movedServices(b.sent, source)
 	change := serviceChange{earlier: podSetsOf(earlier...), next: podSetsOf(source)}
 	for _, s := range wanted {
 		change.wanted = s
 		if i := slices.IndexFunc(sent, func(old service) bool { return old.key == s.key }); i >= 0 {
 			change.sent = sent[i]
-		} else if forerunner, found := change.forerunner(dropped); found {
+		} else if forerunner, found := change.forerunner(dropped, moved); found {
 			change.sent = forerunner
 		} else {
 			continue
@@ -141,31 +138,20 @@ func (b *bridging) bridgeServices(source *Content, earlier []*Content) error {
 	return nil
 }
 
-// forerunner finds the dropped Service that a new one is a rename of: one with a port in common, and in front of the
-// same workload or of one that is dropped too.
-func (c serviceChange) forerunner(dropped []service) (service, bool) {
+// forerunner finds the dropped Service that a new one is a rename of: the one whose place behind an Ingress or a route it
+// takes, or else one in front of the same workload.
+func (c serviceChange) forerunner(dropped []service, moved map[key]key) (service, bool) {
 	arriving := c.next.servedBy(c.wanted.namespace, c.wanted.selector)
-	var ofSame, ofDropped []service
-	for _, old := range dropped {
-		serving := c.earlier.servedBy(old.namespace, old.selector)
-		sharesPort := slices.ContainsFunc(old.ports, func(a corev1.ServicePort) bool {
-			return slices.ContainsFunc(c.wanted.ports, func(b corev1.ServicePort) bool { return a.Port == b.Port })
+	i := slices.IndexFunc(dropped, func(old service) bool { return old.key == moved[c.wanted.key] })
+	if i < 0 {
+		i = slices.IndexFunc(dropped, func(old service) bool {
+			return len(c.earlier.servedBy(old.namespace, old.selector).alsoIn(arriving)) > 0
 		})
-		switch {
-		case old.namespace != c.wanted.namespace || !sharesPort || len(serving) == 0 || len(arriving) == 0:
-		case len(serving.alsoIn(arriving)) > 0:
-			ofSame = append(ofSame, old)
-		case len(serving.alsoIn(c.next)) == 0 && len(arriving.alsoIn(c.earlier)) == 0:
-			ofDropped = append(ofDropped, old)
-		}
 	}
-	if len(ofSame) > 0 {
-		return ofSame[0], true
+	if i < 0 {
+		return service{}, false
 	}
-	if len(ofDropped) == 1 {
-		return ofDropped[0], true
-	}
-	return service{}, false
+	return dropped[i], true
 }
 
 func (b *bridging) bridgeService(change serviceChange) error {
@@ -177,6 +163,7 @@ func (b *bridging) bridgeService(change serviceChange) error {
 	if !bridged.differsFrom(change.wanted) {
 		return nil
 	}
+	b.refuse(change.wanted.object, change.stranded())
 	o, err := bridged.written()
 	if err != nil {
 		return err
@@ -197,12 +184,14 @@ func (b *bridging) holdAutoscalers(renames []rename, released []v1alpha1.Workloa
 	for _, r := range renames {
 		b.note("%s replaces %s: it starts at full size beside it, in one step, and the old one goes when the fleet has completed",
 			r.to.key, r.from[0].key)
-		if len(r.autoscalers) == 0 {
-			continue
+		if r.sharesTraffic {
+			b.note("%s has the labels of %s, so all its pods get traffic as soon as they are Ready; if its release fails, it is deleted",
+				r.to.key, r.from[0].key)
 		}
-		if !slices.ContainsFunc(released, func(ref v1alpha1.WorkloadReference) bool { return keyOf(ref) == r.to.key }) {
-			b.refuse(r.to.object, fmt.Errorf("it replaces %s and is autoscaled, and only a release can start it at that one's size; "+
-				"add it to spec.releases", r.from[0].key))
+		isReleased := slices.ContainsFunc(released, func(ref v1alpha1.WorkloadReference) bool { return keyOf(ref) == r.to.key })
+		if !isReleased && r.inheritsSize() && (r.serves || len(r.autoscalers) > 0) {
+			b.refuse(r.to.object, fmt.Errorf("it replaces %s and its manifest does not decide its size, so only a release can start it "+
+				"at that one's; add it to spec.releases", r.from[0].key))
 			continue
 		}
 		for _, autoscaler := range r.autoscalers {

@@ -35,6 +35,12 @@ func autoscaler(name, target string) string {
 		spec: {maxReplicas: 9, scaleTargetRef: {kind: Deployment, name: %s}}}`, name, target)
 }
 
+// ingress is named for its Service, as in a chart.
+func ingress(service string) string {
+	return fmt.Sprintf(`{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {namespace: shop, name: %[1]s},
+		spec: {rules: [{host: shop.example.com, http: {paths: [{path: /, backend: {service: {name: %[1]s}}}]}}]}}`, service)
+}
+
 func accepting(manifest string) string {
 	return strings.Replace(manifest, "metadata: {", `metadata: {annotations: {fleetwave.io/keep-serving: "false"}, `, 1)
 }
@@ -85,6 +91,9 @@ func TestAServiceKeepsItsPodsUntilTheNewOnesAreThere(t *testing.T) {
 	onA, onB := service("s", "tier: a", "80"), service("s", "tier: b", "80")
 	onWeb := func(target string) string { return service("s", "app: web", target) }
 	job := `{apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: j}, spec: {template: {metadata: {labels: {app: web}}}}}`
+	cronJob := `{apiVersion: batch/v1, kind: CronJob, metadata: {namespace: shop, name: j},
+		spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}}}}}}`
+	onDelete := strings.NewReplacer("kind: Deployment", "kind: StatefulSet", "replicas: 2,", "updateStrategy: {type: OnDelete},").Replace
 	type list = []string
 	for name, c := range map[string]struct {
 		from, to        list
@@ -104,8 +113,23 @@ func TestAServiceKeepsItsPodsUntilTheNewOnesAreThere(t *testing.T) {
 		"from blue to green":    {from: list{tierA, onA}, to: list{tierA, pods("green", "tier: b", ""), onB}, during: "tier=a 80"},
 		"a renamed Service":     {from: list{tierA, onA}, to: list{tierB, service("t", "tier: b", "80")}, service: "t", during: "app=web 80"},
 		"its old name":          {from: list{tierA, onA}, to: list{tierB, service("t", "tier: b", "80")}, during: "app=web 80"},
-		"both renamed":          {from: list{tierA, onA}, to: list{pods("front", "", ""), service("t", "app: front", "80")}, service: "t", during: "tier=a 80"},
-		"a second Service":      {from: list{tierA, onWeb("80")}, to: list{tierB, onWeb("80"), service("t", "tier: b", "80")}, service: "t", during: "tier=b 80", asWritten: true},
+		"both renamed behind an Ingress": {
+			from: list{tierA, onA, ingress("s")}, to: list{pods("front", "", ""), service("t", "app: front", "80"), ingress("t")},
+			service: "t", during: "tier=a 80",
+		},
+		"a CronJob has the workload's label": {
+			from: list{pods("web", "tier: a, role: r", ""), onA}, to: list{pods("web", "tier: b, role: r", ""), onB, cronJob}, during: "app=web,role=r 80",
+		},
+		"pods that wait to be deleted": {from: list{onDelete(tierA), onA}, to: list{onDelete(tierB), onB}, hazard: "nothing tells when the old pods"},
+		"a rename with no size and no release": {
+			from: list{tierA, onWeb("80")}, to: list{strings.Replace(pods("front", "", ""), "replicas: 2,", "", 1), service("s", "app: front", "80")},
+			hazard: "add it to spec.releases",
+		},
+		"a port's number is used again": {
+			from: list{pods("web", "", http8080+","+bare9090), onWeb("8080")}, to: list{pods("web", "", http9090), onWeb("9090")}, during: "app=web http",
+		},
+		"another application": {from: list{tierA, onA}, to: list{pods("front", "", ""), service("t", "app: front", "80")}, service: "t", during: "app=front 80", asWritten: true},
+		"a second Service":    {from: list{tierA, onWeb("80")}, to: list{tierB, onWeb("80"), service("t", "tier: b", "80")}, service: "t", during: "tier=b 80", asWritten: true},
 
 		"a port's new name":  {from: list{pods("web", "", bare8080), onWeb("8080")}, to: list{pods("web", "", http8080), onWeb("http")}, during: "app=web 8080"},
 		"a named port moves": {from: list{pods("web", "", http8080), onWeb("8080")}, to: list{pods("web", "", http9090), onWeb("9090")}, during: "app=web http"},
@@ -167,6 +191,36 @@ func TestARenamedWorkloadKeepsItsSizeAndItsAutoscalerFollowsLater(t *testing.T) 
 	g.Expect(on.front("s")).To(Equal("app=web 80"))
 	g.Expect(on.bridges.IDs).To(BeEmpty())
 	g.Expect(config(on.work, webID)).To(HaveField("UpdateStrategy.Type", BeEquivalentTo("CreateOnly")))
+}
+
+func TestAChartWithANewFullNameKeepsItsSizeAndItsConfigAndLosesAFailedWorkload(t *testing.T) {
+	g := NewWithT(t)
+	chart := func(prefix, mode string) *v1alpha1.FleetRollout {
+		var manifests []string
+		for _, part := range []string{"web", "api"} {
+			workload := strings.NewReplacer("name: "+part+"}", "name: "+prefix+part+"}", "replicas: 2,", "",
+				"image: i", "image: i, envFrom: [{configMapRef: {name: cfg}}]").Replace(pods(part, "", ""))
+			manifests = append(manifests, workload, service(prefix+part, "app: "+part, "80"))
+		}
+		rollout := fixture.Rollout(append(manifests, fixture.Object("ConfigMap", "cfg", "data: {mode: "+mode+"}"))...)
+		rollout.Spec.ReleaseDefaults = &v1alpha1.ReleaseDefaults{}
+		return rollout
+	}
+	from := content(g, chart("old", "calm"))
+	parsed, err := parse(chart("new", "wild"))
+	g.Expect(err).NotTo(HaveOccurred())
+	to, err := parsed.Deliver(parsed.Copies(from, ""))
+	g.Expect(err).NotTo(HaveOccurred())
+	on := clusterOn(g, from)
+	on.send(render.Input{Revision: to, Stable: from}, from)
+
+	release := find[v1alpha1.BatchRelease](on, "BatchRelease", store.ReleaseName(to.Workloads()[0]))
+	g.Expect(release.Spec.Fleet.Replaces).To(And(HaveField("KeepSize", true), HaveField("Workloads", ConsistOf(HaveField("Name", "oldweb")))))
+	g.Expect(find[corev1.ConfigMap](on, "ConfigMap", "cfg").Data).To(HaveKeyWithValue("mode", "calm"))
+
+	on.send(render.Input{Revision: to, Stable: from, Reverted: true}, from)
+	g.Expect(find[appsv1.Deployment](on, "Deployment", "newweb")).To(BeNil())
+	g.Expect(find[appsv1.Deployment](on, "Deployment", "oldweb")).NotTo(BeNil())
 }
 
 // Revisions follow each other at random, and each may finish, be reverted, or be left half done. Whatever pods the

@@ -5,20 +5,33 @@ import (
 	"maps"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// podSet is the pods of one workload or Job at one revision, as a Service sees them.
+var (
+	podKind     = schema.GroupKind{Kind: "Pod"}
+	cronJobKind = schema.GroupKind{Group: batchv1.GroupName, Kind: "CronJob"}
+)
+
+// podSet is the pods of one manifest at one revision, as a Service sees them.
 type podSet struct {
 	object
 	replicas *int32
 	selector metav1.LabelSelector
 	labels   labels.Set
 	ports    []corev1.ContainerPort
+	// unproved is true for a workload that counts as healthy while it still has old pods.
+	unproved bool
 }
 
 type podSets []podSet
@@ -32,17 +45,28 @@ func podSetsOf(contents ...*Content) (all podSets) {
 		for _, o := range c.objects {
 			var parts struct {
 				Spec struct {
-					Replicas *int32
-					Selector metav1.LabelSelector
-					Template corev1.PodTemplateSpec
+					Replicas       *int32
+					Selector       metav1.LabelSelector
+					Template       corev1.PodTemplateSpec
+					JobTemplate    batchv1.JobTemplateSpec
+					UpdateStrategy appsv1.StatefulSetUpdateStrategy
 				}
 			}
-			makesPods := releasable[o.GroupKind] != nil || o.GroupKind == jobKind
+			makesPods := releasable[o.GroupKind] != nil || slices.Contains([]schema.GroupKind{jobKind, cronJobKind, podKind}, o.GroupKind)
 			if !makesPods || json.Unmarshal(o.raw, &parts) != nil {
 				continue
 			}
-			pod := parts.Spec.Template
+			pod, strategy := parts.Spec.Template, parts.Spec.UpdateStrategy
+			switch o.GroupKind {
+			case cronJobKind:
+				pod = parts.Spec.JobTemplate.Spec.Template
+			case podKind:
+				pod.Labels = o.content.GetLabels()
+			}
 			set := podSet{object: o, replicas: parts.Spec.Replicas, selector: parts.Spec.Selector, labels: pod.Labels}
+			partitioned := strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0
+			isReleased := slices.ContainsFunc(c.Workloads(), func(ref v1alpha1.WorkloadReference) bool { return keyOf(ref) == o.key })
+			set.unproved = !isReleased && (partitioned || strategy.Type == appsv1.OnDeleteStatefulSetStrategyType || healthRules[o.GroupKind] == nil)
 			for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
 				set.ports = append(set.ports, container.Ports...)
 			}
@@ -88,7 +112,9 @@ func (s podSets) all(holds func(podSet) bool) bool { return len(s.where(holds)) 
 
 // servedBy returns the workloads that a Service in a namespace selects.
 func (s podSets) servedBy(namespace string, selector labels.Set) podSets {
-	return s.where(func(p podSet) bool { return p.GroupKind != jobKind && p.namespace == namespace && p.matches(selector) })
+	return s.where(func(p podSet) bool {
+		return releasable[p.GroupKind] != nil && p.namespace == namespace && p.matches(selector)
+	})
 }
 
 func (s podSets) allMatch(selector labels.Set) bool {

@@ -44,9 +44,11 @@ type Rendering struct {
 	Shared  string
 	Bridges Bridges
 
-	objects  []object
-	configs  []workv1.ManifestConfigOption
-	executor *workv1.ManifestWorkExecutor
+	objects []object
+	// withdrawn are not kept from an earlier rendering.
+	withdrawn []key
+	configs   []workv1.ManifestConfigOption
+	executor  *workv1.ManifestWorkExecutor
 }
 
 // Render returns the objects of a revision, the rules that prove them healthy, and a BatchRelease for each release.
@@ -74,6 +76,9 @@ func Render(in Input) (*Rendering, error) {
 		return nil, err
 	}
 	r := &Rendering{Bridges: bridges, executor: source.spec.ManifestWorkTemplate.Executor}
+	if in.Reverted {
+		r.withdrawn = withdrawn(renames, in.Revision.Workloads())
+	}
 	var watches []workv1.ManifestConfigOption
 	frozen := source.frozen(in.Stable)
 	for _, o := range objects {
@@ -164,6 +169,9 @@ func batchRelease(in Input, release v1alpha1.Release, replaces *v1alpha1.Replace
 	ref := release.WorkloadRef
 	link := &v1alpha1.FleetLink{Rollout: in.Rollout, RevisionName: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}}
 	link.Replaces = replaces
+	if replaces != nil && release.RolloutPlan.TargetSize != nil {
+		replaces.KeepSize = false
+	}
 	for _, other := range in.Revision.Workloads() {
 		if other != ref {
 			link.Siblings = append(link.Siblings, v1alpha1.ReleaseReference{Namespace: other.Namespace, Name: in.Rollout.ReleaseName(other)})

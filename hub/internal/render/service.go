@@ -140,11 +140,12 @@ func (c serviceChange) target(before, after intstr.IntOrString, arriving podSets
 	case len(serving) > 0 && serving.all(stays) && serving.allMatch(c.wanted.selector):
 		// No pod changes, so this corrects the Service.
 		return after, nil
-	case serving.all(answersAfter) && !c.wary:
+	case serving.all(func(p podSet) bool { return p.portFor(after) == p.portFor(before) }) && !c.wary:
 		return after, nil
-	case arriving.all(answersBefore):
+	case len(arriving) == 0:
 		return before, nil
 	}
+	// A name is the surest guide: pods may declare the other number for something else.
 	for _, port := range arriving[0].ports {
 		name := intstr.FromString(port.Name)
 		if port.Name != "" && serving.all(func(p podSet) bool { return p.portFor(name) == p.portFor(before) }) &&
@@ -152,11 +153,24 @@ func (c serviceChange) target(before, after intstr.IntOrString, arriving podSets
 			return name, nil
 		}
 	}
-	if serving.all(answersAfter) {
+	switch {
+	case arriving.all(answersBefore):
+		return before, nil
+	case serving.all(answersAfter):
 		return after, nil
 	}
 	return after, fmt.Errorf("its targetPort changes from %s to %s with the pods of %s, so one or the other could not answer; "+
 		"first release a name for the container's port, and keep that name", &before, &after, arriving[0].key)
+}
+
+// stranded says why a bridge would be taken away while pods still need it.
+func (c serviceChange) stranded() error {
+	for _, p := range c.next.alsoIn(c.serving()).servedBy(c.sent.namespace, c.wanted.selector) {
+		if p.unproved && !c.serving().alsoIn(podSets{p}).all(func(old podSet) bool { return bytes.Equal(old.podTemplate(), p.podTemplate()) }) {
+			return fmt.Errorf("nothing tells when the old pods of %s have gone; add it to spec.releases", p.key)
+		}
+	}
+	return nil
 }
 
 // deserted says why the revision, once released, would leave the Service with nothing to send to.

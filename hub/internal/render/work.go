@@ -141,7 +141,7 @@ func (r *Rendering) keptFrom(previous Work, resources Resources) ([]object, erro
 		id := resources.identify(o)
 		config, _ := ConfigFor(id, previous.Spec.ManifestConfigs)
 		onlyRead := i < len(sent)-previous.Kept && strategyOf(config) == workv1.UpdateStrategyTypeReadOnly
-		if !present[id] && !onlyRead && !o.isFleetRelease() {
+		if !present[id] && !onlyRead && !o.isFleetRelease() && !slices.Contains(r.withdrawn, o.key) {
 			kept = append(kept, o)
 		}
 	}

@@ -1,0 +1,45 @@
+package controller
+
+import (
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+)
+
+// step is a cluster's way from what it runs to another variant.
+type step struct{ from, to fleet.Variant }
+
+// hazard says why a step would take a Service's pods away, or returns nil.
+func (c *composer) hazard(s step, work *sentWork) error {
+	record := fleet.Record{Variant: s.to, Stable: s.from, Previous: work.state.Variant}
+	// What cannot be rendered has no hazard. The write reports it.
+	next, _ := c.compose(c.withCopies(fleet.Order{Start: true, Refresh: true, Record: record}), work, render.Keep)
+	return next.bridges.Hazard
+}
+
+// noteHazards looks at the clusters that have missed a revision. They may have been away when the attempt was checked,
+// and what they missed may be the very step that made this one safe.
+func (o *observation) noteHazards(rollout *v1alpha1.FleetRollout, facts fleet.Facts) {
+	status := facts.Rollout.Status
+	if status.Completed == nil || status.RollbackCause != "" {
+		return
+	}
+	composer, stableOf := newComposer(rollout, o), facts.Stables()
+	for name, c := range facts.Clusters {
+		if c.Record == nil || c.Record.Attempt == status.Attempt || !c.Reachable || !c.Selected {
+			continue
+		}
+		s := step{from: stableOf(c), to: fleet.Variant{Revision: status.RevisionName, Inputs: c.Inputs}}
+		if s.from.Revision == status.Completed.RevisionName && s.to.Revision != s.from.Revision {
+			continue
+		}
+		work := o.works[name]
+		if work.checkedStep != s {
+			work.checkedStep, work.hazard = s, composer.hazard(s, work)
+		}
+		if work.hazard != nil {
+			c.Hazard = work.hazard.Error()
+			facts.Clusters[name] = c
+		}
+	}
+}
