@@ -3,6 +3,7 @@ GOLANGCI_LINT := $(CURDIR)/bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/
 CONTROLLER_GEN ?= $(shell go -C hack tool -n controller-gen)
 MODULES := . hack
 CHART := manifests/chart
+OLDEST_KUBERNETES := $(CURDIR)/bin/tools/kubernetes-1.30
 # The last release. Its checkout is built once, and kept.
 RELEASED_COMMIT := 90578d9
 RELEASED := $(CURDIR)/bin/released/$(RELEASED_COMMIT)
@@ -38,11 +39,16 @@ test-packages:
 	go test -p 1 -count 1 -timeout 30m -skip TestE2E ./...
 	go -C hack test -p 1 -count 1 -timeout 30m ./...
 
-# Check that the API has only grown since the last release, and upgrade two fleets from it.
+# Check that the API has only grown since the last release, and upgrade two fleets from it. Install on the oldest Kubernetes.
 compatibility: export GOGC := 300
-compatibility: build $(RELEASED)/built
+compatibility: build $(RELEASED)/built $(OLDEST_KUBERNETES)
+	PATH="$(OLDEST_KUBERNETES)/bin:$$PATH" bin/fleetwave-sandbox up --dir bin/oldest --clusters 1
+	bin/fleetwave-sandbox down --dir bin/oldest
 	go -C hack run ./tools/surface '$(RELEASED)' '$(CURDIR)'
 	GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs 2 --timeout 30m --label-filter upgrade ./e2e -- -released '$(RELEASED)'
+
+$(OLDEST_KUBERNETES):
+	micromamba create --yes --quiet --prefix '$@' --override-channels --channel conda-forge kubernetes-server=1.30 kubernetes-client=1.30
 
 $(RELEASED)/built:
 	rm -rf '$(@D)'

@@ -131,14 +131,14 @@ type MetricsRange struct {
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$`
-	// +kubebuilder:validation:XValidation:rule="type(self) != int || self >= -2147483648 && self <= 2147483647",message="is too large for a whole number; put it in quotes"
+	// +kubebuilder:validation:XValidation:rule="!(type(self) in [int]) || int(self) >= -2147483648 && int(self) <= 2147483647",message="is too large for a whole number; put it in quotes"
 	// +optional
 	Min *intstr.IntOrString `json:"min,omitempty"`
 	// Max is a whole number, or any number in quotes, such as "0.01".
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$`
-	// +kubebuilder:validation:XValidation:rule="type(self) != int || self >= -2147483648 && self <= 2147483647",message="is too large for a whole number; put it in quotes"
+	// +kubebuilder:validation:XValidation:rule="!(type(self) in [int]) || int(self) >= -2147483648 && int(self) <= 2147483647",message="is too large for a whole number; put it in quotes"
 	// +optional
 	Max *intstr.IntOrString `json:"max,omitempty"`
 }

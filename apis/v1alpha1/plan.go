@@ -32,7 +32,7 @@ type RolloutPlan struct {
 	// RolloutBatches run in order, and the release always ends at 100%. The default is one batch. At most 50.
 	// +kubebuilder:validation:MaxItems=50
 	// +kubebuilder:validation:XValidation:rule="!self.exists(b, has(b.upTo)) || !self.exists(b, has(b.replicas) || has(b.podList))",message="upTo cannot be mixed with replicas or podList"
-	// +kubebuilder:validation:XValidation:rule="self.map(b, has(b.upTo) && type(b.upTo) == int, int(b.upTo)).isSorted() && self.map(b, has(b.upTo) && type(b.upTo) == string, int(b.upTo.replace('%', ''))).isSorted()",message="upTo is a running total, so it must not fall"
+	// +kubebuilder:validation:XValidation:rule="self.map(b, has(b.upTo) && type(b.upTo) in [int], int(b.upTo)).isSorted() && self.map(b, has(b.upTo) && type(b.upTo) in [string], size(b.upTo) == 4 ? 100 : size(b.upTo) == 3 ? 10 * int(b.upTo.charAt(0)) + int(b.upTo.charAt(1)) : int(b.upTo.charAt(0))).isSorted()",message="upTo is a running total, so it must not fall"
 	// +listType=atomic
 	// +optional
 	RolloutBatches []RolloutBatch `json:"rolloutBatches,omitempty"`
@@ -83,6 +83,9 @@ type RolloutPlan struct {
 	CanaryMetric []CanaryMetric `json:"canaryMetric,omitempty"`
 }
 
+// Kubernetes 1.30 prices a number-or-string as a string of 3 MB, and refuses a CRD whose rules could cost too much. So the
+// rules on such fields read single characters, and use neither matches nor == on a type.
+
 // RolloutBatch is one step of a release.
 // +kubebuilder:validation:XValidation:rule="(has(self.replicas) ? 1 : 0) + (has(self.upTo) ? 1 : 0) + (has(self.podList) ? 1 : 0) <= 1",message="takes only one of replicas, upTo and podList"
 type RolloutBatch struct {
@@ -90,7 +93,7 @@ type RolloutBatch struct {
 	// running total is capped at that size. Leave it out of the last batch, which takes all that remain.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 1000000 : self.matches('^(100|[0-9]{1,2})%$')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? int(self) >= 0 && int(self) <= 1000000 : self == '100%' || size(self) in [2, 3] && self.charAt(size(self) - 1) == '%' && [0, size(self) - 2].all(i, self.charAt(i) >= '0' && self.charAt(i) <= '9')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
 	// +optional
 	Replicas *intstr.IntOrString `json:"replicas,omitempty"`
 
@@ -98,7 +101,7 @@ type RolloutBatch struct {
 	// size, rounded up. If the last batch stops short of that size, one more follows for the rest.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 1000000 : self.matches('^(100|[0-9]{1,2})%$')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? int(self) >= 0 && int(self) <= 1000000 : self == '100%' || size(self) in [2, 3] && self.charAt(size(self) - 1) == '%' && [0, size(self) - 2].all(i, self.charAt(i) >= '0' && self.charAt(i) <= '9')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
 	// +optional
 	UpTo *intstr.IntOrString `json:"upTo,omitempty"`
 
@@ -115,7 +118,7 @@ type RolloutBatch struct {
 	// workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 1000000 : self.matches('^(100|[0-9]{1,2})%$')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? int(self) >= 0 && int(self) <= 1000000 : self == '100%' || size(self) in [2, 3] && self.charAt(size(self) - 1) == '%' && [0, size(self) - 2].all(i, self.charAt(i) >= '0' && self.charAt(i) <= '9')",message="must be a number from 0 to 1000000, or a percentage from 0% to 100%"
 	// +optional
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 

@@ -2,6 +2,7 @@ package surface
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -119,12 +121,18 @@ func shape(s schema) schema {
 	}
 }
 
+// reworded has CEL rules, one a line, that pass just what a released rule passed. Empty it at each release.
+//
+//go:embed reworded.txt
+var reworded string
+
 var selectedField = regexp.MustCompile(`\.\??(\w+)`)
 
 // rules cannot prove that a new CEL rule lets every old object pass. It takes one that names a new field on trust.
 func (c *comparison) rules(path string, before, after schema) {
 	for _, rule := range after.XValidations {
-		if slices.ContainsFunc(before.XValidations, func(old apiextensionsv1.ValidationRule) bool { return old.Rule == rule.Rule }) {
+		isReleased := slices.ContainsFunc(before.XValidations, func(old apiextensionsv1.ValidationRule) bool { return old.Rule == rule.Rule })
+		if isReleased || slices.Contains(strings.Split(reworded, "\n"), rule.Rule) {
 			continue
 		}
 		added := fieldNames(after).Difference(fieldNames(before))

@@ -76,9 +76,9 @@ func planMistakes(path string) (mistakes []mistake) {
 	mistakes = append(mistakes, mistake{validPlan, "numBatches: 3, rolloutBatches: [{}, {replicas: 5}, {}]", "every batch but the last"})
 	for complaint, lists := range map[string][]string{
 		"cannot be mixed":                          {"{replicas: 1}, {upTo: 50%}", "{upTo: 1}, {podList: [a]}"},
-		"must not fall":                            {"{upTo: 5}, {upTo: 10%}, {upTo: 4}", "{upTo: 100%}, {upTo: 9%}"},
+		"must not fall":                            {"{upTo: 5}, {upTo: 10%}, {upTo: 4}", "{upTo: 100%}, {upTo: 9%}", "{upTo: 21%}, {upTo: 19%}"},
 		path + ".rolloutBatches[0]: Invalid":       {"{replicas: 1, podList: [a]}", "{replicas: 1, upTo: 1}"},
-		path + ".rolloutBatches[0].upTo":           {"{upTo: -1}", "{upTo: 101%}", `{upTo: "5"}`},
+		path + ".rolloutBatches[0].upTo":           {"{upTo: -1}", "{upTo: 101%}", `{upTo: "5"}`, "{upTo: a%}", "{upTo: 1a%}", `{upTo: "%"}`},
 		path + ".rolloutBatches[0].podList":        {"{podList: []}", "{podList: [a, a]}", "{podList: [" + long(253) + "]}", "{podList: [" + repeated("p#", 101) + "]}"},
 		path + ".rolloutBatches[0].instanceInterv": {"{instanceInterval: -1}", "{instanceInterval: 86401}"},
 	} {
@@ -137,6 +137,7 @@ func TestAPIServerAcceptsEachStyleOfPlan(t *testing.T) {
 		"numBatches: 2, rolloutBatches: [{pause: 1m}, {}]",
 		"numBatches: 2, rolloutBatches: [{replicas: 1}, {}]",
 		"rolloutBatches: [{upTo: 9%}, {upTo: 5}, {upTo: 10%}, {upTo: 5}]",
+		"rolloutBatches: [{upTo: 0%}, {upTo: 05%}, {upTo: 19%}, {upTo: 21%}, {upTo: 99%}, {upTo: 100%}]",
 		"rolloutBatches: [{podList: [a]}, {replicas: 0, instanceInterval: 10}, {podList: [b]}]",
 		gates + ", rolloutWebhooks: [{" + validHook + "}, {" + strings.Replace(validHook, "pre-", "post-", 1) + "}]",
 		"rolloutBatches: [" + repeated("{upTo: #%, "+gates+", batchRolloutWebhooks: [{"+validHook+"}]}", 50) + "]",

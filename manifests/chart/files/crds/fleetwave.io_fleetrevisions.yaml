@@ -673,8 +673,8 @@ spec:
                                     x-kubernetes-validations:
                                     - message: is too large for a whole number; put
                                         it in quotes
-                                      rule: type(self) != int || self >= -2147483648
-                                        && self <= 2147483647
+                                      rule: '!(type(self) in [int]) || int(self) >=
+                                        -2147483648 && int(self) <= 2147483647'
                                   min:
                                     anyOf:
                                     - type: integer
@@ -687,8 +687,8 @@ spec:
                                     x-kubernetes-validations:
                                     - message: is too large for a whole number; put
                                         it in quotes
-                                      rule: type(self) != int || self >= -2147483648
-                                        && self <= 2147483647
+                                      rule: '!(type(self) in [int]) || int(self) >=
+                                        -2147483648 && int(self) <= 2147483647'
                                 type: object
                                 x-kubernetes-validations:
                                 - message: min must not be above max
@@ -939,8 +939,8 @@ spec:
                                           x-kubernetes-validations:
                                           - message: is too large for a whole number;
                                               put it in quotes
-                                            rule: type(self) != int || self >= -2147483648
-                                              && self <= 2147483647
+                                            rule: '!(type(self) in [int]) || int(self)
+                                              >= -2147483648 && int(self) <= 2147483647'
                                         min:
                                           anyOf:
                                           - type: integer
@@ -953,8 +953,8 @@ spec:
                                           x-kubernetes-validations:
                                           - message: is too large for a whole number;
                                               put it in quotes
-                                            rule: type(self) != int || self >= -2147483648
-                                              && self <= 2147483647
+                                            rule: '!(type(self) in [int]) || int(self)
+                                              >= -2147483648 && int(self) <= 2147483647'
                                       type: object
                                       x-kubernetes-validations:
                                       - message: min must not be above max
@@ -1031,8 +1031,11 @@ spec:
                                 x-kubernetes-validations:
                                 - message: must be a number from 0 to 1000000, or
                                     a percentage from 0% to 100%
-                                  rule: 'type(self) == int ? self >= 0 && self <=
-                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                  rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                    <= 1000000 : self == ''100%'' || size(self) in
+                                    [2, 3] && self.charAt(size(self) - 1) == ''%''
+                                    && [0, size(self) - 2].all(i, self.charAt(i) >=
+                                    ''0'' && self.charAt(i) <= ''9'')'
                               pause:
                                 description: |-
                                   Pause is how long the batch must stay ready before the release goes on. It starts again if a pod turns unready or
@@ -1067,8 +1070,11 @@ spec:
                                 x-kubernetes-validations:
                                 - message: must be a number from 0 to 1000000, or
                                     a percentage from 0% to 100%
-                                  rule: 'type(self) == int ? self >= 0 && self <=
-                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                  rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                    <= 1000000 : self == ''100%'' || size(self) in
+                                    [2, 3] && self.charAt(size(self) - 1) == ''%''
+                                    && [0, size(self) - 2].all(i, self.charAt(i) >=
+                                    ''0'' && self.charAt(i) <= ''9'')'
                               trafficPercent:
                                 description: |-
                                   TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
@@ -1089,8 +1095,11 @@ spec:
                                 x-kubernetes-validations:
                                 - message: must be a number from 0 to 1000000, or
                                     a percentage from 0% to 100%
-                                  rule: 'type(self) == int ? self >= 0 && self <=
-                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                  rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                    <= 1000000 : self == ''100%'' || size(self) in
+                                    [2, 3] && self.charAt(size(self) - 1) == ''%''
+                                    && [0, size(self) - 2].all(i, self.charAt(i) >=
+                                    ''0'' && self.charAt(i) <= ''9'')'
                             type: object
                             x-kubernetes-validations:
                             - message: takes only one of replicas, upTo and podList
@@ -1104,9 +1113,11 @@ spec:
                             rule: '!self.exists(b, has(b.upTo)) || !self.exists(b,
                               has(b.replicas) || has(b.podList))'
                           - message: upTo is a running total, so it must not fall
-                            rule: self.map(b, has(b.upTo) && type(b.upTo) == int,
+                            rule: 'self.map(b, has(b.upTo) && type(b.upTo) in [int],
                               int(b.upTo)).isSorted() && self.map(b, has(b.upTo) &&
-                              type(b.upTo) == string, int(b.upTo.replace('%', ''))).isSorted()
+                              type(b.upTo) in [string], size(b.upTo) == 4 ? 100 :
+                              size(b.upTo) == 3 ? 10 * int(b.upTo.charAt(0)) + int(b.upTo.charAt(1))
+                              : int(b.upTo.charAt(0))).isSorted()'
                         rolloutStrategy:
                           description: |-
                             RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which

@@ -679,8 +679,8 @@ spec:
                                     x-kubernetes-validations:
                                     - message: is too large for a whole number; put
                                         it in quotes
-                                      rule: type(self) != int || self >= -2147483648
-                                        && self <= 2147483647
+                                      rule: '!(type(self) in [int]) || int(self) >=
+                                        -2147483648 && int(self) <= 2147483647'
                                   min:
                                     anyOf:
                                     - type: integer
@@ -693,8 +693,8 @@ spec:
                                     x-kubernetes-validations:
                                     - message: is too large for a whole number; put
                                         it in quotes
-                                      rule: type(self) != int || self >= -2147483648
-                                        && self <= 2147483647
+                                      rule: '!(type(self) in [int]) || int(self) >=
+                                        -2147483648 && int(self) <= 2147483647'
                                 type: object
                                 x-kubernetes-validations:
                                 - message: min must not be above max
@@ -1254,8 +1254,8 @@ spec:
                                   x-kubernetes-validations:
                                   - message: is too large for a whole number; put
                                       it in quotes
-                                    rule: type(self) != int || self >= -2147483648
-                                      && self <= 2147483647
+                                    rule: '!(type(self) in [int]) || int(self) >=
+                                      -2147483648 && int(self) <= 2147483647'
                                 min:
                                   anyOf:
                                   - type: integer
@@ -1268,8 +1268,8 @@ spec:
                                   x-kubernetes-validations:
                                   - message: is too large for a whole number; put
                                       it in quotes
-                                    rule: type(self) != int || self >= -2147483648
-                                      && self <= 2147483647
+                                    rule: '!(type(self) in [int]) || int(self) >=
+                                      -2147483648 && int(self) <= 2147483647'
                               type: object
                               x-kubernetes-validations:
                               - message: min must not be above max
@@ -1517,8 +1517,8 @@ spec:
                                         x-kubernetes-validations:
                                         - message: is too large for a whole number;
                                             put it in quotes
-                                          rule: type(self) != int || self >= -2147483648
-                                            && self <= 2147483647
+                                          rule: '!(type(self) in [int]) || int(self)
+                                            >= -2147483648 && int(self) <= 2147483647'
                                       min:
                                         anyOf:
                                         - type: integer
@@ -1531,8 +1531,8 @@ spec:
                                         x-kubernetes-validations:
                                         - message: is too large for a whole number;
                                             put it in quotes
-                                          rule: type(self) != int || self >= -2147483648
-                                            && self <= 2147483647
+                                          rule: '!(type(self) in [int]) || int(self)
+                                            >= -2147483648 && int(self) <= 2147483647'
                                     type: object
                                     x-kubernetes-validations:
                                     - message: min must not be above max
@@ -1609,8 +1609,11 @@ spec:
                               x-kubernetes-validations:
                               - message: must be a number from 0 to 1000000, or a
                                   percentage from 0% to 100%
-                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
-                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                  <= 1000000 : self == ''100%'' || size(self) in [2,
+                                  3] && self.charAt(size(self) - 1) == ''%'' && [0,
+                                  size(self) - 2].all(i, self.charAt(i) >= ''0'' &&
+                                  self.charAt(i) <= ''9'')'
                             pause:
                               description: |-
                                 Pause is how long the batch must stay ready before the release goes on. It starts again if a pod turns unready or
@@ -1645,8 +1648,11 @@ spec:
                               x-kubernetes-validations:
                               - message: must be a number from 0 to 1000000, or a
                                   percentage from 0% to 100%
-                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
-                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                  <= 1000000 : self == ''100%'' || size(self) in [2,
+                                  3] && self.charAt(size(self) - 1) == ''%'' && [0,
+                                  size(self) - 2].all(i, self.charAt(i) >= ''0'' &&
+                                  self.charAt(i) <= ''9'')'
                             trafficPercent:
                               description: |-
                                 TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
@@ -1667,8 +1673,11 @@ spec:
                               x-kubernetes-validations:
                               - message: must be a number from 0 to 1000000, or a
                                   percentage from 0% to 100%
-                                rule: 'type(self) == int ? self >= 0 && self <= 1000000
-                                  : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                  <= 1000000 : self == ''100%'' || size(self) in [2,
+                                  3] && self.charAt(size(self) - 1) == ''%'' && [0,
+                                  size(self) - 2].all(i, self.charAt(i) >= ''0'' &&
+                                  self.charAt(i) <= ''9'')'
                           type: object
                           x-kubernetes-validations:
                           - message: takes only one of replicas, upTo and podList
@@ -1682,9 +1691,11 @@ spec:
                           rule: '!self.exists(b, has(b.upTo)) || !self.exists(b, has(b.replicas)
                             || has(b.podList))'
                         - message: upTo is a running total, so it must not fall
-                          rule: self.map(b, has(b.upTo) && type(b.upTo) == int, int(b.upTo)).isSorted()
-                            && self.map(b, has(b.upTo) && type(b.upTo) == string,
-                            int(b.upTo.replace('%', ''))).isSorted()
+                          rule: 'self.map(b, has(b.upTo) && type(b.upTo) in [int],
+                            int(b.upTo)).isSorted() && self.map(b, has(b.upTo) &&
+                            type(b.upTo) in [string], size(b.upTo) == 4 ? 100 : size(b.upTo)
+                            == 3 ? 10 * int(b.upTo.charAt(0)) + int(b.upTo.charAt(1))
+                            : int(b.upTo.charAt(0))).isSorted()'
                       rolloutStrategy:
                         description: |-
                           RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
@@ -1944,8 +1955,8 @@ spec:
                                     x-kubernetes-validations:
                                     - message: is too large for a whole number; put
                                         it in quotes
-                                      rule: type(self) != int || self >= -2147483648
-                                        && self <= 2147483647
+                                      rule: '!(type(self) in [int]) || int(self) >=
+                                        -2147483648 && int(self) <= 2147483647'
                                   min:
                                     anyOf:
                                     - type: integer
@@ -1958,8 +1969,8 @@ spec:
                                     x-kubernetes-validations:
                                     - message: is too large for a whole number; put
                                         it in quotes
-                                      rule: type(self) != int || self >= -2147483648
-                                        && self <= 2147483647
+                                      rule: '!(type(self) in [int]) || int(self) >=
+                                        -2147483648 && int(self) <= 2147483647'
                                 type: object
                                 x-kubernetes-validations:
                                 - message: min must not be above max
@@ -2210,8 +2221,8 @@ spec:
                                           x-kubernetes-validations:
                                           - message: is too large for a whole number;
                                               put it in quotes
-                                            rule: type(self) != int || self >= -2147483648
-                                              && self <= 2147483647
+                                            rule: '!(type(self) in [int]) || int(self)
+                                              >= -2147483648 && int(self) <= 2147483647'
                                         min:
                                           anyOf:
                                           - type: integer
@@ -2224,8 +2235,8 @@ spec:
                                           x-kubernetes-validations:
                                           - message: is too large for a whole number;
                                               put it in quotes
-                                            rule: type(self) != int || self >= -2147483648
-                                              && self <= 2147483647
+                                            rule: '!(type(self) in [int]) || int(self)
+                                              >= -2147483648 && int(self) <= 2147483647'
                                       type: object
                                       x-kubernetes-validations:
                                       - message: min must not be above max
@@ -2302,8 +2313,11 @@ spec:
                                 x-kubernetes-validations:
                                 - message: must be a number from 0 to 1000000, or
                                     a percentage from 0% to 100%
-                                  rule: 'type(self) == int ? self >= 0 && self <=
-                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                  rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                    <= 1000000 : self == ''100%'' || size(self) in
+                                    [2, 3] && self.charAt(size(self) - 1) == ''%''
+                                    && [0, size(self) - 2].all(i, self.charAt(i) >=
+                                    ''0'' && self.charAt(i) <= ''9'')'
                               pause:
                                 description: |-
                                   Pause is how long the batch must stay ready before the release goes on. It starts again if a pod turns unready or
@@ -2338,8 +2352,11 @@ spec:
                                 x-kubernetes-validations:
                                 - message: must be a number from 0 to 1000000, or
                                     a percentage from 0% to 100%
-                                  rule: 'type(self) == int ? self >= 0 && self <=
-                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                  rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                    <= 1000000 : self == ''100%'' || size(self) in
+                                    [2, 3] && self.charAt(size(self) - 1) == ''%''
+                                    && [0, size(self) - 2].all(i, self.charAt(i) >=
+                                    ''0'' && self.charAt(i) <= ''9'')'
                               trafficPercent:
                                 description: |-
                                   TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
@@ -2360,8 +2377,11 @@ spec:
                                 x-kubernetes-validations:
                                 - message: must be a number from 0 to 1000000, or
                                     a percentage from 0% to 100%
-                                  rule: 'type(self) == int ? self >= 0 && self <=
-                                    1000000 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                                  rule: 'type(self) in [int] ? int(self) >= 0 && int(self)
+                                    <= 1000000 : self == ''100%'' || size(self) in
+                                    [2, 3] && self.charAt(size(self) - 1) == ''%''
+                                    && [0, size(self) - 2].all(i, self.charAt(i) >=
+                                    ''0'' && self.charAt(i) <= ''9'')'
                             type: object
                             x-kubernetes-validations:
                             - message: takes only one of replicas, upTo and podList
@@ -2375,9 +2395,11 @@ spec:
                             rule: '!self.exists(b, has(b.upTo)) || !self.exists(b,
                               has(b.replicas) || has(b.podList))'
                           - message: upTo is a running total, so it must not fall
-                            rule: self.map(b, has(b.upTo) && type(b.upTo) == int,
+                            rule: 'self.map(b, has(b.upTo) && type(b.upTo) in [int],
                               int(b.upTo)).isSorted() && self.map(b, has(b.upTo) &&
-                              type(b.upTo) == string, int(b.upTo.replace('%', ''))).isSorted()
+                              type(b.upTo) in [string], size(b.upTo) == 4 ? 100 :
+                              size(b.upTo) == 3 ? 10 * int(b.upTo.charAt(0)) + int(b.upTo.charAt(1))
+                              : int(b.upTo.charAt(0))).isSorted()'
                         rolloutStrategy:
                           description: |-
                             RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
