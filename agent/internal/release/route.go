@@ -68,6 +68,9 @@ func (m *machine) splits() bool {
 		return started && m.canSplit() && f.Held && !m.goesBack() && sound && f.Pods.Stable.Ready+f.Pods.Superseded.Ready > 0
 	case status.HTTPRoute != spec.HTTPRoute || status.Service != spec.Service:
 		return false
+	case f.Route.Unfit != "" && f.Route.Split == nil:
+		// An unfit route that has lost its split does not get it back, so nothing may wait for that.
+		return false
 	case m.goesBack():
 		others := f.Pods.Target.Size + f.Pods.Superseded.Size + f.Pods.Target.Live + f.Pods.Superseded.Live
 		return len(status.Groups) > 0 && m.overlaps() && (others > 0 || f.Route.Lingering)

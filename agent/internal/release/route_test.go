@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/fleetwave/fleetwave/agent/internal/release"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
@@ -104,6 +105,18 @@ func TestAnUnfitRouteHoldsUpNoRevertAndNoRollback(t *testing.T) {
 	m.seconds(30)
 	g.Expect(m.message()).To(HavePrefix("Succeeded"))
 	g.Expect(m.gateway.writes).To(HaveLen(writes))
+}
+
+func TestARevertDoesNotWaitForAnUnfitRouteThatHasLostItsSplit(t *testing.T) {
+	g, m := NewWithT(t), canaryAtZero()
+	m.gateway.unfit = "a policy would be lost"
+	m.amend = func(f *release.Facts) { f.Route.Split = nil }
+	m.seconds(30)
+	g.Expect(m.message()).To(And(HavePrefix("RouteFailed"), HaveSuffix("a policy would be lost")))
+	m.order(v1alpha1.AbortAnnotation)
+	m.seconds(30)
+	g.Expect(m.message()).To(ContainSubstring("reverted to the stable revision"))
+	g.Expect(m.pods()).To(Equal(pods{"v1": 10}))
 }
 
 func TestARouteThatIsRejectedGoesBackAtOnce(t *testing.T) {

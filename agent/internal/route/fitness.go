@@ -22,13 +22,16 @@ import (
 func (c *Control) observeFitness(ctx context.Context, pods []workload.Pod) error {
 	split := c.widestSplit(pods)
 	var causes, untagged []string
-	var ports []int32
+	var sending []*httpRoute
 	for _, route := range c.routes {
 		if route.leaving {
 			continue
 		}
-		ports = append(ports, route.plain.Ports(c.serviceName)...)
+		if route.sends() {
+			sending = append(sending, route)
+		}
 		if excess := render(route.plain, route.besides(c.release.Name)).Excess(split); excess != "" {
+			route.unfit = true
 			causes = append(causes, fmt.Sprintf("HTTPRoute %s would need %s", route.Name, excess))
 		}
 		for _, rule := range route.plain.Untagged(split) {
@@ -38,7 +41,7 @@ func (c *Control) observeFitness(ctx context.Context, pods []workload.Pod) error
 	if len(untagged) > 0 {
 		c.Facts.Untagged = []string{"tags skip " + some(untagged) + ", so that their header gets around no policy (see traffic.taggedRules)"}
 	}
-	lost, err := c.lostPolicies(ctx, ports)
+	lost, err := c.lostPolicies(ctx, sending)
 	c.Facts.Unfit = strings.Join(slices.Concat(causes, lost), ", and ")
 	return err
 }
@@ -67,32 +70,42 @@ func (c *Control) widestSplit(pods []workload.Pod) traffic.Split {
 	return split
 }
 
-// lostPolicies names the BackendTLSPolicies for ports that the routes use. A policy names its Service, so a gateway
-// would speak plain text to the revisions'.
-func (c *Control) lostPolicies(ctx context.Context, ports []int32) (lost []string, err error) {
-	if c.service == nil || len(ports) == 0 {
+// lostPolicies names the BackendTLSPolicies for ports that some routes use, and marks those routes as unfit. A policy
+// names its Service, so a gateway would speak plain text to the revisions'.
+func (c *Control) lostPolicies(ctx context.Context, routes []*httpRoute) (lost []string, err error) {
+	if c.service == nil || len(routes) == 0 {
 		return nil, nil
 	}
 	policies, err := c.tlsPolicies(ctx)
 	if apierrors.IsForbidden(err) {
+		for _, route := range routes {
+			route.unfit = true
+		}
 		// An error would hold up a revert too.
 		return []string{"the agent may not list BackendTLSPolicies, to see whether one applies"}, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("listing BackendTLSPolicies: %w", err)
 	}
-	applies := func(ref gatewayv1.LocalPolicyTargetReferenceWithSectionName) bool {
+	for _, policy := range policies {
+		for _, route := range routes {
+			if c.applies(policy, route.plain.Ports(c.serviceName)) {
+				route.unfit = true
+				lost = append(lost, fmt.Sprintf(
+					"BackendTLSPolicy %s of Service %s would not apply to the revisions' Services", policy.Name, c.serviceName))
+			}
+		}
+	}
+	return slices.Compact(lost), nil
+}
+
+// applies reports whether a policy is for one of some ports of the Service.
+func (c *Control) applies(policy gatewayv1.BackendTLSPolicy, ports []int32) bool {
+	return slices.ContainsFunc(policy.Spec.TargetRefs, func(ref gatewayv1.LocalPolicyTargetReferenceWithSectionName) bool {
 		used := ref.SectionName == nil || slices.ContainsFunc(c.service.Spec.Ports, func(port corev1.ServicePort) bool {
 			return port.Name == string(*ref.SectionName) && slices.Contains(ports, port.Port)
 		})
 		return used && ref.Kind == serviceKind && string(ref.Name) == c.serviceName
-	}
-	for _, policy := range policies {
-		if slices.ContainsFunc(policy.Spec.TargetRefs, applies) {
-			lost = append(lost, fmt.Sprintf(
-				"BackendTLSPolicy %s of Service %s would not apply to the revisions' Services", policy.Name, c.serviceName))
-		}
-	}
-	return lost, nil
+	})
 }
 
 // tlsPolicies reads v1alpha3 where Gateway API is older than 1.4.

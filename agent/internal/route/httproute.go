@@ -30,6 +30,8 @@ type httpRoute struct {
 	plain traffic.Rules
 	// leaving is true if it is to be put back while the release's other routes stay split.
 	leaving bool
+	// unfit is true if a split would break it, and pinned if it has the release's split already.
+	unfit, pinned bool
 }
 
 func parse(live *gatewayv1.HTTPRoute, service string) *httpRoute {
@@ -75,7 +77,7 @@ func (r *httpRoute) splitOf(release string) *traffic.Split {
 
 // partIn returns what the route should have of a release's split.
 func (r *httpRoute) partIn(split *traffic.Split) *traffic.Split {
-	if r.leaving {
+	if r.leaving || r.unfit && !r.pinned {
 		return nil
 	}
 	return split

@@ -5,6 +5,7 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,16 +80,20 @@ func Observe(ctx context.Context, clients manifest.Clients, release *v1alpha1.Ba
 	if err != nil {
 		return nil, err
 	}
-	splitFailures, err := c.observeRoutes()
-	if err != nil {
-		return nil, err
-	}
+	c.findSplit()
 	serviceFailures, err := c.observeServices(ctx, pods)
 	if err != nil {
 		return nil, err
 	}
+	if err := c.observeFitness(ctx, pods); err != nil {
+		return nil, err
+	}
+	splitFailures, err := c.observeRoutes()
+	if err != nil {
+		return nil, err
+	}
 	c.Facts.Failed = strings.Join(slices.Concat(routeFailures, splitFailures, serviceFailures), ", and ")
-	return c, c.observeFitness(ctx, pods)
+	return c, nil
 }
 
 // findRoutes lists the namespace's routes, so that it also finds those which the release leaves out.
@@ -126,16 +131,19 @@ func (c *Control) findRoutes(ctx context.Context) (failures []string, err error)
 	return failures, nil
 }
 
+func (c *Control) findSplit() {
+	for _, route := range c.routes {
+		split := route.splitOf(c.release.Name)
+		route.pinned = split != nil
+		c.Facts.Split = cmp.Or(c.Facts.Split, split)
+	}
+}
+
 // observeRoutes sums the routes up. Of one that is leaving, it matters only that its gateways have let go of the split.
 func (c *Control) observeRoutes() (failures []string, err error) {
 	f := &c.Facts
 	f.UIDs, f.AsWritten = map[string]types.UID{}, traffic.Manifests{}
 	f.Intact, f.Observed = len(c.routes) > 0, len(c.routes) > 0
-	for _, route := range c.routes {
-		if f.Split == nil {
-			f.Split = route.splitOf(c.release.Name)
-		}
-	}
 	wanted := traffic.WantedManifests(c.release.Spec)
 	for _, route := range c.routes {
 		f.UIDs[route.Name] = route.UID

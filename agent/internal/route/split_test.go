@@ -148,3 +148,33 @@ func TestABackendTLSPolicyForARoutedPortMakesTheRouteUnfit(t *testing.T) {
 	refusal = apierrors.NewForbidden(schema.GroupResource{}, "", nil)
 	c.Expect(c.observe().Facts.Unfit).To(ContainSubstring("may not list"))
 }
+
+func TestAnUnfitRouteThatJoinsASplitIsNotPinned(t *testing.T) {
+	c, admin := newCluster(t, ""), &gatewayv1.HTTPRoute{}
+	backends := func() []gatewayv1.HTTPBackendRef {
+		c.apply(pinned())
+		c.Expect(c.client.Get(t.Context(), client.ObjectKey{Name: "admin"}, admin)).To(Succeed())
+		return admin.Spec.Rules[0].BackendRefs
+	}
+	secure := func(port string) {
+		c.put(&gatewayv1.BackendTLSPolicy{}, `{metadata: {name: tls},
+			spec: {targetRefs: [{kind: Service, name: web, sectionName: `+port+`}]}}`)
+	}
+	c.put(&corev1.Service{}, `{metadata: {name: web},
+		spec: {selector: {app: web}, ports: [{name: http, port: 80}, {name: admin, port: 8443}]}}`)
+	c.put(&gatewayv1.HTTPRoute{}, `{metadata: {name: web}, spec: {rules: [{backendRefs: [{name: web, port: 80, weight: 1}]}]}}`)
+	c.put(admin, `{metadata: {name: admin}, spec: {rules: [{backendRefs: [{name: web, port: 8443, weight: 1}]}]}}`)
+	secure("admin")
+	c.release.Status.Traffic = &v1alpha1.TrafficStatus{HTTPRoute: "web", Service: "web"}
+	c.apply(pinned())
+
+	c.release.Spec.Traffic.AdditionalHTTPRoutes = []string{"admin"}
+	c.Expect(backends()).To(HaveLen(1))
+	c.Expect(c.route().Spec.Rules[0].BackendRefs).To(HaveLen(2))
+	c.Expect(c.observe().Facts).To(And(HaveField("Unfit", HavePrefix("BackendTLSPolicy tls")), HaveField("Intact", true)))
+
+	secure("other")
+	c.Expect(backends()).To(HaveLen(2))
+	secure("admin")
+	c.Expect(backends()).To(HaveLen(2), "a route that has the split keeps it")
+}
