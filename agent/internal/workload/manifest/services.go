@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +39,7 @@ func (v *View[P]) FindStranded(ctx context.Context) error {
 		if lack == "" || !selects(service, before) || v.isSeenTo(service) {
 			continue
 		}
-		served, err := v.othersServe(ctx, service)
+		served, err := v.othersServe(ctx, service, portsGivenUp(service, before, after))
 		if err != nil {
 			return err
 		}
@@ -88,13 +89,57 @@ func (v *View[P]) isSeenTo(service corev1.Service) bool {
 	return held || delivered || service.Annotations[v1alpha1.KeepServingAnnotation] == "false"
 }
 
-// othersServe reports whether a Service has a Ready pod that is not this workload's.
-func (v *View[P]) othersServe(ctx context.Context, service corev1.Service) (bool, error) {
+// portsGivenUp returns the named target ports of a Service that one template's pods serve and the next one's do not.
+func portsGivenUp(service corev1.Service, before, after corev1.PodTemplateSpec) sets.Set[string] {
+	named := sets.New[string]()
+	for _, port := range service.Spec.Ports {
+		named.Insert(port.TargetPort.StrVal)
+	}
+	served := named.Intersection(portNames(before.Spec))
+	if selects(service, after) {
+		return served.Difference(portNames(after.Spec))
+	}
+	return served
+}
+
+// othersServe reports whether a Service has a Ready pod with some named ports, which no release is about to take from it.
+func (v *View[P]) othersServe(ctx context.Context, service corev1.Service, ports sets.Set[string]) (bool, error) {
 	var pods corev1.PodList
 	if err := v.Live.List(ctx, &pods, client.InNamespace(service.Namespace), client.MatchingLabels(service.Spec.Selector)); err != nil {
 		return false, fmt.Errorf("listing the pods of Service %s: %w", service.Name, err)
 	}
+	leaving, err := v.leaving(ctx, service, ports)
+	if err != nil {
+		return false, err
+	}
 	return slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool {
-		return pod.DeletionTimestamp == nil && workload.IsReady(&pod) && !v.Known.Selector.Matches(labels.Set(pod.Labels))
+		leaves := slices.ContainsFunc(leaving, func(selector labels.Selector) bool { return selector.Matches(labels.Set(pod.Labels)) })
+		return pod.DeletionTimestamp == nil && workload.IsReady(&pod) && portNames(pod.Spec).IsSuperset(ports) && !leaves
 	}), nil
+}
+
+// leaving returns the selectors of this workload, and of all released ones whose desired pods would not serve those ports.
+func (v *View[P]) leaving(ctx context.Context, service corev1.Service, ports sets.Set[string]) ([]labels.Selector, error) {
+	var releases v1alpha1.BatchReleaseList
+	if err := v.Live.List(ctx, &releases, client.InNamespace(service.Namespace)); err != nil {
+		return nil, fmt.Errorf("listing BatchReleases: %w", err)
+	}
+	selectors := []labels.Selector{v.Known.Selector}
+	for _, release := range releases.Items {
+		var desired struct {
+			Spec struct {
+				Selector *metav1.LabelSelector
+				Template corev1.PodTemplateSpec
+			}
+		}
+		// A manifest that cannot be read moves no pod.
+		if json.Unmarshal(release.Spec.Workload.Raw, &desired) != nil {
+			continue
+		}
+		stays := selects(service, desired.Spec.Template) && portNames(desired.Spec.Template.Spec).IsSuperset(ports)
+		if selector, err := metav1.LabelSelectorAsSelector(desired.Spec.Selector); err == nil && !stays {
+			selectors = append(selectors, selector)
+		}
+	}
+	return selectors, nil
 }
