@@ -33,8 +33,14 @@ type RestartStatus struct {
 	// StableMillis is how often the average stable pod has restarted during the release, in thousandths.
 	// +optional
 	StableMillis int64 `json:"stableMillis,omitempty"`
+	// FirstStableTime is when the first of those restarts was seen.
+	// +optional
+	FirstStableTime *metav1.MicroTime `json:"firstStableTime,omitempty"`
+	// LastStableTime is when the last of them was seen.
+	// +optional
+	LastStableTime *metav1.MicroTime `json:"lastStableTime,omitempty"`
 	// StableInterval is the time between two restarts of a stable pod, if both revisions kept restarting. It is set
-	// when the last stable pod has gone, and stands in for them.
+	// when the last stable pod has gone, and stands in for them until the restarts stop.
 	// +optional
 	StableInterval *metav1.Duration `json:"stableInterval,omitempty"`
 	// Since is when the account began, or when stableInterval was last applied.
@@ -52,7 +58,7 @@ type RestartStatus struct {
 type ContainerRestarts struct {
 	// PodUID identifies its pod.
 	PodUID types.UID `json:"podUID"`
-	// Name of the container.
+	// Name of the container. It is empty for a pod that was evicted for exceeding its own limit.
 	Name string `json:"name"`
 	// Count includes an end that the kubelet has yet to follow with a restart.
 	Count int32 `json:"count"`

@@ -163,6 +163,10 @@ type BatchReleaseStatus struct {
 	// RefillTime is since when a batch that had its pods has waited for some that were lost or added. Its pause stands still.
 	// +optional
 	RefillTime *metav1.MicroTime `json:"refillTime,omitempty"`
+	// NoRoomForExtraPod is true once a batch of all pods has found no room for the last beside a stable pod that still has
+	// traffic. Such a batch then leaves one pod out.
+	// +optional
+	NoRoomForExtraPod bool `json:"noRoomForExtraPod,omitempty"`
 	// NewestReadyPodTime is when the newest updated pod was created, as of the last time that all were ready. One that is
 	// no newer and not ready has turned unready.
 	// +optional

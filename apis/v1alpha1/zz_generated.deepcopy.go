@@ -1310,6 +1310,14 @@ func (in *RestartStatus) DeepCopyInto(out *RestartStatus) {
 		in, out := &in.SuspectTime, &out.SuspectTime
 		*out = (*in).DeepCopy()
 	}
+	if in.FirstStableTime != nil {
+		in, out := &in.FirstStableTime, &out.FirstStableTime
+		*out = (*in).DeepCopy()
+	}
+	if in.LastStableTime != nil {
+		in, out := &in.LastStableTime, &out.LastStableTime
+		*out = (*in).DeepCopy()
+	}
 	if in.StableInterval != nil {
 		in, out := &in.StableInterval, &out.StableInterval
 		*out = new(v1.Duration)

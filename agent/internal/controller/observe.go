@@ -41,6 +41,7 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (co
 	}
 	facts.Uninstalling = r.uninstalling
 	facts.Replies = r.gates.Replies(client.ObjectKeyFromObject(br))
+	facts.SeenEvicted = r.pods.evicted(client.ObjectKeyFromObject(br))
 	memory := r.memoryOf(br)
 	facts.RouteWritten, facts.Refused, facts.WasAway = memory.routeWritten, memory.refused, memory.wasAway(r.clock.Now())
 	if br.Status.WorkloadUID == "" {

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,11 +17,16 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 )
 
-// rewatchAfter is the least time between two watches of one release's pods.
-const rewatchAfter = 2 * time.Second
+const (
+	// rewatchAfter is the least time between two watches of one release's pods.
+	rewatchAfter = 2 * time.Second
+	// maxEvicted is how many evicted pods a watch keeps.
+	maxEvicted = 20
+)
 
 // podWatches wakes a release when one of its pods is in trouble. A restart need not change the workload's status. Each
-// release has a watch with its workload's selector, and no pod is kept, so the cost does not grow with the cluster.
+// release has a watch with its workload's selector, and keeps only a few evicted pods, so the cost does not grow with the
+// cluster.
 type podWatches struct {
 	client client.WithWatch
 	wake   func(types.NamespacedName)
@@ -32,6 +38,8 @@ type podWatches struct {
 type podWatch struct {
 	selector string
 	stop     context.CancelFunc
+	// evicted are kept because most kinds of workload delete such a pod before its release can look.
+	evicted []*corev1.Pod
 }
 
 // sync starts, replaces or, with a nil selector, ends a release's watch.
@@ -65,8 +73,30 @@ func (w *podWatches) follow(ctx context.Context, release types.NamespacedName, s
 	}
 	defer watch.Stop()
 	for event := range watch.ResultChan() {
-		if pod, ok := event.Object.(*corev1.Pod); ok && workload.Troubled(pod) {
+		switch pod, ok := event.Object.(*corev1.Pod); {
+		case ok && workload.Evicted(pod):
+			w.keep(release, pod)
+			w.wake(release)
+		case ok && workload.Troubled(pod):
 			w.wake(release)
 		}
 	}
+}
+
+func (w *podWatches) keep(release types.NamespacedName, pod *corev1.Pod) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	running, ok := w.running[release]
+	if !ok || slices.ContainsFunc(running.evicted, func(kept *corev1.Pod) bool { return kept.UID == pod.UID }) {
+		return
+	}
+	running.evicted = append(running.evicted[max(0, len(running.evicted)+1-maxEvicted):], pod)
+	w.running[release] = running
+}
+
+// evicted returns the last pods that a release's watch has seen evicted.
+func (w *podWatches) evicted(release types.NamespacedName) []*corev1.Pod {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.running[release].evicted)
 }

@@ -13,6 +13,7 @@ func (m *machine) roll() {
 	if m.promoted() {
 		m.skipToLastBatch()
 	}
+	m.noteNoRoom()
 	allowed := m.Status.AllowedReplicas
 	current := m.currentBatch()
 	if m.paused("in " + m.where()) {

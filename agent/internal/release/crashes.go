@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -18,6 +19,8 @@ const (
 	defaultFailAfterRestarts = 3
 	// sharingWindow is how long a restart waits for those of the stable pods. One cause does not take all in one instant.
 	sharingWindow = 5 * time.Second
+	// calm is how long it takes for a cause of restarts to count as over. The kubelet backs off for up to half as long.
+	calm = 10 * time.Minute
 	// oneRestart is the unit of the account, in which a stable pod's restart excuses a part of an updated pod's.
 	oneRestart = 1000
 )
@@ -61,9 +64,13 @@ func (m *machine) blameRestarts(updated workload.Role) bool {
 	if updated == workload.Target {
 		peers = int64(m.facts.Pods.Stable.Live)
 	}
+	if len(restarts) > 0 {
+		m.expireExcuses()
+	}
 	account.ExcessMillis += oneRestart * restarts[updated]
 	if shared := restarts[workload.Stable]; peers > 0 && shared > 0 {
 		account.StableMillis += oneRestart * shared / peers
+		account.FirstStableTime, account.LastStableTime = cmp.Or(account.FirstStableTime, m.microNow()), m.microNow()
 		account.ExcessMillis -= (oneRestart*shared*pods + peers - 1) / peers
 		// The window starts again, since more may follow.
 		account.SuspectTime = nil
@@ -87,17 +94,45 @@ func (m *machine) blameRestarts(updated workload.Role) bool {
 	return excess > 0
 }
 
+// expireExcuses drops what the stable pods' restarts would excuse, once those or the ones that stand for them have stopped.
+func (m *machine) expireExcuses() {
+	const missedIntervals = 5
+	account := m.Status.Restarts
+	last, limit := account.LastStableTime, calm
+	if interval := account.StableInterval; interval != nil {
+		last, limit = &account.Since, max(calm, missedIntervals*interval.Duration)
+	}
+	if last == nil || m.now.Sub(last.Time) <= limit {
+		return
+	}
+	account.ExcessMillis = max(0, account.ExcessMillis)
+	if account.StableInterval != nil {
+		account.StableInterval, account.StableMillis = nil, 0
+	}
+}
+
+// stableKeptRestarting tells a habit from an outage that is over: the average stable pod has restarted about three times,
+// on separate occasions, and the last was no longer ago than twice the time between them.
+func (m *machine) stableKeptRestarting() bool {
+	account := m.Status.Restarts
+	if account.StableMillis < 3*oneRestart-oneRestart/2 || account.FirstStableTime == nil || account.LastStableTime == nil {
+		return false
+	}
+	between := account.LastStableTime.Sub(account.FirstStableTime.Time) / time.Duration(account.StableMillis-oneRestart) * oneRestart
+	return between > sharingWindow && m.now.Sub(account.LastStableTime.Time) <= 2*between
+}
+
 // usualRestarts stands in for stable pods that have all gone, if both revisions kept restarting. When it is due, it
 // returns how many restarts are excused in each pod since the last time: twice theirs, since their pace is a rough measure.
 func (m *machine) usualRestarts(due bool) int64 {
 	account := m.Status.Restarts
 	elapsed := max(0, m.now.Sub(account.Since.Time))
-	if account.StableInterval == nil && account.StableMillis >= 2*oneRestart && account.Cause != "" {
+	if account.StableInterval == nil && m.stableKeptRestarting() && account.Cause != "" {
 		interval := elapsed / time.Duration(account.StableMillis) * oneRestart
 		account.StableInterval = &metav1.Duration{Duration: max(time.Second, interval.Round(time.Millisecond))}
 	}
 	if account.StableInterval == nil {
-		account.StableMillis = 0
+		account.StableMillis, account.FirstStableTime = 0, nil
 		return 0
 	}
 	if !due {
@@ -163,7 +198,7 @@ func (m *machine) watchCrashes() {
 	pods := m.podsOn(workload.Stable)
 	backingOff := slices.IndexFunc(pods, func(pod *corev1.Pod) bool { return workload.WaitsFor(pod, workload.CrashLoopBackOff) })
 	switch account := m.Status.Restarts; {
-	case account == nil || account.Cause == "":
+	case account == nil || account.Count == 0:
 		return
 	case account.Count >= m.restartLimit(workload.Stable):
 		m.Status.Crashing = m.restarts()
@@ -183,7 +218,7 @@ func (m *machine) probation() (pause time.Duration) {
 	if status.RolloutStrategy != v1alpha1.NoPodChange || status.CrashedTemplate != status.TargetGeneration || !m.countsRestarts() {
 		return 0
 	}
-	for _, r := range restartsOf(m.facts.Members) {
+	for _, r := range m.allRestarts() {
 		if !r.Imposed {
 			pause = max(pause, least, min(2*r.Ran, most))
 		}

@@ -3,6 +3,7 @@ package release_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -133,6 +134,67 @@ func TestRestartsThatTheStablePodsShareAreExcusedToTheEnd(t *testing.T) {
 			c.run(1)
 		}
 		g.Expect(c.message()).To(Equal("Succeeded: released in 3 batches"), "lag %d", lag)
+	}
+}
+
+func TestAnOutageThatIsOverExcusesNothingInTheLastBatch(t *testing.T) {
+	for _, outage := range [][]int{{10, 20}, {50, 58}, {5, 15, 25}, {55, 56, 57, 58, 59}} {
+		c := watchingFirstPod()
+		c.plan().RolloutBatches[2].Pause = &metav1.Duration{Duration: 10 * time.Minute}
+		c.release("v2")
+		took := c.runToEnd(3600, func(second int) {
+			if slices.Contains(outage, second) || second >= 80 && second%20 == 0 {
+				blip(c.live...)
+			}
+		})
+		g := NewWithT(t)
+		g.Expect(c.message()).To(HavePrefix("PodsCrashing: batch 3 of 3"), "%v", outage)
+		g.Expect(took).To(BeNumerically("<", 110))
+	}
+}
+
+// habitual has released v2 while all pods restarted every 20 seconds.
+func habitual() *cluster {
+	c := watchingFirstPod()
+	c.release("v2")
+	c.runToEnd(600, func(second int) {
+		if second%20 == 10 {
+			blip(c.live...)
+		}
+	})
+	return c
+}
+
+func TestAnExcusedRestartThatBacksOffIsNoCrash(t *testing.T) {
+	g, c := NewWithT(t), habitual()
+	c.run(20)
+	c.crash(c.live[0])
+	c.run(1)
+	g.Expect(c.live[0].main().State.Waiting).To(HaveField("Reason", workload.CrashLoopBackOff))
+	g.Expect(c.message()).To(Equal("Succeeded: released in 3 batches"))
+}
+
+func TestAPaceIsNoLongerExcusedOnceTheRestartsHaveStopped(t *testing.T) {
+	g, c := NewWithT(t), habitual()
+	c.run(20)
+	blip(c.live...)
+	c.run(700)
+	g.Expect(c.br.Status.Crashing).To(BeEmpty())
+	blip(c.live...)
+	c.run(1)
+	g.Expect(c.br.Status.Crashing).To(HavePrefix("10 restarts"))
+}
+
+func TestRestartsOfTheStablePodsExcuseNoneLongAfter(t *testing.T) {
+	for later, count := range map[int]int32{30: 0, 700: 1} {
+		c := watchingFirstPod()
+		c.plan().RolloutBatches[0].Pause.Duration = time.Hour
+		c.release("v2")
+		blip(c.of("v1")...)
+		c.run(later)
+		blip(c.of("v2")...)
+		c.run(10)
+		NewWithT(t).Expect(c.br.Status.Restarts.Count).To(Equal(count))
 	}
 }
 

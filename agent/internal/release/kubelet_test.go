@@ -21,6 +21,9 @@ type cluster struct {
 	*model
 	live []*pod
 	made int
+	// failed are the pods that a kubelet has evicted. With deletesFailed, only the watch has seen them.
+	failed        []*pod
+	deletesFailed bool
 	// startup is how long a container takes to become ready.
 	startup time.Duration
 	// lifetimes has how long the containers of a template run, once ready. The others run for ever.
@@ -77,17 +80,28 @@ func (c *cluster) of(template string) []*pod {
 	return slices.DeleteFunc(slices.Clone(c.live), func(p *pod) bool { return p.template != template })
 }
 
+func (c *cluster) roleOf(p *pod) workload.Role {
+	switch p.template {
+	case c.stable():
+		return workload.Stable
+	case c.desired():
+		return workload.Target
+	default:
+		return workload.Superseded
+	}
+}
+
 func (c *cluster) observe(f *release.Facts) {
 	f.Members, f.RevisionLabel = nil, "revision"
 	f.Pods.Stable.Live, f.Pods.Target.Live, f.Pods.Superseded.Live = 0, 0, 0
-	for _, p := range c.live {
-		role := workload.Superseded
-		switch p.template {
-		case c.stable():
-			role = workload.Stable
-		case c.desired():
-			role = workload.Target
+	for _, p := range c.failed {
+		f.SeenEvicted = append(f.SeenEvicted, p.Pod)
+		if !c.deletesFailed {
+			f.Evicted = append(f.Evicted, workload.Pod{Pod: p.Pod, Role: c.roleOf(p)})
 		}
+	}
+	for _, p := range c.live {
+		role := c.roleOf(p)
 		f.Members = append(f.Members, workload.Pod{Pod: p.Pod, Role: role, Ready: p.ready()})
 		pods := f.PodsOf(role)
 		pods.Live, pods.Cause = pods.Live+1, cmp.Or(pods.Cause, workload.WhyNotReady(p.Pod))

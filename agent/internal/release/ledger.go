@@ -23,10 +23,15 @@ type restart struct {
 	pod workload.Pod
 }
 
-// restartsOf lists the containers that have restarted, the latest first.
-func restartsOf(pods []workload.Pod) []restart {
+// allRestarts lists the containers that have restarted and the pods that have got themselves evicted, the latest first.
+func (m *machine) allRestarts() []restart {
 	var restarts []restart
-	for _, pod := range pods {
+	for _, pod := range m.evicted() {
+		if r, overran := workload.Overrun(pod.Pod); overran {
+			restarts = append(restarts, restart{r, pod})
+		}
+	}
+	for _, pod := range m.facts.Members {
 		for _, r := range workload.Restarts(pod.Pod) {
 			restarts = append(restarts, restart{r, pod})
 		}
@@ -85,7 +90,7 @@ func noteSeen(account *v1alpha1.RestartStatus, restarts []restart) {
 // newRestarts brings the account up to date, and returns how many restarts each role has had since the last step. The
 // first step only opens the account: what came before is not the release's doing.
 func (m *machine) newRestarts(updated workload.Role) map[workload.Role]int64 {
-	restarts, account := restartsOf(m.facts.Members), m.Status.Restarts
+	restarts, account := m.allRestarts(), m.Status.Restarts
 	if account == nil {
 		// A release that an earlier build left at rest is not rewritten for nothing.
 		if len(restarts) > 0 || m.Status.RollingState != v1alpha1.RolloutSucceed {
@@ -93,6 +98,11 @@ func (m *machine) newRestarts(updated workload.Role) map[workload.Role]int64 {
 			noteSeen(m.Status.Restarts, restarts)
 		}
 		return nil
+	}
+	for _, pod := range m.evicted() {
+		if pod.Role == updated {
+			takeBack(account, pod.Pod)
+		}
 	}
 	counts, changed := map[workload.Role]int64{}, false
 	for _, r := range slices.Backward(restarts) {

@@ -33,8 +33,8 @@ func (m *machine) batches() []batch.Batch {
 		return batches[len(batches)-1:]
 	}
 	batches := batch.Sizes(m.plan, m.facts.Size, m.Status.SkippedPods...)
-	// Older revisions need a pod for as long as they have traffic. A workload that surges keeps it as an extra one.
-	if m.canSplit() && m.removesFirst() {
+	// Older revisions need a pod for as long as they have traffic. A workload that surges keeps it as an extra one, if it can.
+	if m.canSplit() && (m.removesFirst() || m.Status.NoRoomForExtraPod) {
 		most := m.facts.Size
 		for i := range slices.Backward(batches) {
 			if ptr.Deref(batch.Spec(m.plan, int32(i)).TrafficPercent, 100) < 100 {
@@ -44,6 +44,18 @@ func (m *machine) batches() []batch.Batch {
 		}
 	}
 	return batches
+}
+
+// noteNoRoom gives up a batch's last pod, if the stable pod that is kept for its traffic has the only place for it. That
+// holds for the rest of the attempt, since the lack of room stops showing once the pod is no longer asked for.
+func (m *machine) noteNoRoom() {
+	f, status := m.facts, &m.Status
+	lacksOne := f.Size > 1 && status.AllowedReplicas == f.Size && f.Pods.Target.Available == f.Size-1
+	keepsStable := m.canSplit() && ptr.Deref(batch.Spec(m.plan, status.CurrentBatch).TrafficPercent, 100) < 100
+	onlyThatOne := f.Pods.Stable.Live+f.Pods.Superseded.Live == 1
+	if lacksOne && keepsStable && onlyThatOne && yield(f.Desired.Pace, f.Pods.Target) > 0 {
+		status.NoRoomForExtraPod, status.AllowedReplicas = true, f.Size-1
+	}
 }
 
 // covered returns the plan's entries that the current batch stands for.

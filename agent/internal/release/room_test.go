@@ -69,3 +69,22 @@ func TestNoPodGoesForRoomUnlessItIsLackingAndAllowed(t *testing.T) {
 		NewWithT(t).Expect(c.fewestReady).To(BeEquivalentTo(10), name)
 	}
 }
+
+func TestAFullBatchLeavesOutThePodWhosePlaceServesTheRestOfTheTraffic(t *testing.T) {
+	for _, plan := range [][]string{{"1", "9"}, {"10"}} {
+		for quota, updated := range map[int]int32{10: 9, 11: 10} {
+			g, c := NewWithT(t), cramped()
+			c.withGateway(time.Second)
+			c.quota, c.plan().RolloutBatches = quota, batches(plan...)
+			full := &c.plan().RolloutBatches[len(plan)-1]
+			full.TrafficPercent, full.Pause = new(int32(50)), &metav1.Duration{Duration: 10 * time.Minute}
+			c.release("v2")
+			c.run(300)
+			g.Expect(c.message()).To(HaveSuffix("pausing for 10m0s; 50% of traffic"), "%v in %d", plan, quota)
+			g.Expect(c.pods()).To(Equal(pods{"v1": 1, "v2": updated}), "%v in %d", plan, quota)
+			c.runToEnd(600, nil)
+			g.Expect(c.message()).To(HavePrefix("Succeeded"))
+			g.Expect(c.made).To(Equal(20))
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/agent/internal/podlabel"
@@ -29,6 +30,8 @@ type Facts struct {
 	RouteWritten string
 	// Replies are those to the calls of earlier decisions, by ID.
 	Replies map[string]gate.Reply
+	// SeenEvicted are the last pods that were seen evicted, whether or not they still exist.
+	SeenEvicted []*corev1.Pod
 	// Refused is the error of the last action, if it failed.
 	Refused string
 	// Rival is another release that has claimed the same workload. It is needed only until this one has a claim.

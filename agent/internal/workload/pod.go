@@ -17,7 +17,7 @@ const (
 	Target
 )
 
-// Pod is a live pod of a workload.
+// Pod is a pod of a workload.
 type Pod struct {
 	*corev1.Pod
 	Role  Role
@@ -58,6 +58,12 @@ func Unschedulable(pod *corev1.Pod) bool {
 // Disrupted reports whether a pod was evicted or preempted, or is about to be.
 func Disrupted(pod *corev1.Pod) bool {
 	return pod.Status.Reason == evicted || ConditionOf(pod, corev1.DisruptionTarget).Status == corev1.ConditionTrue
+}
+
+// Evicted reports whether its kubelet has stopped a pod that ran. One that it refused to admit has the same reason, but
+// no container.
+func Evicted(pod *corev1.Pod) bool {
+	return Ended(pod) && pod.Status.Reason == evicted && len(containersOf(pod)) > 0
 }
 
 // CannotStart reports whether a pod waits for what no retry will give it. The status of one that is updated in place

@@ -28,10 +28,11 @@ type Restart struct {
 // Restarts has an entry for each container of a pod that has restarted, or is about to.
 func Restarts(pod *corev1.Pod) []Restart {
 	var restarts []Restart
+	stopped := stoppedAsOne(pod)
 	for _, c := range containersOf(pod) {
 		end, count := lastEnd(pod, c), c.RestartCount
 		// The kubelet may already have counted a container that it has lost.
-		if end != nil && !lost(end) && (c.State.Waiting != nil || c.State.Terminated == end) {
+		if end != nil && !lost(end) && !stopped && (c.State.Waiting != nil || c.State.Terminated == end) {
 			count++
 		}
 		if count == 0 {
@@ -47,6 +48,43 @@ func Restarts(pod *corev1.Pod) []Restart {
 		restarts = append(restarts, restart)
 	}
 	return restarts
+}
+
+// stoppedAsOne reports whether several containers have ended and none is left. That is how an eviction looks until the
+// kubelet tells of it. If they have crashed, that shows once one starts or backs off.
+func stoppedAsOne(pod *corev1.Pod) bool {
+	ends := 0
+	for _, c := range containersOf(pod) {
+		if c.State.Terminated == nil {
+			return false
+		}
+		if c.State.Terminated == lastEnd(pod, c) {
+			ends++
+		}
+	}
+	return ends > 1
+}
+
+// Overrun returns what stands for a pod that was Evicted for exceeding a storage limit of its own. The kubelet sets
+// DisruptionTarget only where the node is at fault.
+func Overrun(pod *corev1.Pod) (Restart, bool) {
+	if !Evicted(pod) || ConditionOf(pod, corev1.DisruptionTarget).Status == corev1.ConditionTrue {
+		return Restart{}, false
+	}
+	overrun := Restart{Count: 1, Time: lastChange(pod), Cause: WhyGone(pod)}
+	if started := pod.Status.StartTime; started != nil {
+		overrun.Ran = max(0, overrun.Time.Sub(started.Time))
+	}
+	return overrun, true
+}
+
+func lastChange(pod *corev1.Pod) (last time.Time) {
+	for _, c := range pod.Status.Conditions {
+		if c.LastTransitionTime.After(last) {
+			last = c.LastTransitionTime.Time
+		}
+	}
+	return last
 }
 
 // lastEnd returns nil if the status has none, apart from that of an init container which has done its work.

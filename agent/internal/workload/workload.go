@@ -101,6 +101,8 @@ type Facts struct {
 	Pods struct{ Stable, Target, Superseded Pods }
 	// Members are the live pods, in the order in which the workload replaces them.
 	Members []Pod
+	// Evicted are the pods that a kubelet has evicted, and that still exist.
+	Evicted []Pod
 	// RevisionLabel is the one by which their controller tells revisions apart.
 	RevisionLabel string
 	// SkippedNodes have a pod that is in none of these, since a new one could not start there.

@@ -66,6 +66,7 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 			pod.Role = rs.role
 			c.Known.Members = append(c.Known.Members, pod)
 		}
+		c.NoteGone(rs.role, rs.lack.Gone...)
 		if sum := &c.Known.Pods.Superseded; rs.role == workload.Superseded {
 			sum.Size += rs.pods.Size
 			sum.Live += rs.pods.Live

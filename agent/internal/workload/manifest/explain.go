@@ -35,6 +35,15 @@ type Lack struct {
 	Refusal string
 }
 
+// NoteGone adds to Known.Evicted those of a role's pods that were.
+func (v *View[P]) NoteGone(role workload.Role, pods ...*corev1.Pod) {
+	for _, pod := range pods {
+		if workload.Evicted(pod) {
+			v.Known.Evicted = append(v.Known.Evicted, workload.Pod{Pod: pod, Role: role})
+		}
+	}
+}
+
 // Explain finds out why some of a role's pods are not available. What cannot be read is left out: a release does not
 // wait for its own explanation.
 func (v *View[P]) Explain(ctx context.Context, role workload.Role, lack Lack) {

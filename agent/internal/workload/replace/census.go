@@ -70,6 +70,7 @@ func (c *control[P]) observePods(ctx context.Context) error {
 		case !metav1.IsControlledBy(pod, c.Object):
 		case pod.DeletionTimestamp != nil || workload.Ended(pod):
 			gone[role] = append(gone[role], pod)
+			c.NoteGone(role, pod)
 		default:
 			pods = append(pods, workload.Pod{Pod: pod, Role: role, Ready: workload.IsReady(pod)})
 		}

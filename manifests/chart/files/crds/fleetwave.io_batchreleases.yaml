@@ -1403,6 +1403,11 @@ spec:
                   no newer and not ready has turned unready.
                 format: date-time
                 type: string
+              noRoomForExtraPod:
+                description: |-
+                  NoRoomForExtraPod is true once a batch of all pods has found no room for the last beside a stable pod that still has
+                  traffic. Such a batch then leaves one pod out.
+                type: boolean
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes, or -1 before the agent has seen the release.
@@ -1442,6 +1447,15 @@ spec:
                       count. It is negative while they are behind.
                     format: int64
                     type: integer
+                  firstStableTime:
+                    description: FirstStableTime is when the first of those restarts
+                      was seen.
+                    format: date-time
+                    type: string
+                  lastStableTime:
+                    description: LastStableTime is when the last of them was seen.
+                    format: date-time
+                    type: string
                   seen:
                     description: Seen has the restarts that are accounted for, of
                       the 50 containers that restarted last.
@@ -1455,7 +1469,8 @@ spec:
                           format: int32
                           type: integer
                         name:
-                          description: Name of the container.
+                          description: Name of the container. It is empty for a pod
+                            that was evicted for exceeding its own limit.
                           type: string
                         podUID:
                           description: PodUID identifies its pod.
@@ -1480,7 +1495,7 @@ spec:
                   stableInterval:
                     description: |-
                       StableInterval is the time between two restarts of a stable pod, if both revisions kept restarting. It is set
-                      when the last stable pod has gone, and stands in for them.
+                      when the last stable pod has gone, and stands in for them until the restarts stop.
                     type: string
                   stableMillis:
                     description: StableMillis is how often the average stable pod
