@@ -13,6 +13,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
@@ -169,7 +170,13 @@ var _ = Describe("The chart", Ordered, func() {
 		finished.Status = batchv1.JobStatus{StartTime: &now, CompletionTime: &now, Succeeded: 1, Conditions: []batchv1.JobCondition{
 			{Type: batchv1.JobSuccessCriteriaMet, Status: corev1.ConditionTrue}, {Type: batchv1.JobComplete, Status: corev1.ConditionTrue},
 		}}
-		Expect(bare.Hub.Status().Update(ctx, finished)).To(Succeed())
+		err = bare.Hub.Status().Update(ctx, finished)
+		if apierrors.IsInvalid(err) {
+			// Kubernetes 1.30 refuses the first condition, which later ones require.
+			finished.Status.Conditions = finished.Status.Conditions[1:]
+			err = bare.Hub.Status().Update(ctx, finished)
+		}
+		Expect(err).NotTo(HaveOccurred())
 		Eventually(uninstalled).Should(Receive(BeNil()))
 		Expect(rollout()).To(HaveField("Finalizers", BeEmpty()))
 		Expect(handleOf[v1alpha1.FleetRevision](bare.Hub, held.Namespace, held.Name)()).To(HaveField("Finalizers", BeEmpty()))

@@ -43,7 +43,8 @@ func installCRDs(cluster, module, pattern string) {
 // installGatewayAPI is never for the third cluster.
 func installGatewayAPI(cluster string) {
 	GinkgoHelper()
-	installCRDs(cluster, "sigs.k8s.io/gateway-api", "config/crd/standard/gateway.networking.k8s.io_[^v]*.yaml")
+	// TLSRoute's CRD needs Kubernetes 1.31, and no spec needs a kind from there on in the alphabet.
+	installCRDs(cluster, "sigs.k8s.io/gateway-api", "config/crd/standard/gateway.networking.k8s.io_[a-s]*.yaml")
 }
 
 func newService(namespace, name string) *corev1.Service {
