@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -22,29 +23,28 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/island"
 )
 
-// installed has the CRDs that each cluster was given.
+// installed has the clusters that were given Gateway API's CRDs.
 var installed = map[string]bool{}
 
-// installCRDs takes them from a Go module.
-func installCRDs(cluster, module, pattern string) {
-	GinkgoHelper()
-	if installed[cluster+module] {
-		return
-	}
-	dir, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module).Output()
-	Expect(err).NotTo(HaveOccurred())
-	crds, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(dir)), pattern))
-	Expect(err).NotTo(HaveOccurred())
-	kubectl(cluster, "create", "--filename", strings.Join(crds, ","))
-	kubectl(cluster, "wait", "--for=condition=Established", "--filename", strings.Join(crds, ","))
-	installed[cluster+module] = true
-}
-
-// installGatewayAPI is never for the third cluster.
+// installGatewayAPI takes the CRDs from their Go module. It is never for the third cluster.
 func installGatewayAPI(cluster string) {
 	GinkgoHelper()
-	// TLSRoute's CRD needs Kubernetes 1.31, and no spec needs a kind from there on in the alphabet.
-	installCRDs(cluster, "sigs.k8s.io/gateway-api", "config/crd/standard/gateway.networking.k8s.io_[a-s]*.yaml")
+	if installed[cluster] {
+		return
+	}
+	dir, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
+	Expect(err).NotTo(HaveOccurred())
+	crds, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(dir)), "config/crd/standard/gateway.networking.k8s.io_[^v]*.yaml"))
+	Expect(err).NotTo(HaveOccurred())
+	for _, path := range crds {
+		crd, err := os.ReadFile(path)
+		Expect(err).NotTo(HaveOccurred())
+		// Traefik needs the kind TLSRoute, which has a rule that Kubernetes 1.30 cannot compile. No spec makes one.
+		text := strings.ReplaceAll(string(crd), "!isIP(h)", "true")
+		Expect(fleet.Kubectl(ctx, cluster, text, "create", "--filename", "-")).To(say("created"))
+	}
+	kubectl(cluster, "wait", "--for=condition=Established", "--filename", strings.Join(crds, ","))
+	installed[cluster] = true
 }
 
 func newService(namespace, name string) *corev1.Service {
