@@ -140,10 +140,11 @@ func (c *cluster) runFleetwave(ctx context.Context, name string, deployment apps
 	if err := c.writeKubeconfig(kubeconfig, c.address, serviceAccount(deployment.Namespace, pod.ServiceAccountName)); err != nil {
 		return err
 	}
-	return c.fleet.run(ctx, process.Spec{Name: name, Path: c.fleet.program(deployment.Name), Probe: process.ProbeReadyz, Args: slices.Concat(pod.Containers[0].Args, []string{
+	args = slices.Concat(pod.Containers[0].Args, []string{
 		"--kubeconfig", kubeconfig,
 		"--leader-election-namespace", deployment.Namespace,
 		"--health-probe-bind-address", process.ProbeAddress,
 		"--metrics-bind-address", "0",
-	}, args)})
+	}, args)
+	return c.fleet.run(ctx, process.Spec{Name: name, Path: c.fleet.program(deployment.Name), Probe: process.ProbeReadyz, Args: args})
 }

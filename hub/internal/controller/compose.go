@@ -148,9 +148,9 @@ func (c *composer) compose(order fleet.Order, work *sentWork, leftovers render.L
 	case key.refresh:
 		next.releases = len(c.content(record.Variant).Workloads())
 		rendering, err = render.Render(render.Input{
-			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.seen.liveReleases(c.rollout), Paused: order.Paused, Haste: key.haste, Soak: order.Soak,
+			Rollout: c.rollout.Reference(), Attempt: record.Attempt, Releases: c.seen.liveReleases(c.rollout),
+			Paused: order.Paused, Haste: key.haste, Soak: order.Soak, Handover: handover,
 			Revision: c.content(record.Variant), Stable: c.content(record.Stable), Baseline: c.content(record.Baseline), Secrets: c.content(key.secrets),
-			Handover: handover,
 			Reverted: record.Reverted, HandingBack: record.HandingBack, Outdated: c.seen.wanted == nil || c.seen.wanted.revision.Name != record.Revision,
 		})
 	case work != nil && !order.Start:

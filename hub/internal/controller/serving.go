@@ -26,9 +26,7 @@ func (w *sentWork) acrossBridges(verdict proof.Verdict, report *v1alpha1.Cluster
 	if w.state.Reverted {
 		// Workloads that are not released go back at their own pace.
 		others := proof.Judge(w.ManifestWork, nil, proof.Expected{Kept: w.state.Kept})
-		w.arrived = others.Outcome == proof.Healthy && report != nil && !slices.ContainsFunc(report.Status.Releases, func(r v1alpha1.ReleaseReport) bool {
-			return r.RollingState != v1alpha1.RolloutFailed || r.Failure == nil || r.Failure.Action != v1alpha1.FailureRevert
-		})
+		w.arrived = others.Outcome == proof.Healthy && report != nil && !slices.ContainsFunc(report.Status.Releases, notReverted)
 	}
 	switch {
 	case verdict.Outcome == proof.Healthy:
@@ -37,4 +35,8 @@ func (w *sentWork) acrossBridges(verdict proof.Verdict, report *v1alpha1.Cluster
 		verdict.Message += "; meanwhile its Services keep the pods that serve now"
 	}
 	return verdict
+}
+
+func notReverted(r v1alpha1.ReleaseReport) bool {
+	return r.RollingState != v1alpha1.RolloutFailed || r.Failure == nil || r.Failure.Action != v1alpha1.FailureRevert
 }

@@ -12,7 +12,8 @@ import (
 
 func TestAWorkWhoseRulesTheHubsOCMDroppedProvesNothing(t *testing.T) {
 	g := NewWithT(t)
-	ruled := workv1.ManifestWorkSpec{ManifestConfigs: []workv1.ManifestConfigOption{{ConditionRules: []workv1.ConditionRule{{Condition: "C"}}}}}
+	rules := []workv1.ConditionRule{{Condition: "C"}}
+	ruled := workv1.ManifestWorkSpec{ManifestConfigs: []workv1.ManifestConfigOption{{ConditionRules: rules}}}
 	work := &sentWork{ManifestWork: &workv1.ManifestWork{Spec: *ruled.DeepCopy()}}
 	work.state.describe(composed{Work: render.Work{Spec: ruled}})
 	healthy := proof.Verdict{Outcome: proof.Healthy}

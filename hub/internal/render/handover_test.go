@@ -106,48 +106,80 @@ func TestAServiceKeepsItsPodsUntilTheNewOnesAreThere(t *testing.T) {
 		"a narrower selector":  {from: list{tierA, onWeb("80")}, to: list{tierB, onB}, during: "app=web 80"},
 		"label and selector":   {from: list{tierA, onA}, to: list{tierB, onB}, during: "app=web 80"},
 		"a Job has the workload's label": {
-			from: list{pods("web", "tier: a, role: r", ""), onA}, to: list{pods("web", "tier: b, role: r", ""), onB, job}, during: "app=web,role=r 80",
+			from: list{pods("web", "tier: a, role: r", ""), onA}, to: list{pods("web", "tier: b, role: r", ""), onB, job},
+			during: "app=web,role=r 80",
 		},
 		"no label of their own": {from: list{tierA, onA}, to: list{tierB, onB, job}, hazard: "no label selects just"},
-		"a renamed workload":    {from: list{tierA, onWeb("80")}, to: list{pods("front", "", ""), service("s", "app: front", "81")}, during: "app=web 80"},
-		"from blue to green":    {from: list{tierA, onA}, to: list{tierA, pods("green", "tier: b", ""), onB}, during: "tier=a 80"},
-		"a renamed Service":     {from: list{tierA, onA}, to: list{tierB, service("t", "tier: b", "80")}, service: "t", during: "app=web 80"},
-		"its old name":          {from: list{tierA, onA}, to: list{tierB, service("t", "tier: b", "80")}, during: "app=web 80"},
+		"a renamed workload": {
+			from: list{tierA, onWeb("80")}, to: list{pods("front", "", ""), service("s", "app: front", "81")}, during: "app=web 80",
+		},
+		"from blue to green": {from: list{tierA, onA}, to: list{tierA, pods("green", "tier: b", ""), onB}, during: "tier=a 80"},
+		"a renamed Service": {
+			from: list{tierA, onA}, to: list{tierB, service("t", "tier: b", "80")}, service: "t", during: "app=web 80",
+		},
+		"its old name": {from: list{tierA, onA}, to: list{tierB, service("t", "tier: b", "80")}, during: "app=web 80"},
 		"both renamed behind an Ingress": {
 			from: list{tierA, onA, ingress("s")}, to: list{pods("front", "", ""), service("t", "app: front", "80"), ingress("t")},
 			service: "t", during: "tier=a 80",
 		},
 		"a CronJob has the workload's label": {
-			from: list{pods("web", "tier: a, role: r", ""), onA}, to: list{pods("web", "tier: b, role: r", ""), onB, cronJob}, during: "app=web,role=r 80",
+			from: list{pods("web", "tier: a, role: r", ""), onA}, to: list{pods("web", "tier: b, role: r", ""), onB, cronJob},
+			during: "app=web,role=r 80",
 		},
-		"pods that wait to be deleted": {from: list{onDelete(tierA), onA}, to: list{onDelete(tierB), onB}, hazard: "nothing tells when the old pods"},
+		"pods that wait to be deleted": {
+			from: list{onDelete(tierA), onA}, to: list{onDelete(tierB), onB}, hazard: "nothing tells when the old pods",
+		},
 		"a rename with no size and no release": {
 			from: list{tierA, onWeb("80")}, to: list{strings.Replace(pods("front", "", ""), "replicas: 2,", "", 1), service("s", "app: front", "80")},
 			hazard: "add it to spec.releases",
 		},
 		"a port's number is used again": {
-			from: list{pods("web", "", http8080+","+bare9090), onWeb("8080")}, to: list{pods("web", "", http9090), onWeb("9090")}, during: "app=web http",
+			from: list{pods("web", "", http8080+","+bare9090), onWeb("8080")}, to: list{pods("web", "", http9090), onWeb("9090")},
+			during: "app=web http",
 		},
-		"another application": {from: list{tierA, onA}, to: list{pods("front", "", ""), service("t", "app: front", "80")}, service: "t", during: "app=front 80", asWritten: true},
-		"a second Service":    {from: list{tierA, onWeb("80")}, to: list{tierB, onWeb("80"), service("t", "tier: b", "80")}, service: "t", during: "tier=b 80", asWritten: true},
+		"another application": {
+			from: list{tierA, onA}, to: list{pods("front", "", ""), service("t", "app: front", "80")},
+			service: "t", during: "app=front 80", asWritten: true,
+		},
+		"a second Service": {
+			from: list{tierA, onWeb("80")}, to: list{tierB, onWeb("80"), service("t", "tier: b", "80")},
+			service: "t", during: "tier=b 80", asWritten: true,
+		},
 
-		"a port's new name":  {from: list{pods("web", "", bare8080), onWeb("8080")}, to: list{pods("web", "", http8080), onWeb("http")}, during: "app=web 8080"},
-		"a named port moves": {from: list{pods("web", "", http8080), onWeb("8080")}, to: list{pods("web", "", http9090), onWeb("9090")}, during: "app=web http"},
+		"a port's new name": {
+			from: list{pods("web", "", bare8080), onWeb("8080")}, to: list{pods("web", "", http8080), onWeb("http")}, during: "app=web 8080",
+		},
+		"a named port moves": {
+			from: list{pods("web", "", http8080), onWeb("8080")}, to: list{pods("web", "", http9090), onWeb("9090")}, during: "app=web http",
+		},
 		"a second port": {
-			from: list{pods("web", "", bare8080), onWeb("8080")}, to: list{pods("web", "", bare8080+","+bare9090), onWeb("9090")}, during: "app=web 8080",
+			from: list{pods("web", "", bare8080), onWeb("8080")}, to: list{pods("web", "", bare8080+","+bare9090), onWeb("9090")},
+			during: "app=web 8080",
 		},
-		"only the Service's port": {from: list{tierA, onWeb("8080")}, to: list{tierA, onWeb("9090")}, during: "app=web 9090", asWritten: true},
-		"a bare port moves":       {from: list{pods("web", "", bare8080), onWeb("8080")}, to: list{pods("web", "", bare9090), onWeb("9090")}, hazard: "from 8080 to 9090"},
-		"a lost port name":        {from: list{pods("web", "", http8080), onWeb("http")}, to: list{pods("web", "", bare8080), onWeb("http")}, hazard: "no port named http"},
+		"only the Service's port": {
+			from: list{tierA, onWeb("8080")}, to: list{tierA, onWeb("9090")}, during: "app=web 9090", asWritten: true,
+		},
+		"a bare port moves": {
+			from: list{pods("web", "", bare8080), onWeb("8080")}, to: list{pods("web", "", bare9090), onWeb("9090")},
+			hazard: "from 8080 to 9090",
+		},
+		"a lost port name": {
+			from: list{pods("web", "", http8080), onWeb("http")}, to: list{pods("web", "", bare8080), onWeb("http")},
+			hazard: "no port named http",
+		},
 
-		"a forgotten Service": {from: list{tierA, onA}, to: list{tierB, onA}, hazard: "Service shop/s: it selects the pods of Deployment shop/web now"},
+		"a forgotten Service": {
+			from: list{tierA, onA}, to: list{tierB, onA}, hazard: "Service shop/s: it selects the pods of Deployment shop/web now",
+		},
 		"a mistyped selector": {from: list{tierA, onA}, to: list{tierA, service("s", "teir: a", "80")}, hazard: "would select none"},
 		"the user's word":     {from: list{tierA, onA}, to: list{tierA, accepting(onB)}, during: "tier=b 80", asWritten: true},
 		"an autoscaled rename with no release": {
-			from: list{tierA, autoscaler("h", "web")}, to: list{pods("front", "", ""), autoscaler("h", "front")}, hazard: "add it to spec.releases",
+			from: list{tierA, autoscaler("h", "web")}, to: list{pods("front", "", ""), autoscaler("h", "front")},
+			hazard: "add it to spec.releases",
 		},
 		"a bare Pod": {
-			from: list{fixture.Object("Pod", "p", "spec: {hostname: a}")}, to: list{fixture.Object("Pod", "p", "spec: {hostname: b}")}, hazard: "a new name",
+			from: list{fixture.Object("Pod", "p", "spec: {hostname: a}")}, to: list{fixture.Object("Pod", "p", "spec: {hostname: b}")},
+			hazard: "a new name",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
