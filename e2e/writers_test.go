@@ -13,12 +13,18 @@ var _ = Describe("Who writes the workload", func() {
 	It("is the agent alone, however often OCM applies the work again (J1)", func() {
 		a := newApp(cluster1).install()
 		web, release := a.on(cluster1), a.batchRelease(cluster1, 0)
+		holdAt(a.release(), 2)
 		a.submit(v2)
 
 		applies := 0
 		Eventually(func() (*v1alpha1.FleetRollout, error) {
 			applies++
 			a.resync()
+			// The release cannot end before that many, however fast it is.
+			if applies == 10 {
+				holdAt(a.release(), 0)
+				a.apply()
+			}
 			return a.rollout()
 		}).WithPolling(0).Should(beReady("revision 2"))
 

@@ -78,6 +78,9 @@ func (m *machine) where() string {
 	case v1alpha1.Native:
 		return "one step, by the DaemonSet's own update, since it surges or changes its nodes"
 	case v1alpha1.NoPodChange:
+		if fleet := m.release.Spec.Fleet; fleet != nil && fleet.Replaces != nil {
+			return "one step, beside the workload that it replaces"
+		}
 		return "one step, since no pod has to be replaced"
 	default:
 		return fmt.Sprintf("batch %d of %d", m.Status.CurrentBatch+1, m.Status.TotalBatches)
