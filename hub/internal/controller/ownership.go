@@ -23,8 +23,8 @@ import (
 func claim(revision *v1alpha1.FleetRevision, rollout *v1alpha1.FleetRollout) {
 	owner := metav1.NewControllerRef(rollout, v1alpha1.GroupVersion.WithKind("FleetRollout"))
 	owner.BlockOwnerDeletion = nil
-	others := slices.DeleteFunc(revision.OwnerReferences, func(other metav1.OwnerReference) bool { return other.UID == rollout.UID })
-	revision.OwnerReferences = append(others, *owner)
+	isRollout := func(other metav1.OwnerReference) bool { return other.UID == rollout.UID }
+	revision.OwnerReferences = append(slices.DeleteFunc(revision.OwnerReferences, isRollout), *owner)
 	if revision.DeletionTimestamp == nil {
 		controllerutil.AddFinalizer(revision, v1alpha1.RevisionFinalizer)
 	}

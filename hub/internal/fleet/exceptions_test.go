@@ -12,11 +12,12 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 )
 
-func (w *world) expectNotBack(name string, reason v1alpha1.RollbackExceptionReason) {
+// expectNotBack expects a rollback that names cluster a, and no other.
+func (w *world) expectNotBack(reason v1alpha1.RollbackExceptionReason) {
 	w.t.Helper()
 	w.Expect(w.Rollout.Status.Outcome).To(Equal(v1alpha1.OutcomeRolledBack))
 	w.Expect(w.Rollout.Status.NotRolledBack).To(Equal(&v1alpha1.NotRolledBack{
-		Total: 1, Clusters: []v1alpha1.RollbackException{{Name: name, Reason: reason}},
+		Total: 1, Clusters: []v1alpha1.RollbackException{{Name: "a", Reason: reason}},
 	}))
 }
 
@@ -44,7 +45,7 @@ func TestARollbackNamesEachClusterThatIsNotBack(t *testing.T) {
 			}
 			w.Expect(w.Rollout.Status.NotRolledBack).To(BeNil())
 			w.report(healthy, "b")
-			w.expectNotBack("a", c.reason)
+			w.expectNotBack(c.reason)
 			w.expectState(stalled, v1alpha1.ReasonRolledBack, fmt.Sprintf("; not back: a (%s). Cause: aborted", c.reason))
 		})
 	}
@@ -56,7 +57,7 @@ func TestAClusterWhoseBaselineIsGoneIsPausedAndNamed(t *testing.T) {
 	w.release("v2")
 	delete(w.Revisions, "v1")
 	w.Expect(w.act(v1alpha1.AbortAnnotation)).To(BeEmpty())
-	w.expectNotBack("a", v1alpha1.ExceptionNoBaseline)
+	w.expectNotBack(v1alpha1.ExceptionNoBaseline)
 	w.expectDetail("a", v1alpha1.ClusterSkipped, "its releases are paused")
 	w.Expect(w.order("a").Paused).To(BeTrue())
 }
@@ -66,7 +67,7 @@ func TestARollbackIsNotOverWhileAClusterThatHasReturnedGoesBack(t *testing.T) {
 	w.release("v2")
 	w.setReachable("a", false)
 	w.act(v1alpha1.AbortAnnotation)
-	w.expectNotBack("a", v1alpha1.ExceptionUnreachable)
+	w.expectNotBack(v1alpha1.ExceptionUnreachable)
 
 	w.setReachable("a", true)
 	w.expectState(reconciling, v1alpha1.ReasonRollingBack, "a: 1 of 3 pods")
@@ -91,7 +92,7 @@ func TestAClusterThatRecoversInARollbackGetsTheBaselinesOtherObjectsFirst(t *tes
 	w.release("v2")
 	w.act(v1alpha1.AbortAnnotation)
 	w.report(proof.Verdict{Outcome: proof.Failed, Message: "no progress", Reverts: true}, "a")
-	w.expectNotBack("a", v1alpha1.ExceptionFailed)
+	w.expectNotBack(v1alpha1.ExceptionFailed)
 	w.edit("a", func(c *fleet.Cluster) { c.Verdict = healthy })
 	w.plan()
 	w.Expect(w.order("a")).To(And(HaveField("Record.Reverted", false), HaveField("Changed", true)))
