@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/fleetwave/fleetwave/hub/internal/cli"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli"
 )
 
 // version is set by `make dist`.

@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/cli"
-	"github.com/fleetwave/fleetwave/hub/internal/cli/input"
-	"github.com/fleetwave/fleetwave/hub/internal/view"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 // This file gives the CLI's commands to a running controller, under the roles that the chart has for people.

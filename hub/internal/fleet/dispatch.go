@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
-	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -106,7 +106,7 @@ func (c Cluster) runsWhatItWasSent() bool {
 
 // Stables returns a function that gives the stable variant which a cluster with a record would have in its next dispatch.
 func (f Facts) Stables() func(Cluster) Variant {
-	finished := ranges.Parse(f.Rollout.Status.FinishedDispatches)
+	finished := dispatchset.Parse(f.Rollout.Status.FinishedDispatches)
 	return func(c Cluster) Variant {
 		if c.Record.Failure == "" && finished.Contains(c.Record.Dispatch) || c.runsWhatItWasSent() {
 			return c.Record.Variant

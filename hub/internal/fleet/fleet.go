@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
-	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -151,7 +151,7 @@ type planner struct {
 	removalHeld bool
 	remarks     []string
 	// finished holds the dispatches that the stored status lists.
-	finished     ranges.Set
+	finished     dispatchset.Set
 	lastDispatch int
 }
 

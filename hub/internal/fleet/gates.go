@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/ranges"
+	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -63,7 +63,7 @@ func (p *planner) runGates(i int, runs bool) {
 	if gates == nil {
 		return
 	}
-	passed := ranges.Parse(status.PassedDispatches)
+	passed := dispatchset.Parse(status.PassedDispatches)
 	var updated, judged []string
 	var dispatches []int
 	var group int32
@@ -94,7 +94,7 @@ func (p *planner) runGates(i int, runs bool) {
 	})
 	if verdict.Passed {
 		// The results go, so that none counts for other clusters.
-		status.PassedDispatches = ranges.Of(dispatches).String()
+		status.PassedDispatches = dispatchset.Of(dispatches).String()
 		status.Gates = slices.DeleteFunc(status.Gates, func(g v1alpha1.GateStatus) bool { return g.Type != v1alpha1.PreflightGate })
 	}
 }

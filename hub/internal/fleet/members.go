@@ -13,7 +13,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/ranges"
+	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -54,7 +54,7 @@ func (p *planner) onAttempt(m *member) bool {
 
 // enrol puts each cluster in its stage and group.
 func (p *planner) enrol() {
-	p.finished = ranges.Parse(p.Status.FinishedDispatches)
+	p.finished = dispatchset.Parse(p.Status.FinishedDispatches)
 	p.lastDispatch = p.finished.Max()
 	names := slices.AppendSeq(make([]string, 0, len(p.Clusters)), maps.Keys(p.Clusters))
 	slices.Sort(names)
@@ -104,12 +104,12 @@ func (p *planner) recordFinished() {
 			unfinished = append(unfinished, m.record.Dispatch)
 		}
 	}
-	finished = slices.DeleteFunc(finished, ranges.Of(unfinished).Contains)
+	finished = slices.DeleteFunc(finished, dispatchset.Of(unfinished).Contains)
 	if slices.ContainsFunc(finished, func(dispatch int) bool { return !p.finished.Contains(dispatch) }) {
 		if highest := p.finished.Max(); highest > slices.Max(finished) && !slices.Contains(unfinished, highest) {
 			finished = append(finished, highest)
 		}
-		p.Status.FinishedDispatches = ranges.Of(finished).String()
+		p.Status.FinishedDispatches = dispatchset.Of(finished).String()
 	}
 }
 

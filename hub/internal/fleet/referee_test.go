@@ -11,8 +11,8 @@ import (
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
-	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -145,7 +145,7 @@ func (s *storm) checkSlot(c *site) {
 	others := s.count(func(o *site) bool { return o != c && o.stage == c.stage && s.inFlight(o) })
 	elsewhere := s.count(func(o *site) bool { return o.stage == c.stage && o.group != c.group && s.inFlight(o) })
 	// A cluster that is in flight already, be it only soaking, adds nothing.
-	finished := ranges.Parse(s.Rollout.Status.FinishedDispatches)
+	finished := dispatchset.Parse(s.Rollout.Status.FinishedDispatches)
 	holdsSlot := c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !c.sent.Stopped && !finished.Contains(c.sent.Dispatch)
 	if !holdsSlot && (plan.kind == clusterv1alpha1.Progressive && others >= plan.concurrency || plan.kind == clusterv1alpha1.ProgressivePerGroup && elsewhere > 0) {
 		s.complain("%s starts with %d others in flight", c.name, others)
@@ -202,7 +202,7 @@ func (s *storm) noteCompleted() {
 
 func (s *storm) checkStatus() {
 	status := s.Rollout.Status
-	finished := ranges.Parse(status.FinishedDispatches)
+	finished := dispatchset.Parse(status.FinishedDispatches)
 	s.noteCompleted()
 	for _, c := range s.sites {
 		switch {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/action"
-	"github.com/fleetwave/fleetwave/hub/internal/cycle"
+	"github.com/fleetwave/fleetwave/hub/internal/deadlock"
 )
 
 // hold is why a stage starts no cluster. The reason is the rollout's, if nothing else moves.
@@ -32,7 +32,7 @@ func CheckStages(stages []v1alpha1.Stage) error {
 			waitsFor[i] = append(waitsFor[i], other)
 		}
 	}
-	if i := cycle.Find(waitsFor); i >= 0 {
+	if i := deadlock.Find(waitsFor); i >= 0 {
 		return field.Invalid(path.Index(i).Child("after"), stages[i].After, "stage "+stages[i].Name+" would wait for itself")
 	}
 	return nil

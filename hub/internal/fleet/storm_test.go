@@ -18,9 +18,9 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
-	"github.com/fleetwave/fleetwave/hub/internal/ranges"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -225,7 +225,7 @@ func (s *storm) install() {
 			finished = append(finished, record.Dispatch)
 		}
 	}
-	status.FinishedDispatches = ranges.Of(finished).String()
+	status.FinishedDispatches = dispatchset.Of(finished).String()
 	status.Completed, status.Outcome = status.RevisionAttempt.DeepCopy(), v1alpha1.OutcomeCompleted
 	s.storeStatus(*status)
 	s.checkStatus()

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
-	"github.com/fleetwave/fleetwave/hub/internal/statelist"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -196,7 +196,7 @@ func (p *planner) summarize(complete bool) {
 		}
 	}
 	for i := range states {
-		status.Stages[i].ClusterStates = statelist.Format(states[i])
+		status.Stages[i].ClusterStates = clusterstates.Format(states[i])
 	}
 	slices.SortStableFunc(details, func(a, b detail) int { return cmp.Compare(a.rank, b.rank) })
 	var first firsts

@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
-	"github.com/fleetwave/fleetwave/hub/internal/statelist"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -44,7 +44,7 @@ func Collector(reader client.Reader) prometheus.Collector {
 			if exceptions := rollout.Status.NotRolledBack; exceptions != nil {
 				gauge(notBack, int64(exceptions.Total))
 			}
-			for _, s := range statelist.All {
+			for _, s := range clusterstates.All {
 				gauge(clusters, int64(*fleet.CountOf(&rollout.Status.Summary, s)), string(s))
 			}
 		}

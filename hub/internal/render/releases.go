@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/cycle"
+	"github.com/fleetwave/fleetwave/hub/internal/deadlock"
 )
 
 const maxReleases = 64
@@ -94,7 +94,7 @@ func (c *Content) checkOrder() error {
 			}
 		}
 	}
-	if i := cycle.Find(waitsFor); i >= 0 {
+	if i := deadlock.Find(waitsFor); i >= 0 {
 		return field.Invalid(releasesPath.Index(i).Child("after"), field.OmitValueType{}, releases[i].WorkloadRef.String()+" would wait for itself")
 	}
 	return nil

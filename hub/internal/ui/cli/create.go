@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/wrap"
+)
+
+var manifestPath = regexp.MustCompile(`^spec\.manifestWorkTemplate\.workload\.manifests\[(\d+)\]`)
+
+func (a *App) createCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "create [NAME] -f FILE", Short: "Print a FleetRollout that releases plain manifests", Args: between(0, 1),
+		Example: "  helm template shop ./chart --namespace shop | fleetwave create shop -f - --target-namespace shop > rollout.yaml",
+	}
+	files := withFiles(command)
+	var options wrap.Options
+	command.Flags().StringSliceVar(&options.Placements, "placement", nil, "Placements that exist, as stages in this order; by default one is added that selects every cluster")
+	command.Flags().StringVar(&options.TargetNamespace, "target-namespace", "", "For manifests with no namespace; by default the one that the others name, or \"default\"")
+	grant := command.Flags().Bool("with-cluster-role", false, "Add a ClusterRole for the kinds that OCM's work agent may not apply by default")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		documents, err := files.read(a)
+		for _, d := range documents {
+			if files.validate {
+				_, problem := d.Typed()
+				err = errors.Join(err, problem)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		options.Namespace, options.Name = *a.flags.Namespace, strings.Join(args, "")
+		wrapped, err := wrap.Manifests(documents, options)
+		if err != nil {
+			return err
+		}
+		plan, err := check(wrapped)
+		if err == nil && *grant && plan.ClusterRole != nil {
+			role := input.Document{}
+			if role.Unstructured, err = unstructuredOf(plan.ClusterRole); err == nil {
+				err = wrapped.Add(role)
+			}
+		} else if err == nil && plan.ClusterRole != nil {
+			wrapped.Notes = append(wrapped.Notes, plan.Warnings[0]+"; add --with-cluster-role, or see fleetwave plan")
+		}
+		if err != nil {
+			return err
+		}
+		for _, note := range wrapped.Notes {
+			a.note("warning", note)
+		}
+		if len(options.Placements) > 0 {
+			return a.printObjects(wrapped.Rollout)
+		}
+		return a.printObjects(wrap.Placement(wrapped.Rollout), wrapped.Rollout)
+	}
+	return a.withOutput(command)
+}
+
+// check previews a rollout that was made here. An error about a manifest names the file that it came from.
+func check(wrapped *wrap.Result) (*preview.Plan, error) {
+	object, err := unstructuredOf(wrapped.Rollout)
+	if err != nil {
+		return nil, err
+	}
+	typed, err := input.Document{File: "the result", Unstructured: object}.Typed()
+	if err != nil {
+		return nil, err
+	}
+	plan, err := preview.Of(typed.(*v1alpha1.FleetRollout))
+	if found := manifestPath.FindStringSubmatch(fmt.Sprint(err)); found != nil && wrapped.Sources != nil {
+		// The pattern admits only digits.
+		i, _ := strconv.Atoi(found[1])
+		return nil, wrapped.Sources[i].Errorf("%s", strings.TrimLeft(strings.TrimPrefix(err.Error(), found[0]), ".: "))
+	}
+	return plan, err
+}

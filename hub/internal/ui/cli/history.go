@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/diff"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+)
+
+// historyEntry leaves out the content, which can hold Secrets.
+type historyEntry struct {
+	Revision  int64        `json:"revision"`
+	Name      string       `json:"name"`
+	Created   metav1.Time  `json:"created"`
+	Completed *metav1.Time `json:"completed,omitempty"`
+	// Roles has "current", "spec" and "baseline", as they apply.
+	Roles []string `json:"roles,omitempty"`
+	// Diff is from the revision before.
+	Diff string `json:"diff,omitempty"`
+}
+
+func (a *App) historyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "history NAME [[FROM] TO]", Short: "List a rollout's revisions, or show the diff between two", Args: between(1, 3),
+		Long: "List a rollout's revisions. With one number, show what that revision changed, and with two, the diff between them.",
+	}
+	withDiffs := command.Flags().Bool("diff", false, "Show what each revision changed")
+	return a.withOutput(a.onRollout(command, func(ctx context.Context, name client.ObjectKey, numbers []string) error {
+		rollout := &v1alpha1.FleetRollout{}
+		if err := a.Hub.Get(ctx, name, rollout); err != nil {
+			return err
+		}
+		revisions, err := a.revisions(ctx, rollout)
+		if err != nil {
+			return err
+		} else if len(numbers) > 0 {
+			return a.showDiff(revisions, numbers)
+		}
+		entries, rows := []historyEntry{}, [][]screen.Line{screen.Header("REVISION", "NAME", "AGE", "COMPLETED", "ROLE")}
+		var diffs []screen.Line
+		for i, r := range revisions {
+			entry := historyEntry{Revision: r.Spec.Revision, Name: r.Name, Created: r.CreationTimestamp, Completed: r.Status.CompletionTime, Roles: rolesOf(r.Name, rollout.Status)}
+			if *withDiffs && i > 0 {
+				if entry.Diff, err = diff.Revisions(revisions[i-1].Spec, r.Spec); err != nil {
+					return err
+				}
+				diffs = slices.Concat(diffs, []screen.Line{nil, screen.Text(screen.Bold, "Revision %d", entry.Revision)}, diffLines(entry.Diff))
+			}
+			completed := plain("no")
+			if entry.Completed != nil {
+				completed = slices.Concat(age(*entry.Completed), plain(" ago"))
+			}
+			entries = append(entries, entry)
+			rows = append(rows, []screen.Line{plain(entry.Revision), plain(r.Name), age(entry.Created), completed, plain(cmp.Or(strings.Join(entry.Roles, ", "), "-"))})
+		}
+		return show(a, entries, func(screen.Screen) []screen.Line { return append(screen.Table(rows), diffs...) })
+	}))
+}
+
+func rolesOf(name string, status v1alpha1.FleetRolloutStatus) (roles []string) {
+	switch name {
+	case status.RevisionName:
+		roles = append(roles, "current")
+	case status.SpecRevisionName:
+		roles = append(roles, "spec")
+	}
+	if status.Completed != nil && name == status.Completed.RevisionName {
+		roles = append(roles, "baseline")
+	}
+	return roles
+}
+
+// revisions returns the oldest first.
+func (a *App) revisions(ctx context.Context, rollout *v1alpha1.FleetRollout) ([]v1alpha1.FleetRevision, error) {
+	var list v1alpha1.FleetRevisionList
+	err := a.Hub.List(ctx, &list, client.InNamespace(rollout.Namespace), client.MatchingLabels(rollout.Reference().Labels()))
+	slices.SortFunc(list.Items, func(a, b v1alpha1.FleetRevision) int { return cmp.Compare(a.Spec.Revision, b.Spec.Revision) })
+	return list.Items, err
+}
+
+// numbered returns the position of a revision.
+func numbered(revisions []v1alpha1.FleetRevision, number string) (int, error) {
+	var stored []string
+	for _, r := range revisions {
+		stored = append(stored, strconv.FormatInt(r.Spec.Revision, 10))
+	}
+	if i := slices.Index(stored, number); i >= 0 {
+		return i, nil
+	}
+	return 0, fmt.Errorf("there is no revision %q; the stored ones are %s", number, strings.Join(stored, ", "))
+}
+
+func (a *App) showDiff(revisions []v1alpha1.FleetRevision, numbers []string) error {
+	first, firstErr := numbered(revisions, numbers[0])
+	last, err := numbered(revisions, numbers[len(numbers)-1])
+	if err = cmp.Or(firstErr, err); err != nil {
+		return err
+	}
+	var from v1alpha1.FleetRevisionSpec
+	if len(numbers) == 1 {
+		first--
+	}
+	if first >= 0 {
+		from = revisions[first].Spec
+	}
+	result := struct {
+		From int64  `json:"from,omitempty"`
+		To   int64  `json:"to"`
+		Diff string `json:"diff"`
+	}{From: from.Revision, To: revisions[last].Spec.Revision}
+	if result.Diff, err = diff.Revisions(from, revisions[last].Spec); err != nil {
+		return err
+	}
+	return show(a, result, func(screen.Screen) []screen.Line { return diffLines(result.Diff) })
+}
+
+func diffLines(unified string) (lines []screen.Line) {
+	for line := range strings.Lines(unified) {
+		style := map[byte]screen.Style{'+': screen.Green, '-': screen.Red, '@': screen.Dim}[line[0]]
+		lines = append(lines, screen.Text(style, "%s", strings.TrimSuffix(line, "\n")))
+	}
+	return lines
+}

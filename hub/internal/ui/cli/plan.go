@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+)
+
+// files are the flags of a command that reads manifests.
+type files struct {
+	paths    []string
+	validate bool
+}
+
+func withFiles(command *cobra.Command) *files {
+	f := &files{}
+	command.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "A `file`, a folder, or - for stdin; may be repeated")
+	command.Flags().BoolVar(&f.validate, "validate", true, "Refuse a manifest of a built-in kind that has a field which this program does not know")
+	return f
+}
+
+func (f *files) read(a *App) ([]input.Document, error) {
+	if len(f.paths) == 0 {
+		return nil, errors.New("give -f with a file, a folder, or - for stdin")
+	}
+	return input.Read(f.paths, a.In)
+}
+
+func (a *App) planCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "plan -f FILE", Short: "Check a FleetRollout, and show what applying it would do", Args: cobra.NoArgs,
+		Long: "Check a FleetRollout or a BatchRelease, and show its batches. With a hub, also show its waves and its diff. Nothing is changed.",
+	}
+	files := withFiles(command)
+	offline := command.Flags().Bool("offline", false, "Do not ask a hub")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		plans, placements, err := a.readPlans(files)
+		if err != nil {
+			return err
+		}
+		var problems []string
+		for _, plan := range plans {
+			if plan.Kind == "FleetRollout" && !*offline {
+				if *offline, err = a.askHub(command.Context(), plan, placements); err != nil {
+					return err
+				}
+			}
+			problems = append(problems, plan.Errors...)
+		}
+		err = show(a, plans, func(screen.Screen) (page []screen.Line) {
+			for _, plan := range plans {
+				page = append(page, planPage(plan)...)
+			}
+			return page
+		})
+		if len(problems) > 0 {
+			return errors.New(strings.Join(problems, "\n"))
+		}
+		return err
+	}
+	return a.withOutput(command)
+}
+
+// askHub reports whether there is none.
+func (a *App) askHub(ctx context.Context, plan *preview.Plan, placements []*clusterv1beta1.Placement) (bool, error) {
+	err := a.connect()
+	if err == nil {
+		err = plan.OnHub(ctx, a.Hub, placements)
+	}
+	if _, silent := errors.AsType[*url.Error](err); silent || errors.Is(err, errNoHub) || meta.IsNoMatchError(err) {
+		plan.Change, plan.Stages = "", nil
+		a.note("note", "with no hub, the waves and the diff are left out: "+err.Error())
+		return true, nil
+	}
+	return false, err
+}
+
+func (a *App) readPlans(files *files) (plans []*preview.Plan, placements []*clusterv1beta1.Placement, err error) {
+	documents, err := files.read(a)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, d := range documents {
+		if !files.validate && d.GroupVersionKind().Group != v1alpha1.GroupVersion.Group && d.GetKind() != "Placement" {
+			continue
+		}
+		typed, err := d.Typed()
+		if err != nil {
+			return nil, nil, err
+		}
+		var plan *preview.Plan
+		switch object := typed.(type) {
+		case *clusterv1beta1.Placement:
+			object.Namespace, placements = cmp.Or(object.Namespace, a.namespace()), append(placements, object)
+		case *v1alpha1.FleetRollout:
+			object.Namespace = cmp.Or(object.Namespace, a.namespace())
+			if plan, err = preview.Of(object); err == nil && files.validate {
+				err = checkManifests(object)
+			}
+		case *v1alpha1.BatchRelease:
+			object.Namespace = cmp.Or(object.Namespace, a.namespace())
+			plan, err = preview.OfRelease(object)
+		}
+		if err != nil {
+			return nil, nil, d.Errorf("%w", err)
+		} else if plan != nil {
+			plans = append(plans, plan)
+		}
+	}
+	if len(plans) == 0 {
+		return nil, nil, fmt.Errorf("%s: there is no FleetRollout or BatchRelease of %s in it; see fleetwave create, and fleetwave convert", strings.Join(files.paths, ", "), v1alpha1.GroupVersion)
+	}
+	return plans, placements, nil
+}
+
+// checkManifests finds the mistyped fields that the hub would pass on to a cluster.
+func checkManifests(rollout *v1alpha1.FleetRollout) (err error) {
+	for i, manifest := range rollout.Spec.ManifestWorkTemplate.Workload.Manifests {
+		d := input.Document{File: fmt.Sprintf("spec.manifestWorkTemplate.workload.manifests[%d]", i), Unstructured: &unstructured.Unstructured{}}
+		problem := d.UnmarshalJSON(manifest.Raw)
+		if problem == nil {
+			_, problem = d.Typed()
+		}
+		err = errors.Join(err, problem)
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+)
+
+var changes = map[string]string{
+	"":                     "is valid",
+	preview.ChangeNew:      "is new; a first install starts each workload at full size",
+	preview.ChangeRevision: "gets a new revision",
+	preview.ChangeControls: "keeps its revision; the change takes effect at once",
+	preview.ChangeNone:     "is unchanged",
+}
+
+func planPage(p *preview.Plan) []screen.Line {
+	page := []screen.Line{screen.Text(screen.Bold, "%s %s/%s %s", p.Kind, p.Namespace, p.Name, changes[p.Change])}
+	section := func(title string, lines ...screen.Line) {
+		page = slices.Concat(page, []screen.Line{nil, screen.Text(screen.Bold, "%s", title)}, lines)
+	}
+	for _, stage := range p.Stages {
+		title := "Stage " + stage.Name
+		if len(stage.After) > 0 {
+			title += ", after " + strings.Join(stage.After, " and ")
+		}
+		if stage.Approval != "" && stage.Approval != v1alpha1.ApproveNone {
+			title += ", with approval " + string(stage.Approval)
+		}
+		section(title, waveLines(stage.Waves)...)
+	}
+	if len(p.Unstaged) > 0 {
+		section("In no stage, so sent nothing", plain("  "+strings.Join(p.Unstaged, " ")))
+	}
+	for _, r := range p.Releases {
+		title := fmt.Sprintf("%s, size %d", r.Workload, r.Size)
+		if r.Clusters > 0 {
+			title += fmt.Sprintf(", by an override on %d of the clusters", r.Clusters)
+		}
+		if r.Note != "" {
+			title += " (" + r.Note + ")"
+		}
+		section(title, batchLines(r.Batches)...)
+	}
+	if p.Diff != "" {
+		section("Diff", diffLines(p.Diff)...)
+	}
+	times := fmt.Sprint("  ", p.ClusterTime.Duration, " for a cluster")
+	if p.FleetTime != nil {
+		times += fmt.Sprint(", and ", p.FleetTime.Duration, " for the fleet")
+	}
+	section("Shortest duration, without starting pods or waiting for approvals", plain(times))
+	for _, warning := range p.Warnings {
+		page = append(page, nil, screen.Text(screen.Yellow, "Warning: %s", warning))
+	}
+	if p.ClusterRole != nil {
+		var role strings.Builder
+		// A ClusterRole can always be encoded.
+		_ = screen.Encode(&role, "yaml", p.ClusterRole)
+		section("To allow those kinds, apply this on each cluster, or add it to the template", linesOf(role.String())...)
+	}
+	return page
+}
+
+func waveLines(waves []preview.Wave) []screen.Line {
+	var rows [][]screen.Line
+	for i, w := range waves {
+		group := cmp.Or(w.GroupName, fmt.Sprint("group ", w.Group))
+		if w.Mandatory {
+			group += ", mandatory"
+		}
+		rows = append(rows, []screen.Line{screen.Text(screen.Plain, "  wave %d", i+1), plain(group), plain(strings.Join(w.Clusters, " "))})
+	}
+	return screen.Table(rows)
+}
+
+func batchLines(batches []preview.Batch) []screen.Line {
+	var rows [][]screen.Line
+	for i, b := range batches {
+		facts := []string{fmt.Sprintf("%d in all", b.Total)}
+		if b.TrafficPercent != nil {
+			facts = append(facts, fmt.Sprintf("%d%% of traffic", *b.TrafficPercent))
+		}
+		if len(b.Gates) > 0 {
+			facts = append(facts, "gates "+strings.Join(b.Gates, " "))
+		}
+		if b.Pause.Duration > 0 {
+			facts = append(facts, "pause "+b.Pause.Duration.String())
+		}
+		if b.Waits {
+			facts = append(facts, "then waits for batchPartition")
+		}
+		pods := fmt.Sprintf("%d pods", b.Pods)
+		if b.Pods == 1 {
+			pods = "1 pod"
+		}
+		rows = append(rows, []screen.Line{screen.Text(screen.Plain, "  batch %d", i+1), plain(pods), plain(strings.Join(facts, ", "))})
+	}
+	return screen.Table(rows)
+}

@@ -1,0 +1,161 @@
+// Package wrap makes a FleetRollout out of what a user already has.
+package wrap
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
+)
+
+// Options are what the manifests do not say.
+type Options struct {
+	// Name defaults to that of the first workload.
+	Namespace, Name string
+	// Placements become stages, one after the other. With none, there is one of the rollout's own name.
+	Placements      []string
+	TargetNamespace string
+}
+
+// Result is a rollout, and what its author should know about it.
+type Result struct {
+	Rollout *v1alpha1.FleetRollout
+	// Sources has the document of each manifest.
+	Sources []input.Document
+	Notes   []string
+}
+
+// DefaultReleases takes one pod and watches it for a minute, then a quarter, then the rest.
+func DefaultReleases() *v1alpha1.ReleaseDefaults {
+	return &v1alpha1.ReleaseDefaults{RolloutPlan: v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{
+		{Replicas: ptr.To(intstr.FromInt32(1)), Pause: &metav1.Duration{Duration: time.Minute}},
+		{Replicas: ptr.To(intstr.FromString("25%"))},
+		{},
+	}}}
+}
+
+// Manifests wraps plain ones.
+func Manifests(documents []input.Document, options Options) (*Result, error) {
+	r := &Result{Rollout: newRollout(options.Namespace, options.Name)}
+	spec, defaults := &r.Rollout.Spec, DefaultReleases()
+	for _, d := range documents {
+		// Helm runs a hook at the moments that it names. A rollout has only one: when the revision arrives.
+		hooks := sets.New(strings.FieldsFunc(d.GetAnnotations()["helm.sh/hook"], func(r rune) bool { return r == ',' || r == ' ' })...)
+		switch before := hooks.HasAny("pre-install", "pre-upgrade"); {
+		case d.GetKind() == "FleetRollout" || d.GetKind() == "ManifestWorkReplicaSet":
+			return nil, d.Errorf("it is a rollout already; see fleetwave plan, and fleetwave convert")
+		case len(hooks) > 0 && !before && !hooks.HasAny("post-install", "post-upgrade"):
+			r.Notes = append(r.Notes, d.Errorf("left out, as a Helm hook for %s", strings.Join(sets.List(hooks), ", ")).Error())
+			continue
+		case before && d.GetKind() == v1alpha1.JobKind:
+			defaults.After = append(defaults.After, v1alpha1.Predecessor{Kind: v1alpha1.JobKind, Name: d.GetName()})
+		case render.Releasable(d.GroupVersionKind().GroupKind()):
+			r.Rollout.Name, spec.ReleaseDefaults = cmp.Or(r.Rollout.Name, d.GetName()), defaults
+		}
+		if err := r.Add(d); err != nil {
+			return nil, err
+		}
+	}
+	if len(r.Sources) == 0 {
+		return nil, fmt.Errorf("%s: it has only Helm hooks that are left out", documents[0].File)
+	}
+	r.Rollout.Name = cmp.Or(r.Rollout.Name, r.Sources[0].GetName())
+	spec.OnFailure, spec.TargetNamespace = v1alpha1.FailureRollback, r.targetNamespace(options.TargetNamespace)
+	for i, name := range options.Placements {
+		spec.PlacementRefs = append(spec.PlacementRefs, stage(name, options.Placements[max(0, i-1):i]))
+	}
+	if len(options.Placements) == 0 {
+		spec.PlacementRefs = []v1alpha1.Stage{stage(r.Rollout.Name, nil)}
+	}
+	return r, r.addNamespaces()
+}
+
+func newRollout(namespace, name string) *v1alpha1.FleetRollout {
+	return &v1alpha1.FleetRollout{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetRollout"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+	}
+}
+
+func stage(name string, after []string) v1alpha1.Stage {
+	return v1alpha1.Stage{Name: name, After: after, RolloutStrategy: clusterv1alpha1.RolloutStrategy{
+		Type:        clusterv1alpha1.Progressive,
+		Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromString("10%"), RolloutConfig: clusterv1alpha1.RolloutConfig{ProgressDeadline: "1h"}},
+	}}
+}
+
+// Add puts a document in the template, without what an API server has added to it.
+func (r *Result) Add(d input.Document) error {
+	manifest := d.DeepCopy()
+	delete(manifest.Object, "status")
+	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences"} {
+		unstructured.RemoveNestedField(manifest.Object, "metadata", field)
+	}
+	unstructured.RemoveNestedField(manifest.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	raw, err := manifest.MarshalJSON()
+	workload := &r.Rollout.Spec.ManifestWorkTemplate.Workload
+	workload.Manifests, r.Sources = append(workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}}), append(r.Sources, d)
+	return err
+}
+
+// targetNamespace defaults to the one that the manifests name, if they name just one.
+func (r *Result) targetNamespace(given string) string {
+	if named := r.namespaces(); given == "" && len(named) == 1 {
+		return sets.List(named)[0]
+	}
+	return cmp.Or(given, metav1.NamespaceDefault)
+}
+
+func (r *Result) namespaces() sets.Set[string] {
+	named := sets.New[string]()
+	for _, d := range r.Sources {
+		named.Insert(d.GetNamespace())
+	}
+	return named.Delete("")
+}
+
+// addNamespaces adds those that no cluster has from the start. A rollout never deletes one.
+func (r *Result) addNamespaces() error {
+	for _, name := range sets.List(r.namespaces().Insert(r.Rollout.Spec.TargetNamespace)) {
+		given := slices.ContainsFunc(r.Sources, func(d input.Document) bool { return d.GetKind() == "Namespace" && d.GetName() == name })
+		if given || name == metav1.NamespaceDefault || strings.HasPrefix(name, "kube-") {
+			continue
+		}
+		namespace := &unstructured.Unstructured{}
+		namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
+		namespace.SetName(name)
+		if err := r.Add(input.Document{Unstructured: namespace}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Placement selects every cluster that is bound to the rollout's namespace, and keeps an unreachable one in its wave.
+func Placement(rollout *v1alpha1.FleetRollout) *clusterv1beta1.Placement {
+	return &clusterv1beta1.Placement{
+		TypeMeta:   metav1.TypeMeta{APIVersion: clusterv1beta1.GroupVersion.String(), Kind: "Placement"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: rollout.Namespace, Name: rollout.Name},
+		Spec: clusterv1beta1.PlacementSpec{Tolerations: []clusterv1beta1.Toleration{
+			{Key: clusterv1.ManagedClusterTaintUnreachable, Operator: clusterv1beta1.TolerationOpExists},
+			{Key: clusterv1.ManagedClusterTaintUnavailable, Operator: clusterv1beta1.TolerationOpExists},
+		}},
+	}
+}

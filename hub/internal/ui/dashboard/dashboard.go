@@ -1,0 +1,70 @@
+// Package dashboard serves a read-only page on rollouts, which polls for them as package view has them.
+package dashboard
+
+import (
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+)
+
+//go:embed page
+var files embed.FS
+
+// With Trusted Types required and no policy, the browser refuses to turn any string into markup.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+// Handler shows the rollouts of a namespace, or with "" of all.
+func Handler(hub client.Reader, namespace string) http.Handler {
+	page, err := fs.Sub(files, "page")
+	utilruntime.Must(err)
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(page))
+	mux.HandleFunc("GET /api/rollouts", func(w http.ResponseWriter, r *http.Request) {
+		rollouts, err := view.List(r.Context(), hub, namespace)
+		reply(w, rollouts, err)
+	})
+	mux.HandleFunc("GET /api/rollouts/{namespace}/{name}", func(w http.ResponseWriter, r *http.Request) {
+		name := client.ObjectKey{Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}
+		if namespace != "" && namespace != name.Namespace {
+			http.Error(w, "this dashboard shows the namespace "+namespace, http.StatusNotFound)
+			return
+		}
+		clusters := r.URL.Query()["cluster"]
+		rollout, err := view.Read(r.Context(), hub, name, clusters[:min(len(clusters), 1)]...)
+		reply(w, rollout, err)
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Another site can point its own name at loopback, and a browser then lets it read the replies.
+		if host := (&url.URL{Host: r.Host}).Hostname(); !slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, host) {
+			http.Error(w, "the Host header must name loopback", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func reply[T any](w http.ResponseWriter, value T, err error) {
+	switch {
+	case apierrors.IsNotFound(err):
+		http.Error(w, err.Error(), http.StatusNotFound)
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusBadGateway)
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		// It fails only if the page has gone.
+		_ = json.NewEncoder(w).Encode(value)
+	}
+}
