@@ -12,6 +12,10 @@ type FleetRolloutStatus struct {
 	// +listMapKey=type
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Headline is the message of those three conditions with each command cut to its name, for tools that show
+	// suggestedActions beside it.
+	// +optional
+	Headline string `json:"headline,omitempty"`
 
 	RevisionAttempt `json:",inline"`
 
@@ -24,6 +28,14 @@ type FleetRolloutStatus struct {
 	// Failure says why the attempt halted. In a rollback, it is that of the attempt which is taken back.
 	// +optional
 	Failure string `json:"failure,omitempty"`
+	// Halt has the facts behind failure, while the attempt is halted.
+	// +optional
+	Halt *Halt `json:"halt,omitempty"`
+	// Holds are all the reasons why clusters that are due do not start: the rollout's first, then each stage's, then those
+	// of single clusters.
+	// +listType=atomic
+	// +optional
+	Holds []Hold `json:"holds,omitempty"`
 	// RollbackCause is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
 	// undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
 	// +optional
@@ -38,6 +50,9 @@ type FleetRolloutStatus struct {
 	// Actions are what operators have ordered for this attempt.
 	// +optional
 	Actions AttemptActions `json:"actions,omitzero"`
+	// Requests has the answers to RolloutRequests. It is absent only under a hub controller that is too old to read those.
+	// +optional
+	Requests *RequestLog `json:"requests,omitempty"`
 	// SuggestedActions are those that would move the rollout on now.
 	// +listType=atomic
 	// +optional
@@ -134,7 +149,7 @@ type AttemptActions struct {
 	ExpeditedBy string `json:"expeditedBy,omitempty"`
 }
 
-// OperatorAction is a command of the CLI. Each but approve is also an annotation of the same name.
+// OperatorAction is a command of the CLI. Each but approve is also a RolloutRequest, and an annotation of the same name.
 type OperatorAction struct {
 	// Name is approve, resume, retry, abort, skip or confirm-removal.
 	Name string `json:"name"`
@@ -175,6 +190,10 @@ type StageStatus struct {
 	// Unreachable, X for skipped, Rolled back and uNtouched.
 	// +optional
 	ClusterStates string `json:"clusterStates,omitempty"`
+	// ClustersDigest is a hash of the names that clusterStates is for. While the decisions give other names, the letters
+	// must not be paired with them.
+	// +optional
+	ClustersDigest string `json:"clustersDigest,omitempty"`
 	// WaitsFor says why the stage starts no cluster, or that it was passed over as empty.
 	// +optional
 	WaitsFor string `json:"waitsFor,omitempty"`
@@ -246,4 +265,7 @@ type ClusterDetail struct {
 	State ClusterState `json:"state"`
 	// Message gives the cause.
 	Message string `json:"message"`
+	// Release is the name of the workload whose report the message quotes, if it quotes one.
+	// +optional
+	Release string `json:"release,omitempty"`
 }

@@ -18,6 +18,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterRolloutStatus{}, &ClusterRolloutStatusList{},
 		&ClusterAgentStatus{}, &ClusterAgentStatusList{},
 		&RolloutApproval{}, &RolloutApprovalList{},
+		&RolloutRequest{}, &RolloutRequestList{},
 		&MetricTemplate{}, &MetricTemplateList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -1,7 +1,8 @@
-// Package clusterstates writes the states of a stage's clusters in a few bytes, for status.stages[].clusterStates.
+// Package clusterstates counts clusters by state, and writes the states of a stage in a few bytes for status.stages[].clusterStates.
 package clusterstates
 
 import (
+	"hash/fnv"
 	"regexp"
 	"slices"
 	"strconv"
@@ -52,4 +53,13 @@ func Parse(list string, clusters int) []v1alpha1.ClusterState {
 		return nil
 	}
 	return states
+}
+
+// Digest returns the value of status.stages[].clustersDigest for the sorted names of a stage's clusters.
+func Digest(names []string) string {
+	hash := fnv.New64a()
+	for _, name := range names {
+		hash.Write([]byte(name + ","))
+	}
+	return strconv.FormatUint(hash.Sum64(), 36)
 }

@@ -11,7 +11,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -43,7 +43,7 @@ func (r *Reconciler) announce(ctx context.Context, rollout *v1alpha1.FleetRollou
 		same := slices.ContainsFunc(before.Stages, func(old v1alpha1.StageStatus) bool { return old.Name == stage.Name && old.Wave == stage.Wave })
 		if stage.Wave != "" && !same && !rollout.Spec.Paused {
 			r.event(ctx, rollout, nil, corev1.EventTypeNormal, "WaveOpened", "Open "+stage.Name,
-				fmt.Sprintf("revision %d: stage %s: %s%s; %s", now.Revision, stage.Name, stage.Wave, approved, fleet.Tally(stage.Summary)))
+				fmt.Sprintf("revision %d: stage %s: %s%s; %s", now.Revision, stage.Name, stage.Wave, approved, wording.Tally(stage.Summary)))
 		}
 	}
 	if reason != condition.Current(before.Conditions).Reason && reason != v1alpha1.ReasonProgressing {

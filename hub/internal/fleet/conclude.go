@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -68,7 +69,7 @@ func (p *planner) noteCompletion() {
 		return
 	}
 	p.Completion = p.Status.DeepCopy()
-	message := fmt.Sprintf("revision %d: %s; making it their baseline", p.Status.Revision, Tally(p.Status.Summary))
+	message := fmt.Sprintf("revision %d: %s; making it their baseline", p.Status.Revision, wording.Tally(p.Status.Summary))
 	condition.Set(&p.Completion.Conditions, p.Rollout.Generation, v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, message)
 }
 
@@ -103,7 +104,7 @@ func (p *planner) conclude(complete bool, first firsts) (state, reason, message 
 		// A rollback quotes this when it is over, so it says nothing of how the cluster is doing now.
 		status.Failure += fmt.Sprintf(". %s: %s", m.name, cmp.Or(m.Verdict.Cause, m.record.Failure))
 	}
-	tally := fmt.Sprintf("revision %d: %s", status.Revision, Tally(status.Summary))
+	tally := fmt.Sprintf("revision %d: %s", status.Revision, wording.Tally(status.Summary))
 	switch {
 	case p.rollsBackByItself(*status):
 		return v1alpha1.ConditionReconciling, v1alpha1.ReasonRollingBack, halted + "; rolling back"

@@ -118,54 +118,6 @@ func (p *planner) leaving(m *member) string {
 	return fmt.Sprintf("left the Placement; its work is removed %s after %s", p.RemovalGrace, m.record.LeftAt.Format("2006-01-02T15:04:05Z"))
 }
 
-// CountOf returns the field that counts a state.
-func CountOf(counts *v1alpha1.ClusterCounts, state v1alpha1.ClusterState) *int32 {
-	switch state {
-	case v1alpha1.ClusterProgressing:
-		return &counts.Progressing
-	case v1alpha1.ClusterSoaking:
-		return &counts.Soaking
-	case v1alpha1.ClusterSucceeded:
-		return &counts.Succeeded
-	case v1alpha1.ClusterFailed:
-		return &counts.Failed
-	case v1alpha1.ClusterUnreachable:
-		return &counts.Unreachable
-	case v1alpha1.ClusterSkipped:
-		return &counts.Skipped
-	case v1alpha1.ClusterRolledBack:
-		return &counts.RolledBack
-	case v1alpha1.ClusterUntouched:
-		return &counts.Untouched
-	default:
-		return &counts.Waiting
-	}
-}
-
-// Count adds one cluster.
-func Count(counts *v1alpha1.ClusterCounts, state v1alpha1.ClusterState) {
-	counts.Total++
-	*CountOf(counts, state)++
-}
-
-// Tally words the counts, as in "2 of 5 clusters succeeded, 1 failed, 2 waiting".
-func Tally(c v1alpha1.ClusterCounts) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%d of %d clusters succeeded", c.Succeeded, c.Total)
-	for _, part := range []struct {
-		n    int32
-		word string
-	}{
-		{c.Failed, "failed"}, {c.Progressing, "progressing"}, {c.Soaking, "soaking"}, {c.Waiting, "waiting"}, {c.Unreachable, "unreachable"}, {c.Skipped, "skipped"},
-		{c.RolledBack, "rolled back"}, {c.Untouched, "untouched"},
-	} {
-		if part.n > 0 {
-			fmt.Fprintf(&b, ", %d %s", part.n, part.word)
-		}
-	}
-	return b.String()
-}
-
 func (p *planner) summarize(complete bool) {
 	status := &p.Status
 	status.Summary, status.Clusters = v1alpha1.ClusterCounts{}, nil
@@ -184,8 +136,8 @@ func (p *planner) summarize(complete bool) {
 	states := make([][]v1alpha1.ClusterState, len(p.Stages))
 	for _, m := range p.members {
 		state, r, message := p.describe(m)
-		Count(&status.Summary, state)
-		Count(&status.Stages[m.stage].Summary, state)
+		clusterstates.Count(&status.Summary, state)
+		clusterstates.Count(&status.Stages[m.stage].Summary, state)
 		if m.staged {
 			states[m.stage] = append(states[m.stage], state)
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
-	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
@@ -45,7 +44,7 @@ func Collector(reader client.Reader) prometheus.Collector {
 				gauge(notBack, int64(exceptions.Total))
 			}
 			for _, s := range clusterstates.All {
-				gauge(clusters, int64(*fleet.CountOf(&rollout.Status.Summary, s)), string(s))
+				gauge(clusters, int64(*clusterstates.CountOf(&rollout.Status.Summary, s)), string(s))
 			}
 		}
 	})

@@ -7,9 +7,9 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
-	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 const barWidth = 20
@@ -41,7 +41,7 @@ func styleOf(h view.Headline) screen.Style {
 func clusterBar(counts v1alpha1.ClusterCounts) screen.Line {
 	cells, used := make([]int, len(clusterstates.All)), 0
 	for i, state := range clusterstates.All {
-		if n := int(*fleet.CountOf(&counts, state)); n > 0 {
+		if n := int(*clusterstates.CountOf(&counts, state)); n > 0 {
 			cells[i] = min(barWidth, max(1, n*barWidth/max(1, int(counts.Total))))
 			used += cells[i]
 		}
@@ -80,6 +80,6 @@ func fraction(c v1alpha1.ClusterCounts) string {
 // exceptions words the counts that a fraction does not tell.
 func exceptions(c v1alpha1.ClusterCounts) string {
 	c.Waiting = 0
-	_, rest, _ := strings.Cut(fleet.Tally(c), ", ")
+	_, rest, _ := strings.Cut(wording.Tally(c), ", ")
 	return strings.TrimRight("  "+rest, " ")
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
-	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -113,7 +112,7 @@ func groupsOf(decisions wave.Decisions, list string) (groups []Group) {
 	for i, name := range slices.Sorted(maps.Keys(groupOf)) {
 		group := &groups[groupOf[name]]
 		group.Clusters = append(group.Clusters, Member{Name: name, State: states[i]})
-		fleet.Count(&group.Summary, states[i])
+		clusterstates.Count(&group.Summary, states[i])
 	}
 	return groups
 }

@@ -1,0 +1,96 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Hold is one reason why clusters do not start. It holds the clusters that it counts, or else its stage, or else the
+// whole rollout. It stops no cluster that is in flight.
+type Hold struct {
+	// Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
+	// InvalidGates, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork, ServiceAtRisk,
+	// NoAgent or Installing for clusters. Later releases may add kinds.
+	Kind HoldKind `json:"kind"`
+	// Stage is the name of the stage that is held, or whose clusters are.
+	// +optional
+	Stage string `json:"stage,omitempty"`
+	// ClusterCount is how many of the stage's clusters are held, if the hold is on single clusters.
+	// +optional
+	ClusterCount int32 `json:"clusterCount,omitempty"`
+	// Clusters lists the first 3 of those by name.
+	// +kubebuilder:validation:MaxItems=3
+	// +listType=atomic
+	// +optional
+	Clusters []string `json:"clusters,omitempty"`
+	// Cause says what is waited for, or what is wrong. For single clusters it is that of the first.
+	Cause string `json:"cause"`
+	// Until is when the hold ends at the latest, by passing or by failing. It is unset if no timer ends it.
+	// +optional
+	Until *metav1.Time `json:"until,omitempty"`
+	// Lift is the action that ends the hold, or goes past it, if there is one.
+	// +optional
+	Lift *OperatorAction `json:"lift,omitempty"`
+}
+
+// HoldKind is a kind of reason to wait.
+type HoldKind string
+
+// The kinds that hold a whole rollout.
+const (
+	HoldHubRestored         HoldKind = "HubRestored"
+	HoldInvalidSpec         HoldKind = "InvalidSpec"
+	HoldInvalidPlacement    HoldKind = "InvalidPlacement"
+	HoldMembershipUncertain HoldKind = "MembershipUncertain"
+	HoldHalted              HoldKind = "Halted"
+	HoldPaused              HoldKind = "Paused"
+)
+
+// The kinds that hold a stage.
+const (
+	HoldInvalidGates HoldKind = "InvalidGates"
+	HoldGates        HoldKind = "Gates"
+	HoldEarlierStage HoldKind = "EarlierStage"
+	HoldEmptyStage   HoldKind = "EmptyStage"
+	HoldApproval     HoldKind = "Approval"
+)
+
+// The kinds that hold single clusters.
+const (
+	HoldUnreachable   HoldKind = "Unreachable"
+	HoldUnusableWork  HoldKind = "UnusableWork"
+	HoldServiceAtRisk HoldKind = "ServiceAtRisk"
+	HoldNoAgent       HoldKind = "NoAgent"
+	HoldInstalling    HoldKind = "Installing"
+)
+
+// Halt is why an attempt has stopped.
+type Halt struct {
+	// Cause is OverBudget, GateFailed, Aborted or NoneSucceeded.
+	Cause HaltCause `json:"cause"`
+	// Stage is the name of the stage in which that happened, if it was in one.
+	// +optional
+	Stage string `json:"stage,omitempty"`
+	// Message words the cause.
+	Message string `json:"message"`
+	// Failed is how many clusters had failed, among those that the cause is about.
+	// +optional
+	Failed int32 `json:"failed,omitempty"`
+	// OutOf is how many clusters maxFailures was counted over. It is unset where no maxFailures would have allowed the
+	// failures, as in a mandatory group.
+	// +optional
+	OutOf int32 `json:"outOf,omitempty"`
+	// Clusters lists the first 20 that had failed, by name. They stay here if they leave the fleet, until they are skipped.
+	// +kubebuilder:validation:MaxItems=20
+	// +listType=atomic
+	// +optional
+	Clusters []string `json:"clusters,omitempty"`
+}
+
+// HaltCause is a kind of reason for a halt.
+type HaltCause string
+
+// The causes of a halt.
+const (
+	HaltOverBudget    HaltCause = "OverBudget"
+	HaltGateFailed    HaltCause = "GateFailed"
+	HaltAborted       HaltCause = "Aborted"
+	HaltNoneSucceeded HaltCause = "NoneSucceeded"
+)
