@@ -2785,6 +2785,10 @@ spec:
                     name:
                       description: Name of the ManagedCluster.
                       type: string
+                    release:
+                      description: Release is the name of the workload whose report
+                        the message quotes, if it quotes one.
+                      type: string
                     stage:
                       description: Stage is the name of its stage.
                       type: string
@@ -2904,6 +2908,118 @@ spec:
                   FinishedDispatches is the hub's record of which clusters have finished, as runs of the dispatch numbers on their
                   ManifestWorks: "+40-+3" is 1 to 40, and 42 to 44. It keeps a finished cluster finished if its health later dips.
                 type: string
+              halt:
+                description: Halt has the facts behind failure, while the attempt
+                  is halted.
+                properties:
+                  cause:
+                    description: Cause is OverBudget, GateFailed, Aborted or NoneSucceeded.
+                    type: string
+                  clusters:
+                    description: Clusters lists the first 20 that had failed, by name.
+                      They stay here if they leave the fleet, until they are skipped.
+                    items:
+                      type: string
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  failed:
+                    description: Failed is how many clusters had failed, among those
+                      that the cause is about.
+                    format: int32
+                    type: integer
+                  message:
+                    description: Message words the cause.
+                    type: string
+                  outOf:
+                    description: |-
+                      OutOf is how many clusters maxFailures was counted over. It is unset where no maxFailures would have allowed the
+                      failures, as in a mandatory group.
+                    format: int32
+                    type: integer
+                  stage:
+                    description: Stage is the name of the stage in which that happened,
+                      if it was in one.
+                    type: string
+                required:
+                - cause
+                - message
+                type: object
+              headline:
+                description: |-
+                  Headline is the message of those three conditions with each command cut to its name, for tools that show
+                  suggestedActions beside it.
+                type: string
+              holds:
+                description: |-
+                  Holds are all the reasons why clusters that are due do not start: the rollout's first, then each stage's, then those
+                  of single clusters.
+                items:
+                  description: |-
+                    Hold is one reason why clusters do not start. It holds the clusters that it counts, or else its stage, or else the
+                    whole rollout. It stops no cluster that is in flight.
+                  properties:
+                    cause:
+                      description: Cause says what is waited for, or what is wrong.
+                        For single clusters it is that of the first.
+                      type: string
+                    clusterCount:
+                      description: ClusterCount is how many of the stage's clusters
+                        are held, if the hold is on single clusters.
+                      format: int32
+                      type: integer
+                    clusters:
+                      description: Clusters lists the first 3 of those by name.
+                      items:
+                        type: string
+                      maxItems: 3
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    kind:
+                      description: |-
+                        Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
+                        InvalidGates, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork, ServiceAtRisk,
+                        NoAgent or Installing for clusters. Later releases may add kinds.
+                      type: string
+                    lift:
+                      description: Lift is the action that ends the hold, or goes
+                        past it, if there is one.
+                      properties:
+                        argument:
+                          description: Argument is the stage to approve, the cluster
+                            to skip, or the number of clusters to remove.
+                          type: string
+                        attemptID:
+                          description: AttemptID is the ID that it has to name.
+                          type: string
+                        group:
+                          description: Group is the index of the decision group to
+                            approve.
+                          format: int32
+                          type: integer
+                        name:
+                          description: Name is approve, resume, retry, abort, skip
+                            or confirm-removal.
+                          type: string
+                      required:
+                      - attemptID
+                      - name
+                      type: object
+                    stage:
+                      description: Stage is the name of the stage that is held, or
+                        whose clusters are.
+                      type: string
+                    until:
+                      description: Until is when the hold ends at the latest, by passing
+                        or by failing. It is unset if no timer ends it.
+                      format: date-time
+                      type: string
+                  required:
+                  - cause
+                  - kind
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               lastAborted:
                 description: LastAborted is the last attempt on which an abort took
                   effect.
@@ -2973,6 +3089,61 @@ spec:
                   by then be removed, however many they are.
                 format: date-time
                 type: string
+              requests:
+                description: Requests has the answers to RolloutRequests. It is absent
+                  only under a hub controller that is too old to read those.
+                properties:
+                  answered:
+                    description: Answered counts the requests that the rollout has
+                      ever answered.
+                    format: int64
+                    type: integer
+                  recent:
+                    description: Recent has the last 20 answers, the oldest first.
+                    items:
+                      description: AnsweredRequest is one entry of a RequestLog.
+                      properties:
+                        action:
+                          description: Action is what it asked for.
+                          type: string
+                        message:
+                          description: Message says what happened, or why nothing
+                            did.
+                          type: string
+                        name:
+                          description: Name of the RolloutRequest.
+                          type: string
+                        reason:
+                          description: |-
+                            Reason says why it was refused: AttemptOver, AlreadyComplete, Overtaken, HubRestored, InvalidSpec, NoSuchRollout,
+                            or NotPossible for an argument or a state that the action does not fit.
+                          type: string
+                        requestedBy:
+                          description: RequestedBy is who asked.
+                          type: string
+                        result:
+                          description: Result is Applied or Refused.
+                          type: string
+                        time:
+                          description: Time is when it was answered.
+                          format: date-time
+                          type: string
+                        uid:
+                          description: UID of the RolloutRequest.
+                          type: string
+                      required:
+                      - action
+                      - name
+                      - requestedBy
+                      - time
+                      - uid
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - answered
+                type: object
               revision:
                 description: Revision is the revision's number.
                 format: int64
@@ -3003,6 +3174,11 @@ spec:
                         ClusterStates has a letter for each cluster that the stage takes from its decisions, in the order of their names. A
                         number after a letter repeats it, as in "S40FW2". They are Waiting, Progressing, soaKing, Succeeded, Failed,
                         Unreachable, X for skipped, Rolled back and uNtouched.
+                      type: string
+                    clustersDigest:
+                      description: |-
+                        ClustersDigest is a hash of the names that clusterStates is for. While the decisions give other names, the letters
+                        must not be paired with them.
                       type: string
                     gateFailure:
                       description: GateFailure names the gate that failed the attempt,
@@ -3181,7 +3357,7 @@ spec:
                   on now.
                 items:
                   description: OperatorAction is a command of the CLI. Each but approve
-                    is also an annotation of the same name.
+                    is also a RolloutRequest, and an annotation of the same name.
                   properties:
                     argument:
                       description: Argument is the stage to approve, the cluster to
