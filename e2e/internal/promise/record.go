@@ -13,13 +13,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
-	toolswatch "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -62,21 +59,8 @@ func (r *recorder) follow(ctx context.Context, cluster string, c client.WithWatc
 	if s.versions, err = versionsIn(list); err != nil {
 		return err
 	}
-	watcher, err := toolswatch.NewRetryWatcherWithContext(ctx, list.GetResourceVersion(), &cache.ListWatch{
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return c.Watch(ctx, s.newList(), &client.ListOptions{Raw: &options})
-		},
-	})
-	if err != nil {
-		return err
-	}
 	r.streams = append(r.streams, s)
-	go func() {
-		for e := range watcher.ResultChan() {
-			r.add(s, e)
-		}
-	}()
-	return nil
+	return r.watch(ctx, s, list.GetResourceVersion())
 }
 
 func (r *recorder) add(s *stream, e watch.Event) {
