@@ -19,7 +19,10 @@ import (
 // Clusters is the size of the fleet that Run needs.
 const Clusters = 3
 
-const imagePrefix = "example.com/web:v"
+const (
+	imagePrefix = "example.com/web:v"
+	fleetPods   = Clusters * trial.Replicas
+)
 
 var (
 	v1 = trial.Version{Image: imagePrefix + "1", Deadline: time.Minute}
@@ -78,8 +81,8 @@ func (d *demo) release(ctx context.Context, version trial.Version) error {
 	if err != nil {
 		return fmt.Errorf("not every pod runs %s: %w", version.Image, err)
 	}
-	if created, want := d.created(version), Clusters*trial.Replicas; created != want {
-		return fmt.Errorf("%d pods of %s were created, for %d replicas", created, version.Image, want)
+	if created := d.created(version); created != fleetPods {
+		return fmt.Errorf("%d pods of %s were created, for %d replicas", created, version.Image, fleetPods)
 	}
 	d.out.Printf("\n%s", verdict)
 	return nil
@@ -100,7 +103,9 @@ func (d *demo) fail(ctx context.Context, version trial.Version, cause string) er
 		why = message
 		return strings.Contains(message, "reverted") && d.allRun(v2)
 	})
-	switch bad, lost := d.created(version), d.created(v2)-Clusters*trial.Replicas; {
+	bad := d.created(version)
+	lost := d.created(v2) - fleetPods
+	switch {
 	case err != nil:
 		return fmt.Errorf("%s was not reverted: %w", version.Image, err)
 	case bad != 1:
@@ -128,8 +133,10 @@ func (d *demo) rollBack(ctx context.Context) error {
 	})
 	if err != nil {
 		return fmt.Errorf("v5 was not rolled back: %w", err)
-	} else if got, want := d.created(v5), (Clusters-1)*trial.Replicas; got != want {
-		return fmt.Errorf("%d pods of v5 were created, where the clusters before %s have %d", got, v5.BrokenOn, want)
+	}
+	want := (Clusters - 1) * trial.Replicas
+	if created := d.created(v5); created != want {
+		return fmt.Errorf("%d pods of v5 were created, where the clusters before %s have %d", created, v5.BrokenOn, want)
 	}
 	d.out.Printf("\nEvery cluster is back on v2, with nobody's help:\n\n  %s", sentences(why))
 	return nil
@@ -141,6 +148,6 @@ func (d *demo) created(version trial.Version) int {
 
 func (d *demo) allRun(version trial.Version) bool {
 	live := slices.DeleteFunc(d.Pods(), func(pod trial.Pod) bool { return pod.Gone })
-	return len(live) == Clusters*trial.Replicas &&
+	return len(live) == fleetPods &&
 		!slices.ContainsFunc(live, func(pod trial.Pod) bool { return pod.Image != version.Image || !pod.Ready })
 }

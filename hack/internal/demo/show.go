@@ -17,7 +17,8 @@ const column = "%-15s"
 var batch = regexp.MustCompile(`^rolling back|batch \d+ of \d+`)
 
 func (d *demo) act(format string, args ...any) {
-	d.began, d.shown = time.Now(), ""
+	d.began = time.Now()
+	d.shown = ""
 	var header strings.Builder
 	for _, cluster := range d.Clusters {
 		fmt.Fprintf(&header, column, cluster)
