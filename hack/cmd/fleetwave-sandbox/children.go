@@ -28,6 +28,7 @@ func childCommands() []*cobra.Command {
 	return []*cobra.Command{
 		{Use: "etcd", DisableFlagParsing: true, Run: runEtcd},
 		linkCommand(),
+		gateServerCommand(),
 		standIn("kubelet", func(ctx context.Context) error { return nodes.Run(ctx, spoke, probe) }),
 		standIn("placement", func(ctx context.Context) error { return placement.Run(ctx, hub, probe) }),
 		standIn("registration-hub", func(ctx context.Context) error { return registration.RunHub(ctx, hub, probe) }),

@@ -136,7 +136,7 @@ func (f *fleet) start(ctx context.Context) error {
 	for i := 1; i <= f.Clusters; i++ {
 		steps = append(steps, func(ctx context.Context) error { return f.startSpoke(ctx, fmt.Sprintf("cluster%d", i)) })
 	}
-	return together(steps...)(ctx)
+	return inOrder(together(steps...), f.startGateServer)(ctx)
 }
 
 // A controller manager starts after the CRDs are in, because its garbage collector looks for new kinds only every
