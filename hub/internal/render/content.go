@@ -58,7 +58,7 @@ func parseTemplate(template workv1.ManifestWorkSpec, namespace string) ([]object
 	for i, manifest := range manifests {
 		var err error
 		if objects[i], err = parse(manifest.Raw); err != nil {
-			return nil, field.Invalid(manifestsPath.Index(i), field.OmitValueType{}, "is not a Kubernetes object with apiVersion and kind")
+			return nil, ManifestError{Index: i, Err: invalidManifest("is not a Kubernetes object with apiVersion and kind")}
 		}
 	}
 	return objects, inNamespace(objects, namespace)
@@ -88,8 +88,8 @@ func (c *Content) Deliver(copies string) (*Content, error) {
 func (c *Content) checkObjects() error {
 	c.index = make(map[key]int, len(c.objects))
 	for i, o := range c.objects {
-		if err := c.checkObject(o, manifestsPath.Index(i)); err != nil {
-			return err
+		if err := c.checkObject(o); err != nil {
+			return ManifestError{Index: i, Err: err}
 		}
 		c.index[o.key] = i
 	}
@@ -105,35 +105,40 @@ func (c *Content) checkObjects() error {
 			return field.Duplicate(path, release.WorkloadRef.String())
 		}
 		released[k] = true
-		if err := checkWorkload(c.objects[position], release.WorkloadRef, manifestsPath.Index(position)); err != nil {
-			return err
+		if err := checkWorkload(c.objects[position], release.WorkloadRef); err != nil {
+			return ManifestError{Index: position, Err: err}
 		}
 	}
 	return nil
 }
 
-func (c *Content) checkObject(o object, path *field.Path) error {
+// checkObject names fields by their path within the manifest.
+func (c *Content) checkObject(o object) error {
 	_, repeated := c.index[o.key]
+	_, isGated := healthRules[o.GroupKind]
 	// GetAnnotations would hide this error and every annotation with it, and the stamp would then replace them all.
 	annotations, _, badAnnotations := unstructured.NestedNullCoercingStringMap(o.content.Object, "metadata", "annotations")
-	switch _, isGated := healthRules[o.GroupKind]; {
+	annotationsPath := field.NewPath("metadata", "annotations")
+	switch {
 	case o.content.IsList():
-		return field.Invalid(path.Child("kind"), o.Kind, "list its items as manifests of their own")
+		return field.Invalid(field.NewPath("kind"), o.Kind, "list its items as manifests of their own")
 	case o.name == "" || o.content.GetGenerateName() != "":
-		return field.Required(path.Child("metadata", "name"), "OCM needs a fixed name, and no generateName")
+		return field.Required(field.NewPath("metadata", "name"), "OCM needs a fixed name, and no generateName")
 	case badAnnotations != nil:
-		return field.Invalid(path.Child("metadata", "annotations"), field.OmitValueType{}, "every value must be a string; put numbers, true and false in quotes")
-	case !slices.Contains([]string{"", "true", "false"}, annotations[v1alpha1.VersionedAnnotation]):
-		return field.NotSupported(path.Child("metadata", "annotations").Key(v1alpha1.VersionedAnnotation), annotations[v1alpha1.VersionedAnnotation], []string{"true", "false"})
-	case !slices.Contains([]string{"", "true", "false"}, annotations[v1alpha1.KeepServingAnnotation]):
-		name := v1alpha1.KeepServingAnnotation
-		return field.NotSupported(path.Child("metadata", "annotations").Key(name), annotations[name], []string{"true", "false"})
+		return field.Invalid(annotationsPath, field.OmitValueType{}, "every value must be a string; put numbers, true and false in quotes")
+	}
+	for _, name := range []string{v1alpha1.VersionedAnnotation, v1alpha1.KeepServingAnnotation} {
+		if !slices.Contains([]string{"", "true", "false"}, annotations[name]) {
+			return field.NotSupported(annotationsPath.Key(name), annotations[name], []string{"true", "false"})
+		}
+	}
+	switch {
 	case repeated:
-		return field.Duplicate(path, o.String())
+		return duplicateManifest(o)
 	case (isGated || releasable[o.GroupKind] != nil) && o.namespace == "":
-		return field.Required(path.Child("metadata", "namespace"), "OCM has no default namespace; set this one, or spec.targetNamespace")
+		return field.Required(field.NewPath("metadata", "namespace"), "OCM has no default namespace; set this one, or spec.targetNamespace")
 	case o.isFleetRelease():
-		return field.Forbidden(path.Child("spec", "fleet"), "only the hub sets it; use spec.releases")
+		return field.Forbidden(field.NewPath("spec", "fleet"), "only the hub sets it; use spec.releases")
 	}
 	return nil
 }

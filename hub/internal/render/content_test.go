@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -52,6 +53,21 @@ func TestParseNamesTheInvalidField(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			NewWithT(t).Expect(parse(c.rollout)).Error().To(MatchError(HavePrefix(c.want)))
 		})
+	}
+}
+
+func TestAMistakeInAManifestSaysWhichOne(t *testing.T) {
+	other := fixture.Object("ConfigMap", "settings", "")
+	for want, rollout := range map[string]*v1alpha1.FleetRollout{
+		"Invalid value: is not a Kubernetes object": fixture.Rollout(other, `{apiVersion: v1}`),
+		"Duplicate value":                           fixture.Rollout(other, other),
+		"metadata.name: Required":                   fixture.Rollout(other, edited("name: web", "generateName: web")),
+		"spec.paused: Forbidden":                    fixture.Releasing(other, edited("replicas: 3", "paused: true")),
+		"Invalid value: unknown field":              fixture.Releasing(other, edited("replicas", "replica")),
+	} {
+		_, err := parse(rollout)
+		found, _ := errors.AsType[render.ManifestError](err)
+		NewWithT(t).Expect(found).To(And(HaveField("Index", 1), HaveField("Err", MatchError(HavePrefix(want)))))
 	}
 }
 

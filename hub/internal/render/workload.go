@@ -37,9 +37,9 @@ func releasedVersion(kind schema.GroupKind) string {
 }
 
 // checkWorkload catches on the hub the mistakes that need no cluster to see. The agent's dry run finds the rest.
-func checkWorkload(o object, ref v1alpha1.WorkloadReference, path *field.Path) error {
+func checkWorkload(o object, ref v1alpha1.WorkloadReference) error {
 	if version := o.content.GetAPIVersion(); version != ref.APIVersion || releasable[o.GroupKind] == nil {
-		return field.NotSupported(path.Child("apiVersion"), version, []string{ref.APIVersion})
+		return field.NotSupported(field.NewPath("apiVersion"), version, []string{ref.APIVersion})
 	}
 	var common struct {
 		Spec struct {
@@ -56,10 +56,11 @@ func checkWorkload(o object, ref v1alpha1.WorkloadReference, path *field.Path) e
 		err = json.Unmarshal(o.raw, &common)
 	}
 	if err != nil {
-		return field.Invalid(path, field.OmitValueType{}, err.Error())
+		return invalidManifest(err.Error())
 	}
 	selector, err := metav1.LabelSelectorAsSelector(common.Spec.Selector)
-	switch spec := path.Child("spec"); {
+	spec := field.NewPath("spec")
+	switch {
 	case common.Spec.Paused:
 		return field.Forbidden(spec.Child("paused"), "a paused Deployment cannot be released; use the FleetRollout's spec.paused")
 	case err != nil || selector.Empty() || !selector.Matches(labels.Set(common.Spec.Template.Labels)):
