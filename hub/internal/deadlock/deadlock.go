@@ -9,8 +9,10 @@ func Find(waitsFor [][]int) int {
 			for _, other := range waitsFor[open[0]] {
 				if other == item {
 					return item
-				} else if !seen[other] {
-					seen[other], open = true, append(open, other)
+				}
+				if !seen[other] {
+					seen[other] = true
+					open = append(open, other)
 				}
 			}
 		}

@@ -61,7 +61,8 @@ func (o object) versioned() bool {
 // configOf returns the versioned config in the template that a workload's pods name.
 func (c *Content) configOf(workload object) (config []object) {
 	eachReference(workload.content, func(k key, _ func(string)) {
-		if o, found := c.find(k); found && o.versioned() && !slices.ContainsFunc(config, func(known object) bool { return known.key == k }) {
+		o, found := c.find(k)
+		if found && o.versioned() && !slices.ContainsFunc(config, func(known object) bool { return known.key == k }) {
 			config = append(config, o)
 		}
 	})
@@ -158,23 +159,25 @@ func (c *Content) copyConfig(copies string) error {
 			if err != nil {
 				return err
 			}
-			names[original.key], c.objects = copied.name, append(c.objects, copied)
+			names[original.key] = copied.name
+			c.objects = append(c.objects, copied)
 		}
 	}
 	for i, o := range c.objects {
 		if len(names) == 0 || o.GroupKind != jobKind && !lists(copies, o.key) {
 			continue
 		}
-		var err error
-		if c.objects[i], err = o.edited(func(content *unstructured.Unstructured) {
+		renamed, err := o.edited(func(content *unstructured.Unstructured) {
 			eachReference(content, func(config key, rename func(string)) {
 				if names[config] != "" {
 					rename(names[config])
 				}
 			})
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
+		c.objects[i] = renamed
 	}
 	return nil
 }

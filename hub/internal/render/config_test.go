@@ -21,10 +21,13 @@ func configured(tag, value string) *v1alpha1.FleetRollout {
 	pod := `containers: [{name: web, envFrom: [{configMapRef: {name: web}}, {secretRef: {name: token}}, {configMapRef: {name: elsewhere}}],
 		env: [{name: A, valueFrom: {configMapKeyRef: {name: flags, key: a}}}],`
 	config := func(kind, name, versioned string) string {
-		return fmt.Sprintf(`{apiVersion: v1, kind: %s, metadata: {namespace: shop, name: %s, annotations: {fleetwave.io/versioned: %q}}, data: {a: %s}}`, kind, name, versioned, value)
+		return fmt.Sprintf(`{apiVersion: v1, kind: %s, metadata: {namespace: shop, name: %s, annotations: {fleetwave.io/versioned: %q}},
+			data: {a: %s}}`, kind, name, versioned, value)
 	}
-	web := strings.NewReplacer("containers: [{name: web,", "volumes: [{name: k, projected: {sources: [{secret: {name: key}}]}}], "+pod).Replace(fixture.Deployment(tag))
-	return fixture.Releasing(web, config("ConfigMap", "web", ""), config("ConfigMap", "flags", "false"), config("Secret", "token", ""), config("Secret", "key", "true"))
+	const volumes = "volumes: [{name: k, projected: {sources: [{secret: {name: key}}]}}], "
+	web := strings.ReplaceAll(fixture.Deployment(tag), "containers: [{name: web,", volumes+pod)
+	return fixture.Releasing(web, config("ConfigMap", "web", ""), config("ConfigMap", "flags", "false"), config("Secret", "token", ""),
+		config("Secret", "key", "true"))
 }
 
 // variant is a revision as a cluster is sent it.
@@ -47,7 +50,8 @@ func (v variant) then(g *WithT, rollout *v1alpha1.FleetRollout) (next variant) {
 func data(g *WithT, w render.Work) (values []string) {
 	for _, m := range w.Spec.Workload.Manifests {
 		var c corev1.ConfigMap
-		if g.Expect(json.Unmarshal(m.Raw, &c)).To(Succeed()); c.Data != nil {
+		g.Expect(json.Unmarshal(m.Raw, &c)).To(Succeed())
+		if c.Data != nil {
 			if original := c.Annotations[v1alpha1.OriginalAnnotation]; original != "" {
 				g.Expect(c.Immutable).To(HaveValue(BeTrue()))
 				c.Name = original + " copy"
@@ -58,7 +62,7 @@ func data(g *WithT, w render.Work) (values []string) {
 	return values
 }
 
-func TestG1ConfigIsCopiedOnlyWithAChangeThatReplacesThePods(t *testing.T) {
+func TestConfigIsCopiedOnlyWithAChangeThatReplacesThePods(t *testing.T) {
 	g := NewWithT(t)
 	v1 := variant{}.then(g, configured("v1", "one"))
 	g.Expect(v1.copies).To(BeEmpty(), "a workload that already runs must not restart")
@@ -71,8 +75,10 @@ func TestG1ConfigIsCopiedOnlyWithAChangeThatReplacesThePods(t *testing.T) {
 	during := work(g, render.Input{Revision: v2.delivered, Stable: v1.delivered}, render.Work{}, nil)
 	g.Expect(data(g, during)).To(ConsistOf("web=one", "web copy=two", "key=one", "key copy=two", "flags=two", "token=two"))
 	// These names are in pod templates, so a change to them would replace every pod.
-	g.Expect(manifest(during, 7)).To(say(`"configMapRef":{"name":"web-62371e4b50"}`, `"secret":{"name":"key-b076bb1423"}`, `{"name":"elsewhere"}`, `{"name":"token"}`))
-	g.Expect(data(g, work(g, render.Input{Revision: v2.delivered, Stable: v2.delivered}, during, nil))).To(ContainElements("web=two", "key=two"))
+	g.Expect(manifest(during, 7)).To(
+		say(`"configMapRef":{"name":"web-62371e4b50"}`, `"secret":{"name":"key-b076bb1423"}`, `{"name":"elsewhere"}`, `{"name":"token"}`))
+	g.Expect(data(g, work(g, render.Input{Revision: v2.delivered, Stable: v2.delivered}, during, nil))).To(
+		ContainElements("web=two", "key=two"))
 
 	withdrawn := configured("v1", "two")
 	withdrawn.Spec.Releases = nil
@@ -90,7 +96,7 @@ func say(phrases ...string) OmegaMatcher {
 	return And(all...)
 }
 
-func TestG2NoWayBackRevivesARotatedSecret(t *testing.T) {
+func TestNoWayBackRevivesARotatedSecret(t *testing.T) {
 	g := NewWithT(t)
 	v1 := variant{}.then(g, configured("v1", "old"))
 	v2 := v1.then(g, configured("v2", "new"))
@@ -110,7 +116,8 @@ func TestCopiesAreOrphanedWithTheirWorkloadAndDeletedWhenNobodyNeedsThem(t *test
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, option := range []*workv1.DeleteOption{
 		{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan},
-		{PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan, SelectivelyOrphan: &workv1.SelectivelyOrphan{OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(webID)}}},
+		{PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
+			SelectivelyOrphan: &workv1.SelectivelyOrphan{OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(webID)}}},
 	} {
 		previous := work(g, render.Input{Revision: v2.delivered}, render.Work{}, option)
 		old := workv1.ResourceIdentifier{Resource: "configmaps", Namespace: "shop", Name: metadata(g, previous, 5).Name}
@@ -134,7 +141,8 @@ func TestOtherReadersOfFrozenConfigGetTheNewOne(t *testing.T) {
 	g := NewWithT(t)
 	reads := "containers: [{name: web, envFrom: [{configMapRef: {name: web}}],"
 	version := func(tag, value string) *v1alpha1.FleetRollout {
-		rollout, manifests := configured(tag, value), fixture.Manifests(
+		rollout := configured(tag, value)
+		manifests := fixture.Manifests(
 			strings.NewReplacer("shop, name: web", "shop, name: worker", "containers: [{name: web,", reads).Replace(fixture.Deployment(tag)),
 			`{apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: migrate}, spec: {template: {spec: {`+reads+`}]}}}}`)
 		rollout.Spec.ManifestWorkTemplate.Workload.Manifests = append(manifests, rollout.Spec.ManifestWorkTemplate.Workload.Manifests...)

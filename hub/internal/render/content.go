@@ -35,7 +35,8 @@ type Content struct {
 // Parse checks a revision for what the CRD cannot. An error names the field of the FleetRollout.
 func Parse(revision *v1alpha1.FleetRevision) (c *Content, err error) {
 	c = &Content{name: revision.Name, spec: revision.Spec, configs: revision.Spec.ManifestWorkTemplate.ManifestConfigs}
-	if c.objects, err = parseTemplate(c.spec.ManifestWorkTemplate, c.spec.TargetNamespace); err != nil {
+	c.objects, err = parseTemplate(c.spec.ManifestWorkTemplate, c.spec.TargetNamespace)
+	if err != nil {
 		return nil, err
 	}
 	for _, check := range []func() error{c.checkObjects, c.checkOrder, c.parseOverrides} {
@@ -57,7 +58,8 @@ func parseTemplate(template workv1.ManifestWorkSpec, namespace string) ([]object
 	objects := make([]object, len(manifests))
 	for i, manifest := range manifests {
 		var err error
-		if objects[i], err = parse(manifest.Raw); err != nil {
+		objects[i], err = parse(manifest.Raw)
+		if err != nil {
 			return nil, ManifestError{Index: i, Err: invalidManifest("is not a Kubernetes object with apiVersion and kind")}
 		}
 	}

@@ -25,7 +25,12 @@ func edited(from, to string) string { return strings.Replace(fixture.Deployment(
 
 func TestParseNamesTheInvalidField(t *testing.T) {
 	const manifests = "spec.manifestWorkTemplate.workload.manifests"
-	web, plain, releasing := fixture.Deployment("v1"), fixture.Rollout, fixture.Releasing
+	web := fixture.Deployment("v1")
+	plain := fixture.Rollout
+	releasing := fixture.Releasing
+	const poser = `{apiVersion: fleetwave.io/v1alpha1, kind: BatchRelease, metadata: {name: x}, spec: {fleet: {}}}`
+	huge := edited("web:v1", strings.Repeat("x", render.MaxManifestBytes))
+	unquoted := edited("name: web", "name: web, annotations: {scrape: true}")
 	twice := releasing(web)
 	twice.Spec.Releases = append(twice.Spec.Releases, twice.Spec.Releases[0])
 
@@ -34,14 +39,14 @@ func TestParseNamesTheInvalidField(t *testing.T) {
 		want    string
 	}{
 		"no manifest":           {plain(), manifests + ": Required"},
-		"too large":             {plain(edited("web:v1", strings.Repeat("x", render.MaxManifestBytes))), manifests + ": Invalid value: they come to 512"},
+		"too large":             {plain(huge), manifests + ": Invalid value: they come to 512"},
 		"no kind":               {plain(web, `{apiVersion: v1}`), manifests + "[1]: Invalid"},
 		"a list":                {plain(`{apiVersion: v1, kind: List, items: []}`), manifests + "[0].kind: Invalid"},
 		"no name":               {plain(edited("name: web", "generateName: web")), manifests + "[0].metadata.name: Required"},
 		"no namespace":          {plain(edited("namespace: shop,", "")), manifests + "[0].metadata.namespace: Required"},
-		"an annotation of true": {plain(edited("name: web", "name: web, annotations: {scrape: true}")), manifests + "[0].metadata.annotations: Invalid"},
+		"an annotation of true": {plain(unquoted), manifests + "[0].metadata.annotations: Invalid"},
 		"repeated":              {plain(web, edited("apps/v1", "apps/v1beta2")), manifests + "[1]: Duplicate"},
-		"poses as a fleet's":    {plain(`{apiVersion: fleetwave.io/v1alpha1, kind: BatchRelease, metadata: {name: x}, spec: {fleet: {}}}`), manifests + "[0].spec.fleet: Forbidden"},
+		"poses as a fleet's":    {plain(poser), manifests + "[0].spec.fleet: Forbidden"},
 		"missing workload":      {releasing(edited("name: web", "name: wbe")), "spec.releases[0].workloadRef: Invalid"},
 		"released twice":        {twice, "spec.releases[1].workloadRef: Duplicate"},
 		"mistyped field":        {releasing(edited("replicas", "replica")), manifests + `[0]: Invalid value: unknown field "spec.replica"`},
@@ -60,10 +65,10 @@ func TestAMistakeInAManifestSaysWhichOne(t *testing.T) {
 	other := fixture.Object("ConfigMap", "settings", "")
 	for want, rollout := range map[string]*v1alpha1.FleetRollout{
 		"Invalid value: is not a Kubernetes object": fixture.Rollout(other, `{apiVersion: v1}`),
-		"Duplicate value":                           fixture.Rollout(other, other),
-		"metadata.name: Required":                   fixture.Rollout(other, edited("name: web", "generateName: web")),
-		"spec.paused: Forbidden":                    fixture.Releasing(other, edited("replicas: 3", "paused: true")),
-		"Invalid value: unknown field":              fixture.Releasing(other, edited("replicas", "replica")),
+		"Duplicate value":              fixture.Rollout(other, other),
+		"metadata.name: Required":      fixture.Rollout(other, edited("name: web", "generateName: web")),
+		"spec.paused: Forbidden":       fixture.Releasing(other, edited("replicas: 3", "paused: true")),
+		"Invalid value: unknown field": fixture.Releasing(other, edited("replicas", "replica")),
 	} {
 		_, err := parse(rollout)
 		found, _ := errors.AsType[render.ManifestError](err)

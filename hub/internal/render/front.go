@@ -60,7 +60,8 @@ func entrancesOf(objects []object) (all []entrance) {
 
 // movedServices returns, for each Service to which a revision turns an entrance, the dropped one that had it.
 func movedServices(before []object, after *Content) map[key]key {
-	moved, entrances := map[key]key{}, entrancesOf(after.objects)
+	moved := map[key]key{}
+	entrances := entrancesOf(after.objects)
 	for _, old := range entrancesOf(before) {
 		if _, stays := after.find(old.service); stays {
 			continue

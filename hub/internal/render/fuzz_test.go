@@ -15,7 +15,8 @@ import (
 
 // Whatever the patch, it gives an error or the same workload.
 func FuzzOverrides(f *testing.F) {
-	f.Add(`[{"op":"replace","path":"/spec/template/spec/containers/0/image","value":"{{ cluster.labels.size }}/{{cluster.claims.motto.example.com}}"}]`)
+	f.Add(`[{"op":"replace","path":"/spec/template/spec/containers/0/image",
+		"value":"{{ cluster.labels.size }}/{{cluster.claims.motto.example.com}}"}]`)
 	f.Add(`[{"op":"copy","from":"/spec/template","path":"/spec/a"},{"op":"move","from":"/spec/a","path":"/b"},{"op":"remove","path":"/b"}]`)
 	f.Add(`[{"op":"test","path":"/kind","value":"Deployment"},{"op":"add","path":"/spec/template/spec/containers/-","value":{"name":"a"}}]`)
 	f.Fuzz(func(t *testing.T, operations string) {
@@ -39,13 +40,16 @@ func FuzzOverrides(f *testing.F) {
 
 func FuzzAClustersValueStaysText(f *testing.F) {
 	f.Add(hostile)
-	overrides := fixture.Decode[[]v1alpha1.Override](patch(`{op: replace, path: /spec/template/spec/containers/0/image, value: "<{{ cluster.claims.c }}>"}`))
+	overrides := fixture.Decode[[]v1alpha1.Override](
+		patch(`{op: replace, path: /spec/template/spec/containers/0/image, value: "<{{ cluster.claims.c }}>"}`))
 	f.Fuzz(func(t *testing.T, value string) {
 		// The API server stores no other.
 		if !utf8.ValidString(value) || len(value) > 1024 {
 			return
 		}
-		cluster := &clusterv1.ManagedCluster{Status: clusterv1.ManagedClusterStatus{ClusterClaims: []clusterv1.ManagedClusterClaim{{Name: "c", Value: value}}}}
+		cluster := &clusterv1.ManagedCluster{
+			Status: clusterv1.ManagedClusterStatus{ClusterClaims: []clusterv1.ManagedClusterClaim{{Name: "c", Value: value}}},
+		}
 		raw, _, err := sentTo(cluster, overrides)
 		var web appsv1.Deployment
 		if err != nil || exact.Unmarshal(raw, &web) != nil || web.Spec.Template.Spec.Containers[0].Image != "<"+value+">" {

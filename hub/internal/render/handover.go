@@ -98,7 +98,8 @@ func (b *bridging) asSent(k key) []object {
 }
 
 func (b *bridging) bridgeServices(source *Content, earlier []*Content) error {
-	sent, wanted := servicesOf(b.sent), servicesOf(source.objects)
+	sent := servicesOf(b.sent)
+	wanted := servicesOf(source.objects)
 	if len(sent) == 0 {
 		return nil
 	}
@@ -127,7 +128,9 @@ func (b *bridging) bridgeServices(source *Content, earlier []*Content) error {
 	}
 	// A dropped Service has its clients until it is pruned.
 	for _, s := range dropped {
-		change.sent, change.wanted, change.wary = s, s, true
+		change.sent = s
+		change.wanted = s
+		change.wary = true
 		if lists(b.handover.Bridged, s.key) {
 			b.send(s.key, s.object)
 		}

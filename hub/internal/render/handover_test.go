@@ -57,7 +57,8 @@ func clusterOn(g *WithT, stable *render.Content) *cluster {
 }
 
 func (c *cluster) send(in render.Input, previous *render.Content) {
-	in.Rollout, in.Handover = store, &render.Handover{Sent: c.work, Bridged: c.bridges.IDs, Previous: previous}
+	in.Rollout = store
+	in.Handover = &render.Handover{Sent: c.work, Bridged: c.bridges.IDs, Previous: previous}
 	rendering, err := render.Render(in)
 	c.Expect(err).NotTo(HaveOccurred())
 	c.bridges = rendering.Bridges
@@ -87,8 +88,10 @@ func (c *cluster) front(name string) string {
 func TestAServiceKeepsItsPodsUntilTheNewOnesAreThere(t *testing.T) {
 	const http8080, http9090 = "{name: http, containerPort: 8080}", "{name: http, containerPort: 9090}"
 	const bare8080, bare9090 = "{containerPort: 8080}", "{containerPort: 9090}"
-	tierA, tierB := pods("web", "tier: a", ""), pods("web", "tier: b", "")
-	onA, onB := service("s", "tier: a", "80"), service("s", "tier: b", "80")
+	tierA := pods("web", "tier: a", "")
+	tierB := pods("web", "tier: b", "")
+	onA := service("s", "tier: a", "80")
+	onB := service("s", "tier: b", "80")
 	onWeb := func(target string) string { return service("s", "app: web", target) }
 	job := `{apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: j}, spec: {template: {metadata: {labels: {app: web}}}}}`
 	cronJob := `{apiVersion: batch/v1, kind: CronJob, metadata: {namespace: shop, name: j},
@@ -130,7 +133,8 @@ func TestAServiceKeepsItsPodsUntilTheNewOnesAreThere(t *testing.T) {
 			from: list{onDelete(tierA), onA}, to: list{onDelete(tierB), onB}, hazard: "nothing tells when the old pods",
 		},
 		"a rename with no size and no release": {
-			from: list{tierA, onWeb("80")}, to: list{strings.Replace(pods("front", "", ""), "replicas: 2,", "", 1), service("s", "app: front", "80")},
+			from:   list{tierA, onWeb("80")},
+			to:     list{strings.Replace(pods("front", "", ""), "replicas: 2,", "", 1), service("s", "app: front", "80")},
 			hazard: "add it to spec.releases",
 		},
 		"a port's number is used again": {
@@ -184,7 +188,8 @@ func TestAServiceKeepsItsPodsUntilTheNewOnesAreThere(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			from, to := content(g, fixture.Rollout(c.from...)), content(g, fixture.Rollout(c.to...))
+			from := content(g, fixture.Rollout(c.from...))
+			to := content(g, fixture.Rollout(c.to...))
 			on := clusterOn(g, from)
 			on.send(render.Input{Revision: to, Stable: from}, from)
 			if c.hazard != "" {
@@ -208,12 +213,14 @@ func TestARenamedWorkloadKeepsItsSizeAndItsAutoscalerFollowsLater(t *testing.T) 
 	g := NewWithT(t)
 	v2 := fixture.Releasing(pods("front", "", ""), service("s", "app: front", "80"), autoscaler("h", "front"), autoscaler("extra", "front"))
 	v2.Spec.Releases[0].WorkloadRef.Name = "front"
-	from, to := content(g, fixture.Releasing(pods("web", "", ""), service("s", "app: web", "80"), autoscaler("h", "web"))), content(g, v2)
+	from := content(g, fixture.Releasing(pods("web", "", ""), service("s", "app: web", "80"), autoscaler("h", "web")))
+	to := content(g, v2)
 	on := clusterOn(g, from)
 	on.send(render.Input{Revision: to, Stable: from}, from)
 
 	release := find[v1alpha1.BatchRelease](on, "BatchRelease", store.ReleaseName(v2.Spec.Releases[0].WorkloadRef))
-	g.Expect(release.Spec.Fleet.Replaces).To(Equal(&v1alpha1.Replacement{Workloads: []v1alpha1.WorkloadReference{fixture.Web}, KeepSize: true}))
+	g.Expect(release.Spec.Fleet.Replaces).To(
+		Equal(&v1alpha1.Replacement{Workloads: []v1alpha1.WorkloadReference{fixture.Web}, KeepSize: true}))
 	g.Expect(*find[json.RawMessage](on, "HorizontalPodAutoscaler", "h")).To(ContainSubstring(`"name":"web"`))
 	g.Expect(find[json.RawMessage](on, "HorizontalPodAutoscaler", "extra")).To(BeNil())
 	g.Expect(to.Features(nil, from)).To(ContainElement("BatchRelease.spec.fleet.replaces"))
@@ -264,17 +271,22 @@ func TestNoOrderOfRevisionsTakesServingPodsFromAService(t *testing.T) {
 		labels   labels.Set
 	}
 	for seed := range uint64(300) {
-		g, random := NewWithT(t), rand.New(rand.NewPCG(seed, 1))
+		g := NewWithT(t)
+		random := rand.New(rand.NewPCG(seed, 1))
 		draw := func() revision {
-			name, tier := []string{"web", "web", "front"}[random.IntN(3)], fmt.Sprint("t", random.IntN(3))
+			name := []string{"web", "web", "front"}[random.IntN(3)]
+			tier := fmt.Sprint("t", random.IntN(3))
 			selector := []string{"app: " + name, "tier: " + name + tier, "app: " + name + ", tier: " + name + tier}[random.IntN(3)]
 			manifest := pods(name, "tier: "+name+tier, "")
 			return revision{
-				content(g, fixture.Rollout(manifest, service("s", selector, "80"))), name, fixture.Decode[appsv1.Deployment](manifest).Spec.Template.Labels,
+				content(g, fixture.Rollout(manifest, service("s", selector, "80"))), name,
+				fixture.Decode[appsv1.Deployment](manifest).Spec.Template.Labels,
 			}
 		}
 		stable := draw()
-		on, previous, running := clusterOn(g, stable.Content), stable, []revision{stable}
+		on := clusterOn(g, stable.Content)
+		previous := stable
+		running := []revision{stable}
 		expectServed := func() {
 			selector := labels.SelectorFromSet(find[corev1.Service](on, "Service", "s").Spec.Selector)
 			for _, r := range running {
@@ -288,7 +300,8 @@ func TestNoOrderOfRevisionsTakesServingPodsFromAService(t *testing.T) {
 			g.Expect(on.bridges.Hazard).NotTo(HaveOccurred(), "seed %d", seed)
 			running = append(running, next)
 			expectServed()
-			if in.Reverted = random.IntN(3) == 0; in.Reverted {
+			in.Reverted = random.IntN(3) == 0
+			if in.Reverted {
 				on.send(in, previous.Content)
 				expectServed()
 			}
@@ -296,7 +309,9 @@ func TestNoOrderOfRevisionsTakesServingPodsFromAService(t *testing.T) {
 				if !in.Reverted {
 					stable = next
 				}
-				on.work, on.bridges, running = work(g, in, on.work, nil), render.Bridges{}, []revision{stable}
+				on.work = work(g, in, on.work, nil)
+				on.bridges = render.Bridges{}
+				running = []revision{stable}
 				expectServed()
 			}
 			previous = next

@@ -38,13 +38,15 @@ func celRule(condition string, expressions ...string) workv1.ConditionRule {
 
 func healthy(wanted, updated, available string, expressions ...string) workv1.ConditionRule {
 	rule := celRule(ConditionHealthy, append([]string{observed}, expressions...)...)
-	rule.MessageExpression = fmt.Sprintf("string(%s) + ' updated and ' + string(%s) + ' available of ' + string(%s) + ' pods'", count(updated), count(available), wanted)
+	rule.MessageExpression = fmt.Sprintf("string(%s) + ' updated and ' + string(%s) + ' available of ' + string(%s) + ' pods'",
+		count(updated), count(available), wanted)
 	return rule
 }
 
 // jobRule is for one of a Job's conditions. OCM's own rule takes a failed Job as complete.
 func jobRule(condition, is, message string) workv1.ConditionRule {
-	rule := celRule(condition, fmt.Sprintf("has(object.status) && has(object.status.conditions) && object.status.conditions.exists(c, c.type in [%s] && c.status == 'True')", is))
+	const known = "has(object.status) && has(object.status.conditions)"
+	rule := celRule(condition, fmt.Sprintf("%s && object.status.conditions.exists(c, c.type in [%s] && c.status == 'True')", known, is))
 	rule.Message = message
 	return rule
 }
@@ -56,9 +58,13 @@ var healthRules = map[schema.GroupKind][]workv1.ConditionRule{
 			count("replicas")+" == object.spec.replicas",
 			count("availableReplicas")+" == object.spec.replicas"),
 		celRule(ConditionStuck, observed,
-			"has(object.status.conditions) && object.status.conditions.exists(c, c.type == 'Progressing' && c.reason == 'ProgressDeadlineExceeded')"),
+			"has(object.status.conditions) && "+
+				"object.status.conditions.exists(c, c.type == 'Progressing' && c.reason == 'ProgressDeadlineExceeded')"),
 	},
-	jobKind: {jobRule(ConditionFailed, "'Failed'", "it has failed"), jobRule(ConditionHealthy, "'Complete', 'Suspended'", "waiting for it to complete")},
+	jobKind: {
+		jobRule(ConditionFailed, "'Failed'", "it has failed"),
+		jobRule(ConditionHealthy, "'Complete', 'Suspended'", "waiting for it to complete"),
+	},
 	// Under OnDelete, and below a partition, the user has asked for pods to stay as they are.
 	statefulSetKind: {
 		healthy("object.spec.replicas", "updatedReplicas", "availableReplicas",

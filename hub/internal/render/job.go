@@ -8,10 +8,11 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 )
 
-// runJobsOnce names each Job for its content and its config, and takes away its TTL. A Job cannot be updated, and OCM would make again
-// one that its TTL had removed.
+// runJobsOnce names each Job for its content and its config, and takes away its TTL. A Job cannot be updated, and OCM
+// would make again one that its TTL had removed.
 func (c *Content) runJobsOnce() error {
-	c.jobs, c.configs = map[key]string{}, slices.Clone(c.configs)
+	c.jobs = map[key]string{}
+	c.configs = slices.Clone(c.configs)
 	for i, o := range c.objects {
 		if o.GroupKind != jobKind {
 			continue
@@ -34,7 +35,8 @@ func (c *Content) runJobsOnce() error {
 		if err != nil {
 			return err
 		}
-		c.objects[i], c.jobs[o.key] = job, job.name
+		c.objects[i] = job
+		c.jobs[o.key] = job.name
 		for j, config := range c.configs {
 			if config.ResourceIdentifier == o.identifier() {
 				c.configs[j].ResourceIdentifier = job.identifier()

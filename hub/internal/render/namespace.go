@@ -35,7 +35,8 @@ func inNamespace(objects []object, namespace string) error {
 			continue
 		}
 		var err error
-		if objects[i], err = o.edited(func(content *unstructured.Unstructured) { content.SetNamespace(namespace) }); err != nil {
+		objects[i], err = o.edited(func(content *unstructured.Unstructured) { content.SetNamespace(namespace) })
+		if err != nil {
 			return err
 		}
 	}

@@ -61,7 +61,8 @@ func parse(raw []byte) (object, error) {
 
 func newObject(content *unstructured.Unstructured) (object, error) {
 	raw, err := json.Marshal(content.Object)
-	o := object{content: content, raw: raw, key: key{GroupKind: content.GroupVersionKind().GroupKind(), namespace: content.GetNamespace(), name: content.GetName()}}
+	o := object{content: content, raw: raw}
+	o.key = key{GroupKind: content.GroupVersionKind().GroupKind(), namespace: content.GetNamespace(), name: content.GetName()}
 	if o.GroupKind == namespaceKind || o.GroupKind == crdKind {
 		o.namespace = ""
 	}
@@ -143,10 +144,12 @@ func Plural(kind string) string {
 // ConfigFor merges the entries that match an object as OCM's work agent does: for the update strategy and for the
 // condition rules, the first entry that has any wins. It is false if no entry matches.
 func ConfigFor(id workv1.ResourceIdentifier, configs []workv1.ManifestConfigOption) (workv1.ManifestConfigOption, bool) {
-	merged, found := workv1.ManifestConfigOption{ResourceIdentifier: id}, false
+	merged := workv1.ManifestConfigOption{ResourceIdentifier: id}
+	found := false
 	for _, config := range configs {
 		pattern := config.ResourceIdentifier
-		if pattern.Group != id.Group || pattern.Resource != id.Resource || !matches(pattern.Namespace, id.Namespace) || !matches(pattern.Name, id.Name) {
+		sameResource := pattern.Group == id.Group && pattern.Resource == id.Resource
+		if !sameResource || !matches(pattern.Namespace, id.Namespace) || !matches(pattern.Name, id.Name) {
 			continue
 		}
 		found = true

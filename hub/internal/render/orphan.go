@@ -41,7 +41,8 @@ func (c *Content) SharedWith(others []workv1.ManifestWork) string {
 // orphaned: left behind, it would go on releasing with nobody to report to. Rules match exact names, so those that we
 // make up need their own.
 func deleteOption(user *workv1.DeleteOption, objects []object, byDefault func(object) bool, resources Resources) *workv1.DeleteOption {
-	option, wanted := &workv1.DeleteOption{}, byDefault
+	option := &workv1.DeleteOption{}
+	wanted := byDefault
 	var rules []workv1.OrphaningRule
 	if user != nil {
 		option = user.DeepCopy()
@@ -68,7 +69,8 @@ func deleteOption(user *workv1.DeleteOption, objects []object, byDefault func(ob
 		// A copy of config stays with its original, and with any workload that may name it.
 		isCopy := o.original() != "" && o.GroupKind != jobKind
 		orphaned := wanted(o) || isCopy && slices.ContainsFunc(objects, func(other object) bool {
-			return other.namespace == o.namespace && (releasable[other.GroupKind] != nil || other.GroupKind == o.GroupKind && other.name == o.original()) && wanted(other)
+			isOriginal := other.GroupKind == o.GroupKind && other.name == o.original()
+			return other.namespace == o.namespace && (releasable[other.GroupKind] != nil || isOriginal) && wanted(other)
 		})
 		if rule := workv1.OrphaningRule(resources.identify(o)); orphaned && !slices.Contains(rules, rule) {
 			rules = append(rules, rule)
@@ -88,8 +90,11 @@ func without(option *workv1.DeleteOption, objects []object, resources Resources)
 		return option
 	}
 	option = option.DeepCopy()
-	option.SelectivelyOrphan.OrphaningRules = slices.DeleteFunc(option.SelectivelyOrphan.OrphaningRules, func(rule workv1.OrphaningRule) bool {
-		return slices.ContainsFunc(objects, func(o object) bool { return o.original() != "" && workv1.OrphaningRule(resources.identify(o)) == rule })
+	selective := option.SelectivelyOrphan
+	selective.OrphaningRules = slices.DeleteFunc(selective.OrphaningRules, func(rule workv1.OrphaningRule) bool {
+		return slices.ContainsFunc(objects, func(o object) bool {
+			return o.original() != "" && workv1.OrphaningRule(resources.identify(o)) == rule
+		})
 	})
 	return option
 }

@@ -49,7 +49,9 @@ func (o object) outline() (object, error) {
 	content.SetNamespace(o.content.GetNamespace())
 	content.SetName(o.name)
 	annotations := o.content.GetAnnotations()
-	maps.DeleteFunc(annotations, func(name, _ string) bool { return name != helmPolicyAnnotation && name != v1alpha1.OriginalAnnotation })
+	maps.DeleteFunc(annotations, func(name, _ string) bool {
+		return name != helmPolicyAnnotation && name != v1alpha1.OriginalAnnotation
+	})
 	content.SetAnnotations(annotations)
 	return newObject(content)
 }

@@ -52,7 +52,8 @@ func (c *Content) parseOverrides() error {
 		o := override{path: field.NewPath("spec", "overrides").Index(i), selector: labels.Everything()}
 		var err error
 		if spec.ClusterSelector != nil {
-			if o.selector, err = metav1.LabelSelectorAsSelector(spec.ClusterSelector); err != nil {
+			o.selector, err = metav1.LabelSelectorAsSelector(spec.ClusterSelector)
+			if err != nil {
 				return field.Invalid(o.path.Child("clusterSelector"), field.OmitValueType{}, err.Error())
 			}
 		}
@@ -62,15 +63,19 @@ func (c *Content) parseOverrides() error {
 			}
 		}
 		if len(o.targets) == 0 {
-			return field.Invalid(o.path.Child("target"), strings.TrimSpace(spec.Target.Kind+" "+spec.Target.Name), "spec.manifestWorkTemplate has no such manifest")
+			named := strings.TrimSpace(spec.Target.Kind + " " + spec.Target.Name)
+			return field.Invalid(o.path.Child("target"), named, "spec.manifestWorkTemplate has no such manifest")
 		}
 		for j, step := range spec.Patch {
 			parsed, err := parseOperation(step, o.path.Child("patch").Index(j))
 			if err != nil {
 				return err
 			}
-			if o.operations = append(o.operations, parsed); values.Insert(parsed.values...).Len() > maxValues {
-				return field.Invalid(o.path.Child("patch").Index(j).Child("value"), field.OmitValueType{}, fmt.Sprintf("the overrides may use %d different values of a cluster", maxValues))
+			o.operations = append(o.operations, parsed)
+			values.Insert(parsed.values...)
+			if values.Len() > maxValues {
+				return field.Invalid(o.path.Child("patch").Index(j).Child("value"), field.OmitValueType{},
+					fmt.Sprintf("the overrides may use %d different values of a cluster", maxValues))
 			}
 		}
 		c.overrides = append(c.overrides, o)
@@ -80,7 +85,8 @@ func (c *Content) parseOverrides() error {
 
 func (o object) isTarget(target v1alpha1.OverrideTarget) bool {
 	is := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
-	return o.Kind == target.Kind && is(target.APIVersion, o.content.GetAPIVersion()) && is(target.Namespace, o.namespace) && is(target.Name, o.name)
+	return o.Kind == target.Kind && is(target.APIVersion, o.content.GetAPIVersion()) &&
+		is(target.Namespace, o.namespace) && is(target.Name, o.name)
 }
 
 func parseOperation(step v1alpha1.PatchOperation, path *field.Path) (parsed operation, err error) {
@@ -92,7 +98,8 @@ func parseOperation(step v1alpha1.PatchOperation, path *field.Path) (parsed oper
 	case placeholder.MatchString(step.Path + step.From):
 		return parsed, field.Invalid(path.Child("path"), step.Path, "a cluster's values can stand only in value")
 	}
-	if parsed.raw, err = json.Marshal([]v1alpha1.PatchOperation{step}); err != nil {
+	parsed.raw, err = json.Marshal([]v1alpha1.PatchOperation{step})
+	if err != nil {
 		return parsed, field.Invalid(path, field.OmitValueType{}, err.Error())
 	}
 	for _, found := range placeholder.FindAllSubmatch(parsed.raw, -1) {
@@ -136,8 +143,10 @@ func valueOf(cluster *clusterv1.ManagedCluster, name string) (value string, foun
 		value, found = cluster.Labels[key]
 		return value, found
 	case "claims":
-		if i := slices.IndexFunc(cluster.Status.ClusterClaims, func(claim clusterv1.ManagedClusterClaim) bool { return claim.Name == key }); i >= 0 {
-			return cluster.Status.ClusterClaims[i].Value, true
+		for _, claim := range cluster.Status.ClusterClaims {
+			if claim.Name == key {
+				return claim.Value, true
+			}
 		}
 		return "", false
 	default:
@@ -151,13 +160,15 @@ func (c *Content) With(encoded string) (*Content, error) {
 	if err != nil || encoded == "" {
 		return c, err
 	}
-	patched, applied := c.clone(), strings.Split(inputs.Get(overridesKey), ".")
+	patched := c.clone()
+	applied := strings.Split(inputs.Get(overridesKey), ".")
 	for i, o := range c.overrides {
 		if !slices.Contains(applied, strconv.Itoa(i)) {
 			continue
 		}
 		for _, position := range o.targets {
-			if patched.objects[position], err = o.apply(patched.objects[position], inputs); err != nil {
+			patched.objects[position], err = o.apply(patched.objects[position], inputs)
+			if err != nil {
 				return nil, err
 			}
 		}

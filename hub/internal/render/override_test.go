@@ -63,14 +63,19 @@ func TestOverridesApplyInOrderAndAValueStaysAValue(t *testing.T) {
 	g := NewWithT(t)
 	web, inputs, err := overridden(`
 - {target: {kind: Deployment, name: web}, patch: [{op: replace, path: /spec/replicas, value: 9}]}
-- {clusterSelector: {matchLabels: {size: large}}, target: {kind: Deployment}, patch: [{op: add, path: /x, value: "{{ cluster.labels.absent }}"}]}
+- clusterSelector: {matchLabels: {size: large}}
+  target: {kind: Deployment}
+  patch: [{op: add, path: /x, value: "{{ cluster.labels.absent }}"}]
 - clusterSelector: {matchLabels: {size: small}}
   target: {apiVersion: apps/v1, kind: Deployment, namespace: shop}
   patch:
   - {op: replace, path: /spec/replicas, value: 2}
   - op: add
     path: /metadata/annotations
-    value: {host: "{{cluster.name}}.{{ cluster.labels.example.com/region }}", motto: "{{ cluster.claims.motto.example.com }}", other: "{{ cluster }}"}`)
+    value:
+      host: "{{cluster.name}}.{{ cluster.labels.example.com/region }}"
+      motto: "{{ cluster.claims.motto.example.com }}"
+      other: "{{ cluster }}"`)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(web.Spec.Replicas).To(HaveValue(BeEquivalentTo(2)))
 	g.Expect(web.Annotations).To(Equal(map[string]string{"host": "edge-7.eu", "motto": hostile, "other": "{{ cluster }}"}))
@@ -83,22 +88,26 @@ func TestAMistakeInAnOverrideIsNamed(t *testing.T) {
 	for i := range 33 {
 		fmt.Fprintf(&many, "{{ cluster.labels.k%d }}", i)
 	}
-	for overrides, want := range map[string]string{
-		`[{target: {kind: Deployment, name: api}, patch: [{op: remove, path: /spec}]}]`:                 `spec.overrides[0].target: Invalid value: "Deployment api"`,
-		`[{clusterSelector: {matchExpressions: [{key: a, operator: Is}]}, target: {kind: Deployment}}]`: "spec.overrides[0].clusterSelector",
-		patch(`{op: add, path: /a, value: 1}, {op: replace, path: /spec/absent/x, value: 1}`):           "spec.overrides[0].patch[1]: does not apply to Deployment shop/web",
-		patch(`{op: test, path: /spec/replicas, value: 4}`):                                             "patch[0]: does not apply",
-		patch(`{op: add, path: /a}`):                                              "patch[0].value: Invalid",
-		patch(`{op: remove, path: /a, from: /b}`):                                 "patch[0].from: Invalid",
-		patch(`{op: add, path: "/{{ cluster.name }}", value: 1}`):                 "patch[0].path: Invalid",
-		patch(`{op: add, path: /a, value: "{{ cluster.label.size }}"}`):           "a cluster has name, labels.KEY and claims.NAME",
-		patch(`{op: add, path: /a, value: "{{ cluster.labels.zone }}"}`):          "patch[0].value: the cluster has no value for cluster.labels.zone",
-		patch(`{op: add, path: /a, value: "` + many.String() + `"}`):              "may use 32 different values",
-		patch(`{op: replace, path: /metadata/name, value: api}`):                  "cannot change the apiVersion, kind, namespace or name",
-		patch(`{op: replace, path: /spec/replicas, value: "{{ cluster.name }}"}`): "after spec.overrides[0]: spec.manifestWorkTemplate.workload.manifests[0]",
-		patch(`{op: add, path: /a, value: []}` + strings.Repeat(`, {op: copy, from: /spec, path: /a/0}, {op: copy, from: /a, path: /a/0}`, 30)): "it grows past",
+	doubling := strings.Repeat(`, {op: copy, from: /spec, path: /a/0}, {op: copy, from: /a, path: /a/0}`, 30)
+	for _, c := range []struct{ overrides, want string }{
+		{`[{target: {kind: Deployment, name: api}, patch: [{op: remove, path: /spec}]}]`,
+			`spec.overrides[0].target: Invalid value: "Deployment api"`},
+		{`[{clusterSelector: {matchExpressions: [{key: a, operator: Is}]}, target: {kind: Deployment}}]`, "spec.overrides[0].clusterSelector"},
+		{patch(`{op: add, path: /a, value: 1}, {op: replace, path: /spec/absent/x, value: 1}`),
+			"spec.overrides[0].patch[1]: does not apply to Deployment shop/web"},
+		{patch(`{op: test, path: /spec/replicas, value: 4}`), "patch[0]: does not apply"},
+		{patch(`{op: add, path: /a}`), "patch[0].value: Invalid"},
+		{patch(`{op: remove, path: /a, from: /b}`), "patch[0].from: Invalid"},
+		{patch(`{op: add, path: "/{{ cluster.name }}", value: 1}`), "patch[0].path: Invalid"},
+		{patch(`{op: add, path: /a, value: "{{ cluster.label.size }}"}`), "a cluster has name, labels.KEY and claims.NAME"},
+		{patch(`{op: add, path: /a, value: "{{ cluster.labels.zone }}"}`), "patch[0].value: the cluster has no value for cluster.labels.zone"},
+		{patch(`{op: add, path: /a, value: "` + many.String() + `"}`), "may use 32 different values"},
+		{patch(`{op: replace, path: /metadata/name, value: api}`), "cannot change the apiVersion, kind, namespace or name"},
+		{patch(`{op: replace, path: /spec/replicas, value: "{{ cluster.name }}"}`),
+			"after spec.overrides[0]: spec.manifestWorkTemplate.workload.manifests[0]"},
+		{patch(`{op: add, path: /a, value: []}` + doubling), "it grows past"},
 	} {
-		_, _, err := overridden(overrides)
-		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)), overrides)
+		_, _, err := overridden(c.overrides)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(c.want)), c.overrides)
 	}
 }

@@ -56,7 +56,8 @@ func podSetsOf(contents ...*Content) (all podSets) {
 			if !makesPods || json.Unmarshal(o.raw, &parts) != nil {
 				continue
 			}
-			pod, strategy := parts.Spec.Template, parts.Spec.UpdateStrategy
+			pod := parts.Spec.Template
+			strategy := parts.Spec.UpdateStrategy
 			switch o.GroupKind {
 			case cronJobKind:
 				pod = parts.Spec.JobTemplate.Spec.Template
@@ -66,7 +67,8 @@ func podSetsOf(contents ...*Content) (all podSets) {
 			set := podSet{object: o, replicas: parts.Spec.Replicas, selector: parts.Spec.Selector, labels: pod.Labels}
 			partitioned := strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0
 			isReleased := slices.ContainsFunc(c.Workloads(), func(ref v1alpha1.WorkloadReference) bool { return keyOf(ref) == o.key })
-			set.unproved = !isReleased && (partitioned || strategy.Type == appsv1.OnDeleteStatefulSetStrategyType || healthRules[o.GroupKind] == nil)
+			onDelete := strategy.Type == appsv1.OnDeleteStatefulSetStrategyType
+			set.unproved = !isReleased && (partitioned || onDelete || healthRules[o.GroupKind] == nil)
 			for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
 				set.ports = append(set.ports, container.Ports...)
 			}

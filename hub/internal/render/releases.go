@@ -36,13 +36,17 @@ func Releases(spec *v1alpha1.FleetRolloutSpec) ([]v1alpha1.Release, error) {
 	}
 	var defaulted []v1alpha1.WorkloadReference
 	for _, o := range objects {
-		if releasable[o.GroupKind] != nil && !slices.ContainsFunc(spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key }) {
-			defaulted = append(defaulted, v1alpha1.WorkloadReference{APIVersion: releasedVersion(o.GroupKind), Kind: o.Kind, Namespace: o.namespace, Name: o.name})
+		named := slices.ContainsFunc(spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key })
+		if releasable[o.GroupKind] != nil && !named {
+			defaulted = append(defaulted, v1alpha1.WorkloadReference{
+				APIVersion: releasedVersion(o.GroupKind), Kind: o.Kind, Namespace: o.namespace, Name: o.name,
+			})
 		}
 	}
 	path := field.NewPath("spec", "releaseDefaults")
 	if n := len(releases) + len(defaulted); n > maxReleases {
-		return nil, field.Invalid(path, field.OmitValueType{}, fmt.Sprintf("it makes %d releases, and a FleetRollout takes %d; split it", n, maxReleases))
+		return nil, field.Invalid(path, field.OmitValueType{},
+			fmt.Sprintf("it makes %d releases, and a FleetRollout takes %d; split it", n, maxReleases))
 	}
 	for i, p := range spec.ReleaseDefaults.After {
 		if !slices.ContainsFunc(objects, func(o object) bool { return o.Kind == p.Kind && o.name == p.Name }) {
@@ -52,7 +56,9 @@ func Releases(spec *v1alpha1.FleetRolloutSpec) ([]v1alpha1.Release, error) {
 	for _, ref := range defaulted {
 		release := byDefault(spec.ReleaseDefaults, ref)
 		release.After = slices.DeleteFunc(release.After, func(p v1alpha1.Predecessor) bool {
-			return !slices.ContainsFunc(objects, func(o object) bool { return o.Kind == p.Kind && o.name == p.Name && o.namespace == ref.Namespace })
+			return !slices.ContainsFunc(objects, func(o object) bool {
+				return o.Kind == p.Kind && o.name == p.Name && o.namespace == ref.Namespace
+			})
 		})
 		releases = append(releases, release)
 	}
@@ -65,7 +71,8 @@ func byDefault(defaults *v1alpha1.ReleaseDefaults, ref v1alpha1.WorkloadReferenc
 		d.RolloutPlan.RolloutStrategy = ""
 	}
 	return v1alpha1.Release{
-		WorkloadRef: ref, OnFailure: d.OnFailure, RollbackInBatches: d.RollbackInBatches, FinalizingPolicy: d.FinalizingPolicy, RolloutPlan: d.RolloutPlan,
+		WorkloadRef: ref, OnFailure: d.OnFailure, RollbackInBatches: d.RollbackInBatches,
+		FinalizingPolicy: d.FinalizingPolicy, RolloutPlan: d.RolloutPlan,
 		After: slices.DeleteFunc(d.After, func(p v1alpha1.Predecessor) bool { return is(ref, ref.Namespace, p) }),
 	}
 }
@@ -90,12 +97,14 @@ func (c *Content) checkOrder() error {
 			if other := releaseOf(releases, namespace, p); other >= 0 {
 				waitsFor[i] = append(waitsFor[i], other)
 			} else if p.Kind != v1alpha1.JobKind || !isJob {
-				return field.Invalid(releasesPath.Index(i).Child("after").Index(j), p.String(), "is no Job of the template and no released workload, in namespace "+namespace)
+				return field.Invalid(releasesPath.Index(i).Child("after").Index(j), p.String(),
+					"is no Job of the template and no released workload, in namespace "+namespace)
 			}
 		}
 	}
 	if i := deadlock.Find(waitsFor); i >= 0 {
-		return field.Invalid(releasesPath.Index(i).Child("after"), field.OmitValueType{}, releases[i].WorkloadRef.String()+" would wait for itself")
+		return field.Invalid(releasesPath.Index(i).Child("after"), field.OmitValueType{},
+			releases[i].WorkloadRef.String()+" would wait for itself")
 	}
 	return nil
 }
@@ -144,16 +153,24 @@ func hurry(r *v1alpha1.Release, haste Haste) {
 	if haste == Unhurried {
 		return
 	}
-	if plan.BatchPartition = nil; r.Traffic != nil {
+	plan.BatchPartition = nil
+	if r.Traffic != nil {
 		r.Traffic.RolloutDuration = nil
 	}
 	if haste == RollingBack {
-		r.After, plan.RolloutWebhooks, plan.CanaryMetric, plan.Paused = nil, nil, nil, false
+		r.After = nil
+		plan.Paused = false
+		plan.RolloutWebhooks = nil
+		plan.CanaryMetric = nil
 	}
 	for i := range plan.RolloutBatches {
 		b := &plan.RolloutBatches[i]
-		if b.Pause, b.InstanceInterval = nil, 0; haste == RollingBack {
-			b.BatchRolloutWebhooks, b.CanaryMetric, b.TrafficPercent = nil, nil, nil
+		b.Pause = nil
+		b.InstanceInterval = 0
+		if haste == RollingBack {
+			b.TrafficPercent = nil
+			b.BatchRolloutWebhooks = nil
+			b.CanaryMetric = nil
 		}
 	}
 }

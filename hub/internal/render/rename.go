@@ -36,7 +36,9 @@ func (c *Content) renames(stable *Content) (found []rename) {
 	}
 	dropped := podSetsOf(stable).where(func(p podSet) bool { return lacks(c)(p.object) })
 	added := podSetsOf(c).where(func(p podSet) bool { return lacks(stable)(p.object) })
-	before, after, moved := servicesOf(stable.objects), servicesOf(c.objects), movedServices(stable.objects, c)
+	before := servicesOf(stable.objects)
+	after := servicesOf(c.objects)
+	moved := movedServices(stable.objects, c)
 	for _, to := range added {
 		r := rename{to: to, autoscalers: c.autoscalersOf(to.key)}
 		for _, old := range before {
@@ -45,7 +47,8 @@ func (c *Content) renames(stable *Content) (found []rename) {
 			passesOn := slices.ContainsFunc(after, func(s service) bool { return (s.key == old.key || moved[s.key] == old.key) && selects(s) })
 			if len(behind) > 0 && (passesOn || selects(old)) {
 				r.from = append(r.from, behind.where(func(p podSet) bool { return !slices.ContainsFunc(r.from, p.sameWorkload) })...)
-				r.serves, r.sharesTraffic = true, r.sharesTraffic || selects(old)
+				r.serves = true
+				r.sharesTraffic = r.sharesTraffic || selects(old)
 			}
 		}
 		// A Service over several components does not say which replaces which.

@@ -90,10 +90,13 @@ func Render(in Input) (*Rendering, error) {
 		config, configured := ConfigFor(o.identifier(), source.configs)
 		config.FeedbackScrapeType = workv1.FeedbackPollType
 		// A release that is withdrawn no longer says which route it may have split.
-		mayBeSplit := o.GroupKind == routeKind && slices.ContainsFunc(in.HandingBack, func(ref v1alpha1.WorkloadReference) bool { return ref.Namespace == o.namespace })
+		mayBeSplit := o.GroupKind == routeKind && slices.ContainsFunc(in.HandingBack, func(ref v1alpha1.WorkloadReference) bool {
+			return ref.Namespace == o.namespace
+		})
 		if agentWrites[o.key] || mayBeSplit {
 			// Should OCM have to create the workload again, it comes back on a revision that is known to work.
-			o, config.UpdateStrategy = first(o, in.Baseline, in.Stable), &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
+			o = first(o, in.Baseline, in.Stable)
+			config.UpdateStrategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 		} else {
 			if config.UpdateStrategy == nil && (o.needsApply() || first(o, in.Stable).needsApply()) {
 				config.UpdateStrategy = &workv1.UpdateStrategy{
@@ -101,7 +104,8 @@ func Render(in Input) (*Rendering, error) {
 					ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
 				}
 			}
-			if o, err = gate(o, &config); err != nil {
+			o, err = gate(o, &config)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -111,7 +115,9 @@ func Render(in Input) (*Rendering, error) {
 			config.FeedbackScrapeType = workv1.FeedbackWatchType
 			if configured {
 				// For this one field, the last entry that matches wins.
-				watches = append(watches, workv1.ManifestConfigOption{ResourceIdentifier: config.ResourceIdentifier, FeedbackScrapeType: workv1.FeedbackWatchType})
+				watches = append(watches, workv1.ManifestConfigOption{
+					ResourceIdentifier: config.ResourceIdentifier, FeedbackScrapeType: workv1.FeedbackWatchType,
+				})
 			}
 		}
 		if config.UpdateStrategy != nil || len(config.ConditionRules) > 0 {
@@ -167,8 +173,9 @@ func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
 
 func batchRelease(in Input, release v1alpha1.Release, replaces *v1alpha1.Replacement) (object, error) {
 	ref := release.WorkloadRef
-	link := &v1alpha1.FleetLink{Rollout: in.Rollout, RevisionName: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}}
-	link.Replaces = replaces
+	link := &v1alpha1.FleetLink{
+		Rollout: in.Rollout, RevisionName: in.Revision.name, Attempt: in.Attempt, Soak: metav1.Duration{Duration: in.Soak}, Replaces: replaces,
+	}
 	if replaces != nil && release.RolloutPlan.TargetSize != nil {
 		replaces.KeepSize = false
 	}

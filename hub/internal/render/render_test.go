@@ -26,7 +26,8 @@ func content(g *WithT, rollout *v1alpha1.FleetRollout) *render.Content {
 }
 
 func work(g *WithT, in render.Input, previous render.Work, option *workv1.DeleteOption) render.Work {
-	in.Rollout, in.Attempt = store, v1alpha1.Attempt{Number: 7, ID: "abc"}
+	in.Rollout = store
+	in.Attempt = v1alpha1.Attempt{Number: 7, ID: "abc"}
 	rendering, err := render.Render(in)
 	g.Expect(err).NotTo(HaveOccurred())
 	w, err := rendering.Work(previous, render.Keep, option, nil)
@@ -53,13 +54,14 @@ func conditions(w render.Work, id workv1.ResourceIdentifier) (names []string) {
 }
 
 // If one of these changes, an upgrade rewrites every work of every fleet at once, outside the waves.
-func TestI1RenderingIsFixed(t *testing.T) {
+func TestRenderingIsFixed(t *testing.T) {
 	g := NewWithT(t)
 	plain := firstWork(g, fixture.Rollout(fixture.Deployment("v1")))
 	other := firstWork(g, fixture.Releasing(fixture.Deployment("v1"), fixture.Object("PersistentVolumeClaim", "data", ""),
 		`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: shop, name: db}}`,
 		`{apiVersion: apps/v1, kind: DaemonSet, metadata: {namespace: shop, name: logs}}`))
-	g.Expect(fixture.Decode[appsv1.Deployment](manifest(plain, 0)).Annotations).To(Equal(map[string]string{"fleetwave.io/content": "3b82da89a50ba4a3"}))
+	g.Expect(fixture.Decode[appsv1.Deployment](manifest(plain, 0)).Annotations).To(
+		Equal(map[string]string{"fleetwave.io/content": "3b82da89a50ba4a3"}))
 	g.Expect(plain.Hash()).To(Equal("9da406cb8ee18a1f"))
 	g.Expect(other.Hash()).To(Equal("1dcd0466225fe5f1"))
 }
@@ -85,13 +87,16 @@ func TestUsersOwnConfigIsHonoured(t *testing.T) {
 		t.Run(strategy, func(t *testing.T) {
 			g := NewWithT(t)
 			rollout := fixture.Rollout(fixture.Deployment("v1"))
-			own := fixture.Decode[workv1.ManifestConfigOption](`{resourceIdentifier: {group: apps, resource: deployments, namespace: "*", name: "w*"},
-				feedbackRules: [{type: WellKnownStatus}], feedbackScrapeType: Poll, conditionRules: [{condition: Warm}], updateStrategy: {type: ` + strategy + `}}`)
+			own := fixture.Decode[workv1.ManifestConfigOption](`{
+				resourceIdentifier: {group: apps, resource: deployments, namespace: "*", name: "w*"},
+				feedbackRules: [{type: WellKnownStatus}], feedbackScrapeType: Poll,
+				conditionRules: [{condition: Warm}], updateStrategy: {type: ` + strategy + `}}`)
 			rollout.Spec.ManifestWorkTemplate.ManifestConfigs = []workv1.ManifestConfigOption{own}
 			w := firstWork(g, rollout)
 			g.Expect(conditions(w, webID)).To(Equal(want))
 			g.Expect(config(w, webID).UpdateStrategy).To(Equal(own.UpdateStrategy))
-			g.Expect(w.Spec.ManifestConfigs).To(HaveExactElements(HaveField("ResourceIdentifier", webID), own, HaveField("FeedbackScrapeType", workv1.FeedbackWatchType)))
+			g.Expect(w.Spec.ManifestConfigs).To(
+				HaveExactElements(HaveField("ResourceIdentifier", webID), own, HaveField("FeedbackScrapeType", workv1.FeedbackWatchType)))
 		})
 	}
 }
@@ -100,7 +105,8 @@ func TestReleasedWorkloadStaysAtTheBaselineAndTheReleaseCarriesTheChange(t *test
 	g := NewWithT(t)
 	version := func(tag string) *render.Content { return content(g, fixture.Releasing(fixture.Deployment(tag))) }
 	live := []v1alpha1.Release{{WorkloadRef: fixture.Web, OnFailure: v1alpha1.FailureHold}}
-	w := work(g, render.Input{Revision: version("v3"), Stable: version("v2"), Baseline: version("v1"), Releases: live, Paused: true}, render.Work{}, nil)
+	w := work(g, render.Input{Revision: version("v3"), Stable: version("v2"), Baseline: version("v1"), Releases: live, Paused: true},
+		render.Work{}, nil)
 
 	g.Expect(manifest(w, 0)).To(ContainSubstring("web:v1"))
 	g.Expect(config(w, webID).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeCreateOnly))
@@ -108,7 +114,8 @@ func TestReleasedWorkloadStaysAtTheBaselineAndTheReleaseCarriesTheChange(t *test
 	release := fixture.Decode[v1alpha1.BatchRelease](manifest(w, 1))
 	g.Expect(release.ObjectMeta).To(And(HaveField("Namespace", "shop"), HaveField("Name", store.ReleaseName(fixture.Web))))
 	g.Expect(string(release.Spec.Workload.Raw)).To(ContainSubstring("web:v3"))
-	g.Expect(release.Spec).To(And(HaveField("OnFailure", v1alpha1.FailureHold), HaveField("RolloutPlan.Paused", true), HaveField("Fleet.Attempt.ID", "abc")))
+	g.Expect(release.Spec).To(
+		And(HaveField("OnFailure", v1alpha1.FailureHold), HaveField("RolloutPlan.Paused", true), HaveField("Fleet.Attempt.ID", "abc")))
 	g.Expect(live[0].RolloutPlan.Paused).To(BeFalse(), "the FleetRollout must not be changed")
 }
 
@@ -148,7 +155,10 @@ func TestReleasesNameTheirSiblings(t *testing.T) {
 func TestWorkloadReturnsToOCMOnlyOnceHandedBack(t *testing.T) {
 	g := NewWithT(t)
 	released := fixture.Releasing(fixture.Deployment("v1"))
-	in := render.Input{Revision: content(g, fixture.Rollout(fixture.Deployment("v2"))), Stable: content(g, released), HandingBack: []v1alpha1.WorkloadReference{fixture.Web}}
+	in := render.Input{
+		Revision: content(g, fixture.Rollout(fixture.Deployment("v2"))), Stable: content(g, released),
+		HandingBack: []v1alpha1.WorkloadReference{fixture.Web},
+	}
 	during := work(g, in, firstWork(g, released), nil)
 	g.Expect(during.Spec.Workload.Manifests).To(HaveLen(1), "the BatchRelease must go at once")
 	g.Expect(config(during, webID).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeCreateOnly))

@@ -82,7 +82,8 @@ func (c serviceChange) bridge() (bridged service, hazard error) {
 			continue
 		}
 		target, err := c.target(targetOf(before), targetOf(port), c.next.servedBy(c.sent.namespace, bridged.selector))
-		if hazard = cmp.Or(hazard, err); target != targetOf(port) {
+		hazard = cmp.Or(hazard, err)
+		if target != targetOf(port) {
 			bridged.ports[i].TargetPort = target
 		}
 	}
@@ -166,7 +167,8 @@ func (c serviceChange) target(before, after intstr.IntOrString, arriving podSets
 // stranded says why a bridge would be taken away while pods still need it.
 func (c serviceChange) stranded() error {
 	for _, p := range c.next.alsoIn(c.serving()).servedBy(c.sent.namespace, c.wanted.selector) {
-		if p.unproved && !c.serving().alsoIn(podSets{p}).all(func(old podSet) bool { return bytes.Equal(old.podTemplate(), p.podTemplate()) }) {
+		samePods := func(old podSet) bool { return bytes.Equal(old.podTemplate(), p.podTemplate()) }
+		if p.unproved && !c.serving().alsoIn(podSets{p}).all(samePods) {
 			return fmt.Errorf("nothing tells when the old pods of %s have gone; add it to spec.releases", p.key)
 		}
 	}
@@ -175,7 +177,8 @@ func (c serviceChange) stranded() error {
 
 // deserted says why the revision, once released, would leave the Service with nothing to send to.
 func (c serviceChange) deserted() error {
-	serving, next := c.serving(), c.next.servedBy(c.sent.namespace, c.wanted.selector)
+	serving := c.serving()
+	next := c.next.servedBy(c.sent.namespace, c.wanted.selector)
 	if len(serving) == 0 {
 		return nil
 	}

@@ -59,7 +59,8 @@ func (r Resources) identify(o object) workv1.ResourceIdentifier {
 
 // AsSent returns the rendering from which a work was made, so that it can be given another deleteOption and no more.
 func AsSent(work Work) (*Rendering, error) {
-	manifests, configs := work.Spec.Workload.Manifests, work.Spec.ManifestConfigs
+	manifests := work.Spec.Workload.Manifests
+	configs := work.Spec.ManifestConfigs
 	objects, err := parseAll(manifests[:max(0, len(manifests)-work.Kept)])
 	return &Rendering{objects: objects, configs: configs[min(len(configs), work.Kept):], executor: work.Spec.Executor}, err
 }
@@ -68,7 +69,8 @@ func parseAll(manifests []workv1.Manifest) ([]object, error) {
 	objects := make([]object, len(manifests))
 	for i, manifest := range manifests {
 		var err error
-		if objects[i], err = parse(manifest.Raw); err != nil {
+		objects[i], err = parse(manifest.Raw)
+		if err != nil {
 			return nil, fmt.Errorf("manifest %d of the ManifestWork: %w", i, err)
 		}
 	}
@@ -97,12 +99,16 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 	if err != nil {
 		return Work{}, err
 	}
-	if kept, err = outlined(kept, MaxManifestBytes-sizeOf(r.objects)); err != nil {
+	kept, err = outlined(kept, MaxManifestBytes-sizeOf(r.objects))
+	if err != nil {
 		return Work{}, err
 	}
 	objects := slices.Concat(r.objects, kept)
 	unshed := deleteOption(option, objects, func(o object) bool {
-		return o.holdsData() && (r.Shared == "" || !lists(r.Shared, o.key) || slices.ContainsFunc(kept, func(k object) bool { return k.key == o.key }))
+		if !o.holdsData() {
+			return false
+		}
+		return !lists(r.Shared, o.key) || slices.ContainsFunc(kept, func(k object) bool { return k.key == o.key })
 	}, resources)
 	work := Work{Kept: len(kept), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: unshed}}
 	if leftovers == Shed {
@@ -113,7 +119,8 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 	}
 	for _, o := range kept {
 		// ReadOnly leaves an object owned or orphaned, as it is. CreateOnly can also orphan it, or own it again.
-		id, strategy := resources.identify(o), workv1.UpdateStrategyTypeReadOnly
+		id := resources.identify(o)
+		strategy := workv1.UpdateStrategyTypeReadOnly
 		if Orphans(unshed, id) {
 			strategy = workv1.UpdateStrategyTypeCreateOnly
 		}

@@ -12,8 +12,10 @@ import (
 )
 
 var (
-	account, accountID = fixture.Object("ServiceAccount", "runner", ""), workv1.ResourceIdentifier{Resource: "serviceaccounts", Namespace: "shop", Name: "runner"}
-	claim, claimID     = fixture.Object("PersistentVolumeClaim", "data", ""), workv1.ResourceIdentifier{Resource: "persistentvolumeclaims", Namespace: "shop", Name: "data"}
+	account   = fixture.Object("ServiceAccount", "runner", "")
+	accountID = workv1.ResourceIdentifier{Resource: "serviceaccounts", Namespace: "shop", Name: "runner"}
+	claim     = fixture.Object("PersistentVolumeClaim", "data", "")
+	claimID   = workv1.ResourceIdentifier{Resource: "persistentvolumeclaims", Namespace: "shop", Name: "data"}
 )
 
 func TestDroppedObjectsAreKeptUntilPruned(t *testing.T) {
@@ -45,7 +47,8 @@ func TestObjectThatWasOnlyReadIsNotKept(t *testing.T) {
 
 func TestReleasedWorkloadCountsTwiceTowardsTheSize(t *testing.T) {
 	g := NewWithT(t)
-	rendering, err := render.Render(render.Input{Revision: content(g, fixture.Releasing(fixture.Deployment(strings.Repeat("x", render.MaxManifestBytes/2))))})
+	half := fixture.Deployment(strings.Repeat("x", render.MaxManifestBytes/2))
+	rendering, err := render.Render(render.Input{Revision: content(g, fixture.Releasing(half))})
 	g.Expect(err).NotTo(HaveOccurred())
 	_, err = rendering.Work(render.Work{}, render.Keep, nil, nil)
 	g.Expect(err).To(MatchError(ContainSubstring("counting released workloads twice")))
@@ -55,7 +58,8 @@ func TestDeleteOption(t *testing.T) {
 	const (
 		namespace = `{apiVersion: v1, kind: Namespace, metadata: {name: shop, namespace: added-by-a-tool}}`
 		crd       = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: toys.example.com}}`
-		gateway   = `{apiVersion: example.com/v1, kind: Gateway, metadata: {namespace: shop, name: door, annotations: {helm.sh/resource-policy: keep}}}`
+		gateway   = `{apiVersion: example.com/v1, kind: Gateway, metadata: {namespace: shop, name: door,
+			annotations: {helm.sh/resource-policy: keep}}}`
 	)
 	web := fixture.Deployment("v1")
 	for name, c := range map[string]struct {
@@ -64,7 +68,8 @@ func TestDeleteOption(t *testing.T) {
 		user, want string
 	}{
 		"no data": {manifests: []string{web, account}, user: "null", want: "null"},
-		"data": {manifests: []string{web, namespace, claim, crd, gateway}, user: "null", want: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [
+		"data": {manifests: []string{web, namespace, claim, crd, gateway}, user: "null",
+			want: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [
 			{resource: namespaces, name: shop}, {resource: persistentvolumeclaims, namespace: shop, name: data},
 			{group: apiextensions.k8s.io, resource: customresourcedefinitions, name: toys.example.com},
 			{group: example.com, resource: gateways, namespace: shop, name: door}]}}`},
@@ -78,8 +83,9 @@ func TestDeleteOption(t *testing.T) {
 			want: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{resource: namespaces, name: shop}]}}`},
 		"the user's Foreground": {manifests: []string{claim}, user: `{propagationPolicy: Foreground}`, want: `{propagationPolicy: Foreground}`},
 		"the user's Orphan":     {manifests: []string{web}, user: `{propagationPolicy: Orphan}`, want: `{propagationPolicy: Orphan}`},
-		"M6 Orphan spares no BatchRelease": {released: true, manifests: []string{web}, user: `{propagationPolicy: Orphan}`,
-			want: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{group: apps, resource: deployments, namespace: shop, name: web}]}}`},
+		"Orphan spares no BatchRelease": {released: true, manifests: []string{web}, user: `{propagationPolicy: Orphan}`,
+			want: `{propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [
+				{group: apps, resource: deployments, namespace: shop, name: web}]}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
@@ -98,10 +104,12 @@ func TestOrphanRuleUsesTheResourceThatTheClusterReports(t *testing.T) {
 	rendering, err := render.Render(render.Input{Revision: content(g, fixture.Rollout(
 		`{apiVersion: example.com/v1, kind: Mouse, metadata: {namespace: shop, name: one, annotations: {helm.sh/resource-policy: keep}}}`))})
 	g.Expect(err).NotTo(HaveOccurred())
-	status := fixture.Decode[workv1.ManifestWorkStatus](`{resourceStatus: {manifests: [{resourceMeta: {group: example.com, kind: Mouse, resource: mice, name: one}}]}}`)
+	status := fixture.Decode[workv1.ManifestWorkStatus](
+		`{resourceStatus: {manifests: [{resourceMeta: {group: example.com, kind: Mouse, resource: mice, name: one}}]}}`)
 	w, err := rendering.Work(render.Work{}, render.Keep, nil, render.ResourcesOf(status))
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(w.Spec.DeleteOption.SelectivelyOrphan.OrphaningRules).To(ConsistOf(workv1.OrphaningRule{Group: "example.com", Resource: "mice", Name: "one"}))
+	g.Expect(w.Spec.DeleteOption.SelectivelyOrphan.OrphaningRules).To(
+		ConsistOf(workv1.OrphaningRule{Group: "example.com", Resource: "mice", Name: "one"}))
 }
 
 func TestKeptObjectsAreCutToTheirNamesWhereTheWorkWouldNotFit(t *testing.T) {

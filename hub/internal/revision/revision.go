@@ -20,10 +20,11 @@ import (
 func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 	spec := rollout.Spec.DeepCopy()
 	spec.ManifestWorkTemplate.DeleteOption = nil
-	var err error
-	if spec.Releases, err = render.Releases(spec); err != nil {
+	releases, err := render.Releases(spec)
+	if err != nil {
 		return nil, err
 	}
+	spec.Releases = releases
 	hash, err := contentHash(spec)
 	if err != nil {
 		return nil, err
@@ -36,7 +37,10 @@ func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(rollout, v1alpha1.GroupVersion.WithKind("FleetRollout"))},
 		},
 		Spec: v1alpha1.FleetRevisionSpec{
-			ManifestWorkTemplate: spec.ManifestWorkTemplate, TargetNamespace: spec.TargetNamespace, Overrides: spec.Overrides, Releases: spec.Releases,
+			ManifestWorkTemplate: spec.ManifestWorkTemplate,
+			TargetNamespace:      spec.TargetNamespace,
+			Overrides:            spec.Overrides,
+			Releases:             spec.Releases,
 		},
 	}, nil
 }
@@ -71,7 +75,8 @@ func contentHash(spec *v1alpha1.FleetRolloutSpec) (string, error) {
 	}
 	if len(spec.Overrides) > 0 {
 		// In a patch, an empty value is not the same as none.
-		if parts["overrides"], err = values(spec.Overrides); err != nil {
+		parts["overrides"], err = values(spec.Overrides)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -96,7 +101,8 @@ func withoutEmpty(value any) any {
 	switch v := value.(type) {
 	case map[string]any:
 		for key := range v {
-			if v[key] = withoutEmpty(v[key]); v[key] == nil {
+			v[key] = withoutEmpty(v[key])
+			if v[key] == nil {
 				delete(v, key)
 			}
 		}

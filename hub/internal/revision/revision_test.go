@@ -31,7 +31,7 @@ func configured() *v1alpha1.FleetRollout {
 }
 
 // If one of these changes, an upgrade starts an attempt on every fleet. Mend the code, not the test.
-func TestI1RevisionHashesAreFixed(t *testing.T) {
+func TestRevisionHashesAreFixed(t *testing.T) {
 	NewWithT(t).Expect([]string{
 		name(t, fixture.Rollout(fixture.Deployment("v1"))), name(t, fixture.Releasing(fixture.Deployment("v1"))), name(t, configured()),
 	}).To(Equal([]string{"store-6a9012230de1", "store-0dbb21cf5d96", "store-aad342409fb6"}))
@@ -42,7 +42,8 @@ func TestOnlyContentMakesANewRevision(t *testing.T) {
 	setSecond := func(raw string) func(*spec) {
 		return func(s *spec) { s.ManifestWorkTemplate.Workload.Manifests[1].Raw = []byte(raw) }
 	}
-	const reordered = `{"data": {"page": "<b>\u00e9</b> & more"}, "metadata": {"name": "settings", "namespace": "shop"}, "kind": "ConfigMap", "apiVersion": "v1"`
+	const reordered = `{"data": {"page": "<b>\u00e9</b> & more"},
+		"metadata": {"name": "settings", "namespace": "shop"}, "kind": "ConfigMap", "apiVersion": "v1"`
 	for change, c := range map[string]struct {
 		edit  func(*spec)
 		isNew bool
