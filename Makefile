@@ -8,7 +8,8 @@ OLDEST_KUBERNETES := $(CURDIR)/bin/tools/kubernetes-1.30
 RELEASED_COMMIT := 90578d9
 RELEASED := $(CURDIR)/bin/released/$(RELEASED_COMMIT)
 
-.PHONY: build dist demo test test-e2e test-packages compatibility race unit bench chaos soak fuzz lint generate check-generated
+.PHONY: test-agent test-fleet test-long test-chart test-tutorial test-packages test-slow-packages
+.PHONY: build dist demo test test-full compatibility race unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
 build:
@@ -25,19 +26,45 @@ dist:
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
-# The other packages run one at a time beside the e2e specs, which leave some CPU idle. GOGC keeps the fleets' API servers
-# from spending much of it on garbage collection.
-test: export GOGC := 300
-test: build
-	$(MAKE) --no-print-directory --jobs 2 test-e2e test-packages
+# Two suites run at a time, the longest first: most of a suite's time goes on waiting. GOGC keeps the fleets' API servers from
+# spending much of the rest on garbage collection.
+test test-full: export GOGC := 300
+two_at_a_time = --no-print-directory --keep-going --jobs 2 --output-sync=target
 
-# The specs share two fleets. With one thread each, their 60 processes waste less time on looking for work.
-test-e2e:
-	GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs 2 --randomize-all --seed 1 --timeout 90m --label-filter '!canary' ./e2e
+test: build
+	$(MAKE) $(two_at_a_time) test-fleet test-packages test-agent
+
+# What takes too long for `make test`. CI runs both.
+test-full: build
+	$(MAKE) $(two_at_a_time) test-long test-slow-packages test-tutorial test-chart
+
+# Runs the specs of the folder $(2) in $(1) processes, which share one fleet. With one thread each, the fleet's many programs waste
+# less time on looking for work. More processes gain little on two cores, and make the specs miss their deadlines.
+specs = GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs $(or $(PROCS),$(1)) \
+	--randomize-all --seed 1 --timeout 60m $(GINKGO_FLAGS) $(2)
+
+test-agent:
+	$(call specs,5,./e2e/agent)
+
+test-fleet:
+	$(call specs,4,./e2e/fleet)
+
+test-long:
+	$(call specs,3,./e2e/long)
+
+test-chart:
+	$(call specs,1,./e2e/chart)
+
+test-tutorial:
+	go test -count 1 -timeout 30m ./e2e/tutorial
 
 test-packages:
-	go test -p 1 -count 1 -timeout 30m -skip TestE2E ./...
-	go -C hack test -p 1 -count 1 -timeout 30m ./...
+	go test -p 1 -count 1 -timeout 30m $$(go list ./... | grep -v /e2e/)
+	go -C hack test -p 1 -count 1 -timeout 30m $$(go -C hack list ./... | grep -v -e /contract$$ -e /internal/bench$$)
+
+# Each of these starts a sandbox.
+test-slow-packages:
+	go -C hack test -p 1 -count 1 -timeout 30m ./contract ./internal/bench
 
 # Check that the API has only grown since the last release, and upgrade two fleets from it. Install on the oldest Kubernetes.
 compatibility: export GOGC := 300
@@ -45,7 +72,7 @@ compatibility: build $(RELEASED)/built $(OLDEST_KUBERNETES)
 	PATH="$(OLDEST_KUBERNETES)/bin:$$PATH" bin/fleetwave-sandbox up --dir bin/oldest --clusters 1
 	bin/fleetwave-sandbox down --dir bin/oldest
 	go -C hack run ./tools/surface '$(RELEASED)' '$(CURDIR)'
-	GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs 2 --timeout 30m --label-filter upgrade ./e2e -- -released '$(RELEASED)'
+	$(call specs,2,./e2e/upgrade) -- -released '$(RELEASED)'
 
 $(OLDEST_KUBERNETES):
 	micromamba create --yes --quiet --prefix '$@' --override-channels --channel conda-forge kubernetes-server=1.30 kubernetes-client=1.30
@@ -63,9 +90,9 @@ $(RELEASED)/built:
 race: export GOGC := 300
 race: export GORACE := halt_on_error=1
 race:
-	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages
+	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages test-slow-packages
 	go -C hack build -o ../bin/ ./cmd/fleetwave-sandbox
-	GOFLAGS=-race $(MAKE) --no-print-directory test-e2e
+	GOFLAGS=-race $(MAKE) --no-print-directory PROCS=2 test-agent test-fleet test-long test-chart
 
 # Only the tests that need no server.
 unit:
@@ -78,12 +105,12 @@ bench: build
 
 # 200 faults. SEED chooses others.
 chaos: build
-	go test ./e2e -count 1 -timeout 2h -v -run TestE2E -ginkgo.v -ginkgo.timeout 2h -ginkgo.label-filter chaos -full -chaos-seed $(or $(SEED),1)
+	go test ./e2e/long -count 1 -timeout 2h -v -ginkgo.v -ginkgo.timeout 2h -ginkgo.label-filter chaos -full -chaos-seed $(or $(SEED),1)
 
 # 5,000 revisions, 200 releases at once, 200 broken ones against a canary, and 100 crashing ones beside 100 good ones.
 soak: export GOGC := 300
 soak: build
-	go test ./e2e -count 1 -timeout 4h -v -run TestE2E -ginkgo.v -ginkgo.timeout 4h -ginkgo.label-filter soak -full
+	go test ./e2e/long -count 1 -timeout 4h -v -ginkgo.v -ginkgo.timeout 4h -ginkgo.label-filter soak -full
 
 # Each fuzz target in turn, for FUZZTIME.
 fuzz:

@@ -68,7 +68,8 @@ func (p *Program) Start() (stop func(), err error) {
 
 func (p *Program) runOnce(ctx context.Context, args []string, log *os.File) error {
 	command := exec.CommandContext(ctx, p.Path, args...)
-	command.Stdout, command.Stderr, command.SysProcAttr = log, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	command.Stdout, command.Stderr = log, log
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	p.skew.Store(p.nextSkew.Load())
 	err := command.Start()
 	if err == nil {

@@ -41,7 +41,9 @@ type Trap struct {
 func (t *Trap) Set(kind Kind, spare int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.kind, t.spare, t.caught = kind, spare, ""
+	t.kind = kind
+	t.spare = spare
+	t.caught = ""
 }
 
 // Caught names the write, or is "" if there has been none.
@@ -54,8 +56,11 @@ func (t *Trap) Caught() string {
 func (t *Trap) spring(write string) (kind Kind) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.spare--; t.kind != "" && t.spare < 0 {
-		kind, t.kind, t.caught = t.kind, "", write
+	t.spare--
+	if t.kind != "" && t.spare < 0 {
+		kind = t.kind
+		t.kind = ""
+		t.caught = write
 	}
 	return kind
 }

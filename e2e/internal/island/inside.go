@@ -36,12 +36,12 @@ func inside(dir, apiServer string, gateway *exec.Cmd) error {
 	}
 	go forward(api, "unix", filepath.Join(dir, apiSocket))
 	go forward(door, "tcp", fmt.Sprint("127.0.0.1:", GatewayPort))
-	go func() {
-		log.Fatal(http.Serve(pods, &httputil.ReverseProxy{Transport: through(filepath.Join(dir, podSocket)), Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL.Scheme, r.Out.URL.Host = "http", podSocket
-			r.Out.Header.Set(PodHeader, r.In.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).IP.String())
-		}}))
-	}()
+	toPods := &httputil.ReverseProxy{Transport: through(filepath.Join(dir, podSocket)), Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme = "http"
+		r.Out.URL.Host = podSocket
+		r.Out.Header.Set(PodHeader, r.In.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).IP.String())
+	}}
+	go func() { log.Fatal(http.Serve(pods, toPods)) }()
 	gateway.Stdout, gateway.Stderr = os.Stdout, os.Stderr
 	return gateway.Run()
 }

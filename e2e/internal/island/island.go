@@ -47,14 +47,16 @@ func (i Island) Start() (stop func(), err error) {
 	}
 	go forward(api, "tcp", i.APIServer)
 	pods := &httptest.Server{Config: &http.Server{Handler: i.Pods}}
-	if pods.Listener, err = net.Listen("unix", filepath.Join(i.Dir, podSocket)); err != nil {
+	pods.Listener, err = net.Listen("unix", filepath.Join(i.Dir, podSocket))
+	if err != nil {
 		return nil, err
 	}
 	pods.Start()
 
 	// The user namespace spares the need for root, and the PID namespace ends the gateway with its parent.
 	inside := exec.Command("/proc/self/exe", append([]string{i.Dir, i.APIServer}, i.Gateway.Args...)...)
-	inside.Args[0], inside.Env = insideName, i.Gateway.Env
+	inside.Args[0] = insideName
+	inside.Env = i.Gateway.Env
 	inside.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWPID,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},

@@ -28,7 +28,8 @@ func Find(ctx context.Context, name, pkg, version string) (string, error) {
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	install := exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", pkg+"="+version)
+	install := exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
+		"--override-channels", "--channel", "conda-forge", pkg+"="+version)
 	if output, err := install.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("put %s or micromamba on PATH: %w: %s", name, err, output)
 	}
@@ -48,7 +49,8 @@ func FreeAddress() (string, error) {
 
 // Start runs a command until stop is called, which may be more than once, or this process ends.
 func Start(command *exec.Cmd, log io.Writer) (stop func(), err error) {
-	command.Stdout, command.Stderr, command.SysProcAttr = log, log, cmp.Or(command.SysProcAttr, &syscall.SysProcAttr{})
+	command.Stdout, command.Stderr = log, log
+	command.SysProcAttr = cmp.Or(command.SysProcAttr, &syscall.SysProcAttr{})
 	command.SysProcAttr.Pdeathsig = syscall.SIGKILL
 	return func() {
 		// Both fail for a process that has ended already.

@@ -34,9 +34,10 @@ type record struct {
 }
 
 type rollout struct {
-	stages []v1alpha1.Stage
-	sent   map[string]*dispatch
-	past   past
+	subject string
+	stages  []v1alpha1.Stage
+	sent    map[string]*dispatch
+	past    past
 }
 
 // dispatch is one cluster's part in one attempt.
@@ -52,7 +53,7 @@ type dispatch struct {
 
 func (w *Watcher) rollout(name v1alpha1.RolloutReference) *rollout {
 	if w.rollouts[name] == nil {
-		w.rollouts[name] = &rollout{sent: map[string]*dispatch{}, past: newPast()}
+		w.rollouts[name] = &rollout{subject: subjectOf(name.Namespace, name.Name), sent: map[string]*dispatch{}, past: newPast()}
 	}
 	return w.rollouts[name]
 }
@@ -62,7 +63,8 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 	if !ours {
 		return nil
 	}
-	r, cluster := w.rollout(name), work.Namespace
+	r := w.rollout(name)
+	cluster := work.Namespace
 	if deleted || work.DeletionTimestamp != nil {
 		delete(r.sent, cluster)
 		return nil
@@ -76,7 +78,8 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 		return fmt.Errorf("ManifestWork %s/%s: %w", cluster, work.Name, err)
 	}
 	if before := r.sent[cluster]; before != nil && before.Attempt == now.Attempt {
-		now.healthy, now.healthySince = before.healthy, before.healthySince
+		now.healthy = before.healthy
+		now.healthySince = before.healthySince
 	} else if w.restoring {
 		now.healthy = true
 	} else if !now.Install {
@@ -105,7 +108,8 @@ func (w *Watcher) noteManifests(cluster string, d *dispatch, manifests []workv1.
 			d.services = append(d.services, types.NamespacedName{Namespace: object.Namespace, Name: object.Name})
 		case "BatchRelease":
 			var release v1alpha1.BatchRelease
-			if err = json.Unmarshal(manifest.Raw, &release); err == nil {
+			err = json.Unmarshal(manifest.Raw, &release)
+			if err == nil {
 				d.images[Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name}], err = w.notePlan(cluster, &release)
 			}
 		}
@@ -162,15 +166,19 @@ func (w *Watcher) limitsOf(strategy clusterv1alpha1.RolloutStrategy) limits {
 	switch strategy.Type {
 	case clusterv1alpha1.Progressive:
 		s := cmp.Or(strategy.Progressive, &clusterv1alpha1.RolloutProgressive{})
-		config, l.mandatory = s.RolloutConfig, s.MandatoryDecisionGroups.MandatoryDecisionGroups
+		config = s.RolloutConfig
+		l.mandatory = s.MandatoryDecisionGroups.MandatoryDecisionGroups
 		l.concurrency = cmp.Or(scaled(&s.MaxConcurrency, w.fleetSize, true), w.fleetSize)
 	case clusterv1alpha1.ProgressivePerGroup:
 		s := cmp.Or(strategy.ProgressivePerGroup, &clusterv1alpha1.RolloutProgressivePerGroup{})
-		config, l.mandatory, l.perGroup = s.RolloutConfig, s.MandatoryDecisionGroups.MandatoryDecisionGroups, true
+		config = s.RolloutConfig
+		l.mandatory = s.MandatoryDecisionGroups.MandatoryDecisionGroups
+		l.perGroup = true
 	default:
 		return limits{concurrency: w.fleetSize, budget: w.fleetSize}
 	}
-	l.budget, l.soak = scaled(&config.MaxFailures, w.fleetSize, true), config.MinSuccessTime.Duration
+	l.budget = scaled(&config.MaxFailures, w.fleetSize, true)
+	l.soak = config.MinSuccessTime.Duration
 	return l
 }
 
@@ -184,15 +192,18 @@ func (l limits) isMandatory(d *dispatch) bool {
 func (w *Watcher) checkStart(r *rollout, cluster string, started *dispatch) {
 	i := slices.IndexFunc(r.stages, func(s v1alpha1.Stage) bool { return s.Name == started.Stage })
 	if i < 0 {
-		w.breach("%s started in stage %q, which the rollout does not have", cluster, started.Stage)
+		w.breach(r.subject, "%s started in stage %q, which the rollout does not have", cluster, started.Stage)
 		return
 	}
 	l := w.limitsOf(r.stages[i].RolloutStrategy)
 	if started.Rollback {
 		// Only the concurrency holds.
-		l.budget, l.soak, l.mandatory = w.fleetSize, 0, nil
+		l.budget = w.fleetSize
+		l.soak = 0
+		l.mandatory = nil
 	}
-	inFlight, canaryPassed := 1, false
+	inFlight := 1
+	canaryPassed := false
 	failures := map[int32]int{}
 	for name, other := range r.sent {
 		if name == cluster || other.Install || other.Stage != started.Stage {
@@ -200,7 +211,7 @@ func (w *Watcher) checkStart(r *rollout, cluster string, started *dispatch) {
 		}
 		switch current := other.Attempt == started.Attempt; {
 		case other.Failure != "" && current && l.isMandatory(other):
-			w.breach("%s started, though %s failed in a mandatory group", cluster, name)
+			w.breach(r.subject, "%s started, though %s failed in a mandatory group", cluster, name)
 		case other.Failure != "" && current && l.perGroup:
 			failures[other.Group.GroupIndex]++
 		case other.Failure != "" && current:
@@ -209,20 +220,20 @@ func (w *Watcher) checkStart(r *rollout, cluster string, started *dispatch) {
 		case other.healthy && (!current || l.soak == 0 || !started.Since.Before(other.healthySince.Add(l.soak))):
 			canaryPassed = canaryPassed || current && l.isMandatory(other)
 		case other.Group != started.Group && (l.perGroup || l.isMandatory(other)):
-			w.breach("%s started while %s, of another group, was in flight", cluster, name)
+			w.breach(r.subject, "%s started while %s, of another group, was in flight", cluster, name)
 		default:
 			inFlight++
 		}
 	}
 	if inFlight > l.concurrency {
-		w.breach("%s made %d clusters in flight, where the strategy allows %d", cluster, inFlight, l.concurrency)
+		w.breach(r.subject, "%s made %d clusters in flight, where the strategy allows %d", cluster, inFlight, l.concurrency)
 	}
 	for _, failed := range failures {
 		if failed > l.budget {
-			w.breach("%s started after %d failed, where the budget is %d", cluster, failed, l.budget)
+			w.breach(r.subject, "%s started after %d failed, where the budget is %d", cluster, failed, l.budget)
 		}
 	}
 	if len(l.mandatory) > 0 && !l.isMandatory(started) && !canaryPassed {
-		w.breach("%s started before a mandatory group had passed", cluster)
+		w.breach(r.subject, "%s started before a mandatory group had passed", cluster)
 	}
 }

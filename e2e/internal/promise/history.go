@@ -36,9 +36,11 @@ func (h History) Since(image string) History {
 
 // Created returns how many pods of an image there have been.
 func (h History) Created(image string) int {
-	created, before := 0, 0
+	created := 0
+	before := 0
 	for _, c := range h {
-		created, before = created+max(0, c.Present[image]-before), c.Present[image]
+		created = created + max(0, c.Present[image]-before)
+		before = c.Present[image]
 	}
 	return created
 }

@@ -31,10 +31,12 @@ type strategy struct {
 // own returns whether the workload's own strategy surges, and how many pods it lets be down.
 func (s shape) own(size int) (surges bool, down int) {
 	limits := cmp.Or(s.Spec.Strategy.RollingUpdate, s.Spec.UpdateStrategy.RollingUpdate, &s.Spec.UpdateStrategy)
-	surge, unavailable := intstr.FromInt32(0), intstr.FromInt32(1)
+	surge := intstr.FromInt32(0)
+	unavailable := intstr.FromInt32(1)
 	switch s.Kind {
 	case "Deployment":
-		surge, unavailable = intstr.FromString("25%"), intstr.FromString("25%")
+		surge = intstr.FromString("25%")
+		unavailable = intstr.FromString("25%")
 	case "CloneSet":
 		unavailable = intstr.FromString("20%")
 	}
@@ -83,7 +85,8 @@ func (p *plan) total(i, size int) int {
 		case b.Replicas == nil && b.PodList == nil:
 			total += (size + j) / p.batches()
 		default:
-			total += scaled(b.Replicas, size, true) + len(slices.DeleteFunc(slices.Clone(b.PodList), func(name string) bool { return slices.Contains(p.skipped, name) }))
+			listed := slices.DeleteFunc(slices.Clone(b.PodList), func(name string) bool { return slices.Contains(p.skipped, name) })
+			total += scaled(b.Replicas, size, true) + len(listed)
 		}
 	}
 	return min(total, size)

@@ -25,6 +25,8 @@ type Workload struct{ Cluster, Namespace, Name string }
 
 func (w Workload) String() string { return fmt.Sprintf("%s: %s/%s", w.Cluster, w.Namespace, w.Name) }
 
+func (w Workload) subject() string { return subjectOf(w.Namespace, w.Name) }
+
 type workload struct {
 	// exists is false for a workload that is gone or going.
 	exists         bool
@@ -75,15 +77,17 @@ func (w *Watcher) notePlan(cluster string, release *v1alpha1.BatchRelease) (stri
 	if err := json.Unmarshal(release.Spec.Workload.Raw, &desired); err != nil {
 		return "", fmt.Errorf("BatchRelease %s: %w", release.Name, err)
 	}
-	target, image := w.workload(Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name}), imageOf(desired.Spec.Template.Spec)
+	l := w.workload(Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name})
+	image := imageOf(desired.Spec.Template.Spec)
 	attempt := ptr.Deref(release.Spec.Fleet, v1alpha1.FleetLink{}).Attempt
-	if known := target.plans[image]; known == nil || known.attempt != attempt {
-		target.plans[image] = &plan{release: release.Name, attempt: attempt, inherited: target.census().Live[image]}
+	if known := l.plans[image]; known == nil || known.attempt != attempt {
+		l.plans[image] = &plan{release: release.Name, attempt: attempt, inherited: l.census().Live[image]}
 	}
-	target.plans[image].RolloutPlan, target.plans[image].desired = release.Spec.RolloutPlan, desired
-	if image != target.stable {
+	l.plans[image].RolloutPlan = release.Spec.RolloutPlan
+	l.plans[image].desired = desired
+	if image != l.stable {
 		// Going back to it is a revert, which has no batches.
-		delete(target.plans, target.stable)
+		delete(l.plans, l.stable)
 	}
 	return image, nil
 }
@@ -93,15 +97,15 @@ func (w *Watcher) noteRelease(release *v1alpha1.BatchRelease, e event) (err erro
 	if release.Spec.Fleet == nil {
 		_, err = w.notePlan(e.cluster, release)
 	}
-	target := w.workload(Workload{e.cluster, release.Namespace, release.Spec.WorkloadRef.Name})
+	l := w.workload(Workload{e.cluster, release.Namespace, release.Spec.WorkloadRef.Name})
 	if e.deleted {
-		target.lastFloor = target.floor()
+		l.lastFloor = l.floor()
 	}
-	plans := target.plans
-	maps.DeleteFunc(plans, func(_ string, p *plan) bool { return e.deleted && p.release == release.Name })
-	for _, p := range plans {
+	maps.DeleteFunc(l.plans, func(_ string, p *plan) bool { return e.deleted && p.release == release.Name })
+	for _, p := range l.plans {
 		id := release.Status.RolloutID
-		p.skipped, p.promoted = release.Status.SkippedPods, id != "" && release.Annotations[v1alpha1.PromoteAnnotation] == id
+		p.skipped = release.Status.SkippedPods
+		p.promoted = id != "" && release.Annotations[v1alpha1.PromoteAnnotation] == id
 	}
 	return err
 }
@@ -109,16 +113,19 @@ func (w *Watcher) noteRelease(release *v1alpha1.BatchRelease, e event) (err erro
 func (l *workload) noteWorkload(object client.Object, e event) error {
 	raw, err := json.Marshal(object)
 	live := shape{Kind: reflect.TypeOf(object).Elem().Name()}
-	if err = errors.Join(err, json.Unmarshal(raw, &live)); live.Spec.Replicas == nil {
+	err = errors.Join(err, json.Unmarshal(raw, &live))
+	if live.Spec.Replicas == nil {
 		// A DaemonSet's size shows only after its pods have changed, so a test has to announce it.
 		l.size = live.Status.DesiredNumberScheduled - l.discount
 	} else if *live.Spec.Replicas != l.size {
-		if l.size = *live.Spec.Replicas; l.exists {
+		l.size = *live.Spec.Replicas
+		if l.exists {
 			l.scaledAt = e.seen
 		}
 	}
 	l.shape = live
-	if l.exists = !e.deleted && object.GetDeletionTimestamp() == nil; !l.exists {
+	l.exists = !e.deleted && object.GetDeletionTimestamp() == nil
+	if !l.exists {
 		l.stable = ""
 	}
 	return err
@@ -145,7 +152,8 @@ func podOf(object *corev1.Pod, deleted bool) pod {
 		switch {
 		case c.Status != corev1.ConditionTrue:
 		case c.Type == corev1.PodReady:
-			p.ready, p.readySince = p.live, c.LastTransitionTime.Time
+			p.ready = p.live
+			p.readySince = c.LastTransitionTime.Time
 		case c.Type == corev1.DisruptionTarget:
 			p.struck = true
 		}
@@ -163,9 +171,11 @@ func podOf(object *corev1.Pod, deleted bool) pod {
 func (w *Watcher) notePod(object *corev1.Pod, e event) {
 	name := Workload{e.cluster, object.Namespace, object.Labels["app"]}
 	l := w.workload(name)
-	before, now := l.pods[object.UID], podOf(object, e.deleted)
+	before := l.pods[object.UID]
+	now := podOf(object, e.deleted)
 	served := w.endpointsIn(name.namespace())
-	if l.pods[object.UID] = now; e.deleted {
+	l.pods[object.UID] = now
+	if e.deleted {
 		delete(l.pods, object.UID)
 	}
 	census := l.census()
@@ -187,7 +197,7 @@ func (w *Watcher) notePod(object *corev1.Pod, e event) {
 		w.checkNewPod(name, now.image, e)
 	}
 	if floor := l.floor(); removed && l.bound(e) && Sum(census.Ready)+l.justLost(e) < floor {
-		w.breach("%s: removing %s left %d Ready pods, below the floor of %d", name, object.Name, Sum(census.Ready), floor)
+		w.breach(name.subject(), "%s: removing %s left %d Ready pods, below the floor of %d", name, object.Name, Sum(census.Ready), floor)
 	}
 	for image, p := range l.plans {
 		p.advance(census.Live[image], census.Ready[image], l.size)
@@ -201,10 +211,10 @@ func (w *Watcher) checkNewPod(name Workload, image string, e event) {
 	l := w.workload(name)
 	live := l.census().Live[image]
 	if p := l.plans[image]; p != nil && l.bound(e) && l.stable != "" && l.stable != image && min(l.size, live) > p.allowed(l.size) {
-		w.breach("%s: %d pods of %s, where batch %d allows %d", name, live, image, p.passed+1, p.allowed(l.size))
+		w.breach(name.subject(), "%s: %d pods of %s, where batch %d allows %d", name, live, image, p.passed+1, p.allowed(l.size))
 	}
 	if image == l.aborted {
-		w.breach("%s: a pod of %s was added after its abort", name, image)
+		w.breach(name.subject(), "%s: a pod of %s was added after its abort", name, image)
 	}
 	w.checkRollbacks(e.seen)
 }

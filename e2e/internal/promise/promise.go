@@ -5,16 +5,20 @@
 // It shares no logic with the hub or the agent, and believes neither's claim of success: it works out from pods when a
 // batch has passed and a cluster has finished. It knows a pod's workload by the label "app", and its revision by its
 // first image.
+//
+// A fleet has one Watcher, which sees every namespace. The test processes that share the fleet each have a Client.
 package promise
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,15 +26,27 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// Watcher checks one fleet. Its methods are for one goroutine.
+// Watcher checks one fleet.
 type Watcher struct {
+	mu        sync.Mutex
 	recorder  recorder
 	fleetSize int
 	workloads map[Workload]*workload
 	rollouts  map[v1alpha1.RolloutReference]*rollout
 	services  map[namespace]map[string]*corev1.Service
-	breaches  []string
+	breaches  []breach
 	restoring bool
+}
+
+// breach is a broken promise, kept until the test that owns its subject asks for it.
+type breach struct{ subject, text string }
+
+// subjectOf is the name by which a test owns an object: that of its namespace, or in the shared namespace default its own.
+func subjectOf(namespace, name string) string {
+	if namespace == metav1.NamespaceDefault {
+		return name
+	}
+	return namespace
 }
 
 // Watch starts on a fleet that has no workloads yet, and goes on until ctx ends.
@@ -39,7 +55,7 @@ func Watch(ctx context.Context, hub client.WithWatch, clusters map[string]client
 		fleetSize: len(clusters), workloads: map[Workload]*workload{},
 		rollouts: map[v1alpha1.RolloutReference]*rollout{}, services: map[namespace]map[string]*corev1.Service{},
 	}
-	err := errors.Join(w.recorder.follow(ctx, "hub", hub, &v1alpha1.FleetRolloutList{}), w.recorder.follow(ctx, "hub", hub, &workv1.ManifestWorkList{}))
+	err := w.Follow(ctx, "hub", hub, &v1alpha1.FleetRolloutList{}, &workv1.ManifestWorkList{})
 	for name, c := range clusters {
 		err = errors.Join(err, w.Follow(ctx, name, c,
 			&corev1.PodList{}, &corev1.ServiceList{}, &v1alpha1.BatchReleaseList{},
@@ -48,59 +64,33 @@ func Watch(ctx context.Context, hub client.WithWatch, clusters map[string]client
 	return w, err
 }
 
-// Follow adds kinds of workload whose CRDs have been installed since.
+// Follow adds kinds to watch, such as workloads whose CRDs have been installed since.
 func (w *Watcher) Follow(ctx context.Context, cluster string, c client.WithWatch, kinds ...client.ObjectList) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, kind := range kinds {
 		err = errors.Join(err, w.recorder.follow(ctx, cluster, c, kind))
 	}
 	return err
 }
 
-// Excuse says that the test is about to disturb a workload's pods, as a scale does, or its Service.
-func (w *Watcher) Excuse(ctx context.Context, of Workload) error {
+// Unclaimed returns the breaches that no test has asked for: they came after its end, or no test owns their subject.
+func (w *Watcher) Unclaimed(ctx context.Context) (texts []string, err error) {
+	err = w.caughtUp(ctx, func() {
+		for _, b := range w.breaches {
+			texts = append(texts, b.subject+": "+b.text)
+		}
+	})
+	return texts, err
+}
+
+// caughtUp judges all that has happened so far, and then calls a function with the watcher to itself.
+func (w *Watcher) caughtUp(ctx context.Context, then func()) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	err := w.replay(ctx)
-	w.workload(of).excusedAt = time.Now()
+	then()
 	return err
-}
-
-// Aborting says that the test is about to abort a release that stands still. Any further pod of its image is a breach.
-func (w *Watcher) Aborting(ctx context.Context, of Workload, image string) error {
-	err := w.replay(ctx)
-	w.workload(of).aborted = image
-	return err
-}
-
-// Cramp says that a workload has no room to surge, so that its floor allows for its own maxUnavailable from now on.
-func (w *Watcher) Cramp(ctx context.Context, of Workload) error {
-	err := w.replay(ctx)
-	w.workload(of).cramped = true
-	return err
-}
-
-// Restoring calls a function that puts back works from a backup. They start no cluster, and put none in flight.
-func (w *Watcher) Restoring(ctx context.Context, restore func()) error {
-	err := w.replay(ctx)
-	w.restoring = true
-	defer func() { w.restoring = false }()
-	restore()
-	return errors.Join(err, w.replay(ctx))
-}
-
-// Discount says that some of a DaemonSet's nodes are not Ready.
-func (w *Watcher) Discount(of Workload, nodes int) { w.workload(of).discount = nodes }
-
-// Breaches returns those since it was last called.
-func (w *Watcher) Breaches(ctx context.Context) ([]string, error) {
-	err := w.replay(ctx)
-	breaches := w.breaches
-	w.breaches = nil
-	return breaches, err
-}
-
-// History returns what a workload's pods have been through so far.
-func (w *Watcher) History(ctx context.Context, of Workload) (History, error) {
-	err := w.replay(ctx)
-	return w.workload(of).history, err
 }
 
 func (w *Watcher) replay(ctx context.Context) error {
@@ -126,8 +116,8 @@ func (w *Watcher) replay(ctx context.Context) error {
 	return err
 }
 
-func (w *Watcher) breach(format string, args ...any) {
-	w.breaches = append(w.breaches, fmt.Sprintf(format, args...))
+func (w *Watcher) breach(subject, format string, args ...any) {
+	w.breaches = append(w.breaches, breach{subject, fmt.Sprintf(format, args...)})
 }
 
 // scaled reads a number or a percentage, which the API server has checked.

@@ -44,6 +44,8 @@ type stream struct {
 	client   client.WithWatch
 	empty    client.ObjectList
 	versions map[types.UID]string
+	// latest is the version of the last event. A watch delivers in order, so no earlier one is still to come.
+	latest uint64
 }
 
 func (s *stream) newList() client.ObjectList { return s.empty.DeepCopyObject().(client.ObjectList) }
@@ -55,10 +57,11 @@ func (r *recorder) follow(ctx context.Context, cluster string, c client.WithWatc
 	if err := c.List(ctx, list); err != nil {
 		return err
 	}
-	var err error
-	if s.versions, err = versionsIn(list); err != nil {
+	versions, err := versionsIn(list)
+	if err != nil {
 		return err
 	}
+	s.versions = versions
 	r.streams = append(r.streams, s)
 	return r.watch(ctx, s, list.GetResourceVersion())
 }
@@ -73,8 +76,12 @@ func (r *recorder) add(s *stream, e watch.Event) {
 	object := e.Object.(client.Object)
 	version, err := strconv.ParseUint(object.GetResourceVersion(), 10, 64)
 	r.err = errors.Join(r.err, err)
-	r.pending = append(r.pending, event{version: version, cluster: s.cluster, object: object, deleted: e.Type == watch.Deleted, seen: time.Now()})
-	if s.versions[object.GetUID()] = object.GetResourceVersion(); e.Type == watch.Deleted {
+	r.pending = append(r.pending, event{
+		version: version, cluster: s.cluster, object: object, deleted: e.Type == watch.Deleted, seen: time.Now(),
+	})
+	s.latest = version
+	s.versions[object.GetUID()] = object.GetResourceVersion()
+	if e.Type == watch.Deleted {
 		delete(s.versions, object.GetUID())
 	}
 }
@@ -90,10 +97,18 @@ func (r *recorder) drain(ctx context.Context) ([]event, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range r.streams {
-		if err := r.catchUp(ctx, s); err != nil {
-			return nil, fmt.Errorf("waiting for the watch on %T in %s: %w", s.empty, s.cluster, err)
-		}
+	failures := make([]error, len(r.streams))
+	var all sync.WaitGroup
+	for i, s := range r.streams {
+		all.Go(func() {
+			if err := r.catchUp(ctx, s, cut); err != nil {
+				failures[i] = fmt.Errorf("waiting for the watch on %T in %s: %w", s.empty, s.cluster, err)
+			}
+		})
+	}
+	all.Wait()
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -104,8 +119,9 @@ func (r *recorder) drain(ctx context.Context) ([]event, error) {
 	return events, r.err
 }
 
-// catchUp waits until a stream has delivered all that a list shows.
-func (r *recorder) catchUp(ctx context.Context, s *stream) error {
+// catchUp waits until a stream has delivered every event up to a version. A busy stream shows that by a later event, and a
+// quiet one by agreeing with a list.
+func (r *recorder) catchUp(ctx context.Context, s *stream, cut uint64) error {
 	return wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 30*time.Second, true, func(ctx context.Context) (bool, error) {
 		list := s.newList()
 		if err := s.client.List(ctx, list); err != nil {
@@ -114,7 +130,7 @@ func (r *recorder) catchUp(ctx context.Context, s *stream) error {
 		listed, err := versionsIn(list)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		return maps.Equal(listed, s.versions), err
+		return s.latest >= cut || maps.Equal(listed, s.versions), err
 	})
 }
 

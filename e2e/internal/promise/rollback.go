@@ -49,7 +49,8 @@ func (w *Watcher) noteRollout(object *v1alpha1.FleetRollout, e event) {
 	if object.Status.Outcome != r.past.status.Outcome {
 		r.past.concluded = e.seen
 	}
-	r.stages, r.past.status = object.Spec.PlacementRefs, object.Status
+	r.stages = object.Spec.PlacementRefs
+	r.past.status = object.Status
 	if e.deleted {
 		r.past = newPast()
 		return
@@ -93,7 +94,7 @@ func (w *Watcher) checkRolledBack(r *rollout, now time.Time) {
 		d := r.sent[v.Cluster]
 		pruning := (d == nil || d.images[v.Workload] == "") && now.Sub(r.past.concluded) < pruneGrace
 		if live := w.workload(v.Workload).census().Live[v.image]; live > 0 && !pruning && !excepted(status, v.Cluster) {
-			w.breach("%s: %d pods of %s, though the status says RolledBack and does not name the cluster", v.Workload, live, v.image)
+			w.breach(v.subject(), "%s: %d pods of %s, though the status says RolledBack and does not name the cluster", v.Workload, live, v.image)
 			r.past.tried.Delete(v)
 		}
 	}

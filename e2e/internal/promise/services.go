@@ -82,7 +82,8 @@ func (p pod) listensOn(target intstr.IntOrString) bool {
 // or a Service that is gone was taken away on purpose.
 func (w *Watcher) checkServices(in namespace, before endpoints, cause string, e event) {
 	for p, now := range w.endpointsIn(in) {
-		left, floor := Sum(now), 0
+		left := Sum(now)
+		floor := 0
 		for name := range before[p] {
 			l := w.workload(Workload{in.cluster, in.name, name})
 			if e.seen.Sub(l.excusedAt) > grace && (l.exists || w.stillDelivers(in, p.service)) {
@@ -90,7 +91,7 @@ func (w *Watcher) checkServices(in namespace, before endpoints, cause string, e 
 			}
 		}
 		if left < Sum(before[p]) && left < floor {
-			w.breach("%s: Service %s/%s: %s left %d ready endpoints on port %d, below the floor of %d",
+			w.breach(subjectOf(in.name, p.service), "%s: Service %s/%s: %s left %d ready endpoints on port %d, below the floor of %d",
 				in.cluster, in.name, p.service, cause, left, p.number, floor)
 		}
 	}

@@ -31,7 +31,7 @@ import (
 // Fleet is a sandbox in a directory.
 type Fleet struct {
 	Program, Dir string
-	// Hub and Clusters hold admin clients, once Up has returned.
+	// Hub and Clusters hold admin clients, once Up or Connect has returned.
 	Hub      client.WithWatch
 	Clusters map[string]client.WithWatch
 }
@@ -42,6 +42,11 @@ func (f *Fleet) Up(ctx context.Context, clusters int, flags ...string) error {
 	if err != nil {
 		return err
 	}
+	return f.Connect(clusters)
+}
+
+// Connect makes the clients for a fleet that is up.
+func (f *Fleet) Connect(clusters int) (err error) {
 	f.Hub, err = f.connect("hub")
 	f.Clusters = map[string]client.WithWatch{}
 	for i := 1; i <= clusters && err == nil; i++ {
@@ -82,7 +87,8 @@ func (f *Fleet) Crashes() (logs []string, err error) {
 	all, err := filepath.Glob(filepath.Join(f.Dir, "logs", "*.log"))
 	for _, log := range all {
 		text, unread := os.ReadFile(log)
-		if err = errors.Join(err, unread); crash.Match(text) {
+		err = errors.Join(err, unread)
+		if crash.Match(text) {
 			logs = append(logs, log)
 		}
 	}

@@ -1,0 +1,36 @@
+package app
+
+import (
+	"encoding/json"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/e2e/internal/bed"
+	"github.com/fleetwave/fleetwave/e2e/internal/sample"
+)
+
+// Created returns the rollout that `fleetwave create` writes for the app's Deployment, with an image.
+func (a *App) Created(image string) string {
+	GinkgoHelper()
+	sample.SetImage(a.Web, image)
+	manifest, err := json.Marshal(sample.Embed(a.Web))
+	Expect(err).NotTo(HaveOccurred())
+	return bed.CLI(0, "hub", string(manifest), "create", a.Name, "--placement", a.Name, "--filename", "-")
+}
+
+// ApplyFile gives the hub a manifest of the rollout, with kubectl.
+func (a *App) ApplyFile(file string) {
+	GinkgoHelper()
+	Expect(bed.Fleet.Kubectl(bed.Ctx, "hub", file, "apply", "--filename", "-")).To(ContainSubstring(a.Name))
+}
+
+// Plan returns what the CLI says of the spec as it stands.
+func (a *App) Plan(code int) string {
+	GinkgoHelper()
+	file, err := yaml.Marshal(sample.Embed(&v1alpha1.FleetRollout{ObjectMeta: a.Meta(), Spec: a.FullSpec()}))
+	Expect(err).NotTo(HaveOccurred())
+	return bed.CLI(code, "hub", string(file), "plan", "--filename", "-")
+}

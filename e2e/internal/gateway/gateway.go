@@ -1,0 +1,85 @@
+// Package gateway gives a cluster Gateway API, and a stand-in for its controller.
+package gateway
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/fleetwave/fleetwave/e2e/internal/be"
+	"github.com/fleetwave/fleetwave/e2e/internal/bed"
+	"github.com/fleetwave/fleetwave/e2e/internal/site"
+)
+
+// InstallAPI takes the CRDs from their Go module. It is never for the third cluster, which stands for one without them.
+func InstallAPI(cluster string) {
+	GinkgoHelper()
+	bed.Once(cluster+"-gateway-api", func() { createCRDs(cluster) })
+}
+
+func createCRDs(cluster string) {
+	GinkgoHelper()
+	dir, err := exec.CommandContext(bed.Ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
+	Expect(err).NotTo(HaveOccurred())
+	crds, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(dir)), "config/crd/standard/gateway.networking.k8s.io_[^v]*.yaml"))
+	Expect(err).NotTo(HaveOccurred())
+	for _, path := range crds {
+		crd, err := os.ReadFile(path)
+		Expect(err).NotTo(HaveOccurred())
+		// Traefik needs the kind TLSRoute, which has a rule that Kubernetes 1.30 cannot compile. No spec makes one.
+		text := strings.ReplaceAll(string(crd), "!isIP(h)", "true")
+		Expect(bed.Fleet.Kubectl(bed.Ctx, cluster, text, "create", "--filename", "-")).To(be.Saying("created"))
+	}
+	bed.Kubectl(cluster, "wait", "--for=condition=Established", "--filename", strings.Join(crds, ","))
+}
+
+// Mock gives each route of a namespace a verdict, and carries no request.
+type Mock struct {
+	// While Silent it gives none, and while it Rejects the verdict is no.
+	Silent, Rejects atomic.Bool
+}
+
+// NewMock runs one for a workload's namespace, until the spec ends.
+func NewMock(s site.Site) *Mock {
+	InstallAPI(s.Cluster)
+	g := &Mock{}
+	running, end := context.WithCancel(bed.Ctx)
+	DeferCleanup(func() { end() })
+	// A call that fails is made again in the next round.
+	go wait.UntilWithContext(running, func(ctx context.Context) {
+		var routes gatewayv1.HTTPRouteList
+		if g.Silent.Load() || s.Client().List(ctx, &routes, client.InNamespace(s.Namespace)) != nil {
+			return
+		}
+		for _, route := range routes.Items {
+			verdict := metav1.Condition{
+				Type: "Accepted", Status: metav1.ConditionTrue, Reason: "Accepted", ObservedGeneration: route.Generation,
+				LastTransitionTime: route.CreationTimestamp,
+			}
+			if g.Rejects.Load() {
+				verdict.Status = metav1.ConditionFalse
+				verdict.Reason = "UnsupportedValue"
+			}
+			parents := []gatewayv1.RouteParentStatus{
+				{ParentRef: route.Spec.ParentRefs[0], ControllerName: "example.com/mock", Conditions: []metav1.Condition{verdict}},
+			}
+			if !equality.Semantic.DeepEqual(route.Status.Parents, parents) {
+				route.Status.Parents = parents
+				_ = s.Client().Status().Update(ctx, &route)
+			}
+		}
+	}, 100*time.Millisecond)
+	return g
+}
