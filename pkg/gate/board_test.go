@@ -13,7 +13,10 @@ import (
 )
 
 const (
-	good, breach, noData, failed = v1alpha1.GateGood, v1alpha1.GateBreach, v1alpha1.GateNoData, v1alpha1.GateError
+	good   = v1alpha1.GateGood
+	breach = v1alpha1.GateBreach
+	noData = v1alpha1.GateNoData
+	failed = v1alpha1.GateError
 
 	deadline = 10 * time.Minute
 )
@@ -43,7 +46,8 @@ func (s *bench) look(replies map[string]gate.Reply) gate.Verdict {
 // answer waits for each next call, and gives it an outcome. It returns the verdict after each.
 func (s *bench) answer(outcomes ...v1alpha1.GateOutcome) (verdicts []gate.Verdict) {
 	for _, outcome := range outcomes {
-		if s.look(nil); len(s.board.Calls) == 0 {
+		s.look(nil)
+		if len(s.board.Calls) == 0 {
 			s.now = s.board.WakeAt
 			s.look(nil)
 		}
@@ -57,11 +61,24 @@ func (s *bench) answer(outcomes ...v1alpha1.GateOutcome) (verdicts []gate.Verdic
 	return verdicts
 }
 
-func sampling(t *testing.T, metric v1alpha1.CanaryMetric) *bench {
+func sampled(t *testing.T, metric v1alpha1.CanaryMetric) *bench {
 	metric.Name = "errors"
 	return newBench(t, func(b *gate.Board) gate.Verdict {
 		return b.Metrics(gate.Scope{ID: "a"}, []v1alpha1.CanaryMetric{metric})
 	})
+}
+
+func letter(v gate.Verdict) string {
+	switch {
+	case v.Passed && v.Failed:
+		return "?"
+	case v.Passed:
+		return "p"
+	case v.Failed:
+		return "f"
+	default:
+		return "w"
+	}
 }
 
 func TestSamplesDecideAMetric(t *testing.T) {
@@ -72,17 +89,29 @@ func TestSamplesDecideAMetric(t *testing.T) {
 		// want has a letter for each sample: waiting, passed or failed.
 		want string
 	}{
-		"three good samples pass":                {samples: outcomes{good, good, good}, want: "wwp"},
-		"a breach starts the count again":        {samples: outcomes{good, good, breach, good, good, good}, want: "wwwwwp"},
-		"two breaches fail, also after a pass":   {samples: outcomes{good, good, good, breach, breach}, want: "wwpwf"},
-		"an error withdraws a pass":              {samples: outcomes{good, good, good, failed, good}, want: "wwpwp"},
-		"E1: errors and breaches within limits":  {v1alpha1.CanaryMetric{PassAfter: 1, FailAfter: 3}, outcomes{failed, breach, failed, breach, failed}, "wwwww"},
-		"E3: no data and errors only wait":       {v1alpha1.CanaryMetric{PassAfter: 1}, outcomes{noData, noData, failed, good}, "wwwp"},
-		"E3: or count as breaches, if asked for": {v1alpha1.CanaryMetric{OnInconclusive: v1alpha1.InconclusiveBreach}, outcomes{noData, failed}, "wf"},
+		"three good samples pass":              {samples: outcomes{good, good, good}, want: "wwp"},
+		"a breach starts the count again":      {samples: outcomes{good, good, breach, good, good, good}, want: "wwwwwp"},
+		"two breaches fail, also after a pass": {samples: outcomes{good, good, good, breach, breach}, want: "wwpwf"},
+		"an error withdraws a pass":            {samples: outcomes{good, good, good, failed, good}, want: "wwpwp"},
+		"errors and breaches within limits only wait": {
+			metric:  v1alpha1.CanaryMetric{PassAfter: 1, FailAfter: 3},
+			samples: outcomes{failed, breach, failed, breach, failed},
+			want:    "wwwww",
+		},
+		"no data and errors only wait": {
+			metric:  v1alpha1.CanaryMetric{PassAfter: 1},
+			samples: outcomes{noData, noData, failed, good},
+			want:    "wwwp",
+		},
+		"no data and errors count as breaches, if asked for": {
+			metric:  v1alpha1.CanaryMetric{OnInconclusive: v1alpha1.InconclusiveBreach},
+			samples: outcomes{noData, failed},
+			want:    "wf",
+		},
 	} {
 		got := ""
-		for _, v := range sampling(t, c.metric).answer(c.samples...) {
-			got += map[gate.Verdict]string{{}: "w", {Passed: true}: "p", {Failed: true}: "f"}[gate.Verdict{Passed: v.Passed, Failed: v.Failed}]
+		for _, v := range sampled(t, c.metric).answer(c.samples...) {
+			got += letter(v)
 		}
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
@@ -90,8 +119,8 @@ func TestSamplesDecideAMetric(t *testing.T) {
 	}
 }
 
-func TestE3OutcomesAreReportedApart(t *testing.T) {
-	s := sampling(t, v1alpha1.CanaryMetric{})
+func TestOutcomesAreReportedApart(t *testing.T) {
+	s := sampled(t, v1alpha1.CanaryMetric{})
 	s.answer(good, noData, noData, failed, breach, good)
 	s.Expect(s.results[0].GateResult).To(Equal(v1alpha1.GateResult{
 		Type: v1alpha1.MetricGate, Name: "errors", LastOutcome: good, Message: "because", Good: 1, Breaches: 1, NoData: 2, Errors: 1,
@@ -100,7 +129,7 @@ func TestE3OutcomesAreReportedApart(t *testing.T) {
 }
 
 func TestAMetricWithNoValueFailsAtTheDeadline(t *testing.T) {
-	s := sampling(t, v1alpha1.CanaryMetric{})
+	s := sampled(t, v1alpha1.CanaryMetric{})
 	began := s.now
 	s.Expect(s.look(nil).Passed).To(BeFalse())
 	s.Expect(s.board.WakeAt).To(BeTemporally("==", began.Add(time.Minute)), "the first sample waits for a whole window")
@@ -113,7 +142,7 @@ func TestAMetricWithNoValueFailsAtTheDeadline(t *testing.T) {
 }
 
 func TestAnOldSampleDoesNotPass(t *testing.T) {
-	s := sampling(t, v1alpha1.CanaryMetric{PassAfter: 1})
+	s := sampled(t, v1alpha1.CanaryMetric{PassAfter: 1})
 	s.Expect(s.answer(good)[0].Passed).To(BeTrue())
 	s.now = s.now.Add(time.Hour)
 	s.Expect(s.look(nil).Passed).To(BeFalse())
@@ -121,7 +150,10 @@ func TestAnOldSampleDoesNotPass(t *testing.T) {
 }
 
 func TestHooksRunInOrderAndOnlyUntilTheyPass(t *testing.T) {
-	hooks := []v1alpha1.RolloutWebhook{{Type: v1alpha1.PreBatchRolloutHook, Name: "first"}, {Type: v1alpha1.PreBatchRolloutHook, Name: "second"}}
+	hooks := []v1alpha1.RolloutWebhook{
+		{Type: v1alpha1.PreBatchRolloutHook, Name: "first"},
+		{Type: v1alpha1.PreBatchRolloutHook, Name: "second"},
+	}
 	scope := gate.Scope{ID: "a"}
 	s := newBench(t, func(b *gate.Board) gate.Verdict { return b.Hooks(scope, hooks) })
 	s.look(nil)
@@ -147,4 +179,26 @@ func TestHooksRunInOrderAndOnlyUntilTheyPass(t *testing.T) {
 	s.Expect(s.look(running).Failed).To(BeFalse())
 	s.now = s.now.Add(deadline)
 	s.Expect(s.look(running).Failed).To(BeTrue())
+}
+
+// These are the keys that released versions have stored. With another, an upgrade would run a gate again that has passed.
+func TestStoredKeysStayTheSame(t *testing.T) {
+	scope := gate.Scope{ID: "a", Phase: "batchFinalizing", Batch: 2, Round: 1}
+	hooks := []v1alpha1.RolloutWebhook{{Type: v1alpha1.PostBatchRolloutHook, Name: "smoke", URL: "http://smoke.shop"}}
+	metrics := []v1alpha1.CanaryMetric{{Name: "errors", TemplateRef: v1alpha1.LocalReference{Name: "errors"}}}
+	plan := v1alpha1.RolloutPlan{RolloutWebhooks: hooks, RolloutBatches: []v1alpha1.RolloutBatch{{CanaryMetric: metrics}}}
+	gates := gate.OfPlan(plan, plan.RolloutBatches...)
+	noMetrics := &v1alpha1.FleetGates{RolloutWebhooks: hooks}
+	emptyMetrics := &v1alpha1.FleetGates{RolloutWebhooks: hooks, CanaryMetric: []v1alpha1.CanaryMetric{}}
+	for key, weigh := range map[string]func(*gate.Board) gate.Verdict{
+		"5c27b46d4105fe7a": func(b *gate.Board) gate.Verdict { return b.InTurn(scope, gates) },
+		"3496f96ea02544dd": func(b *gate.Board) gate.Verdict { return b.Sample(scope, gates) },
+		"f2d66caae5938ad8": func(b *gate.Board) gate.Verdict { return b.PreflightPlan(scope, plan) },
+		"43a9a5052dfe2536": func(b *gate.Board) gate.Verdict { return b.PreflightStage(scope, noMetrics) },
+		"fe520154158280a2": func(b *gate.Board) gate.Verdict { return b.PreflightStage(scope, emptyMetrics) },
+	} {
+		s := newBench(t, weigh)
+		s.look(nil)
+		s.Expect(s.results).To(ConsistOf(HaveField("Key", key)))
+	}
 }

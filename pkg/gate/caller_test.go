@@ -29,14 +29,16 @@ import (
 )
 
 var scope = gate.Scope{
-	ID: "try", Namespace: "shop", Name: "store-web", Workload: "web", RevisionName: "r2", AttemptNumber: 4, Phase: "batchFinalizing", Batch: 2,
-	UpdatedPods: []string{"web.a-1", "web.a-2"},
+	ID: "try", Namespace: "shop", Name: "store-web", Workload: "web", RevisionName: "r2", AttemptNumber: 4,
+	Phase: "batchFinalizing", Batch: 2, UpdatedPods: []string{"web.a-1", "web.a-2"},
 }
 
 func newCaller(t *testing.T, objects ...client.Object) *gate.Caller {
-	g, scheme, guard := NewWithT(t), runtime.NewScheme(), &gate.Guard{}
+	g := NewWithT(t)
+	scheme := runtime.NewScheme()
 	g.Expect(v1alpha1.AddToScheme(scheme)).To(Succeed())
 	g.Expect(corev1.AddToScheme(scheme)).To(Succeed())
+	guard := &gate.Guard{}
 	g.Expect(guard.Set("127.0.0.0/8")).To(Succeed())
 	return &gate.Caller{Reader: fake.NewClientBuilder().WithScheme(scheme).WithObjects(objects...).Build(), Guard: guard, Cluster: "edge"}
 }
@@ -74,16 +76,22 @@ func silent(_ http.ResponseWriter, r *http.Request) {
 }
 
 func TestAHookIsSentItsPayloadAgainAtEachTry(t *testing.T) {
-	g, payloads := NewWithT(t), make(chan gate.Payload, 4)
+	g := NewWithT(t)
+	payloads := make(chan gate.Payload, 4)
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		var payload gate.Payload
 		if json.NewDecoder(r.Body).Decode(&payload) != nil || r.Method != http.MethodPut || r.Header.Get("X-Token") != "hunter2" {
 			w.WriteHeader(http.StatusBadRequest)
-		} else if payloads <- payload; len(payloads) < 3 {
+			return
+		}
+		payloads <- payload
+		if len(payloads) < 3 {
 			w.WriteHeader(http.StatusBadGateway)
 		}
 	})
-	hook := v1alpha1.RolloutWebhook{URL: url, Method: http.MethodPut, Metadata: map[string]string{"suite": `"smoke"`}, HeadersFrom: credentials}
+	hook := v1alpha1.RolloutWebhook{
+		URL: url, Method: http.MethodPut, Metadata: map[string]string{"suite": `"smoke"`}, HeadersFrom: credentials,
+	}
 	g.Expect(newCaller(t, secret("x-token", "hunter2\r\n")).Do(t.Context(), hookCall(hook))).To(HaveField("Outcome", good))
 
 	first := <-payloads
@@ -124,7 +132,8 @@ func TestAHooksReply(t *testing.T) {
 			}
 			c.handler(w, r)
 		})
-		reply := newCaller(t).Do(t.Context(), hookCall(v1alpha1.RolloutWebhook{URL: url, ExpectedStatus: c.expected, Timeout: &metav1.Duration{Duration: 2 * time.Second}}))
+		hook := v1alpha1.RolloutWebhook{URL: url, ExpectedStatus: c.expected, Timeout: &metav1.Duration{Duration: 2 * time.Second}}
+		reply := newCaller(t).Do(t.Context(), hookCall(hook))
 		if want := (gate.Reply{Outcome: c.outcome, Message: c.message}); reply != want || requests.Load() != c.requests {
 			t.Errorf("got %+v after %d requests, want %+v after %d", reply, requests.Load(), want, c.requests)
 		}
@@ -139,8 +148,10 @@ func template(address, query string, ref *v1alpha1.LocalReference) *v1alpha1.Met
 }
 
 var sample = gate.Call{Scope: scope, Metrics: []v1alpha1.CanaryMetric{{
-	Name: "errors", TemplateRef: v1alpha1.LocalReference{Name: "errors"}, TemplateVariables: map[string]string{"team": "a\"} or '`\\\n{{ name }}"},
-	MetricsRange: v1alpha1.MetricsRange{Min: ptr.To(intstr.FromInt32(0)), Max: ptr.To(intstr.FromString("0.5"))},
+	Name:              "errors",
+	TemplateRef:       v1alpha1.LocalReference{Name: "errors"},
+	TemplateVariables: map[string]string{"team": "a\"} or '`\\\n{{ name }}"},
+	MetricsRange:      v1alpha1.MetricsRange{Min: ptr.To(intstr.FromInt32(0)), Max: ptr.To(intstr.FromString("0.5"))},
 }}}
 
 func success(resultType, result string) string {
@@ -154,7 +165,7 @@ func vector(values ...string) string {
 	return success("vector", "["+strings.Join(values, ",")+"]")
 }
 
-func TestE3ASamplesOutcome(t *testing.T) {
+func TestASamplesOutcome(t *testing.T) {
 	body := func(text string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }
 	}
@@ -186,11 +197,15 @@ func TestE3ASamplesOutcome(t *testing.T) {
 }
 
 func TestAQuerysVariablesStayValues(t *testing.T) {
-	g, queries := NewWithT(t), make(chan string, 1)
+	g := NewWithT(t)
+	queries := make(chan string, 1)
 	url := serve(t, func(_ http.ResponseWriter, r *http.Request) { queries <- r.FormValue("query") })
-	const query = `{{name}} {{ namespace }} {{ target }} {{ cluster }} x{pod=~"{{ updatedPods }}",old=~"{{ stablePods }}",team="{{ variables.team }}"}[{{ interval }}]`
+	const query = `{{name}} {{ namespace }} {{ target }} {{ cluster }} ` +
+		`x{pod=~"{{ updatedPods }}",old=~"{{ stablePods }}",team="{{ variables.team }}"}[{{ interval }}]`
 	newCaller(t, template(url, query, nil)).Do(t.Context(), sample)
-	g.Expect(queries).To(Receive(Equal(`store-web shop web edge x{pod=~"web\\.a-1|web\\.a-2",old=~"no pods",team="a\x22} or \x27\x60\\\n{{ name }}"}[1m]`)))
+	const want = `store-web shop web edge ` +
+		`x{pod=~"web\\.a-1|web\\.a-2",old=~"no pods",team="a\x22} or \x27\x60\\\n{{ name }}"}[1m]`
+	g.Expect(queries).To(Receive(Equal(want)))
 }
 
 func TestCredentialsAreSentAndNeverReported(t *testing.T) {
@@ -215,9 +230,10 @@ func TestCredentialsAreSentAndNeverReported(t *testing.T) {
 	g.Expect(try("ca.crt", ca, "username", "me", "password", "wrong").Message).To(HaveSuffix("refused Basic [secret]"))
 }
 
-func TestE2PreflightNamesWhatCannotRun(t *testing.T) {
+func TestPreflightNamesWhatCannotRun(t *testing.T) {
 	const allowed = "http://127.0.0.1:1"
-	preflight := gate.Call{Preflight: true, Scope: scope, Metrics: sample.Metrics, Hooks: []v1alpha1.RolloutWebhook{{Name: "smoke", URL: allowed, HeadersFrom: credentials}}}
+	hooks := []v1alpha1.RolloutWebhook{{Name: "smoke", URL: allowed, HeadersFrom: credentials}}
+	preflight := gate.Call{Preflight: true, Scope: scope, Metrics: sample.Metrics, Hooks: hooks}
 	token := secret("token", "x")
 	for want, objects := range map[string][]client.Object{
 		"":                                       {token, template(allowed, "{{ target }}", credentials)},
@@ -242,10 +258,13 @@ func TestE2PreflightNamesWhatCannotRun(t *testing.T) {
 }
 
 func TestRunnerMakesEachCallOnceAndCancelsWhatIsNotWanted(t *testing.T) {
-	g, owner := NewWithT(t), types.NamespacedName{Name: "web"}
-	started, woken := make(chan string, 10), make(chan types.NamespacedName, 10)
+	g := NewWithT(t)
+	owner := types.NamespacedName{Name: "web"}
+	started := make(chan string, 10)
+	woken := make(chan types.NamespacedName, 10)
 	runner := gate.NewRunner(func(ctx context.Context, call gate.Call) gate.Reply {
-		if started <- call.ID; call.ID == "slow" {
+		started <- call.ID
+		if call.ID == "slow" {
 			<-ctx.Done()
 		}
 		return gate.Reply{Outcome: good}
@@ -255,7 +274,10 @@ func TestRunnerMakesEachCallOnceAndCancelsWhatIsNotWanted(t *testing.T) {
 		runner.Sync(t.Context(), owner, []gate.Call{{ID: "slow"}, {ID: "quick"}})
 	}
 	g.Eventually(woken).Should(Receive(Equal(owner)))
-	g.Expect(runner.Replies(owner)).To(And(HaveKeyWithValue("quick", gate.Reply{Outcome: good}), HaveKeyWithValue("slow", HaveField("Outcome", BeEmpty()))))
+	g.Expect(runner.Replies(owner)).To(And(
+		HaveKeyWithValue("quick", gate.Reply{Outcome: good}),
+		HaveKeyWithValue("slow", HaveField("Outcome", BeEmpty())),
+	))
 
 	runner.Sync(t.Context(), owner, nil)
 	g.Eventually(woken).Should(Receive())

@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
 // A value reads back as itself, as PromQL's strings are Go's. In no template does it add a quote or a line.
@@ -13,7 +11,7 @@ func FuzzRenderQuery(f *testing.F) {
 	f.Add(`up{job='{{ variables.v }}',pod=~"{{updatedPods}}"}[{{ interval }}]`, "\"} or {{ name }}\\\n`'")
 	f.Fuzz(func(t *testing.T, template, value string) {
 		render := func(template, value string) (string, error) {
-			return renderQuery(template, "edge", Scope{}, v1alpha1.CanaryMetric{TemplateVariables: map[string]string{"v": value}})
+			return renderQuery(template, "edge", Scope{}, defaultInterval, map[string]string{"v": value})
 		}
 		quoted, err := render(`"{{ variables.v }}"`, value)
 		if back, _ := strconv.Unquote(quoted); err != nil || back != value {

@@ -32,7 +32,9 @@ type Guard struct {
 
 // AddFlag lets an operator give the allow-list, as --allow-gate-hosts.
 func (g *Guard) AddFlag(flags *flag.FlagSet) {
-	flags.Var(g, "allow-gate-hosts", "The only hosts that webhooks and metric queries may reach: names, *.domain or address ranges, parted by commas. The default is any but loopback. Link-local addresses are always refused.")
+	flags.Var(g, "allow-gate-hosts", "The only hosts that webhooks and metric queries may reach: "+
+		"names, *.domain or address ranges, parted by commas. "+
+		"The default is any but loopback. Link-local addresses are always refused.")
 }
 
 // Set adds to the allow-list. Entries are parted by commas, and each is a host name, *.domain, or an address range.
@@ -70,21 +72,9 @@ func (g *Guard) lists(host string) bool {
 
 // lookUp returns a host's addresses, if all of them are allowed.
 func (g *Guard) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
-	unlisted := fmt.Errorf("%s is %w: it is not on the list of --allow-gate-hosts", host, errRefused)
-	open := len(g.names)+len(g.ranges) == 0
-	literal, err := netip.ParseAddr(host)
-	addresses := []netip.Addr{literal}
+	addresses, err := g.addressesOf(ctx, host)
 	if err != nil {
-		if !open && len(g.ranges) == 0 && !g.lists(host) {
-			return nil, unlisted
-		}
-		resolve := g.Resolve
-		if resolve == nil {
-			resolve = net.DefaultResolver.LookupNetIP
-		}
-		if addresses, err = resolve(ctx, "ip", host); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	for _, address := range addresses {
 		address = address.Unmap().WithZone("")
@@ -92,11 +82,34 @@ func (g *Guard) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 		case address.IsLinkLocalUnicast(), address.IsMulticast(), address.IsUnspecified(), slices.Contains(metadataAddresses, address):
 			return nil, fmt.Errorf("%s is %w: %s is a link-local, metadata or unroutable address", host, errRefused, address)
 		case slices.ContainsFunc(g.ranges, func(prefix netip.Prefix) bool { return prefix.Contains(address) }):
-		case address.IsLoopback(), !open && !g.lists(host):
-			return nil, unlisted
+		case address.IsLoopback(), !g.allowsName(host):
+			return nil, unlisted(host)
 		}
 	}
 	return addresses, nil
+}
+
+// addressesOf does not resolve a name that is refused whatever its addresses are.
+func (g *Guard) addressesOf(ctx context.Context, host string) ([]netip.Addr, error) {
+	if literal, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{literal}, nil
+	}
+	if len(g.ranges) == 0 && !g.allowsName(host) {
+		return nil, unlisted(host)
+	}
+	if g.Resolve != nil {
+		return g.Resolve(ctx, "ip", host)
+	}
+	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+}
+
+func (g *Guard) allowsName(host string) bool {
+	listIsEmpty := len(g.names) == 0 && len(g.ranges) == 0
+	return listIsEmpty || g.lists(host)
+}
+
+func unlisted(host string) error {
+	return fmt.Errorf("%s is %w: it is not on the list of --allow-gate-hosts", host, errRefused)
 }
 
 // dial connects to the very addresses that it has checked, so a name cannot change its meaning in between.
@@ -106,18 +119,20 @@ func (g *Guard) dial(ctx context.Context, network, hostPort string) (net.Conn, e
 		return nil, err
 	}
 	addresses, err := g.lookUp(ctx, host)
+	if err != nil {
+		return nil, err
+	}
 	dial := g.Dial
 	if dial == nil {
 		dial = new(net.Dialer).DialContext
 	}
+	lastErr := fmt.Errorf("%s has no address", host)
 	for _, address := range addresses {
-		var conn net.Conn
-		if conn, err = dial(ctx, network, net.JoinHostPort(address.String(), port)); err == nil {
+		conn, err := dial(ctx, network, net.JoinHostPort(address.String(), port))
+		if err == nil {
 			return conn, nil
 		}
+		lastErr = err
 	}
-	if err == nil {
-		err = fmt.Errorf("%s has no address", host)
-	}
-	return nil, err
+	return nil, lastErr
 }

@@ -16,7 +16,12 @@ import (
 
 // The resolver and the dialer are fakes, so nothing here reaches a network.
 func TestGuard(t *testing.T) {
-	zone := map[string][]string{"smoke.shop": {"10.0.0.1"}, "notshop": {"10.0.0.2"}, "sneaky.shop": {"10.0.0.1", "169.254.169.254"}, "self.shop": {"127.0.0.1"}}
+	zone := map[string][]string{
+		"smoke.shop":  {"10.0.0.1"},
+		"notshop":     {"10.0.0.2"},
+		"sneaky.shop": {"10.0.0.1", "169.254.169.254"},
+		"self.shop":   {"127.0.0.1"},
+	}
 	for _, c := range []struct{ allow, host, dialled string }{
 		{"", "smoke.shop", "10.0.0.1:80"},
 		{"", "[2001:db8::1]", "[2001:db8::1]:80"},

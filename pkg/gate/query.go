@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/prometheus/common/model"
-
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
 var (
@@ -20,15 +19,20 @@ var (
 )
 
 // renderQuery fills in a template's variables. It is no template language, so a value is never more than a value.
-func renderQuery(template, cluster string, scope Scope, metric v1alpha1.CanaryMetric) (string, error) {
-	values := map[string]string{"name": scope.Name, "namespace": scope.Namespace, "interval": model.Duration(intervalOf(metric)).String()}
+func renderQuery(template, cluster string, scope Scope, interval time.Duration, variables map[string]string) (string, error) {
+	values := map[string]string{"name": scope.Name, "namespace": scope.Namespace, "interval": model.Duration(interval).String()}
 	if scope.Stage == "" {
-		maps.Copy(values, map[string]string{"target": scope.Workload, "cluster": cluster, "updatedPods": anyOf(scope.UpdatedPods), "stablePods": anyOf(scope.StablePods)})
+		values["target"] = scope.Workload
+		values["cluster"] = cluster
+		values["updatedPods"] = anyOf(scope.UpdatedPods)
+		values["stablePods"] = anyOf(scope.StablePods)
 	} else {
-		maps.Copy(values, map[string]string{"stage": scope.Stage, "updatedClusters": anyOf(scope.UpdatedClusters), "groupClusters": anyOf(scope.GroupClusters)})
+		values["stage"] = scope.Stage
+		values["updatedClusters"] = anyOf(scope.UpdatedClusters)
+		values["groupClusters"] = anyOf(scope.GroupClusters)
 	}
 	builtIn := strings.Join(slices.Sorted(maps.Keys(values)), ", ")
-	for key, value := range metric.TemplateVariables {
+	for key, value := range variables {
 		values["variables."+key] = value
 	}
 	var err error

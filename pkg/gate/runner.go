@@ -2,7 +2,7 @@ package gate
 
 import (
 	"context"
-	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -37,22 +37,25 @@ func (r *Runner) Sync(ctx context.Context, owner types.NamespacedName, calls []C
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	known := r.running[owner]
+	wanted := map[string]*running{}
+	for _, call := range calls {
+		switch {
+		case known[call.ID] != nil:
+			wanted[call.ID] = known[call.ID]
+		case wanted[call.ID] == nil:
+			wanted[call.ID] = r.start(ctx, owner, call)
+		}
+	}
 	for id, call := range known {
-		if !slices.ContainsFunc(calls, func(wanted Call) bool { return wanted.ID == id }) {
+		if wanted[id] == nil {
 			call.cancel()
 		}
 	}
-	delete(r.running, owner)
-	for _, call := range calls {
-		if r.running[owner] == nil {
-			r.running[owner] = map[string]*running{}
-		}
-		if r.running[owner][call.ID] == nil {
-			if r.running[owner][call.ID] = known[call.ID]; known[call.ID] == nil {
-				r.running[owner][call.ID] = r.start(ctx, owner, call)
-			}
-		}
+	if len(wanted) == 0 {
+		delete(r.running, owner)
+		return
 	}
+	r.running[owner] = wanted
 }
 
 func (r *Runner) start(ctx context.Context, owner types.NamespacedName, call Call) *running {
@@ -87,8 +90,10 @@ func (r *Runner) Notify(ctx context.Context, calls []Call) {
 	}
 	go func() {
 		for _, call := range calls {
-			if reply := r.do(context.WithoutCancel(ctx), call); reply.Outcome != v1alpha1.GateGood {
-				ctrllog.FromContext(ctx).Info("A hook failed, and is not repeated", "hook", call.Hooks[0].Name, "message", reply.Message)
+			reply := r.do(context.WithoutCancel(ctx), call)
+			if reply.Outcome != v1alpha1.GateGood {
+				name := strings.Join(call.gates().Names(), ", ")
+				ctrllog.FromContext(ctx).Info("A hook failed, and is not repeated", "hook", name, "message", reply.Message)
 			}
 		}
 	}()

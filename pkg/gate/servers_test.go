@@ -72,7 +72,8 @@ func TestAQuerySendsItsTenantFromASecret(t *testing.T) {
 		}
 	})
 	try := func(headers ...string) gate.Reply {
-		metrics, tenant := template(url, "up", credentials), secret(headers...)
+		metrics := template(url, "up", credentials)
+		tenant := secret(headers...)
 		tenant.Name = "tenant"
 		if len(headers) > 0 {
 			metrics.Spec.Provider.HeadersFrom = &v1alpha1.LocalReference{Name: tenant.Name}
