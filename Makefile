@@ -121,6 +121,7 @@ fuzz:
 # Its cache holds absolute paths, so checkouts cannot share one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: $(GOLANGCI_LINT)
+	go -C hack run ./tools/headers '$(CURDIR)'
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
 
 $(GOLANGCI_LINT):
