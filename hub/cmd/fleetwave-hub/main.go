@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -25,12 +24,19 @@ func main() {
 	guard.AddFlag(flag.CommandLine)
 	daemon.Main("fleetwave-hub", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {
 		if uninstall.Name == "" {
-			return errors.Join(controller.Setup(manager, *removalGrace, guard), addon.Setup(manager), daemon.ExportMetrics(manager, metrics.Collector(manager.GetCache())))
+			return errors.Join(
+				controller.Setup(manager, *removalGrace, guard),
+				addon.Setup(manager),
+				daemon.ExportMetrics(manager, metrics.Collector(manager.GetCache())),
+			)
 		}
 		live, err := client.New(manager.GetConfig(), client.Options{Scheme: manager.GetScheme()})
 		if err != nil {
 			return err
 		}
-		return cmp.Or(addon.Uninstall(ctx, live, *uninstall), daemon.ErrDone)
+		if err := addon.Uninstall(ctx, live, *uninstall); err != nil {
+			return err
+		}
+		return daemon.ErrDone
 	})
 }

@@ -19,9 +19,15 @@ var looks = map[v1alpha1.ClusterState]struct {
 	glyph string
 	style screen.Style
 }{
-	v1alpha1.ClusterSucceeded: {"#", screen.Green}, v1alpha1.ClusterRolledBack: {"<", screen.Yellow}, v1alpha1.ClusterFailed: {"X", screen.Red},
-	v1alpha1.ClusterSoaking: {"=", screen.Cyan}, v1alpha1.ClusterProgressing: {">", screen.Cyan}, v1alpha1.ClusterUnreachable: {"?", screen.Yellow},
-	v1alpha1.ClusterSkipped: {"-", screen.Dim}, v1alpha1.ClusterUntouched: {".", screen.Dim}, v1alpha1.ClusterWaiting: {".", screen.Dim},
+	v1alpha1.ClusterSucceeded:   {"#", screen.Green},
+	v1alpha1.ClusterRolledBack:  {"<", screen.Yellow},
+	v1alpha1.ClusterFailed:      {"X", screen.Red},
+	v1alpha1.ClusterSoaking:     {"=", screen.Cyan},
+	v1alpha1.ClusterProgressing: {">", screen.Cyan},
+	v1alpha1.ClusterUnreachable: {"?", screen.Yellow},
+	v1alpha1.ClusterSkipped:     {"-", screen.Dim},
+	v1alpha1.ClusterUntouched:   {".", screen.Dim},
+	v1alpha1.ClusterWaiting:     {".", screen.Dim},
 }
 
 func styleOf(h view.Headline) screen.Style {
@@ -39,7 +45,8 @@ func styleOf(h view.Headline) screen.Style {
 
 // clusterBar gives each state that occurs at least one cell, so that one failure in thousands shows.
 func clusterBar(counts v1alpha1.ClusterCounts) screen.Line {
-	cells, used := make([]int, len(clusterstates.All)), 0
+	cells := make([]int, len(clusterstates.All))
+	used := 0
 	for i, state := range clusterstates.All {
 		if n := int(*clusterstates.CountOf(&counts, state)); n > 0 {
 			cells[i] = min(barWidth, max(1, n*barWidth/max(1, int(counts.Total))))
@@ -66,9 +73,11 @@ func clusterBar(counts v1alpha1.ClusterCounts) screen.Line {
 func podBar(r v1alpha1.ReleaseReport) screen.Line {
 	ready := min(r.UpgradedReadyReplicas, r.RolloutTargetSize)
 	unready := max(0, min(r.UpgradedReplicas, r.RolloutTargetSize)-ready)
-	counts := v1alpha1.ClusterCounts{Total: r.RolloutTargetSize, Succeeded: ready, Progressing: unready, Waiting: r.RolloutTargetSize - ready - unready}
+	counts := v1alpha1.ClusterCounts{Total: r.RolloutTargetSize, Succeeded: ready, Waiting: r.RolloutTargetSize - ready - unready}
 	if r.Failure != nil {
-		counts.Progressing, counts.Failed = 0, unready
+		counts.Failed = unready
+	} else {
+		counts.Progressing = unready
 	}
 	return clusterBar(counts)
 }

@@ -2,13 +2,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -19,8 +16,6 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 )
 
 // The exit codes besides 0.
@@ -49,17 +44,41 @@ type App struct {
 }
 
 // Run takes the whole command line, and returns the exit code.
-func (a *App) Run(ctx context.Context, args []string) int {
+func (a *App) Run(ctx context.Context, commandLine []string) int {
 	log.SetLogger(logr.Discard())
-	a.flags = genericclioptions.NewConfigFlags(true)
-	root := &cobra.Command{Use: "fleetwave", Short: "Show and operate rollouts across a fleet of clusters", SilenceUsage: true, SilenceErrors: true}
-	program, args := strings.TrimSuffix(filepath.Base(args[0]), ".exe"), args[1:]
+	root := a.rootCommand()
+	program := strings.TrimSuffix(filepath.Base(commandLine[0]), ".exe")
+	args := commandLine[1:]
 	if strings.HasPrefix(program, "kubectl") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl fleetwave"}
 	}
 	if program == "kubectl_complete-fleetwave" {
 		args = slices.Insert(args, 0, cobra.ShellCompRequestCmd)
 	}
+	root.SetArgs(args)
+
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if meta.IsNoMatchError(err) {
+		err = fmt.Errorf("%w; is this the right cluster, and is Fleetwave installed on it?", err)
+	}
+	a.note("error", err.Error())
+	if coded, ok := errors.AsType[exit](err); ok {
+		return coded.code
+	}
+	return exitError
+}
+
+func (a *App) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "fleetwave",
+		Short:         "Show and operate rollouts across a fleet of clusters",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	a.flags = genericclioptions.NewConfigFlags(true)
 	a.flags.AddFlags(root.PersistentFlags())
 	for _, group := range []struct {
 		title    string
@@ -76,68 +95,17 @@ func (a *App) Run(ctx context.Context, args []string) int {
 		}
 	}
 	root.AddCommand(a.versionCommand())
-	root.SetArgs(args)
 	root.SetOut(a.Out)
 	root.SetErr(a.ErrOut)
-
-	err := root.ExecuteContext(ctx)
-	if err == nil {
-		return 0
-	} else if meta.IsNoMatchError(err) {
-		err = fmt.Errorf("%w; is this the right cluster, and is Fleetwave installed on it?", err)
-	}
-	a.note("error", err.Error())
-	if coded, ok := errors.AsType[exit](err); ok {
-		return coded.code
-	}
-	return exitError
+	return root
 }
 
-// note writes to stderr. If that fails, there is nowhere to say so.
-func (a *App) note(label, text string) {
-	lines := linesOf(label + ": " + text)
-	_ = screen.New(a.ErrOut).Print(lines...)
-}
-
-func linesOf(text string) (lines []screen.Line) {
-	for line := range strings.Lines(text) {
-		lines = append(lines, screen.Text(screen.Plain, "%s", strings.TrimSuffix(line, "\n")))
-	}
-	return lines
-}
-
-func (a *App) say(format string, args ...any) error {
-	return screen.New(a.Out).Print(screen.Text(screen.Plain, format, args...))
-}
-
-// withOutput gives a command the flag -o.
-func (a *App) withOutput(command *cobra.Command) *cobra.Command {
-	formats := []string{"json", "yaml"}
-	command.Flags().FuncP("output", "o", "Output `format`: json or yaml", func(format string) error {
-		if a.output = format; !slices.Contains(formats, format) {
-			return errors.New("must be json or yaml")
+// between is cobra.RangeArgs, with an error that shows the usage.
+func between(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return errors.New("usage: " + command.UseLine())
 		}
 		return nil
-	})
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
-	return command
-}
-
-// show prints a value in the format of -o, or else as text.
-func show[T any](a *App, value T, text func(screen.Screen) []screen.Line) error {
-	if a.output != "" {
-		return screen.Encode(a.Out, a.output, value)
 	}
-	s := screen.New(a.Out)
-	return s.Print(text(s)...)
-}
-
-func (a *App) versionCommand() *cobra.Command {
-	return a.withOutput(&cobra.Command{Use: "version", Short: "Print the version of this program", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		build, _ := debug.ReadBuildInfo()
-		version := map[string]string{"version": cmp.Or(a.Version, build.Main.Version), "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH}
-		return show(a, version, func(screen.Screen) []screen.Line {
-			return linesOf(fmt.Sprintf("fleetwave %s (%s, %s)", version["version"], version["go"], version["platform"]))
-		})
-	}})
 }

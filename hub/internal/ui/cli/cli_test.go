@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/types"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,9 +28,8 @@ import (
 
 func TestMain(m *testing.M) {
 	// No test may find the user's own cluster.
-	if os.Setenv("KUBECONFIG", os.DevNull) != nil || os.Unsetenv("KUBERNETES_SERVICE_HOST") != nil {
-		os.Exit(1)
-	}
+	utilruntime.Must(os.Setenv("KUBECONFIG", os.DevNull))
+	utilruntime.Must(os.Unsetenv("KUBERNETES_SERVICE_HOST"))
 	os.Exit(m.Run())
 }
 
@@ -44,8 +44,9 @@ type shell struct {
 func newShell(t *testing.T, objects ...client.Object) *shell {
 	s := &shell{WithT: NewWithT(t), t: t}
 	if len(objects) > 0 {
+		byName := func(o client.Object) []string { return []string{o.GetName()} }
 		s.hub = fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(objects...).
-			WithIndex(&addonv1alpha1.ManagedClusterAddOn{}, metav1.ObjectNameField, func(o client.Object) []string { return []string{o.GetName()} }).Build()
+			WithIndex(&addonv1alpha1.ManagedClusterAddOn{}, metav1.ObjectNameField, byName).Build()
 	}
 	return s
 }
@@ -57,14 +58,16 @@ type result struct {
 
 func (s *shell) run(line string) result {
 	var out, errOut strings.Builder
-	app := cli.App{IOStreams: genericiooptions.IOStreams{In: strings.NewReader(s.stdin), Out: &out, ErrOut: &errOut}, Hub: s.hub, Version: "v1.2.3"}
+	streams := genericiooptions.IOStreams{In: strings.NewReader(s.stdin), Out: &out, ErrOut: &errOut}
+	app := cli.App{IOStreams: streams, Hub: s.hub, Version: "v1.2.3"}
 	code := app.Run(s.t.Context(), strings.Fields(line))
 	return result{code, out.String(), errOut.String()}
 }
 
 // start runs a command until the test ends.
 func (s *shell) start(line string) *gbytes.Buffer {
-	out, code := gbytes.NewBuffer(), make(chan int)
+	out := gbytes.NewBuffer()
+	code := make(chan int)
 	ctx, cancel := context.WithCancel(context.Background())
 	app := cli.App{IOStreams: genericiooptions.IOStreams{Out: out, ErrOut: out}, Hub: s.hub}
 	go func() { code <- app.Run(ctx, strings.Fields(line)) }()

@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -15,7 +16,9 @@ import (
 )
 
 func (a *App) convertCommand() *cobra.Command {
-	command := &cobra.Command{Use: "convert (NAME | -f FILE)", Short: "Print a FleetRollout that takes over from a ManifestWorkReplicaSet", Args: between(0, 1)}
+	command := &cobra.Command{
+		Use: "convert (NAME | -f FILE)", Short: "Print a FleetRollout that takes over from a ManifestWorkReplicaSet", Args: between(0, 1),
+	}
 	files := withFiles(command)
 	batches := command.Flags().Bool("batches", false, "Also release its workloads in batches, which needs the agent")
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -27,25 +30,26 @@ func (a *App) convertCommand() *cobra.Command {
 		case len(files.paths) > 0:
 			err = errors.New("give a name or -f, but not both")
 		default:
-			set := &workv1alpha1.ManifestWorkReplicaSet{}
-			if objects, err = []runtime.Object{set}, a.connect(); err == nil {
-				err = a.Hub.Get(command.Context(), client.ObjectKey{Namespace: a.namespace(), Name: args[0]}, set)
-			}
+			objects, err = a.getForConversion(command.Context(), args[0])
 		}
 		if err != nil {
 			return err
 		}
 		converted := false
 		for i, object := range objects {
-			if set, ok := object.(*workv1alpha1.ManifestWorkReplicaSet); ok {
-				rollout := wrap.ReplicaSet(set)
-				if objects[i], converted = rollout, true; *batches {
-					rollout.Spec.ReleaseDefaults = wrap.DefaultReleases()
-				}
-				if _, err := check(&wrap.Result{Rollout: rollout}); err != nil {
-					return fmt.Errorf("%s: %w", strings.Join(append(files.paths, "ManifestWorkReplicaSet "+set.Name), ": "), err)
-				}
+			set, isSet := object.(*workv1alpha1.ManifestWorkReplicaSet)
+			if !isSet {
+				continue
 			}
+			rollout := wrap.ReplicaSet(set)
+			if *batches {
+				rollout.Spec.ReleaseDefaults = wrap.DefaultReleases()
+			}
+			if _, err := check(&wrap.Result{Rollout: rollout}); err != nil {
+				return fmt.Errorf("%s: %w", strings.Join(append(files.paths, "ManifestWorkReplicaSet "+set.Name), ": "), err)
+			}
+			objects[i] = rollout
+			converted = true
 		}
 		if !converted {
 			return fmt.Errorf("%s: there is no ManifestWorkReplicaSet in it", strings.Join(files.paths, ", "))
@@ -55,17 +59,37 @@ func (a *App) convertCommand() *cobra.Command {
 	return a.withOutput(command)
 }
 
-// readForConversion passes on whatever is no ManifestWorkReplicaSet as it is.
-func (a *App) readForConversion(files *files) (objects []runtime.Object, err error) {
-	documents, err := files.read(a)
-	for _, d := range documents {
-		object := runtime.Object(d.Unstructured)
-		if d.GroupVersionKind().GroupKind().String() == "ManifestWorkReplicaSet."+workv1alpha1.GroupName {
-			if object, err = d.Typed(); err != nil {
-				return nil, err
-			}
-		}
-		objects = append(objects, cmp.Or(object, runtime.Object(d.Unstructured)))
+func (a *App) getForConversion(ctx context.Context, name string) ([]runtime.Object, error) {
+	if err := a.connect(); err != nil {
+		return nil, err
 	}
-	return objects, err
+	set := &workv1alpha1.ManifestWorkReplicaSet{}
+	if err := a.Hub.Get(ctx, client.ObjectKey{Namespace: a.namespace(), Name: name}, set); err != nil {
+		return nil, err
+	}
+	return []runtime.Object{set}, nil
+}
+
+// readForConversion passes on whatever is no ManifestWorkReplicaSet as it is.
+func (a *App) readForConversion(files *files) ([]runtime.Object, error) {
+	documents, err := files.read(a)
+	if err != nil {
+		return nil, err
+	}
+	replicaSet := schema.GroupKind{Group: workv1alpha1.GroupName, Kind: "ManifestWorkReplicaSet"}
+	objects := make([]runtime.Object, len(documents))
+	for i, d := range documents {
+		objects[i] = d.Unstructured
+		if d.GroupVersionKind().GroupKind() != replicaSet {
+			continue
+		}
+		typed, err := d.Typed()
+		if err != nil {
+			return nil, err
+		}
+		if typed != nil {
+			objects[i] = typed
+		}
+	}
+	return objects, nil
 }

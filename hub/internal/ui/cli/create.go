@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
@@ -24,36 +25,36 @@ func (a *App) createCommand() *cobra.Command {
 	}
 	files := withFiles(command)
 	var options wrap.Options
-	command.Flags().StringSliceVar(&options.Placements, "placement", nil, "Placements that exist, as stages in this order; by default one is added that selects every cluster")
-	command.Flags().StringVar(&options.TargetNamespace, "target-namespace", "", "For manifests with no namespace; by default the one that the others name, or \"default\"")
+	command.Flags().StringSliceVar(&options.Placements, "placement", nil,
+		"Placements that exist, as stages in this order; by default one is added that selects every cluster")
+	command.Flags().StringVar(&options.TargetNamespace, "target-namespace", "",
+		`For manifests with no namespace; by default the one that the others name, or "default"`)
 	grant := command.Flags().Bool("with-cluster-role", false, "Add a ClusterRole for the kinds that OCM's work agent may not apply by default")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		documents, err := files.read(a)
-		for _, d := range documents {
-			if files.validate {
-				_, problem := d.Typed()
-				err = errors.Join(err, problem)
-			}
-		}
+		documents, err := a.readManifests(files)
 		if err != nil {
 			return err
 		}
-		options.Namespace, options.Name = *a.flags.Namespace, strings.Join(args, "")
+		options.Namespace = *a.flags.Namespace
+		if len(args) > 0 {
+			options.Name = args[0]
+		}
 		wrapped, err := wrap.Manifests(documents, options)
 		if err != nil {
 			return err
 		}
 		plan, err := check(wrapped)
-		if err == nil && *grant && plan.ClusterRole != nil {
-			role := input.Document{}
-			if role.Unstructured, err = unstructuredOf(plan.ClusterRole); err == nil {
-				err = wrapped.Add(role)
-			}
-		} else if err == nil && plan.ClusterRole != nil {
-			wrapped.Notes = append(wrapped.Notes, plan.Warnings[0]+"; add --with-cluster-role, or see fleetwave plan")
-		}
 		if err != nil {
 			return err
+		}
+		switch {
+		case plan.ClusterRole == nil:
+		case *grant:
+			if err := addRole(wrapped, plan.ClusterRole); err != nil {
+				return err
+			}
+		default:
+			wrapped.Notes = append(wrapped.Notes, plan.RightsWarning()+"; add --with-cluster-role, or see fleetwave plan")
 		}
 		for _, note := range wrapped.Notes {
 			a.note("warning", note)
@@ -64,6 +65,28 @@ func (a *App) createCommand() *cobra.Command {
 		return a.printObjects(wrap.Placement(wrapped.Rollout), wrapped.Rollout)
 	}
 	return a.withOutput(command)
+}
+
+// readManifests reports the mistakes of all of them at once.
+func (a *App) readManifests(files *files) ([]input.Document, error) {
+	documents, err := files.read(a)
+	if err != nil || !files.validate {
+		return documents, err
+	}
+	var problems []error
+	for _, d := range documents {
+		_, problem := d.Typed()
+		problems = append(problems, problem)
+	}
+	return documents, errors.Join(problems...)
+}
+
+func addRole(wrapped *wrap.Result, role *rbacv1.ClusterRole) error {
+	object, err := unstructuredOf(role)
+	if err != nil {
+		return err
+	}
+	return wrapped.Add(input.Document{Unstructured: object})
 }
 
 // check previews a rollout that was made here. An error about a manifest names the file that it came from.

@@ -34,19 +34,28 @@ func asSaved(documents ...string) map[string]string {
 	for _, document := range documents {
 		objects = append(objects, asJSON(document))
 	}
-	clean, list := strings.Join(documents, "---\n"), `{"apiVersion": "v1", "kind": "List", "items": [`+strings.Join(objects, ",")+`]}`
+	clean := strings.Join(documents, "---\n")
+	list := `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(objects, ",") + `]}`
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
 	return map[string]string{
-		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "BOM": "\ufeff" + clean, "UTF-16": utf16, "no last newline": strings.TrimSpace(clean),
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"BOM":             "\ufeff" + clean,
+		"UTF-16":          utf16,
+		"no last newline": strings.TrimSpace(clean),
 		"empty documents": "---\n# Source: none\n---\n\n---\n" + strings.Join(documents, "--- # next\nnull\n---\n") + "---\n",
-		"JSON":            strings.Join(objects, "\n"), "JSON List": "\ufeff" + list, "YAML List": blockStyle(list),
+		"JSON":            strings.Join(objects, "\n"),
+		"JSON List":       "\ufeff" + list,
+		"YAML List":       blockStyle(list),
 	}
 }
 
 func TestAFileAsPeopleSaveItWorksLikeACleanOne(t *testing.T) {
 	s := newShell(t)
 	config := blockStyle(fixture.Object("ConfigMap", "config", `data: {lines: "één\ntwo\n", big: "9007199254740993"}`))
-	for command, documents := range map[string][]string{"create": {config, blockStyle(fixture.Deployment("v1"))}, "plan": {config, store}} {
+	for command, documents := range map[string][]string{
+		"create": {config, blockStyle(fixture.Deployment("v1"))},
+		"plan":   {config, store},
+	} {
 		want := s.ok("fleetwave " + command + " -f " + s.file("clean.yaml", strings.Join(documents, "---\n")))
 		for form, content := range asSaved(documents...) {
 			s.stdin = content
@@ -68,7 +77,8 @@ func TestCreateWrapsAFolder(t *testing.T) {
 	s := newShell(t)
 	folder := filepath.Dir(s.file("web.yml", fixture.Deployment("v1")))
 	s.Expect(os.WriteFile(filepath.Join(folder, "README.md"), []byte("# Shop"), 0o600)).To(Succeed())
-	s.Expect(os.WriteFile(filepath.Join(folder, "account.json"), []byte(`{"apiVersion":"v1","kind":"ServiceAccount","metadata":{"name":"web","uid":"1"}}`), 0o600)).To(Succeed())
+	const account = `{"apiVersion":"v1","kind":"ServiceAccount","metadata":{"name":"web","uid":"1"}}`
+	s.Expect(os.WriteFile(filepath.Join(folder, "account.json"), []byte(account), 0o600)).To(Succeed())
 	rollout, r := s.created("-f " + folder)
 	s.Expect(r.Out).To(And(says("kind: Placement\nmetadata:\n  name: web\n", "kind: Namespace"), Not(says("uid"))))
 	s.Expect(rollout.Spec).To(And(HaveField("TargetNamespace", "shop"), HaveField("OnFailure", v1alpha1.FailureRollback),
@@ -90,7 +100,8 @@ func TestCreateWatchesTheFirstPodForAMinute(t *testing.T) {
 
 func TestCreateRunsNoHelmHookAtTheWrongMoment(t *testing.T) {
 	s := newShell(t)
-	s.stdin = blockStyle(fixture.Deployment("v1")) + "---\n" + blockStyle(`{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}}`)
+	const class = `{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}}`
+	s.stdin = blockStyle(fixture.Deployment("v1")) + "---\n" + blockStyle(class)
 	for name, hook := range map[string]string{"migrate": "pre-install, pre-upgrade", "wipe": "pre-delete", "smoke": "test"} {
 		s.stdin += fmt.Sprintf("---\n{apiVersion: batch/v1, kind: Job, metadata: {name: %s, annotations: {helm.sh/hook: %q}}}\n", name, hook)
 	}
@@ -106,26 +117,29 @@ func TestCreateRunsNoHelmHookAtTheWrongMoment(t *testing.T) {
 func TestCreateSaysWhatIsTooLargeOrWrong(t *testing.T) {
 	s := newShell(t)
 	withConfig := func(bytes int) string {
-		return "fleetwave create -f " + s.file("web.yaml", fixture.Deployment("v1")) + " -f " + s.file("big.yaml", blockStyle(fixture.Object("ConfigMap", "big", "data: {a: "+strings.Repeat("x", bytes)+"}")))
+		big := blockStyle(fixture.Object("ConfigMap", "big", "data: {a: "+strings.Repeat("x", bytes)+"}"))
+		return "fleetwave create -f " + s.file("web.yaml", fixture.Deployment("v1")) + " -f " + s.file("big.yaml", big)
 	}
 	s.Expect(s.run(withConfig(1000))).To(And(HaveField("Code", 0), HaveField("Err", "")))
 	s.Expect(s.run(withConfig(300_000))).To(And(HaveField("Code", 0), HaveField("Err", says("kubectl apply --server-side"))))
 	s.Expect(s.run(withConfig(520_000))).To(And(HaveField("Out", ""), fails("a ManifestWork takes 512000")))
 
-	for content, phrase := range map[string]string{
-		strings.Repeat("#", input.MaxBytes+1):                                     "larger than 8 MiB",
-		strings.Replace(fixture.Deployment("v1"), "image", "imag", 1):             `Deployment web: unknown field "spec.template.spec.containers[0].imag"`,
-		strings.Replace(fixture.Deployment("v1"), "{app: web}", "{app: shop}", 1): "Deployment web: spec.selector: Invalid value: must select",
-		"replicaCount: 3\n": "document 1: it is not a Kubernetes object",
-		"apiVersion: v1\nkind: ConfigMap\ndata: {a: \"caf\xe9\"}": "invalid UTF-8",
+	web := fixture.Deployment("v1")
+	for _, tc := range []struct{ content, phrase string }{
+		{strings.Repeat("#", input.MaxBytes+1), "larger than 8 MiB"},
+		{strings.Replace(web, "image", "imag", 1), `Deployment web: unknown field "spec.template.spec.containers[0].imag"`},
+		{strings.Replace(web, "{app: web}", "{app: shop}", 1), "Deployment web: spec.selector: Invalid value: must select"},
+		{"replicaCount: 3\n", "document 1: it is not a Kubernetes object"},
+		{"apiVersion: v1\nkind: ConfigMap\ndata: {a: \"caf\xe9\"}", "invalid UTF-8"},
 	} {
-		s.Expect(s.run("fleetwave create -f " + s.file("web.yaml", content))).To(And(HaveField("Out", ""), fails("web.yaml: ", phrase)))
+		s.Expect(s.run("fleetwave create -f " + s.file("web.yaml", tc.content))).To(And(HaveField("Out", ""), fails("web.yaml: ", tc.phrase)))
 	}
 	s.Expect(s.run("fleetwave create Shop -f " + s.file("web.yaml", fixture.Deployment("v1")))).To(fails("metadata.name"))
 }
 
 func TestConvertKeepsTheSpec(t *testing.T) {
-	text := `{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {name: web, namespace: apps, labels: {team: shop}}, spec: {
+	text := `{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet,
+		metadata: {name: web, namespace: apps, labels: {team: shop}}, spec: {
 		cascadeDeletionPolicy: Foreground, placementRefs: [{name: prod, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 3}}}],
 		manifestWorkTemplate: {deleteOption: {propagationPolicy: Orphan}, workload: {manifests: [` + fixture.Deployment("v1") + `]}}}}`
 	s := newShell(t, fixture.Decode[*workv1alpha1.ManifestWorkReplicaSet](text))
@@ -133,7 +147,8 @@ func TestConvertKeepsTheSpec(t *testing.T) {
 	want := strings.NewReplacer("work.open-cluster-management.io", "fleetwave.io", "ManifestWorkReplicaSet", "FleetRollout").Replace(text)
 	s.Expect(fixture.Decode[v1alpha1.FleetRollout](converted)).To(Equal(fixture.Decode[v1alpha1.FleetRollout](want)))
 
-	placement := blockStyle(`{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: prod}, spec: {decisionStrategy: {groupStrategy: {}}}}`)
+	placement := blockStyle(`{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: prod},
+		spec: {decisionStrategy: {groupStrategy: {}}}}`)
 	s.stdin = placement + "---\n" + blockStyle(text)
 	s.Expect(s.ok("fleetwave convert -f -")).To(Equal(placement + "---\n" + converted))
 	s.Expect(s.ok("fleetwave convert --batches -f -")).To(says("releaseDefaults", "- pause: 1m0s\n        replicas: 1\n"))

@@ -43,28 +43,55 @@ func (a *App) historyCommand() *cobra.Command {
 		revisions, err := a.revisions(ctx, rollout)
 		if err != nil {
 			return err
-		} else if len(numbers) > 0 {
+		}
+		if len(numbers) > 0 {
 			return a.showDiff(revisions, numbers)
 		}
-		entries, rows := []historyEntry{}, [][]screen.Line{screen.Header("REVISION", "NAME", "AGE", "COMPLETED", "ROLE")}
-		var diffs []screen.Line
-		for i, r := range revisions {
-			entry := historyEntry{Revision: r.Spec.Revision, Name: r.Name, Created: r.CreationTimestamp, Completed: r.Status.CompletionTime, Roles: rolesOf(r.Name, rollout.Status)}
-			if *withDiffs && i > 0 {
-				if entry.Diff, err = diff.Revisions(revisions[i-1].Spec, r.Spec); err != nil {
-					return err
-				}
-				diffs = slices.Concat(diffs, []screen.Line{nil, screen.Text(screen.Bold, "Revision %d", entry.Revision)}, diffLines(entry.Diff))
-			}
-			completed := plain("no")
-			if entry.Completed != nil {
-				completed = slices.Concat(age(*entry.Completed), plain(" ago"))
-			}
-			entries = append(entries, entry)
-			rows = append(rows, []screen.Line{plain(entry.Revision), plain(r.Name), age(entry.Created), completed, plain(cmp.Or(strings.Join(entry.Roles, ", "), "-"))})
+		entries, err := historyOf(rollout.Status, revisions, *withDiffs)
+		if err != nil {
+			return err
 		}
-		return show(a, entries, func(screen.Screen) []screen.Line { return append(screen.Table(rows), diffs...) })
+		return show(a, entries, func(screen.Screen) []screen.Line { return historyPage(entries, *withDiffs) })
 	}))
+}
+
+func historyOf(status v1alpha1.FleetRolloutStatus, revisions []v1alpha1.FleetRevision, withDiffs bool) ([]historyEntry, error) {
+	entries := make([]historyEntry, len(revisions))
+	for i, r := range revisions {
+		entries[i] = historyEntry{
+			Revision:  r.Spec.Revision,
+			Name:      r.Name,
+			Created:   r.CreationTimestamp,
+			Completed: r.Status.CompletionTime,
+			Roles:     rolesOf(r.Name, status),
+		}
+		if withDiffs && i > 0 {
+			changes, err := diff.Revisions(revisions[i-1].Spec, r.Spec)
+			if err != nil {
+				return nil, err
+			}
+			entries[i].Diff = changes
+		}
+	}
+	return entries, nil
+}
+
+func historyPage(entries []historyEntry, withDiffs bool) []screen.Line {
+	rows := [][]screen.Line{screen.Header("REVISION", "NAME", "AGE", "COMPLETED", "ROLE")}
+	var diffs []screen.Line
+	for i, entry := range entries {
+		completed := plain("no")
+		if entry.Completed != nil {
+			completed = slices.Concat(age(*entry.Completed), plain(" ago"))
+		}
+		roles := cmp.Or(strings.Join(entry.Roles, ", "), "-")
+		rows = append(rows, []screen.Line{plain(entry.Revision), plain(entry.Name), age(entry.Created), completed, plain(roles)})
+		if withDiffs && i > 0 {
+			diffs = append(diffs, nil, screen.Text(screen.Bold, "Revision %d", entry.Revision))
+			diffs = append(diffs, diffLines(entry.Diff)...)
+		}
+	}
+	return append(screen.Table(rows), diffs...)
 }
 
 func rolesOf(name string, status v1alpha1.FleetRolloutStatus) (roles []string) {
@@ -101,9 +128,12 @@ func numbered(revisions []v1alpha1.FleetRevision, number string) (int, error) {
 }
 
 func (a *App) showDiff(revisions []v1alpha1.FleetRevision, numbers []string) error {
-	first, firstErr := numbered(revisions, numbers[0])
+	first, err := numbered(revisions, numbers[0])
+	if err != nil {
+		return err
+	}
 	last, err := numbered(revisions, numbers[len(numbers)-1])
-	if err = cmp.Or(firstErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	var from v1alpha1.FleetRevisionSpec
@@ -118,7 +148,8 @@ func (a *App) showDiff(revisions []v1alpha1.FleetRevision, numbers []string) err
 		To   int64  `json:"to"`
 		Diff string `json:"diff"`
 	}{From: from.Revision, To: revisions[last].Spec.Revision}
-	if result.Diff, err = diff.Revisions(from, revisions[last].Spec); err != nil {
+	result.Diff, err = diff.Revisions(from, revisions[last].Spec)
+	if err != nil {
 		return err
 	}
 	return show(a, result, func(screen.Screen) []screen.Line { return diffLines(result.Diff) })

@@ -29,14 +29,19 @@ func (a *App) connect() error {
 	raw, err := a.flags.ToRawKubeConfigLoader().RawConfig()
 	if err != nil {
 		return err
-	} else if raw.CurrentContext+*a.flags.Context+*a.flags.ClusterName+*a.flags.APIServer+os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+	}
+	flagged := *a.flags.Context != "" || *a.flags.ClusterName != "" || *a.flags.APIServer != ""
+	inPod := os.Getenv("KUBERNETES_SERVICE_HOST") != ""
+	if raw.CurrentContext == "" && !flagged && !inPod {
 		return errNoHub
 	}
 	config, err := a.flags.ToRESTConfig()
 	if err != nil {
 		return err
 	}
-	config.QPS, config.Timeout, config.WarningHandler = -1, cmp.Or(config.Timeout, requestTimeout), rest.NoWarnings{}
+	config.QPS = -1
+	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
+	config.WarningHandler = rest.NoWarnings{}
 	a.Hub, err = client.New(config, client.Options{Scheme: input.Scheme(), FieldOwner: "fleetwave"})
 	return err
 }
@@ -56,25 +61,22 @@ func (a *App) onRollout(command *cobra.Command, run func(ctx context.Context, na
 		}
 		return run(command.Context(), client.ObjectKey{Namespace: a.namespace(), Name: args[0]}, args[1:])
 	}
-	command.ValidArgsFunction = func(command *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-		if len(args) == 0 && a.connect() == nil {
-			// A completion has no way to show an error.
-			rollouts, _ := view.List(command.Context(), a.Hub, a.namespace())
-			for _, rollout := range rollouts {
-				names = append(names, rollout.Name)
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
+	command.ValidArgsFunction = a.completeRollout
 	return command
 }
 
-// between is cobra.RangeArgs, with an error that shows the usage.
-func between(least, most int) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return errors.New("usage: " + command.UseLine())
-		}
-		return nil
+// completeRollout has no way to show an error.
+func (a *App) completeRollout(command *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
+	if err := a.connect(); err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	rollouts, _ := view.List(command.Context(), a.Hub, a.namespace())
+	var names []cobra.Completion
+	for _, rollout := range rollouts {
+		names = append(names, rollout.Name)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"time"
-
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
@@ -37,7 +34,8 @@ func (a *App) listCommand() *cobra.Command {
 			rows := [][]screen.Line{screen.Header("NAMESPACE", "NAME", "REVISION", "STATE", "PROGRESS", "CLUSTERS", "AGE")}
 			for _, r := range rollouts {
 				rows = append(rows, []screen.Line{
-					plain(r.Namespace), plain(r.Name), plain(r.Revision), screen.Text(styleOf(r), "%s", r.Reason), clusterBar(r.Summary), plain(fraction(r.Summary)), age(r.Created),
+					plain(r.Namespace), plain(r.Name), plain(r.Revision), screen.Text(styleOf(r), "%s", r.Reason),
+					clusterBar(r.Summary), plain(fraction(r.Summary)), age(r.Created),
 				})
 			}
 			return screen.Table(rows)
@@ -45,9 +43,3 @@ func (a *App) listCommand() *cobra.Command {
 	}
 	return a.withOutput(command)
 }
-
-func plain[T ~string | ~int | ~int32 | ~int64](value T) screen.Line {
-	return screen.Text(screen.Plain, "%v", value)
-}
-
-func age(since metav1.Time) screen.Line { return plain(duration.HumanDuration(time.Since(since.Time))) }

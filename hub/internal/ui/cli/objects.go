@@ -45,8 +45,8 @@ func (a *App) printObjects(objects ...runtime.Object) error {
 func unstructuredOf(object runtime.Object) (*unstructured.Unstructured, error) {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	delete(content, "status")
-	for _, field := range []string{"decisionStrategy", "prioritizerPolicy", "spreadPolicy"} {
-		if _, given := object.(*unstructured.Unstructured); !given {
+	if _, given := object.(*unstructured.Unstructured); !given {
+		for _, field := range []string{"decisionStrategy", "prioritizerPolicy", "spreadPolicy"} {
 			unstructured.RemoveNestedField(content, "spec", field)
 		}
 	}

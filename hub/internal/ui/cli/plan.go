@@ -19,26 +19,6 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 )
 
-// files are the flags of a command that reads manifests.
-type files struct {
-	paths    []string
-	validate bool
-}
-
-func withFiles(command *cobra.Command) *files {
-	f := &files{}
-	command.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "A `file`, a folder, or - for stdin; may be repeated")
-	command.Flags().BoolVar(&f.validate, "validate", true, "Refuse a manifest of a built-in kind that has a field which this program does not know")
-	return f
-}
-
-func (f *files) read(a *App) ([]input.Document, error) {
-	if len(f.paths) == 0 {
-		return nil, errors.New("give -f with a file, a folder, or - for stdin")
-	}
-	return input.Read(f.paths, a.In)
-}
-
 func (a *App) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "plan -f FILE", Short: "Check a FleetRollout, and show what applying it would do", Args: cobra.NoArgs,
@@ -51,13 +31,13 @@ func (a *App) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if !*offline {
+			if err := a.askHub(command.Context(), plans, placements); err != nil {
+				return err
+			}
+		}
 		var problems []string
 		for _, plan := range plans {
-			if plan.Kind == "FleetRollout" && !*offline {
-				if *offline, err = a.askHub(command.Context(), plan, placements); err != nil {
-					return err
-				}
-			}
 			problems = append(problems, plan.Errors...)
 		}
 		err = show(a, plans, func(screen.Screen) (page []screen.Line) {
@@ -74,18 +54,32 @@ func (a *App) planCommand() *cobra.Command {
 	return a.withOutput(command)
 }
 
-// askHub reports whether there is none.
-func (a *App) askHub(ctx context.Context, plan *preview.Plan, placements []*clusterv1beta1.Placement) (bool, error) {
-	err := a.connect()
-	if err == nil {
-		err = plan.OnHub(ctx, a.Hub, placements)
+// askHub adds to the plans of rollouts what only a hub knows. It is no error if there is none.
+func (a *App) askHub(ctx context.Context, plans []*preview.Plan, placements []*clusterv1beta1.Placement) error {
+	for _, plan := range plans {
+		if plan.Kind != "FleetRollout" {
+			continue
+		}
+		err := a.connect()
+		if err == nil {
+			err = plan.OnHub(ctx, a.Hub, placements)
+		}
+		if meansNoHub(err) {
+			plan.Change = ""
+			plan.Stages = nil
+			a.note("note", "with no hub, the waves and the diff are left out: "+err.Error())
+			return nil
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if _, silent := errors.AsType[*url.Error](err); silent || errors.Is(err, errNoHub) || meta.IsNoMatchError(err) {
-		plan.Change, plan.Stages = "", nil
-		a.note("note", "with no hub, the waves and the diff are left out: "+err.Error())
-		return true, nil
-	}
-	return false, err
+	return nil
+}
+
+func meansNoHub(err error) bool {
+	_, silent := errors.AsType[*url.Error](err)
+	return silent || errors.Is(err, errNoHub) || meta.IsNoMatchError(err)
 }
 
 func (a *App) readPlans(files *files) (plans []*preview.Plan, placements []*clusterv1beta1.Placement, err error) {
@@ -104,10 +98,12 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, placements []*clus
 		var plan *preview.Plan
 		switch object := typed.(type) {
 		case *clusterv1beta1.Placement:
-			object.Namespace, placements = cmp.Or(object.Namespace, a.namespace()), append(placements, object)
+			object.Namespace = cmp.Or(object.Namespace, a.namespace())
+			placements = append(placements, object)
 		case *v1alpha1.FleetRollout:
 			object.Namespace = cmp.Or(object.Namespace, a.namespace())
-			if plan, err = preview.Of(object); err == nil && files.validate {
+			plan, err = preview.Of(object)
+			if err == nil && files.validate {
 				err = checkManifests(object)
 			}
 		case *v1alpha1.BatchRelease:
@@ -116,12 +112,14 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, placements []*clus
 		}
 		if err != nil {
 			return nil, nil, d.Errorf("%w", err)
-		} else if plan != nil {
+		}
+		if plan != nil {
 			plans = append(plans, plan)
 		}
 	}
 	if len(plans) == 0 {
-		return nil, nil, fmt.Errorf("%s: there is no FleetRollout or BatchRelease of %s in it; see fleetwave create, and fleetwave convert", strings.Join(files.paths, ", "), v1alpha1.GroupVersion)
+		return nil, nil, fmt.Errorf("%s: there is no FleetRollout or BatchRelease of %s in it; see fleetwave create, and fleetwave convert",
+			strings.Join(files.paths, ", "), v1alpha1.GroupVersion)
 	}
 	return plans, placements, nil
 }
@@ -129,7 +127,8 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, placements []*clus
 // checkManifests finds the mistyped fields that the hub would pass on to a cluster.
 func checkManifests(rollout *v1alpha1.FleetRollout) (err error) {
 	for i, manifest := range rollout.Spec.ManifestWorkTemplate.Workload.Manifests {
-		d := input.Document{File: fmt.Sprintf("spec.manifestWorkTemplate.workload.manifests[%d]", i), Unstructured: &unstructured.Unstructured{}}
+		path := fmt.Sprintf("spec.manifestWorkTemplate.workload.manifests[%d]", i)
+		d := input.Document{File: path, Unstructured: &unstructured.Unstructured{}}
 		problem := d.UnmarshalJSON(manifest.Raw)
 		if problem == nil {
 			_, problem = d.Typed()

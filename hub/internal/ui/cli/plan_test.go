@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
@@ -40,7 +39,8 @@ spec:
   manifestWorkTemplate:
     workload:
       manifests:
-      - {apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: web}, spec: {replicas: 3, selector: {matchLabels: {app: web}},
+      - {apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: web},
+          spec: {replicas: 3, selector: {matchLabels: {app: web}},
           template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "example.com/web:v2"}]}}}}
 `
 
@@ -53,8 +53,9 @@ func TestPlanWithNoHubShowsTheBatches(t *testing.T) {
 
 func TestPlanWarnsOfAPlanThatGivesAPodNoTimeToFail(t *testing.T) {
 	const (
-		three, recreated = "replicas: 3", "replicas: 3, strategy: {type: Recreate}"
-		metric           = "canaryMetric: [{name: errors, templateRef: {name: errors}, metricsRange: {max: 1}}]"
+		three     = "replicas: 3"
+		recreated = "replicas: 3, strategy: {type: Recreate}"
+		metric    = "canaryMetric: [{name: errors, templateRef: {name: errors}, metricsRange: {max: 1}}]"
 	)
 	s := newShell(t)
 	for _, tc := range []struct {
@@ -104,16 +105,19 @@ func TestPlanTakesEveryExample(t *testing.T) {
 	}
 }
 
-func TestC3L3PlanShowsWavesLeftOutClustersAndMissingValues(t *testing.T) {
+func TestPlanShowsWavesLeftOutClustersAndMissingValues(t *testing.T) {
 	large := map[string]string{"size": "large", "region": "north"}
-	objects := slices.Concat(fixture.Placement("staging", []string{"s"}), fixture.Placement("prod", []string{"a", "b", "c", "s"}, []string{"z"}),
-		fixture.Cluster("s", nil), fixture.Cluster("a", large), fixture.Cluster("b", large), fixture.Cluster("c", nil)[:1], fixture.Cluster("z", nil), fixture.Cluster("unlabelled", nil))
+	objects := slices.Concat(
+		fixture.Placement("staging", []string{"s"}), fixture.Placement("prod", []string{"a", "b", "c", "s"}, []string{"z"}),
+		fixture.Cluster("s", nil), fixture.Cluster("a", large), fixture.Cluster("b", large),
+		fixture.Cluster("c", nil)[:1], fixture.Cluster("z", nil), fixture.Cluster("unlabelled", nil))
 	s := newShell(t, append(objects, fixture.Releasing(fixture.Deployment("v1")))...)
 	file := s.file("store.yaml", store)
 	s.Expect(s.ok("fleetwave plan -f " + file)).To(says(
 		"apps/store gets a new revision",
 		"Stage staging\n  wave 1  group 0  s\n",
-		"Stage prod, after staging, with approval Once\n  wave 1  group 1, mandatory  z\n  wave 2  group 0             a b\n  wave 3  group 0             c\n",
+		"Stage prod, after staging, with approval Once\n"+
+			"  wave 1  group 1, mandatory  z\n  wave 2  group 0             a b\n  wave 3  group 0             c\n",
 		"In no stage, so sent nothing\n  unlabelled\n",
 		"size 30, by an override on 2 of the clusters\n  batch 1  1 pod    1 in all, gates errors, pause 1m0s\n  batch 2  29 pods",
 		"-      - image: example.com/web:v1\n+      - image: example.com/web:v2\n",
@@ -133,12 +137,17 @@ func TestC3L3PlanShowsWavesLeftOutClustersAndMissingValues(t *testing.T) {
 
 func TestPlanOverlooksTheNullsThatKubectlDrops(t *testing.T) {
 	live := fixture.Decode[*v1alpha1.FleetRollout](store)
-	s := newShell(t, slices.Concat(fixture.Placement("staging", []string{"s"}), fixture.Placement("prod", []string{"a"}, []string{"z"}), []client.Object{live})...)
+	placements := slices.Concat(fixture.Placement("staging", []string{"s"}), fixture.Placement("prod", []string{"a"}, []string{"z"}))
+	s := newShell(t, append(placements, live)...)
 	file := s.file("store.yaml", strings.Replace(store, "containers: [{name: web,", "containers: [{name: web, env: null,", 1))
 	s.Expect(s.ok("fleetwave plan -f " + file)).NotTo(Or(says("new revision"), says("null")))
 }
 
 func TestPlanNamesAMistakeWithItsFileAndPath(t *testing.T) {
+	const (
+		list    = "      manifests:\n"
+		service = "      - {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {prots: []}}\n"
+	)
 	s := newShell(t)
 	for change, phrase := range map[[2]string]string{
 		{"maxConcurrency", "maxConcurency"}:     "unknown field spec.placementRefs[1].rolloutStrategy.progressive.maxConcurency",
@@ -150,9 +159,10 @@ func TestPlanNamesAMistakeWithItsFileAndPath(t *testing.T) {
 		{"replicas: 3", "replcas: 3"}:           `manifests[0]: Invalid value: unknown field "spec.replcas"`,
 		{"kind: FleetRollout", "kind: Rollout"}: "has no such kind",
 		{"  releases:", " releases:"}:           "document 1",
-		{"      manifests:\n", "      manifests:\n      - {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {prots: []}}\n"}: `manifests[0]: Service web: unknown field "spec.prots"`,
+		{list, list + service}:                  `manifests[0]: Service web: unknown field "spec.prots"`,
 	} {
-		s.Expect(s.run("fleetwave plan -f " + s.file("store.yaml", strings.Replace(store, change[0], change[1], 1)))).To(fails("store.yaml: ", phrase))
+		file := s.file("store.yaml", strings.Replace(store, change[0], change[1], 1))
+		s.Expect(s.run("fleetwave plan -f " + file)).To(fails("store.yaml: ", phrase))
 	}
 	s.Expect(s.run("fleetwave plan -f " + os.DevNull)).To(fails("no Kubernetes object"))
 	s.Expect(s.run("fleetwave plan -f " + s.file("web.yaml", fixture.Deployment("v1")))).To(fails("see fleetwave create"))
@@ -160,6 +170,8 @@ func TestPlanNamesAMistakeWithItsFileAndPath(t *testing.T) {
 
 func TestPlanPrintsTheRoleForKindsThatOCMMayNotApply(t *testing.T) {
 	s := newShell(t)
-	page := s.ok("fleetwave plan -f " + s.file("store.yaml", store+"      - {apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}}\n"))
-	s.Expect(page).To(says("may not apply or delete: IngressClass", `aggregate-to-work: "true"`, "  - networking.k8s.io\n  resources:\n  - ingressclasses\n"))
+	const class = "      - {apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}}\n"
+	page := s.ok("fleetwave plan -f " + s.file("store.yaml", store+class))
+	s.Expect(page).To(says("may not apply or delete: IngressClass", `aggregate-to-work: "true"`,
+		"  - networking.k8s.io\n  resources:\n  - ingressclasses\n"))
 }

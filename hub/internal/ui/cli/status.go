@@ -26,7 +26,8 @@ func (a *App) statusCommand() *cobra.Command {
 		rollout, err := view.Read(ctx, a.Hub, name, clusters...)
 		if err != nil {
 			return err
-		} else if *watch {
+		}
+		if *watch {
 			return a.watch(ctx, name, clusters)
 		}
 		return show(a, rollout, func(s screen.Screen) []screen.Line { return statusPage(s, rollout, len(clusters) > 0) })
@@ -44,15 +45,18 @@ func (a *App) watch(ctx context.Context, name client.ObjectKey, clusters []strin
 		case ctx.Err() != nil, isFinal(err):
 			return false, err
 		case err != nil:
-			a.note("warning", err.Error())
+			a.warn(err)
 			shown = nil
 			return false, nil
 		case reflect.DeepEqual(rollout, shown) && s.Width == shownOn.Width && s.Height == shownOn.Height:
 			return false, nil
 		}
-		if shown, shownOn = rollout, s; a.output == "" {
+		shown = rollout
+		shownOn = s
+		if a.output == "" {
 			return false, s.Replace(statusPage(s, rollout, len(clusters) > 0)...)
-		} else if a.output == "yaml" {
+		}
+		if a.output == "yaml" {
 			fmt.Fprintln(a.Out, "---")
 		}
 		return false, screen.Encode(a.Out, a.output, rollout)

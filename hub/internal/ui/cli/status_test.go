@@ -46,7 +46,8 @@ func TestStatusStaysOneScreenAt5000Clusters(t *testing.T) {
 	s := newShell(t, objects...)
 	page := s.ok("fleetwave status store -n apps")
 	s.Expect(strings.Count(page, "\n")).To(BeNumerically("<", 24), page)
-	s.Expect(page).To(MatchRegexp(`(?s)\nc1667  Failed  web: it broke.*and \d+ more;.*prod +\[#+X>\.+\]  1666/5000.*group 16 +\[#+X>+\]  66/100  1 failed.*more rows`))
+	s.Expect(page).To(MatchRegexp(`(?s)\nc1667  Failed  web: it broke.*and \d+ more;.*` +
+		`prod +\[#+X>\.+\]  1666/5000.*group 16 +\[#+X>+\]  66/100  1 failed.*more rows`))
 
 	var all view.Rollout
 	s.Expect(json.Unmarshal([]byte(s.ok("fleetwave status store -n apps -o json")), &all)).To(Succeed())
@@ -65,7 +66,8 @@ func TestAClusterCannotSendTerminalEscapes(t *testing.T) {
 
 func TestWatchPrintsEachChangeOnce(t *testing.T) {
 	objects := fixture.MidRollout(3, "failed")
-	s, rollout := newShell(t, objects...), objects[0].(*v1alpha1.FleetRollout)
+	s := newShell(t, objects...)
+	rollout := objects[0].(*v1alpha1.FleetRollout)
 	out := s.start("fleetwave status store -n apps --watch")
 	s.Eventually(out).Should(gbytes.Say("revision 2, attempt"))
 	s.Consistently(out, 1200*time.Millisecond).ShouldNot(gbytes.Say("attempt"))

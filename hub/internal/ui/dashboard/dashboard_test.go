@@ -36,8 +36,13 @@ type page struct {
 }
 
 func open(t *testing.T, hub client.Reader) *page {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(fixture.Program(t, "chromium")), chromedp.WindowSize(1400, 560), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(fixture.Program(t, "chromium")),
+		chromedp.WindowSize(1400, 560),
+		chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -79,13 +84,15 @@ func TestThreeClustersAreShownLiveAndTheirTextStaysText(t *testing.T) {
 	p.Expect(p.count("#injected, #clusters img")()).To(BeZero())
 
 	p.click("c0003")
-	p.Eventually(p.text("#clusters")).Should(MatchRegexp(`(?s)c0003.*batch 2 of 3.*4 of 10 pods.*25% of traffic.*tag beta: 100%.*good.*error-rate.*0.002 → 0.004`))
+	p.Eventually(p.text("#clusters")).Should(MatchRegexp(
+		`(?s)c0003.*batch 2 of 3.*4 of 10 pods.*25% of traffic.*tag beta: 100%.*good.*error-rate.*0.002 → 0.004`))
 
 	rollout := objects[0].(*v1alpha1.FleetRollout)
 	rollout.Status.Stages[0].ClusterStates = "SFS"
 	p.Expect(hub.Update(t.Context(), rollout)).To(Succeed())
 	p.Eventually(p.count(".map .Succeeded")).Should(Equal(2))
-	p.Expect(evaluate[[]string](p, "performance.getEntriesByType('resource').map(e => e.name)")()).To(HaveEach(HavePrefix(p.server.URL + "/")))
+	fetched := evaluate[[]string](p, "performance.getEntriesByType('resource').map(e => e.name)")
+	p.Expect(fetched()).To(HaveEach(HavePrefix(p.server.URL + "/")))
 
 	p.server.Close()
 	p.Eventually(p.text("#error")).Should(ContainSubstring("may be out of date"))
@@ -100,7 +107,8 @@ func TestAThousandClustersFitOnePage(t *testing.T) {
 	p.click("c0334")
 	p.Eventually(p.text("#clusters")).Should(MatchRegexp(`(?s)c0334.*failed.*breach.*0.004 → 0.09 → 0.12`))
 	p.Expect(chromedp.Do(p.ctx, chromedp.EmulateViewport(1400, 560))).To(Succeed())
-	p.Expect(evaluate[int](p, "document.querySelector('.group:last-child').getBoundingClientRect().bottom | 0")()).To(BeNumerically("<", 560))
+	bottom := evaluate[int](p, "document.querySelector('.group:last-child').getBoundingClientRect().bottom | 0")
+	p.Expect(bottom()).To(BeNumerically("<", 560))
 	if *screenshot != "" {
 		picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 		p.Expect(err).NotTo(HaveOccurred())
@@ -119,9 +127,9 @@ func TestItAnswersOnlyReadsThatNameLoopback(t *testing.T) {
 		"GET http://localhost/api/rollouts/other/store":                http.StatusNotFound,
 		"GET http://localhost/api/rollouts/apps/store?cluster=unknown": http.StatusNotFound,
 	} {
-		method, target, _ := strings.Cut(request, " ")
+		method, address, _ := strings.Cut(request, " ")
 		reply := httptest.NewRecorder()
-		handler.ServeHTTP(reply, httptest.NewRequest(method, target, nil))
+		handler.ServeHTTP(reply, httptest.NewRequest(method, address, nil))
 		NewWithT(t).Expect(reply.Code).To(Equal(code), request)
 	}
 }

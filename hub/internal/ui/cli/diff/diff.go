@@ -19,14 +19,22 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-const hidden, changed = "(hidden)", "(hidden, changed)"
+const (
+	hidden  = "(hidden)"
+	changed = "(hidden, changed)"
+)
 
 // Revisions compares their content.
 func Revisions(from, to v1alpha1.FleetRevisionSpec) (string, error) {
 	content := func(revision v1alpha1.FleetRevisionSpec) v1alpha1.FleetRolloutSpec {
-		spec := v1alpha1.FleetRolloutSpec{ManifestWorkTemplate: revision.ManifestWorkTemplate, TargetNamespace: revision.TargetNamespace, Overrides: revision.Overrides}
+		spec := v1alpha1.FleetRolloutSpec{
+			ManifestWorkTemplate: revision.ManifestWorkTemplate,
+			TargetNamespace:      revision.TargetNamespace,
+			Overrides:            revision.Overrides,
+		}
 		for _, r := range revision.Releases {
-			spec.Releases = append(spec.Releases, v1alpha1.Release{WorkloadRef: r.WorkloadRef, RolloutPlan: v1alpha1.RolloutPlan{TargetSize: r.RolloutPlan.TargetSize}})
+			plan := v1alpha1.RolloutPlan{TargetSize: r.RolloutPlan.TargetSize}
+			spec.Releases = append(spec.Releases, v1alpha1.Release{WorkloadRef: r.WorkloadRef, RolloutPlan: plan})
 		}
 		return spec
 	}
@@ -36,16 +44,20 @@ func Revisions(from, to v1alpha1.FleetRevisionSpec) (string, error) {
 // Specs returns a unified diff, or "" if there is no difference.
 func Specs(from, to v1alpha1.FleetRolloutSpec) (string, error) {
 	before, after := from.DeepCopy(), to.DeepCopy()
-	old, oldErr := takeManifests(before)
+	old, err := takeManifests(before)
+	if err != nil {
+		return "", err
+	}
 	now, err := takeManifests(after)
-	if err = errors.Join(oldErr, err); err != nil {
+	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
 	for _, name := range sets.List(sets.KeySet(old).Union(sets.KeySet(now))) {
 		a, b := old[name], now[name]
 		if strings.HasPrefix(name, "Secret/") {
-			a, b = withoutValues(a, a), withoutValues(b, a)
+			a = withoutValues(old[name], old[name])
+			b = withoutValues(now[name], old[name])
 		}
 		err = errors.Join(err, compare(&out, name, a, b))
 	}

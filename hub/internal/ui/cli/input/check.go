@@ -36,15 +36,22 @@ import (
 // Scheme has the kinds that the CLI knows.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), clusterv1.Install(scheme), clusterv1beta1.Install(scheme),
-		workv1alpha1.Install(scheme), addonv1alpha1.Install(scheme)))
+	utilruntime.Must(errors.Join(
+		clientgoscheme.AddToScheme(scheme),
+		v1alpha1.AddToScheme(scheme),
+		clusterv1.Install(scheme),
+		clusterv1beta1.Install(scheme),
+		workv1alpha1.Install(scheme),
+		addonv1alpha1.Install(scheme),
+	))
 	return scheme
 })
 
 // Typed returns the document as its Go type, or nil if the CLI knows none. It refuses a field that the type lacks. One of
 // Fleetwave's own kinds also gets the defaults of its CRD, and is held to its rules.
 func (d Document) Typed() (runtime.Object, error) {
-	kind, content := d.GroupVersionKind(), d.DeepCopy()
+	kind := d.GroupVersionKind()
+	content := d.DeepCopy()
 	typed, err := Scheme().New(kind)
 	switch ours := kind.Group == v1alpha1.GroupVersion.Group; {
 	case runtime.IsNotRegisteredError(err) && !ours:
@@ -58,44 +65,60 @@ func (d Document) Typed() (runtime.Object, error) {
 		}
 	}
 	raw, err := content.MarshalJSON()
-	var unknown []error
-	if err == nil {
-		unknown, err = strictjson.UnmarshalStrict(raw, typed)
+	if err != nil {
+		return nil, d.Errorf("%w", err)
 	}
-	if err = errors.Join(append(unknown, err)...); err != nil {
+	unknown, err := strictjson.UnmarshalStrict(raw, typed)
+	if err := errors.Join(append(unknown, err)...); err != nil {
 		return nil, d.Errorf("%w", err)
 	}
 	return typed, nil
 }
 
+// schemaOf reads the schema of one of Fleetwave's kinds from its CRD.
+func schemaOf(kind string) (*apiextensions.JSONSchemaProps, error) {
+	raw, err := manifests.Files.ReadFile("chart/files/crds/fleetwave.io_" + render.Plural(kind) + ".yaml")
+	if err != nil {
+		return nil, err
+	}
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := yaml.Unmarshal(raw, &crd); err != nil {
+		return nil, err
+	}
+	props := &apiextensions.JSONSchemaProps{}
+	err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(crd.Spec.Versions[0].Schema.OpenAPIV3Schema, props, nil)
+	return props, err
+}
+
 // admit does to a document what the API server does to a new object.
 func admit(d Document) error {
-	var crd apiextensionsv1.CustomResourceDefinition
-	var props apiextensions.JSONSchemaProps
-	raw, err := manifests.Files.ReadFile("chart/files/crds/fleetwave.io_" + render.Plural(d.GetKind()) + ".yaml")
-	if err = errors.Join(err, yaml.Unmarshal(raw, &crd)); err != nil {
+	props, err := schemaOf(d.GetKind())
+	if err != nil {
 		return err
 	}
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(crd.Spec.Versions[0].Schema.OpenAPIV3Schema, &props, nil); err != nil {
+	schema, err := structuralschema.NewStructural(props)
+	if err != nil {
 		return err
 	}
-	schema, schemaErr := structuralschema.NewStructural(&props)
-	validator, _, err := validation.NewSchemaValidator(&props)
-	if err = errors.Join(schemaErr, err); err != nil {
+	validator, _, err := validation.NewSchemaValidator(props)
+	if err != nil {
 		return err
 	}
 
-	if unknown := pruning.PruneWithOptions(d.Object, schema, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}); len(unknown) > 0 {
+	unknown := pruning.PruneWithOptions(d.Object, schema, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	if len(unknown) > 0 {
 		return fmt.Errorf("unknown field %s", strings.Join(unknown, ", "))
 	}
 	defaulting.PruneNonNullableNullsWithoutDefaults(d.Object, schema)
 	defaulting.Default(d.Object, schema)
-	problems := append(validation.ValidateCustomResource(nil, d.Object, validator), listtype.ValidateListSetsAndMaps(nil, schema, d.Object)...)
+	problems := validation.ValidateCustomResource(nil, d.Object, validator)
+	problems = append(problems, listtype.ValidateListSetsAndMaps(nil, schema, d.Object)...)
 	for _, message := range apivalidation.NameIsDNSSubdomain(d.GetName()+d.GetGenerateName(), d.GetName() == "") {
 		problems = append(problems, field.Invalid(field.NewPath("metadata", "name"), d.GetName(), message))
 	}
 	if len(problems) == 0 {
-		problems, _ = cel.NewValidator(schema, true, celconfig.PerCallLimit).Validate(context.Background(), nil, schema, d.Object, nil, celconfig.RuntimeCELCostBudget)
+		rules := cel.NewValidator(schema, true, celconfig.PerCallLimit)
+		problems, _ = rules.Validate(context.Background(), nil, schema, d.Object, nil, celconfig.RuntimeCELCostBudget)
 	}
 	return problems.ToAggregate()
 }

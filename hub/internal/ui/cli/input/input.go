@@ -89,17 +89,21 @@ func (r *reader) open(path string) error {
 
 func (r *reader) read(name string, from io.Reader) error {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(encoding.UTF8Validator)), r.left+1))
-	if r.left -= int64(len(text)); err != nil {
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
-	} else if r.left < 0 {
+	}
+	r.left -= int64(len(text))
+	if r.left < 0 {
 		return fmt.Errorf("%s: the input is larger than %d MiB", name, MaxBytes>>20)
 	}
 	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text))
 	for number := 1; ; number++ {
 		var raw runtime.RawExtension
-		if err = decoder.Decode(&raw); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&raw)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil && raw.Raw != nil {
+		}
+		if err == nil && raw.Raw != nil {
 			err = r.add(name, raw.Raw)
 		}
 		if err != nil {
@@ -110,7 +114,8 @@ func (r *reader) read(name string, from io.Reader) error {
 
 func (r *reader) add(file string, raw []byte) error {
 	object := &unstructured.Unstructured{}
-	if json.Unmarshal(raw, &object.Object) != nil || object.GetAPIVersion() == "" || object.GetKind() == "" {
+	err := json.Unmarshal(raw, &object.Object)
+	if err != nil || object.GetAPIVersion() == "" || object.GetKind() == "" {
 		return errors.New("it is not a Kubernetes object with apiVersion and kind")
 	}
 	if !strings.HasSuffix(object.GetKind(), "List") || object.GetName() != "" {

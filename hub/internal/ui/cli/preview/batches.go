@@ -35,7 +35,7 @@ type Release struct {
 
 // Batch is one step of a release.
 type Batch struct {
-	// Pods is how many it replaces, and Total how many are new after it.
+	// Pods is how many it replaces, and Total how many are updated after it.
 	Pods           int32           `json:"pods"`
 	Total          int32           `json:"total"`
 	TrafficPercent *int32          `json:"trafficPercent,omitempty"`
@@ -60,21 +60,24 @@ func OfRelease(br *v1alpha1.BatchRelease) (*Plan, error) {
 
 // releasesOf also returns the least time that they take together.
 func releasesOf(specs []v1alpha1.Release, manifests []*unstructured.Unstructured) ([]Release, time.Duration) {
-	releases, times := make([]Release, len(specs)), make([]time.Duration, len(specs))
+	releases := make([]Release, len(specs))
+	times := make([]time.Duration, len(specs))
 	for i, spec := range specs {
 		ref := spec.WorkloadRef
 		// The revision has been parsed, so the workload is there.
 		workload := manifests[slices.IndexFunc(manifests, func(m *unstructured.Unstructured) bool {
 			return m.GetAPIVersion() == ref.APIVersion && m.GetKind() == ref.Kind && m.GetNamespace() == ref.Namespace && m.GetName() == ref.Name
 		})]
-		releases[i], times[i] = releaseOf(spec, workload, slices.ContainsFunc(manifests, func(m *unstructured.Unstructured) bool {
+		autoscaled := slices.ContainsFunc(manifests, func(m *unstructured.Unstructured) bool {
 			return m.GetKind() == "HorizontalPodAutoscaler" && m.GetNamespace() == ref.Namespace &&
 				text(m, "spec", "scaleTargetRef", "kind") == ref.Kind && text(m, "spec", "scaleTargetRef", "name") == ref.Name
-		}))
+		})
+		releases[i], times[i] = releaseOf(spec, workload, autoscaled)
 	}
 	return releases, longestPath(times, func(i, j int) bool {
 		other := specs[j].WorkloadRef
-		return other.Namespace == specs[i].WorkloadRef.Namespace && slices.Contains(specs[i].After, v1alpha1.Predecessor{Kind: other.Kind, Name: other.Name})
+		named := slices.Contains(specs[i].After, v1alpha1.Predecessor{Kind: other.Kind, Name: other.Name})
+		return named && other.Namespace == specs[i].WorkloadRef.Namespace
 	})
 }
 
@@ -83,17 +86,27 @@ func text(object *unstructured.Unstructured, path ...string) string {
 	return value
 }
 
+// sizeOf comes with a note if the size is only supposed.
+func sizeOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autoscaled bool) (size int32, note string) {
+	replicas, given, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")
+	switch {
+	case spec.WorkloadRef.Kind == "DaemonSet":
+		return supposedSize, "supposed; the nodes decide"
+	case autoscaled:
+		return supposedSize, "supposed; an autoscaler decides"
+	case spec.RolloutPlan.TargetSize != nil:
+		return *spec.RolloutPlan.TargetSize, ""
+	case !given:
+		return 1, "supposed; the manifest has no replicas"
+	default:
+		return int32(replicas), ""
+	}
+}
+
 func releaseOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autoscaled bool) (r Release, least time.Duration) {
 	plan := spec.RolloutPlan
-	replicas, given, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")
-	switch r = (Release{Workload: spec.WorkloadRef, Size: ptr.Deref(plan.TargetSize, int32(replicas))}); {
-	case spec.WorkloadRef.Kind == "DaemonSet":
-		r.Size, r.Note = supposedSize, "supposed; the nodes decide"
-	case autoscaled:
-		r.Size, r.Note = supposedSize, "supposed; an autoscaler decides"
-	case !given && plan.TargetSize == nil:
-		r.Size, r.Note = 1, "supposed; the manifest has no replicas"
-	}
+	size, note := sizeOf(spec, workload, autoscaled)
+	r = Release{Workload: spec.WorkloadRef, Size: size, Note: note}
 	var before int32
 	for i, b := range batch.Sizes(plan, r.Size) {
 		own := batch.Spec(plan, int32(i))
@@ -110,10 +123,13 @@ func releaseOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autos
 		for _, metric := range metrics {
 			next.Gates = append(next.Gates, metric.Name)
 		}
-		if least += next.Pause.Duration + time.Duration(max(0, next.Pods-1))*time.Duration(own.InstanceInterval)*time.Second; b.Total > 0 {
+		least += next.Pause.Duration
+		least += time.Duration(max(0, next.Pods-1)) * time.Duration(own.InstanceInterval) * time.Second
+		if b.Total > 0 {
 			least += gate.ShortestPass(metrics)
 		}
-		r.Batches, before = append(r.Batches, next), b.Total
+		r.Batches = append(r.Batches, next)
+		before = b.Total
 	}
 	if text(workload, "spec", "strategy", "type") == string(appsv1.RecreateDeploymentStrategyType) {
 		r, least = inOneStep(r, plan)
@@ -128,13 +144,16 @@ func releaseOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autos
 }
 
 func inOneStep(r Release, plan v1alpha1.RolloutPlan) (Release, time.Duration) {
-	only, metrics := Batch{Pods: r.Size, Total: r.Size}, plan.CanaryMetric
+	only := Batch{Pods: r.Size, Total: r.Size}
+	metrics := plan.CanaryMetric
 	for i, b := range r.Batches {
-		only.Gates, only.Pause.Duration = append(only.Gates, b.Gates...), max(only.Pause.Duration, b.Pause.Duration)
+		only.Gates = append(only.Gates, b.Gates...)
+		only.Pause.Duration = max(only.Pause.Duration, b.Pause.Duration)
 		metrics = slices.Concat(metrics, batch.Spec(plan, int32(i)).CanaryMetric)
 	}
 	only.Gates = slices.Compact(slices.Sorted(slices.Values(only.Gates)))
-	r.Batches, r.Note = []Batch{only}, cmp.Or(r.Note, "in one step, since its strategy is Recreate")
+	r.Batches = []Batch{only}
+	r.Note = cmp.Or(r.Note, "in one step, since its strategy is Recreate")
 	return r, only.Pause.Duration + gate.ShortestPass(metrics)
 }
 

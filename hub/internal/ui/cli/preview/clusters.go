@@ -1,17 +1,63 @@
 package preview
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 )
 
+type cluster struct {
+	*clusterv1.ManagedCluster
+	hasAgent bool
+	features []string
+	// staged is true for one that a stage selects, and that is reachable.
+	staged bool
+}
+
+// readClusters returns none to a user who may not see them.
+func (p *Plan) readClusters(ctx context.Context, hub client.Reader) (map[string]*cluster, error) {
+	var list clusterv1.ManagedClusterList
+	var addOns addonv1alpha1.ManagedClusterAddOnList
+	err := errors.Join(hub.List(ctx, &list), hub.List(ctx, &addOns, client.MatchingFieldsSelector{Selector: addon.Selector}))
+	if apierrors.IsForbidden(err) {
+		p.warn("overrides, agents and clusters in no stage are not checked, which needs the role fleetwave-cluster-viewer")
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A hub of the first release has no such kind, and needs none.
+	features, err := addon.Features(ctx, hub)
+	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	clusters := map[string]*cluster{}
+	for i, c := range list.Items {
+		clusters[c.Name] = &cluster{ManagedCluster: &list.Items[i], features: features[c.Name]}
+	}
+	for _, addOn := range addOns.Items {
+		if c := clusters[addOn.Namespace]; c != nil {
+			c.hasAgent = addon.Absence(c.Name, &addOn) == ""
+		}
+	}
+	return clusters, nil
+}
+
 // checkClusters renders for each cluster that a stage would send the rollout, and adds the sizes that overrides give.
 func (p *Plan) checkClusters(clusters map[string]*cluster) {
-	byInputs, problems := map[string][]string{}, map[string][]string{}
+	byInputs := map[string][]string{}
+	problems := map[string][]string{}
 	var agentless []string
 	for _, name := range slices.Sorted(maps.Keys(clusters)) {
 		c := clusters[name]
@@ -36,7 +82,8 @@ func (p *Plan) checkClusters(clusters map[string]*cluster) {
 		p.Errors = append(p.Errors, fmt.Sprintf("%s: %s", strings.Join(problems[problem], ", "), problem))
 	}
 	if len(agentless) > 0 {
-		p.warn("some clusters have no working agent, and would block: clusteradm addon enable --names %s --clusters %s", addon.Name, strings.Join(agentless, ","))
+		p.warn("some clusters have no working agent, and would block: clusteradm addon enable --names %s --clusters %s",
+			addon.Name, strings.Join(agentless, ","))
 	}
 }
 
@@ -47,7 +94,8 @@ func (p *Plan) addSizes(inputs string, clusters int) error {
 	}
 	releases, _ := releasesOf(p.revision.Spec.Releases, content.Manifests())
 	for _, release := range releases {
-		switch i := slices.IndexFunc(p.Releases, func(r Release) bool { return r.Workload == release.Workload && r.Size == release.Size }); {
+		i := slices.IndexFunc(p.Releases, func(r Release) bool { return r.Workload == release.Workload && r.Size == release.Size })
+		switch {
 		case i < 0:
 			release.Clusters = clusters
 			p.Releases = append(p.Releases, release)

@@ -2,41 +2,24 @@ package preview
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
-	"github.com/fleetwave/fleetwave/hub/internal/render"
-	"github.com/fleetwave/fleetwave/hub/internal/revision"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/diff"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/gate"
-)
-
-// The values of Plan.Change.
-const (
-	ChangeNew      = "New"
-	ChangeRevision = "Revision"
-	ChangeControls = "Controls"
-	ChangeNone     = "None"
 )
 
 // Stage is the waves of one Placement.
@@ -69,8 +52,10 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, placements []*clust
 	if err != nil {
 		return err
 	}
-	refs, settled := p.rollout.Spec.PlacementRefs, true
-	times, unstaged := make([]time.Duration, len(refs)), maps.Clone(clusters)
+	refs := p.rollout.Spec.PlacementRefs
+	times := make([]time.Duration, len(refs))
+	unstaged := maps.Clone(clusters)
+	settled := true
 	for i, ref := range refs {
 		placement := &clusterv1beta1.Placement{}
 		if err := hub.Get(ctx, client.ObjectKey{Namespace: p.Namespace, Name: ref.Name}, placement); client.IgnoreNotFound(err) != nil {
@@ -92,81 +77,10 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, placements []*clust
 	}
 	if settled {
 		p.Unstaged = slices.Sorted(maps.Keys(unstaged))
-		p.FleetTime = &metav1.Duration{Duration: longestPath(times, func(i, j int) bool { return slices.Contains(refs[i].After, refs[j].Name) })}
+		least := longestPath(times, func(i, j int) bool { return slices.Contains(refs[i].After, refs[j].Name) })
+		p.FleetTime = &metav1.Duration{Duration: least}
 	}
 	return nil
-}
-
-func (p *Plan) compare(ctx context.Context, hub client.Reader) (completed *render.Content, err error) {
-	live := &v1alpha1.FleetRollout{}
-	if err := hub.Get(ctx, client.ObjectKeyFromObject(p.rollout), live); err != nil {
-		p.Change = ChangeNew
-		return nil, client.IgnoreNotFound(err)
-	}
-	if completed, err = p.checkHandover(ctx, hub, live); err != nil {
-		return nil, err
-	}
-	planned := p.rollout.DeepCopy()
-	if err := errors.Join(dropNulls(live), dropNulls(planned)); err != nil {
-		return nil, err
-	}
-	p.Diff, err = diff.Specs(live.Spec, planned.Spec)
-	current, invalid := revision.Of(live)
-	switch next, unreadable := revision.Of(planned); {
-	case invalid != nil || unreadable != nil || current.Name != next.Name:
-		p.Change = ChangeRevision
-	case p.Diff != "":
-		p.Change = ChangeControls
-	default:
-		p.Change = ChangeNone
-	}
-	return completed, err
-}
-
-// dropNulls does to the manifests what kubectl apply does. Helm's output is full of them.
-func dropNulls(rollout *v1alpha1.FleetRollout) (err error) {
-	for i := range rollout.Spec.ManifestWorkTemplate.Workload.Manifests {
-		manifest := &rollout.Spec.ManifestWorkTemplate.Workload.Manifests[i]
-		if manifest.Raw, err = jsonpatch.MergePatch([]byte("{}"), manifest.Raw); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-type cluster struct {
-	*clusterv1.ManagedCluster
-	hasAgent bool
-	features []string
-	// staged is true for one that a stage selects, and that is reachable.
-	staged bool
-}
-
-// readClusters returns none to a user who may not see them.
-func (p *Plan) readClusters(ctx context.Context, hub client.Reader) (map[string]*cluster, error) {
-	var list clusterv1.ManagedClusterList
-	var addOns addonv1alpha1.ManagedClusterAddOnList
-	if err := errors.Join(hub.List(ctx, &list), hub.List(ctx, &addOns, client.MatchingFieldsSelector{Selector: addon.Selector})); apierrors.IsForbidden(err) {
-		p.warn("overrides, agents and clusters in no stage are not checked, which needs the role fleetwave-cluster-viewer")
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	// A hub of the first release has no such kind, and needs none.
-	features, err := addon.Features(ctx, hub)
-	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
-		return nil, err
-	}
-	clusters := map[string]*cluster{}
-	for i, c := range list.Items {
-		clusters[c.Name] = &cluster{ManagedCluster: &list.Items[i], features: features[c.Name]}
-	}
-	for _, addOn := range addOns.Items {
-		if c := clusters[addOn.Namespace]; c != nil {
-			c.hasAgent = addon.Absence(c.Name, &addOn) == ""
-		}
-	}
-	return clusters, nil
 }
 
 // checkPlacement reports whether the hub has decisions for a stage. Only OCM can make them.
@@ -197,14 +111,17 @@ func selectsAlike(a, b clusterv1beta1.PlacementSpec) bool {
 			groups.ClustersPerDecisionGroup = intstr.IntOrString{}
 		}
 		return clusterv1beta1.PlacementSpec{
-			ClusterSets: s.ClusterSets, NumberOfClusters: s.NumberOfClusters, Predicates: s.Predicates, DecisionStrategy: clusterv1beta1.DecisionStrategy{GroupStrategy: groups},
+			ClusterSets:      s.ClusterSets,
+			NumberOfClusters: s.NumberOfClusters,
+			Predicates:       s.Predicates,
+			DecisionStrategy: clusterv1beta1.DecisionStrategy{GroupStrategy: groups},
 		}
 	}
 	return equality.Semantic.DeepEqual(essence(a), essence(b))
 }
 
 // forecast fills in a stage's waves, and returns the least time that they take.
-func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave.Decisions, clusters map[string]*cluster) (least time.Duration) {
+func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave.Decisions, clusters map[string]*cluster) time.Duration {
 	ref := p.rollout.Spec.PlacementRefs[i]
 	stage := wave.Stage{
 		Strategy: p.strategies[i], ClustersPerGroup: placement.Spec.DecisionStrategy.GroupStrategy.ClustersPerDecisionGroup,
@@ -215,8 +132,10 @@ func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave
 		for name := range names {
 			member := wave.Cluster{Name: name}
 			if c := clusters[name]; c != nil {
-				if c.staged = fleet.Reachable(c.ManagedCluster); !c.staged {
-					member.Absence, unreachable = wave.Unreachable, append(unreachable, name)
+				c.staged = fleet.Reachable(c.ManagedCluster)
+				if !c.staged {
+					member.Absence = wave.Unreachable
+					unreachable = append(unreachable, name)
 				}
 			}
 			stage.Groups[key] = append(stage.Groups[key], member)
@@ -228,12 +147,18 @@ func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave
 	} else if len(steps) == 0 && !ref.AllowEmpty {
 		p.warn("stage %s has no reachable cluster, so it blocks any stage after it", ref.Name)
 	}
-	if slices.Sort(unreachable); len(unreachable) > 0 {
+	if len(unreachable) > 0 {
+		slices.Sort(unreachable)
 		p.warn("unreachable, so they go when they return, and block a mandatory group: %s", strings.Join(unreachable, " "))
 	}
+	var least time.Duration
 	for j, step := range steps {
-		p.Stages[i].Waves = append(p.Stages[i].Waves, Wave{Group: step.Group.GroupIndex, GroupName: step.Group.GroupName, Mandatory: step.Mandatory, Clusters: step.Clusters})
-		if least += p.ClusterTime.Duration + stage.Strategy.Soak; ref.Gates != nil && (j == 0 || steps[j-1].Group != step.Group) {
+		p.Stages[i].Waves = append(p.Stages[i].Waves, Wave{
+			Group: step.Group.GroupIndex, GroupName: step.Group.GroupName, Mandatory: step.Mandatory, Clusters: step.Clusters,
+		})
+		least += p.ClusterTime.Duration + stage.Strategy.Soak
+		opensGroup := j == 0 || steps[j-1].Group != step.Group
+		if ref.Gates != nil && opensGroup {
 			least += gate.ShortestPass(ref.Gates.CanaryMetric)
 		}
 	}

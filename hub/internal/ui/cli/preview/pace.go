@@ -18,7 +18,7 @@ func (p *Plan) checkPace() {
 	}
 }
 
-// hasty says whether nothing waits between a release's first new pod and its last, or after a first step that takes all.
+// hasty says whether nothing waits between a release's first updated pod and its last, or after a first step that takes all.
 // A hook does not count, since it may answer at once.
 func hasty(spec v1alpha1.Release, workload *unstructured.Unstructured, r Release) bool {
 	minReady, _, _ := unstructured.NestedInt64(workload.Object, "spec", "minReadySeconds")
@@ -30,7 +30,7 @@ func hasty(spec v1alpha1.Release, workload *unstructured.Unstructured, r Release
 	for i, b := range r.Batches {
 		own := batch.Spec(spec.RolloutPlan, int32(i))
 		inTime := b.Total < r.Size || r.Batches[first].Total == r.Size
-		// The metrics of a batch with no new pod wait for the first that has one.
+		// The metrics of a batch with no updated pod wait for the first that has one.
 		waits := len(own.CanaryMetric) > 0 || i >= first && (b.Pause.Duration > 0 || b.Waits)
 		if inTime && waits || own.InstanceInterval > 0 && b.Pods > 1 {
 			return false

@@ -41,6 +41,8 @@ type Plan struct {
 	revision   *v1alpha1.FleetRevision
 	content    *render.Content
 	strategies []wave.Strategy
+	// forbiddenKinds are those that ClusterRole is for.
+	forbiddenKinds []string
 }
 
 // Of makes the checks that the hub makes before it touches a cluster, as far as they need no cluster.
@@ -56,10 +58,12 @@ func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
 		}
 		p.strategies = append(p.strategies, strategy)
 	}
-	if p.revision, err = revision.Of(rollout); err != nil {
+	p.revision, err = revision.Of(rollout)
+	if err != nil {
 		return nil, err
 	}
-	if p.content, err = render.Parse(p.revision); err != nil {
+	p.content, err = render.Parse(p.revision)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.fits(p.content); err != nil {

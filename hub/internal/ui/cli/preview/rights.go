@@ -36,17 +36,20 @@ var (
 
 // checkRights finds the kinds that neither OCM nor a role in the template allows.
 func (p *Plan) checkRights() {
-	allowed, plurals := sets.New(byDefault...), map[schema.GroupKind]string{}
+	allowed := sets.New(byDefault...)
+	plurals := map[schema.GroupKind]string{}
 	if len(p.Releases) > 0 {
 		allowed.Insert(withAddOn...)
 	}
 	for _, m := range p.content.Manifests() {
 		if m.GetKind() == "CustomResourceDefinition" {
-			plurals[schema.GroupKind{Group: text(m, "spec", "group"), Kind: text(m, "spec", "names", "kind")}] = text(m, "spec", "names", "plural")
+			kind := schema.GroupKind{Group: text(m, "spec", "group"), Kind: text(m, "spec", "names", "kind")}
+			plurals[kind] = text(m, "spec", "names", "plural")
 		}
 		allowed.Insert(grants(m)...)
 	}
-	missing, kinds := map[string]sets.Set[string]{}, sets.New[string]()
+	missing := map[string]sets.Set[string]{}
+	kinds := sets.New[string]()
 	for _, m := range p.content.Manifests() {
 		kind := m.GroupVersionKind().GroupKind()
 		resource := schema.GroupResource{Group: kind.Group, Resource: render.Plural(kind.Kind)}
@@ -61,25 +64,38 @@ func (p *Plan) checkRights() {
 	if len(missing) == 0 {
 		return
 	}
-	p.warn("by default, OCM's work agent may not apply or delete: %s", strings.Join(sets.List(kinds), ", "))
+	p.forbiddenKinds = sets.List(kinds)
+	p.Warnings = append(p.Warnings, p.RightsWarning())
 	p.ClusterRole = &rbacv1.ClusterRole{
 		TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
 		// In the template, it has to outlast the objects that it lets OCM delete.
 		ObjectMeta: metav1.ObjectMeta{
-			Name: "fleetwave-work-" + p.Name, Labels: map[string]string{aggregateToWork: "true"}, Annotations: map[string]string{"helm.sh/resource-policy": "keep"},
+			Name:        "fleetwave-work-" + p.Name,
+			Labels:      map[string]string{aggregateToWork: "true"},
+			Annotations: map[string]string{"helm.sh/resource-policy": "keep"},
 		},
 	}
 	for _, group := range slices.Sorted(maps.Keys(missing)) {
 		p.ClusterRole.Rules = append(p.ClusterRole.Rules, rbacv1.PolicyRule{
-			APIGroups: []string{group}, Resources: sets.List(missing[group]), Verbs: []string{"get", "list", "watch", "create", "update", "patch", "delete"},
+			APIGroups: []string{group},
+			Resources: sets.List(missing[group]),
+			Verbs:     []string{"get", "list", "watch", "create", "update", "patch", "delete"},
 		})
 	}
 }
 
+// RightsWarning says why the plan has a ClusterRole.
+func (p *Plan) RightsWarning() string {
+	return "by default, OCM's work agent may not apply or delete: " + strings.Join(p.forbiddenKinds, ", ")
+}
+
 // grants returns the resources that a manifest lets the work agent delete, and so presumably manage.
 func grants(m *unstructured.Unstructured) (resources []string) {
+	if m.GetKind() != "ClusterRole" || m.GetLabels()[aggregateToWork] != "true" {
+		return nil
+	}
 	var role rbacv1.ClusterRole
-	if m.GetKind() != "ClusterRole" || m.GetLabels()[aggregateToWork] != "true" || runtime.DefaultUnstructuredConverter.FromUnstructured(m.Object, &role) != nil {
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(m.Object, &role); err != nil {
 		return nil
 	}
 	for _, rule := range role.Rules {

@@ -3,19 +3,15 @@
 package screen
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/printers"
-	"sigs.k8s.io/yaml"
 )
 
 // Style is the parameter of an ANSI escape sequence.
@@ -73,7 +69,8 @@ func Table(rows [][]Line) []Line {
 	lines := make([]Line, len(rows))
 	for r, row := range rows {
 		for i, cell := range row {
-			if lines[r] = append(lines[r], cell...); i < len(row)-1 {
+			lines[r] = append(lines[r], cell...)
+			if i < len(row)-1 {
 				lines[r] = append(lines[r], span{text: strings.Repeat(" ", widths[i]-cell.Width()+2)})
 			}
 		}
@@ -124,7 +121,8 @@ func (s Screen) Cut(l Line, rows int) (cut Line) {
 	for _, part := range l {
 		runes := []rune(part.text)
 		runes = runes[:min(len(runes), left)]
-		cut, left = append(cut, span{part.style, string(runes)}), left-len(runes)
+		cut = append(cut, span{part.style, string(runes)})
+		left -= len(runes)
 	}
 	return append(cut, span{text: "…"})
 }
@@ -155,23 +153,3 @@ func (s Screen) write(text string, lines []Line) error {
 	_, err := s.Out.Write(out)
 	return err
 }
-
-// Encode writes a value as "json" or "yaml". Characters that would steer a terminal are escaped, so nothing is lost.
-func Encode[T any](out io.Writer, format string, value T) error {
-	raw, err := json.MarshalIndent(value, "", "  ")
-	raw = append(steering.ReplaceAllFunc(raw, func(found []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(found)[0]) }), '\n')
-	if err == nil && format == "yaml" {
-		// The YAML library leaves some of them bare. JSON is YAML too.
-		var converted []byte
-		if converted, err = yaml.JSONToYAML(raw); !steering.Match(converted) {
-			raw = converted
-		}
-	}
-	if err == nil {
-		_, err = out.Write(raw)
-	}
-	return err
-}
-
-// steering has the control characters that JSON does not escape, and those that change the direction of text.
-var steering = regexp.MustCompile(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]`)

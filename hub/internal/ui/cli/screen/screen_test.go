@@ -11,7 +11,8 @@ import (
 )
 
 func TestATerminalGetsColourAndLinesThatFit(t *testing.T) {
-	g, out := NewWithT(t), &strings.Builder{}
+	g := NewWithT(t)
+	out := &strings.Builder{}
 	line := slices.Concat(screen.Text(screen.Red, "één"), screen.Text(screen.Plain, " two\x1b three"))
 	terminal := screen.Screen{Out: out, Color: true, Width: 9, Height: 24}
 	g.Expect(terminal.Rows(line)).To(Equal(2))

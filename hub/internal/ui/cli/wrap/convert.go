@@ -12,7 +12,8 @@ import (
 // ReplicaSet returns the FleetRollout that does what a ManifestWorkReplicaSet does.
 func ReplicaSet(set *workv1alpha1.ManifestWorkReplicaSet) *v1alpha1.FleetRollout {
 	rollout := newRollout(set.Namespace, set.Name)
-	rollout.Labels, rollout.Annotations = set.Labels, maps.Clone(set.Annotations)
+	rollout.Labels = set.Labels
+	rollout.Annotations = maps.Clone(set.Annotations)
 	delete(rollout.Annotations, corev1.LastAppliedConfigAnnotation)
 	rollout.Spec.ManifestWorkTemplate = set.Spec.ManifestWorkTemplate
 	rollout.Spec.CascadeDeletionPolicy = v1alpha1.CascadeDeletionPolicy(set.Spec.CascadeDeletionPolicy)

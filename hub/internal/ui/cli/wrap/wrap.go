@@ -54,7 +54,8 @@ func DefaultReleases() *v1alpha1.ReleaseDefaults {
 // Manifests wraps plain ones.
 func Manifests(documents []input.Document, options Options) (*Result, error) {
 	r := &Result{Rollout: newRollout(options.Namespace, options.Name)}
-	spec, defaults := &r.Rollout.Spec, DefaultReleases()
+	spec := &r.Rollout.Spec
+	defaults := DefaultReleases()
 	for _, d := range documents {
 		// Helm runs a hook at the moments that it names. A rollout has only one: when the revision arrives.
 		hooks := sets.New(strings.FieldsFunc(d.GetAnnotations()["helm.sh/hook"], func(r rune) bool { return r == ',' || r == ' ' })...)
@@ -67,7 +68,8 @@ func Manifests(documents []input.Document, options Options) (*Result, error) {
 		case before && d.GetKind() == v1alpha1.JobKind:
 			defaults.After = append(defaults.After, v1alpha1.Predecessor{Kind: v1alpha1.JobKind, Name: d.GetName()})
 		case render.Releasable(d.GroupVersionKind().GroupKind()):
-			r.Rollout.Name, spec.ReleaseDefaults = cmp.Or(r.Rollout.Name, d.GetName()), defaults
+			r.Rollout.Name = cmp.Or(r.Rollout.Name, d.GetName())
+			spec.ReleaseDefaults = defaults
 		}
 		if err := r.Add(d); err != nil {
 			return nil, err
@@ -77,7 +79,8 @@ func Manifests(documents []input.Document, options Options) (*Result, error) {
 		return nil, fmt.Errorf("%s: it has only Helm hooks that are left out", documents[0].File)
 	}
 	r.Rollout.Name = cmp.Or(r.Rollout.Name, r.Sources[0].GetName())
-	spec.OnFailure, spec.TargetNamespace = v1alpha1.FailureRollback, r.targetNamespace(options.TargetNamespace)
+	spec.OnFailure = v1alpha1.FailureRollback
+	spec.TargetNamespace = r.targetNamespace(options.TargetNamespace)
 	for i, name := range options.Placements {
 		spec.PlacementRefs = append(spec.PlacementRefs, stage(name, options.Placements[max(0, i-1):i]))
 	}
@@ -96,23 +99,32 @@ func newRollout(namespace, name string) *v1alpha1.FleetRollout {
 
 func stage(name string, after []string) v1alpha1.Stage {
 	return v1alpha1.Stage{Name: name, After: after, RolloutStrategy: clusterv1alpha1.RolloutStrategy{
-		Type:        clusterv1alpha1.Progressive,
-		Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromString("10%"), RolloutConfig: clusterv1alpha1.RolloutConfig{ProgressDeadline: "1h"}},
+		Type: clusterv1alpha1.Progressive,
+		Progressive: &clusterv1alpha1.RolloutProgressive{
+			MaxConcurrency: intstr.FromString("10%"),
+			RolloutConfig:  clusterv1alpha1.RolloutConfig{ProgressDeadline: "1h"},
+		},
 	}}
 }
+
+var serverMetadata = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences"}
 
 // Add puts a document in the template, without what an API server has added to it.
 func (r *Result) Add(d input.Document) error {
 	manifest := d.DeepCopy()
 	delete(manifest.Object, "status")
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences"} {
+	for _, field := range serverMetadata {
 		unstructured.RemoveNestedField(manifest.Object, "metadata", field)
 	}
 	unstructured.RemoveNestedField(manifest.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	raw, err := manifest.MarshalJSON()
+	if err != nil {
+		return err
+	}
 	workload := &r.Rollout.Spec.ManifestWorkTemplate.Workload
-	workload.Manifests, r.Sources = append(workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}}), append(r.Sources, d)
-	return err
+	workload.Manifests = append(workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}})
+	r.Sources = append(r.Sources, d)
+	return nil
 }
 
 // targetNamespace defaults to the one that the manifests name, if they name just one.

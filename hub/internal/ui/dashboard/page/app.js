@@ -43,7 +43,8 @@ async function load(isLatest) {
 
 async function refresh() {
   clearTimeout(timer);
-  const mine = ++round;
+  round += 1;
+  const mine = round;
   const isLatest = () => mine === round;
   let problem = "";
   try {

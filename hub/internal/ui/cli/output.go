@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+)
+
+// withOutput gives a command the flag -o.
+func (a *App) withOutput(command *cobra.Command) *cobra.Command {
+	formats := []string{"json", "yaml"}
+	command.Flags().FuncP("output", "o", "Output `format`: json or yaml", func(format string) error {
+		if !slices.Contains(formats, format) {
+			return errors.New("must be json or yaml")
+		}
+		a.output = format
+		return nil
+	})
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	return command
+}
+
+// show prints a value in the format of -o, or else as text.
+func show[T any](a *App, value T, text func(screen.Screen) []screen.Line) error {
+	if a.output != "" {
+		return screen.Encode(a.Out, a.output, value)
+	}
+	s := screen.New(a.Out)
+	return s.Print(text(s)...)
+}
+
+func (a *App) say(format string, args ...any) error {
+	return screen.New(a.Out).Print(screen.Text(screen.Plain, format, args...))
+}
+
+// note writes to stderr. If that fails, there is nowhere to say so.
+func (a *App) note(label, text string) {
+	lines := linesOf(label + ": " + text)
+	_ = screen.New(a.ErrOut).Print(lines...)
+}
+
+func (a *App) warn(err error) {
+	a.note("warning", err.Error())
+}
+
+func linesOf(text string) (lines []screen.Line) {
+	for line := range strings.Lines(text) {
+		lines = append(lines, plain(strings.TrimSuffix(line, "\n")))
+	}
+	return lines
+}
+
+func plain[T ~string | ~int | ~int32 | ~int64](value T) screen.Line {
+	return screen.Text(screen.Plain, "%v", value)
+}
+
+func age(since metav1.Time) screen.Line {
+	return plain(duration.HumanDuration(time.Since(since.Time)))
+}

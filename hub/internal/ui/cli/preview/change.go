@@ -1,0 +1,72 @@
+package preview
+
+import (
+	"context"
+	"errors"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/diff"
+)
+
+// The values of Plan.Change.
+const (
+	ChangeNew      = "New"
+	ChangeRevision = "Revision"
+	ChangeControls = "Controls"
+	ChangeNone     = "None"
+)
+
+// compare works out how the rollout differs from the hub's. It returns the revision that the fleet last completed, if any.
+func (p *Plan) compare(ctx context.Context, hub client.Reader) (*render.Content, error) {
+	live := &v1alpha1.FleetRollout{}
+	if err := hub.Get(ctx, client.ObjectKeyFromObject(p.rollout), live); err != nil {
+		p.Change = ChangeNew
+		return nil, client.IgnoreNotFound(err)
+	}
+	completed, err := p.checkHandover(ctx, hub, live)
+	if err != nil {
+		return nil, err
+	}
+	planned := p.rollout.DeepCopy()
+	if err := errors.Join(dropNulls(live), dropNulls(planned)); err != nil {
+		return nil, err
+	}
+	p.Diff, err = diff.Specs(live.Spec, planned.Spec)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case !sameRevision(live, planned):
+		p.Change = ChangeRevision
+	case p.Diff != "":
+		p.Change = ChangeControls
+	default:
+		p.Change = ChangeNone
+	}
+	return completed, nil
+}
+
+// sameRevision is false if either is invalid.
+func sameRevision(a, b *v1alpha1.FleetRollout) bool {
+	ofA, errA := revision.Of(a)
+	ofB, errB := revision.Of(b)
+	return errA == nil && errB == nil && ofA.Name == ofB.Name
+}
+
+// dropNulls does to the manifests what kubectl apply does. Helm's output is full of them.
+func dropNulls(rollout *v1alpha1.FleetRollout) error {
+	manifests := rollout.Spec.ManifestWorkTemplate.Workload.Manifests
+	for i := range manifests {
+		raw, err := jsonpatch.MergePatch([]byte("{}"), manifests[i].Raw)
+		if err != nil {
+			return err
+		}
+		manifests[i].Raw = raw
+	}
+	return nil
+}
