@@ -16,6 +16,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 // The exit codes besides 0.
@@ -25,11 +27,8 @@ const (
 	exitTimedOut = 3
 )
 
-// exit is an error with a code of its own.
-type exit struct {
-	error
-	code int
-}
+// rolloutFailed is the error of a command that worked, and found that the rollout did not.
+type rolloutFailed struct{ error }
 
 // App is one run of the CLI.
 type App struct {
@@ -65,8 +64,11 @@ func (a *App) Run(ctx context.Context, commandLine []string) int {
 		err = fmt.Errorf("%w; is this the right cluster, and is Fleetwave installed on it?", err)
 	}
 	a.note("error", err.Error())
-	if coded, ok := errors.AsType[exit](err); ok {
-		return coded.code
+	if _, failed := errors.AsType[rolloutFailed](err); failed {
+		return exitFailed
+	}
+	if errors.Is(err, view.ErrTimedOut) {
+		return exitTimedOut
 	}
 	return exitError
 }

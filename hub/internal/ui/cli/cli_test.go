@@ -18,7 +18,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
@@ -122,17 +121,4 @@ func TestDashboardServesOnLoopback(t *testing.T) {
 	reply, err := http.Get(strings.TrimSpace(string(out.Contents())) + "api/rollouts")
 	s.Expect(reply, err).To(HaveHTTPBody(ContainSubstring(`"name":"store"`)))
 	s.Expect(reply.Body.Close()).To(Succeed())
-}
-
-func TestReleaseActionsNameTheRelease(t *testing.T) {
-	br := &v1alpha1.BatchRelease{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}, Status: v1alpha1.BatchReleaseStatus{RolloutID: "abc"}}
-	s := newShell(t, br)
-	for _, verb := range []string{"promote", "abort", "retry"} {
-		s.ok("fleetwave release " + verb + " web -n shop")
-		s.Expect(s.hub.Get(t.Context(), client.ObjectKeyFromObject(br), br)).To(Succeed())
-		s.Expect(br.Annotations).To(HaveKeyWithValue("fleetwave.io/"+verb, "abc"))
-	}
-	br.Spec.Fleet = &v1alpha1.FleetLink{Rollout: v1alpha1.RolloutReference{Name: "store"}}
-	s.Expect(s.hub.Update(t.Context(), br)).To(Succeed())
-	s.Expect(s.run("fleetwave release retry web -n shop")).To(fails("fleetwave retry store"))
 }

@@ -108,7 +108,8 @@ func TestCreateRunsNoHelmHookAtTheWrongMoment(t *testing.T) {
 	rollout, r := s.created("-f -")
 	s.Expect(rollout.Spec.ReleaseDefaults.After).To(Equal([]v1alpha1.Predecessor{{Kind: "Job", Name: "migrate"}}))
 	s.Expect(r.Out).NotTo(MatchRegexp("wipe|smoke"))
-	s.Expect(r.Err).To(says("Job wipe: left out, as a Helm hook for pre-delete", "Job smoke: left out", "IngressClass; add --with-cluster-role"))
+	s.Expect(r.Err).To(says("Job wipe: left out, as a Helm hook for pre-delete", "Job smoke: left out",
+		"IngressClass; add --with-cluster-role"))
 
 	_, r = s.created("--with-cluster-role -f -")
 	s.Expect(s.ok("fleetwave plan -f " + s.file("granted.yaml", r.Out))).NotTo(says("Warning"))

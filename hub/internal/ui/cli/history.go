@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +13,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/diff"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 // historyEntry leaves out the content, which can hold Secrets.
@@ -40,7 +39,7 @@ func (a *App) historyCommand() *cobra.Command {
 		if err := a.Hub.Get(ctx, name, rollout); err != nil {
 			return err
 		}
-		revisions, err := a.revisions(ctx, rollout)
+		revisions, err := view.Revisions(ctx, a.Hub, rollout)
 		if err != nil {
 			return err
 		}
@@ -107,32 +106,12 @@ func rolesOf(name string, status v1alpha1.FleetRolloutStatus) (roles []string) {
 	return roles
 }
 
-// revisions returns the oldest first.
-func (a *App) revisions(ctx context.Context, rollout *v1alpha1.FleetRollout) ([]v1alpha1.FleetRevision, error) {
-	var list v1alpha1.FleetRevisionList
-	err := a.Hub.List(ctx, &list, client.InNamespace(rollout.Namespace), client.MatchingLabels(rollout.Reference().Labels()))
-	slices.SortFunc(list.Items, func(a, b v1alpha1.FleetRevision) int { return cmp.Compare(a.Spec.Revision, b.Spec.Revision) })
-	return list.Items, err
-}
-
-// numbered returns the position of a revision.
-func numbered(revisions []v1alpha1.FleetRevision, number string) (int, error) {
-	var stored []string
-	for _, r := range revisions {
-		stored = append(stored, strconv.FormatInt(r.Spec.Revision, 10))
-	}
-	if i := slices.Index(stored, number); i >= 0 {
-		return i, nil
-	}
-	return 0, fmt.Errorf("there is no revision %q; the stored ones are %s", number, strings.Join(stored, ", "))
-}
-
 func (a *App) showDiff(revisions []v1alpha1.FleetRevision, numbers []string) error {
-	first, err := numbered(revisions, numbers[0])
+	first, err := view.Numbered(revisions, numbers[0])
 	if err != nil {
 		return err
 	}
-	last, err := numbered(revisions, numbers[len(numbers)-1])
+	last, err := view.Numbered(revisions, numbers[len(numbers)-1])
 	if err != nil {
 		return err
 	}

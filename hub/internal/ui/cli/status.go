@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -42,7 +41,7 @@ func (a *App) watch(ctx context.Context, name client.ObjectKey, clusters []strin
 		rollout, err := view.Read(ctx, a.Hub, name, clusters...)
 		s := screen.New(a.Out)
 		switch {
-		case ctx.Err() != nil, isFinal(err):
+		case ctx.Err() != nil, view.IsFinal(err):
 			return false, err
 		case err != nil:
 			a.warn(err)
@@ -65,9 +64,4 @@ func (a *App) watch(ctx context.Context, name client.ObjectKey, clusters []strin
 		return nil
 	}
 	return err
-}
-
-// isFinal reports whether asking again would not help.
-func isFinal(err error) bool {
-	return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
 }

@@ -1,0 +1,106 @@
+package operate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+func (o Operator) approve(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
+	order, err := withWaitingStage(rollout, order)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := checkStage(rollout, order); err != nil {
+		return Result{}, err
+	}
+	done := fmt.Sprintf("stage %s is approved", order.Stage)
+	if order.Group != nil {
+		done = fmt.Sprintf("group %d of stage %s is approved", *order.Group, order.Stage)
+	}
+	return o.createApproval(ctx, rollout, order, done, func(now v1alpha1.FleetRolloutStatus) bool { return !asksFor(now, order) })
+}
+
+func (o Operator) expedite(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
+	done := fmt.Sprintf("attempt %s is expedited", order.AttemptID)
+	return o.createApproval(ctx, rollout, order, done, func(now v1alpha1.FleetRolloutStatus) bool { return now.Actions.ExpeditedBy != "" })
+}
+
+// withWaitingStage fills in what the user has left to the hub's suggestions.
+func withWaitingStage(rollout *v1alpha1.FleetRollout, order Order) (Order, error) {
+	waiting := slices.DeleteFunc(suggested(rollout, v1alpha1.ActionApprove), func(a v1alpha1.OperatorAction) bool {
+		return order.Stage != "" && a.Argument != order.Stage
+	})
+	if len(waiting) == 1 {
+		order.Stage = waiting[0].Argument
+		if order.Group == nil {
+			order.Group = waiting[0].Group
+		}
+	}
+	if order.Stage == "" {
+		return order, notPossible("%d stages wait for approval; name the one that you mean", len(waiting))
+	}
+	return order, nil
+}
+
+// asksFor reports whether a stage waits for just this approval.
+func asksFor(status v1alpha1.FleetRolloutStatus, order Order) bool {
+	return slices.ContainsFunc(status.SuggestedActions, func(a v1alpha1.OperatorAction) bool {
+		return a.Name == string(v1alpha1.ActionApprove) && a.Argument == order.Stage && ptr.Equal(a.Group, order.Group)
+	})
+}
+
+func checkStage(rollout *v1alpha1.FleetRollout, order Order) error {
+	i := slices.IndexFunc(rollout.Spec.PlacementRefs, func(s v1alpha1.Stage) bool { return s.Name == order.Stage })
+	if i < 0 {
+		return notPossible("spec.placementRefs has no stage %q", order.Stage)
+	}
+	switch rollout.Spec.PlacementRefs[i].Approval {
+	case v1alpha1.ApprovePerGroup:
+		if order.Group == nil {
+			return notPossible("no group of that stage waits; to approve one ahead of its turn, give --group")
+		}
+		return nil
+	case v1alpha1.ApproveOnce:
+		if order.Group != nil {
+			return notPossible("that stage is approved once, with no --group")
+		}
+		return nil
+	default:
+		return notPossible("stage %s needs no approval", order.Stage)
+	}
+}
+
+// createApproval waits until the status shows that the approval is no longer needed. Approvers may not delete, so one
+// that the hub has not seen stays on record.
+func (o Operator) createApproval(
+	ctx context.Context, rollout *v1alpha1.FleetRollout, order Order, done string, counted func(v1alpha1.FleetRolloutStatus) bool,
+) (Result, error) {
+	user, err := o.whoAmI(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	approval := &v1alpha1.RolloutApproval{
+		ObjectMeta: metav1.ObjectMeta{Namespace: rollout.Namespace, GenerateName: rollout.Name + "-"},
+		Spec: v1alpha1.RolloutApprovalSpec{
+			Rollout:    rollout.Name,
+			AttemptID:  order.AttemptID,
+			Stage:      order.Stage,
+			Group:      order.Group,
+			Expedite:   order.Action == ActionExpedite,
+			ApprovedBy: user,
+		},
+	}
+	if err := o.Client.Create(ctx, approval); err != nil {
+		return failedWrite(order.Action, rollout, err)
+	}
+	shown := func(now v1alpha1.FleetRolloutStatus) (bool, error) {
+		return counted(now), nil
+	}
+	return o.await(ctx, rollout, order.Action, shown, done), nil
+}

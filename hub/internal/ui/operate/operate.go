@@ -1,0 +1,119 @@
+// Package operate gives an operator's actions to a rollout or a release, and finds out whether they took effect. It
+// has no terminal in it, so that any front end can call it.
+//
+// Most actions are RolloutRequests, which the hub answers. Approvals, the annotations that an older hub reads, and
+// actions on a BatchRelease get no answer: each is checked before it is written, and its effect is read from the status.
+package operate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+)
+
+// The actions besides those that the API names.
+const (
+	// ActionExpedite is given by a RolloutApproval.
+	ActionExpedite v1alpha1.Action = "expedite"
+	// ActionPromote is for a BatchRelease.
+	ActionPromote v1alpha1.Action = "promote"
+)
+
+// Order is an action on a rollout, with the arguments that it takes.
+type Order struct {
+	Action v1alpha1.Action
+	// AttemptID is the attempt that the person saw. It defaults to the current one.
+	AttemptID string
+	// Clusters are those to skip.
+	Clusters []string
+	// Revision is the one that an undo releases. It defaults to the last other one that the fleet completed.
+	Revision int64
+	// Count is how many clusters a confirm-removal expects to go. It defaults to how many wait.
+	Count int32
+	// Stage and Group are what to approve. They default to the one that waits.
+	Stage string
+	Group *int32
+}
+
+// Operator acts with one person's credentials.
+type Operator struct {
+	Client client.Client
+	// Timeout is how long to wait for an action's answer or effect.
+	Timeout time.Duration
+	// Warn hears of each failed read that the wait goes on after.
+	Warn func(error)
+}
+
+// Give returns once the hub has acted, so that whoever reads the rollout next does not see the state from before. An
+// error means that nothing was written.
+func (o Operator) Give(ctx context.Context, name client.ObjectKey, order Order) (Result, error) {
+	rollout := &v1alpha1.FleetRollout{}
+	if err := o.Client.Get(ctx, name, rollout); err != nil {
+		return Result{}, err
+	}
+	result, err := o.give(ctx, rollout, order)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return refused.result(rollout), nil
+	}
+	return result, err
+}
+
+func (o Operator) give(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
+	current := attemptFor(rollout, order.Action)
+	if current == "" {
+		return Result{}, notPossible("%s has no attempt yet: %s", rollout.Name, view.HeadlineOf(rollout).Message)
+	}
+	if order.AttemptID != "" && order.AttemptID != current {
+		return Result{}, refuse(v1alpha1.RefusedAttemptOver, "attempt %s is over, and %s is at attempt %s; see: %s",
+			order.AttemptID, rollout.Name, current, statusCommand(rollout))
+	}
+	order.AttemptID = current
+
+	var err error
+	switch order.Action {
+	case v1alpha1.ActionApprove:
+		return o.approve(ctx, rollout, order)
+	case ActionExpedite:
+		return o.expedite(ctx, rollout, order)
+	case v1alpha1.ActionSkip:
+		if len(order.Clusters) == 0 || slices.Contains(order.Clusters, "") {
+			err = notPossible(`there is no cluster ""`)
+		}
+	case v1alpha1.ActionUndo:
+		if order.Revision == 0 {
+			order.Revision, err = o.lastOtherCompleted(ctx, rollout)
+		}
+	case v1alpha1.ActionConfirmRemoval:
+		if order.Count == 0 {
+			order.Count, err = awaitingRemoval(rollout)
+		}
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if rollout.Status.Requests == nil {
+		return o.annotate(ctx, rollout, order)
+	}
+	return o.request(ctx, rollout, order)
+}
+
+// whoAmI returns the name that the admission policies hold requests and approvals to.
+func (o Operator) whoAmI(ctx context.Context) (string, error) {
+	var self authenticationv1.SelfSubjectReview
+	if err := o.Client.Create(ctx, &self); err != nil {
+		return "", fmt.Errorf("asking for your user name: %w", err)
+	}
+	return self.Status.UserInfo.Username, nil
+}
+
+func statusCommand(rollout *v1alpha1.FleetRollout) string {
+	return fmt.Sprintf("fleetwave status %s -n %s", rollout.Name, rollout.Namespace)
+}
