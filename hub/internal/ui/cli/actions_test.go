@@ -74,6 +74,15 @@ func TestAnActionTakesItsArguments(t *testing.T) {
 		HaveField("Clusters", []string{"a", "b", "c"}), HaveField("Revision", int64(4)), HaveField("Count", int32(5))))
 }
 
+func TestApprovingAGroupThatDoesNotExistIsAnError(t *testing.T) {
+	objects := fixture.MidRollout(300, "failed")
+	objects[0].(*v1alpha1.FleetRollout).Spec.PlacementRefs[0].Approval = v1alpha1.ApprovePerGroup
+	s := newShell(t, objects...)
+	s.hub = &answering{Client: s.hub}
+	s.Expect(s.run("fleetwave approve store prod --group 7 -n apps")).To(fails("stage prod has no group 7; its groups are 0, 1, 2"))
+	s.Expect(s.ok("fleetwave approve store prod --group 2 -n apps")).To(HavePrefix("Applied: group 2 of stage prod is approved\n"))
+}
+
 func TestReleaseActionsNameTheRelease(t *testing.T) {
 	br := &v1alpha1.BatchRelease{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}}
 	br.Status.RolloutID = "abc"

@@ -12,11 +12,14 @@ import (
 )
 
 func (o Operator) approve(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
+	if err := checkUnderWay(rollout, order.Action); err != nil {
+		return Result{}, err
+	}
 	order, err := withWaitingStage(rollout, order)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := checkStage(rollout, order); err != nil {
+	if err := o.checkApproval(ctx, rollout, order); err != nil {
 		return Result{}, err
 	}
 	done := fmt.Sprintf("stage %s is approved", order.Stage)
@@ -27,6 +30,9 @@ func (o Operator) approve(ctx context.Context, rollout *v1alpha1.FleetRollout, o
 }
 
 func (o Operator) expedite(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
+	if err := checkUnderWay(rollout, order.Action); err != nil {
+		return Result{}, err
+	}
 	done := fmt.Sprintf("attempt %s is expedited", order.AttemptID)
 	return o.createApproval(ctx, rollout, order, done, func(now v1alpha1.FleetRolloutStatus) bool { return now.Actions.ExpeditedBy != "" })
 }
@@ -55,27 +61,6 @@ func asksFor(status v1alpha1.FleetRolloutStatus, order Order) bool {
 	})
 }
 
-func checkStage(rollout *v1alpha1.FleetRollout, order Order) error {
-	i := slices.IndexFunc(rollout.Spec.PlacementRefs, func(s v1alpha1.Stage) bool { return s.Name == order.Stage })
-	if i < 0 {
-		return notPossible("spec.placementRefs has no stage %q", order.Stage)
-	}
-	switch rollout.Spec.PlacementRefs[i].Approval {
-	case v1alpha1.ApprovePerGroup:
-		if order.Group == nil {
-			return notPossible("no group of that stage waits; to approve one ahead of its turn, give --group")
-		}
-		return nil
-	case v1alpha1.ApproveOnce:
-		if order.Group != nil {
-			return notPossible("that stage is approved once, with no --group")
-		}
-		return nil
-	default:
-		return notPossible("stage %s needs no approval", order.Stage)
-	}
-}
-
 // createApproval waits until the status shows that the approval is no longer needed. Approvers may not delete, so one
 // that the hub has not seen stays on record.
 func (o Operator) createApproval(
@@ -100,6 +85,10 @@ func (o Operator) createApproval(
 		return failedWrite(order.Action, rollout, err)
 	}
 	shown := func(now v1alpha1.FleetRolloutStatus) (bool, error) {
+		// A new attempt stops asking for the approval too.
+		if now.Attempt.ID != order.AttemptID {
+			return false, refuse(v1alpha1.RefusedAttemptOver, "attempt %s has begun, for which the approval does not count", now.Attempt.ID)
+		}
 		return counted(now), nil
 	}
 	return o.await(ctx, rollout, order.Action, shown, done), nil

@@ -1,6 +1,7 @@
 package operate_test
 
 import (
+	"fmt"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -78,4 +79,59 @@ func TestAnApprovalMustFitItsStage(t *testing.T) {
 		h.Expect(h.give(order)).To(beRefused(v1alpha1.RefusedNotPossible, phrase))
 	}
 	h.Expect(h.approvals()).To(BeEmpty())
+}
+
+func TestAnApprovalOfAGroupThatTheStageLacksIsRefused(t *testing.T) {
+	h := newStagedHub(t)
+	for _, group := range []int32{7, 3, -1} {
+		phrase := fmt.Sprintf("stage prod has no group %d; its groups are 0, 1, 2", group)
+		h.Expect(h.give(approveGroup("", group))).To(beRefused(v1alpha1.RefusedNotPossible, phrase))
+	}
+	h.edit(func(r *v1alpha1.FleetRollout) { r.Spec.PlacementRefs[0].Approval = v1alpha1.ApprovePerGroup })
+	h.Expect(h.give(approveGroup("dev", 0))).To(beRefused(v1alpha1.RefusedNotPossible, "stage dev has no cluster"))
+	h.Expect(h.approvals()).To(BeEmpty())
+}
+
+func TestAnAttemptThatHasEndedTakesNoApproval(t *testing.T) {
+	for phrase, change := range map[string]func(*v1alpha1.FleetRollout){
+		"is complete":            complete,
+		"has halted":             func(r *v1alpha1.FleetRollout) { r.Status.Outcome = v1alpha1.OutcomeHalted },
+		"has ended":              func(r *v1alpha1.FleetRollout) { r.Status.Outcome = v1alpha1.OutcomeRolledBack },
+		"restored from a backup": restore,
+	} {
+		h := newStagedHub(t)
+		h.edit(stopAsking)
+		h.edit(change)
+		h.Expect(h.give(approve("staging"))).To(end(operate.Refused, phrase))
+		h.Expect(h.give(expedite)).To(end(operate.Refused, phrase))
+		h.Expect(h.approvals()).To(BeEmpty())
+	}
+}
+
+func TestARollbackAndAnExpeditedAttemptTakeNoApproval(t *testing.T) {
+	for phrase, change := range map[string]func(*v1alpha1.FleetRollout){
+		"is a rollback":     rollBackOnAbort,
+		"bob has expedited": func(r *v1alpha1.FleetRollout) { r.Status.Actions.ExpeditedBy = "bob" },
+	} {
+		h := newStagedHub(t)
+		h.edit(change)
+		h.Expect(h.give(approve("staging"))).To(beRefused(v1alpha1.RefusedNotPossible, phrase))
+		h.Expect(h.approvals()).To(BeEmpty())
+	}
+}
+
+func TestALatecomerToACompletedAttemptCanBeApproved(t *testing.T) {
+	h := newStagedHub(t)
+	h.edit(complete)
+	h.edit(func(r *v1alpha1.FleetRollout) {
+		setReason(r, v1alpha1.ConditionReconciling, v1alpha1.ReasonAwaitingApproval)
+	})
+	h.afterWrite = h.editing(stopAsking)
+	h.Expect(h.give(approve(""))).To(HaveField("Outcome", operate.Applied))
+}
+
+func TestAnApprovalThatANewAttemptOvertakesIsRefused(t *testing.T) {
+	h := newStagedHub(t)
+	h.beforeWrite = h.editing(startAttemptThree)
+	h.Expect(h.give(approve(""))).To(beRefused(v1alpha1.RefusedAttemptOver, "attempt three has begun"))
 }
