@@ -46,7 +46,8 @@ caller can go on with that.
 */}}
 {{- define "fleetwave.pod" -}}
 {{- $values := index .root.Values .side }}
-{{- $image := .root.Values.image -}}
+{{- $image := .root.Values.image }}
+{{- $tag := $image.tag | default .root.Chart.AppVersion -}}
 serviceAccountName: {{ .account | default (print "fleetwave-" .side) }}
 securityContext:
   runAsNonRoot: true
@@ -61,7 +62,7 @@ nodeSelector: {{ merge (dict) $values.nodeSelector (dict "kubernetes.io/os" "lin
 tolerations: {{ toJson $values.tolerations }}
 containers:
 - name: {{ .side }}
-  image: {{ printf "%s/fleetwave-%s:%s" (trimSuffix "/" $image.registry) .side ($image.tag | default .root.Chart.AppVersion) | trimPrefix "/" | quote }}
+  image: {{ printf "%s/fleetwave-%s:%s" (trimSuffix "/" $image.registry) .side $tag | trimPrefix "/" | quote }}
   imagePullPolicy: {{ $image.pullPolicy }}
   securityContext:
     allowPrivilegeEscalation: false

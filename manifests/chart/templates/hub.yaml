@@ -1,7 +1,10 @@
 {{- if eq .Values.mode "hub" }}
-{{- $plurals := list "fleetrollouts" "fleetrevisions" "rolloutapprovals" "clusterrolloutstatuses" "clusteragentstatuses" "metrictemplates" }}
+{{- $plurals := list "fleetrollouts" "fleetrevisions" "rolloutapprovals" "rolloutrequests" "metrictemplates" }}
+{{- $plurals = concat $plurals (list "clusterrolloutstatuses" "clusteragentstatuses") }}
 {{ include "fleetwave.crds" (dict "root" . "keep" (dict "helm.sh/resource-policy" "keep") "plurals" $plurals) }}
-{{- range list "roles/hub" "roles/reporter" "roles/people" "policies/approver" "policies/rollout-author" "policies/template-author" }}
+{{- $roles := list "roles/hub" "roles/reporter" "roles/people" }}
+{{- $policies := list "policies/approver" "policies/requester" "policies/rollout-author" "policies/template-author" }}
+{{- range concat $roles $policies }}
 ---
 {{ $.Files.Get (printf "files/%s.yaml" .) | trimPrefix "---\n" }}
 {{- end }}
@@ -9,7 +12,8 @@
 {{ include "fleetwave.account" (dict "name" "fleetwave-hub" "namespace" .Release.Namespace) }}
 ---
 {{- $args := list (print "--removal-grace-period=" .Values.hub.removalGracePeriod) }}
-{{ include "fleetwave.deployment" (dict "root" . "side" "hub" "namespace" .Release.Namespace "replicas" .Values.hub.replicas "args" $args) }}
+{{- $replicas := .Values.hub.replicas }}
+{{ include "fleetwave.deployment" (dict "root" . "side" "hub" "namespace" .Release.Namespace "replicas" $replicas "args" $args) }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -24,7 +24,8 @@ spec:
     reason: Forbidden
   - expression: >-
       !has(object.spec.traffic) ||
-      authorizer.group('gateway.networking.k8s.io').resource('httproutes').namespace(request.namespace).name(object.spec.traffic.httpRoute).check('update').allowed() &&
+      authorizer.group('gateway.networking.k8s.io').resource('httproutes').namespace(request.namespace)
+        .name(object.spec.traffic.httpRoute).check('update').allowed() &&
       authorizer.group('').resource('services').namespace(request.namespace).check('create').allowed()
     message: spec.traffic needs the right to update that HTTPRoute, and to create Services in this namespace
     reason: Forbidden

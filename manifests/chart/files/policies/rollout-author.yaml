@@ -19,7 +19,8 @@ spec:
   - expression: >-
       !variables.account.hasValue() ||
       authorizer.group('work.open-cluster-management.io').resource('manifestworks').namespace(request.namespace)
-        .name('system:serviceaccount:' + variables.account.value().namespace + ':' + variables.account.value().name).check('execute-as').allowed()
+        .name('system:serviceaccount:' + variables.account.value().namespace + ':' + variables.account.value().name)
+        .check('execute-as').allowed()
     message: spec.manifestWorkTemplate.executor needs the right execute-as on manifestworks, for that service account
     reason: Forbidden
   - expression: >-

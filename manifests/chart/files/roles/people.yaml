@@ -1,12 +1,16 @@
-# Bind these three in a team's namespace. Whoever can read a FleetRollout can read the Secrets in it, so none is part of
+# Bind these four in a team's namespace. Whoever can read a FleetRollout can read the Secrets in it, so none is part of
 # Kubernetes' own view role.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: fleetwave-viewer
 rules:
-- {apiGroups: [fleetwave.io], resources: [fleetrollouts, fleetrevisions, rolloutapprovals, metrictemplates], verbs: [get, list, watch]}
-- {apiGroups: [cluster.open-cluster-management.io], resources: [placements, placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
+- apiGroups: [fleetwave.io]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placements, placementdecisions, managedclustersetbindings]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -14,8 +18,27 @@ metadata:
   name: fleetwave-approver
 rules:
 - {apiGroups: [fleetwave.io], resources: [rolloutapprovals], verbs: [create]}
-- {apiGroups: [fleetwave.io], resources: [fleetrollouts, fleetrevisions, rolloutapprovals, metrictemplates], verbs: [get, list, watch]}
-- {apiGroups: [cluster.open-cluster-management.io], resources: [placements, placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
+- apiGroups: [fleetwave.io]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placements, placementdecisions, managedclustersetbindings]
+  verbs: [get, list, watch]
+---
+# For whoever is on call. It gives every action but approve and expedite, and cannot change a spec. A command that gets no
+# answer deletes its request.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-operator
+rules:
+- {apiGroups: [fleetwave.io], resources: [rolloutrequests], verbs: [create, delete]}
+- apiGroups: [fleetwave.io]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placements, placementdecisions, managedclustersetbindings]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -23,6 +46,7 @@ metadata:
   name: fleetwave-author
 rules:
 - {apiGroups: [fleetwave.io], resources: [fleetrollouts, metrictemplates], verbs: [get, list, watch, create, update, patch, delete]}
+- {apiGroups: [fleetwave.io], resources: [rolloutrequests], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [fleetwave.io], resources: [fleetrevisions, rolloutapprovals], verbs: [get, list, watch]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [placements], verbs: [get, list, watch, create, update, patch, delete]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
