@@ -120,7 +120,7 @@ func TestOnlyAnApproverApprovesAndExpedites(t *testing.T) {
 	rollout.Spec.PlacementRefs[0].Approval = v1alpha1.ApprovePerGroup
 	h.submit(rollout, byGroup)
 	h.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "group 0")
-	viewer.expect(0, "fleetwave status store", "waits for approval of group 0: fleetwave approve\n  group 0 ")
+	viewer.expect(0, "fleetwave status store", "waits for approval of group 0: fleetwave approve")
 	viewer.expect(0, "fleetwave history store", "current")
 	viewer.expect(1, "fleetwave pause store", "forbidden")
 	author.expect(1, author.next(), "forbidden")

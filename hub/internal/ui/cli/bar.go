@@ -86,9 +86,13 @@ func fraction(c v1alpha1.ClusterCounts) string {
 	return fmt.Sprintf("%d/%d", c.Succeeded+c.RolledBack, c.Total-c.Untouched)
 }
 
-// exceptions words the counts that a fraction does not tell.
-func exceptions(c v1alpha1.ClusterCounts) string {
-	c.Waiting = 0
-	_, rest, _ := strings.Cut(wording.Tally(c), ", ")
-	return strings.TrimRight("  "+rest, " ")
+// tally adds to the fraction the counts that it does not tell.
+func tally(c v1alpha1.ClusterCounts) string {
+	others := c
+	others.Waiting = 0
+	exceptions := wording.NotSucceeded(others)
+	if len(exceptions) == 0 {
+		return fraction(c)
+	}
+	return fraction(c) + "  " + strings.Join(exceptions, ", ")
 }

@@ -61,6 +61,11 @@ func plain[T ~string | ~int | ~int32 | ~int64](value T) screen.Line {
 	return screen.Text(screen.Plain, "%v", value)
 }
 
+// moment is not an age, which a page that is redrawn only on a change would show stale.
+func moment(at metav1.Time) string {
+	return at.UTC().Format("Jan 2 15:04 MST")
+}
+
 func age(since metav1.Time) screen.Line {
 	return plain(duration.HumanDuration(time.Since(since.Time)))
 }

@@ -98,6 +98,39 @@ func TestThreeClustersAreShownLiveAndTheirTextStaysText(t *testing.T) {
 	p.Eventually(p.text("#error")).Should(ContainSubstring("may be out of date"))
 }
 
+func TestHoldsAndRequestsAreShownAndTheirTextStaysText(t *testing.T) {
+	const markup = `<b id=injected>`
+	objects := fixture.MidRollout(3, "it broke")
+	rollout := objects[0].(*v1alpha1.FleetRollout)
+	rollout.Status.Stages[0].WaitsFor = "the words of an older hub"
+	hub := hubWith(objects)
+	p := open(t, hub)
+	p.Eventually(p.text("#stages")).Should(ContainSubstring("waits for the words of an older hub"))
+	p.Expect(p.text("#requests")()).To(BeEmpty())
+
+	rollout.Status.Holds = fixture.Decode[[]v1alpha1.Hold](`[
+		{kind: Paused, cause: "a pause` + markup + `"},
+		{kind: Approval, stage: prod, cause: approval, lift: {name: approve, attemptID: x7k2m9qv4d, argument: prod}},
+		{kind: NoAgent, stage: prod, clusterCount: 4, clusters: [a, b, c], cause: it has no agent, until: "2031-06-15T12:00:00Z"}]`)
+	rollout.Status.Requests = fixture.Decode[*v1alpha1.RequestLog](`{answered: 1, recent: [
+		{name: one, uid: one, action: skip, requestedBy: "bob` + markup + `", time: "2030-06-15T12:00:00Z", result: Refused, message: not so}]}`)
+	p.Expect(hub.Create(t.Context(), fixture.Decode[*v1alpha1.RolloutRequest](
+		`{metadata: {namespace: apps, name: two}, spec: {rollout: store, action: abort, requestedBy: alice}}`))).To(Succeed())
+	p.Expect(hub.Update(t.Context(), rollout)).To(Succeed())
+	p.Eventually(p.text("#requests")).Should(MatchRegexp(
+		`(?s)no answer yet\s+abort\s+by alice.*refused\s+skip\s+by bob` + markup + `, .*2030.*not so`))
+	p.Expect(p.text("#headline")()).To(MatchRegexp(`paused\s+a pause` + markup))
+	p.Expect(p.text("#stages")()).To(And(
+		MatchRegexp(`approval\s+fleetwave approve store prod -n apps --attempt x7k2m9qv4d`),
+		MatchRegexp(`no agent\s+a, b, c and 1 more\s+it has no agent\s+until .*2031`),
+		Not(ContainSubstring("older hub"))))
+	p.Expect(p.count("#injected")()).To(BeZero())
+
+	p.click("c0002")
+	p.Eventually(p.count("#clusters .release")).Should(Equal(1))
+	p.Expect(p.text("#clusters .release")()).NotTo(ContainSubstring("it broke"), "the cluster's message quotes it already")
+}
+
 func TestAThousandClustersFitOnePage(t *testing.T) {
 	p := open(t, hubWith(fixture.MidRollout(1000, "batch 2 of 3: metric error-rate: 0.12 is above 0.01; reverting")))
 	p.Eventually(p.count(".map .cell")).Should(Equal(1000))

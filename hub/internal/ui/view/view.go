@@ -2,41 +2,27 @@
 // right to do so would show every tenant's Secrets.
 package view
 
-import (
-	"fmt"
-	"strings"
+import "github.com/fleetwave/fleetwave/apis/v1alpha1"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/action"
-	"github.com/fleetwave/fleetwave/pkg/condition"
-)
-
-// ReasonUnseen stands in for the reason of a rollout whose status is of an earlier generation.
-const ReasonUnseen = "Unseen"
-
-// Headline is what a FleetRollout says by itself. Its JSON, and that of the types below, is the CLI's output.
-type Headline struct {
-	v1alpha1.RolloutReference
-	Created   metav1.Time `json:"created"`
-	Revision  int64       `json:"revision"`
-	AttemptID string      `json:"attemptID"`
-	// Condition is the one that is True: Ready, Reconciling or Stalled.
-	Condition string `json:"condition"`
-	Reason    string `json:"reason"`
-	Message   string `json:"message"`
-	// Next has commands that move the rollout on, or tell more.
-	Next    []string               `json:"next,omitempty"`
-	Summary v1alpha1.ClusterCounts `json:"summary"`
-}
-
-// Rollout is the whole of one.
+// Rollout is the whole of one. Its JSON, and that of its parts, is the CLI's output.
 type Rollout struct {
 	Headline
 	Stages []Stage `json:"stages"`
 	// Clusters are those that need attention, the worst first.
 	Clusters []Cluster `json:"clusters,omitempty"`
+	// Halt is set while the attempt is halted.
+	Halt *v1alpha1.Halt `json:"halt,omitempty"`
+	// Holds are the reasons why clusters do not start. An older hub gives none, and only each stage's WaitsFor.
+	Holds []Hold `json:"holds,omitempty"`
+	// Requests is nil under a hub that is too old to answer any.
+	Requests *Requests `json:"requests,omitempty"`
+}
+
+// Hold is one reason why clusters do not start.
+type Hold struct {
+	v1alpha1.Hold
+	// Command gives the action Lift.
+	Command string `json:"command,omitempty"`
 }
 
 // Stage is one entry of placementRefs.
@@ -47,6 +33,8 @@ type Stage struct {
 	ApprovedBy string                 `json:"approvedBy,omitempty"`
 	Summary    v1alpha1.ClusterCounts `json:"summary"`
 	Gates      []v1alpha1.GateResult  `json:"gates,omitempty"`
+	// AwaitsApproval is true if an approval would let it start clusters.
+	AwaitsApproval bool `json:"awaitsApproval,omitempty"`
 	// Groups is empty while the status and the decisions disagree.
 	Groups []Group `json:"groups,omitempty"`
 }
@@ -72,47 +60,4 @@ type Cluster struct {
 	Releases []v1alpha1.ReleaseReport `json:"releases,omitempty"`
 	// Unreadable says why its report could not be read.
 	Unreadable string `json:"unreadable,omitempty"`
-}
-
-// HeadlineOf needs no client.
-func HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
-	status, current := rollout.Status, condition.Current(rollout.Status.Conditions)
-	h := Headline{
-		RolloutReference: rollout.Reference(), Created: rollout.CreationTimestamp, Revision: status.Revision, AttemptID: status.Attempt.ID,
-		Condition: current.Type, Reason: current.Reason, Message: forCLI(rollout, current.Message), Summary: status.Summary,
-	}
-	if status.ObservedGeneration != rollout.Generation || current.Type == "" {
-		h.Condition, h.Reason, h.Message = v1alpha1.ConditionReconciling, ReasonUnseen, "fleetwave-hub has not seen this spec yet; if that lasts, check that it runs"
-		h.Next = []string{"kubectl get pods -A -l app.kubernetes.io/name=fleetwave-hub"}
-		return h
-	}
-	switch h.Reason {
-	case v1alpha1.ReasonInvalidSpec:
-		h.Next = []string{"fleetwave plan -f FILE -n " + h.Namespace}
-	case v1alpha1.ReasonInvalidPlacement, v1alpha1.ReasonMembershipUncertain, v1alpha1.ReasonNoClusters:
-		h.Next = []string{"kubectl describe placements -n " + h.Namespace}
-	case v1alpha1.ReasonPaused:
-		if rollout.Spec.Paused {
-			h.Next = []string{fmt.Sprintf(`kubectl patch fleetrollout %s -n %s --type merge -p '{"spec":{"paused":false}}'`, h.Name, h.Namespace)}
-		}
-	case v1alpha1.ReasonProgressing, v1alpha1.ReasonRollingBack:
-		h.Next = []string{fmt.Sprintf("fleetwave wait %s -n %s", h.Name, h.Namespace)}
-	}
-	for _, a := range status.SuggestedActions {
-		h.Next = append(h.Next, action.CLI(h.RolloutReference, a))
-	}
-	if len(h.Next) == 0 && h.Reason == v1alpha1.ReasonBlocked {
-		h.Next = []string{fmt.Sprintf("kubectl describe fleetrollout %s -n %s", h.Name, h.Namespace)}
-	}
-	return h
-}
-
-// forCLI shortens the commands in one of the hub's messages to their names. An older hub words them for kubectl.
-func forCLI(rollout *v1alpha1.FleetRollout, message string) string {
-	for _, a := range rollout.Status.SuggestedActions {
-		for _, command := range []string{action.CLI(rollout.Reference(), a), action.Kubectl(rollout.Reference(), a)} {
-			message = strings.ReplaceAll(message, command, "fleetwave "+a.Name)
-		}
-	}
-	return message
 }

@@ -33,11 +33,13 @@ async function load(isLatest) {
   const base = `#${namespace}/${name}`;
   if (location.hash.length <= 1) history.replaceState(null, "", base);
   const query = cluster ? `?${new URLSearchParams({ cluster })}` : "";
-  const { stages, clusters = [], ...headline } = await get(`/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}${query}`);
+  const path = `/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}${query}`;
+  const { stages, clusters = [], holds = [], requests, ...headline } = await get(path);
   if (!isLatest()) return;
   document.title = `${name}: ${headline.reason}`;
-  fill("headline", draw.headline, headline);
-  fill("stages", draw.stages, stages, base, cluster);
+  fill("headline", draw.headline, headline, holds);
+  fill("stages", draw.stages, stages, holds, base, cluster);
+  fill("requests", draw.requests, requests);
   fill("clusters", draw.clusters, clusters, base, cluster);
 }
 
