@@ -3,6 +3,7 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
@@ -53,6 +55,34 @@ func TestStatusStaysOneScreenAt5000Clusters(t *testing.T) {
 	s.Expect(json.Unmarshal([]byte(s.ok("fleetwave status store -n apps -o json")), &all)).To(Succeed())
 	s.Expect(all.Stages[0].Groups).To(HaveLen(50))
 	s.Expect(all.Stages[0].Groups[16].Clusters[66]).To(Equal(view.Member{Name: "c1667", State: v1alpha1.ClusterFailed}))
+}
+
+func TestClustersThatSwapStagesBehindTheHubsBackGetNoOthersState(t *testing.T) {
+	objects, status := midRollout(3)
+	rollout := objects[0].(*v1alpha1.FleetRollout)
+	rollout.Spec.PlacementRefs = append(rollout.Spec.PlacementRefs, v1alpha1.Stage{Name: "late"})
+	status.Stages[0].ClustersDigest = clusterstates.Digest([]string{"c0001", "c0002", "c0003"})
+	status.Stages = append(status.Stages, v1alpha1.StageStatus{
+		Name:           "late",
+		Summary:        v1alpha1.ClusterCounts{Total: 1, Waiting: 1},
+		ClusterStates:  "W",
+		ClustersDigest: clusterstates.Digest([]string{"c0000"}),
+	})
+	withStages := func(prod []string, late string) *shell {
+		placements := slices.Concat(fixture.Placement("prod", prod), fixture.Placement("late", []string{late}))
+		return newShell(t, append(placements, rollout.DeepCopy())...)
+	}
+
+	s := withStages([]string{"c0003", "c0002", "c0001"}, "c0000")
+	s.Expect(s.ok("fleetwave status store c0000 c0001 -n apps")).To(says("c0000  Waiting  in stage late", "c0001  Succeeded  in stage prod"))
+
+	s = withStages([]string{"c0000", "c0002", "c0003"}, "c0001")
+	s.Expect(s.viewed("store").Stages).To(HaveEach(HaveField("Groups", BeEmpty())))
+	for _, swapped := range []string{"c0000", "c0001"} {
+		s.Expect(s.run("fleetwave status store -n apps " + swapped)).To(fails("are changing, so " + swapped + " cannot be shown"))
+	}
+	s.Expect(s.ok("fleetwave status store -n apps")).To(says("c0002  Failed  web: it broke", "1/3  1 failed"))
+	s.Expect(s.ok("fleetwave status store c0002 -n apps")).To(says("c0002  Failed  web: it broke"))
 }
 
 func TestAClusterCannotSendTerminalEscapes(t *testing.T) {

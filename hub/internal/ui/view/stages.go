@@ -95,6 +95,10 @@ func groupsOf(decisions wave.Decisions, status v1alpha1.StageStatus) (groups []G
 		}
 	}
 	names := slices.Sorted(maps.Keys(groupOf))
+	// The states go by position, so other names of the same number would each get another's. An older hub gives no digest.
+	if status.ClustersDigest != "" && status.ClustersDigest != clusterstates.Digest(names) {
+		return nil
+	}
 	states := clusterstates.Parse(status.ClusterStates, len(names))
 	if states == nil {
 		return nil
