@@ -2,21 +2,16 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/wrap"
 )
-
-var manifestPath = regexp.MustCompile(`^spec\.manifestWorkTemplate\.workload\.manifests\[(\d+)\]`)
 
 func (a *App) createCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -100,10 +95,8 @@ func check(wrapped *wrap.Result) (*preview.Plan, error) {
 		return nil, err
 	}
 	plan, err := preview.Of(typed.(*v1alpha1.FleetRollout))
-	if found := manifestPath.FindStringSubmatch(fmt.Sprint(err)); found != nil && wrapped.Sources != nil {
-		// The pattern admits only digits.
-		i, _ := strconv.Atoi(found[1])
-		return nil, wrapped.Sources[i].Errorf("%s", strings.TrimLeft(strings.TrimPrefix(err.Error(), found[0]), ".: "))
+	if mistake, ok := errors.AsType[render.ManifestError](err); ok && wrapped.Sources != nil {
+		return nil, wrapped.Sources[mistake.Index].Errorf("%w", mistake.Err)
 	}
 	return plan, err
 }
