@@ -114,19 +114,12 @@ func releaseOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autos
 			Pods: b.Total - before, Total: b.Total, TrafficPercent: own.TrafficPercent, Pause: ptr.Deref(own.Pause, metav1.Duration{}),
 			Waits: b.Total < r.Size && ptr.Equal(plan.BatchPartition, ptr.To(int32(i))),
 		}
-		metrics := slices.Concat(plan.CanaryMetric, own.CanaryMetric)
-		for _, hook := range slices.Concat(plan.RolloutWebhooks, own.BatchRolloutWebhooks) {
-			if hook.Type == v1alpha1.PreBatchRolloutHook || hook.Type == v1alpha1.PostBatchRolloutHook {
-				next.Gates = append(next.Gates, hook.Name)
-			}
-		}
-		for _, metric := range metrics {
-			next.Gates = append(next.Gates, metric.Name)
-		}
+		gates := gate.OfPlan(plan, own)
+		next.Gates = slices.Concat(gates.At(v1alpha1.PreBatchRolloutHook, v1alpha1.PostBatchRolloutHook), gates.Sampled()).Names()
 		least += next.Pause.Duration
 		least += time.Duration(max(0, next.Pods-1)) * time.Duration(own.InstanceInterval) * time.Second
 		if b.Total > 0 {
-			least += gate.ShortestPass(metrics)
+			least += gates.ShortestPass()
 		}
 		r.Batches = append(r.Batches, next)
 		before = b.Total
@@ -145,16 +138,16 @@ func releaseOf(spec v1alpha1.Release, workload *unstructured.Unstructured, autos
 
 func inOneStep(r Release, plan v1alpha1.RolloutPlan) (Release, time.Duration) {
 	only := Batch{Pods: r.Size, Total: r.Size}
-	metrics := plan.CanaryMetric
+	var specs []v1alpha1.RolloutBatch
 	for i, b := range r.Batches {
 		only.Gates = append(only.Gates, b.Gates...)
 		only.Pause.Duration = max(only.Pause.Duration, b.Pause.Duration)
-		metrics = slices.Concat(metrics, batch.Spec(plan, int32(i)).CanaryMetric)
+		specs = append(specs, batch.Spec(plan, int32(i)))
 	}
 	only.Gates = slices.Compact(slices.Sorted(slices.Values(only.Gates)))
 	r.Batches = []Batch{only}
 	r.Note = cmp.Or(r.Note, "in one step, since its strategy is Recreate")
-	return r, only.Pause.Duration + gate.ShortestPass(metrics)
+	return r, only.Pause.Duration + gate.OfPlan(plan, specs...).ShortestPass()
 }
 
 // longestPath returns when the last of some tasks ends, if each starts once those that it waits for have. There must be

@@ -157,9 +157,8 @@ func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave
 			Group: step.Group.GroupIndex, GroupName: step.Group.GroupName, Mandatory: step.Mandatory, Clusters: step.Clusters,
 		})
 		least += p.ClusterTime.Duration + stage.Strategy.Soak
-		opensGroup := j == 0 || steps[j-1].Group != step.Group
-		if ref.Gates != nil && opensGroup {
-			least += gate.ShortestPass(ref.Gates.CanaryMetric)
+		if opensGroup := j == 0 || steps[j-1].Group != step.Group; opensGroup {
+			least += gate.OfStage(ref.Gates).ShortestPass()
 		}
 	}
 	return least

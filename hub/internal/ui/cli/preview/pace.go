@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/batch"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 func (p *Plan) checkPace() {
@@ -24,14 +25,14 @@ func hasty(spec v1alpha1.Release, workload *unstructured.Unstructured, r Release
 	minReady, _, _ := unstructured.NestedInt64(workload.Object, "spec", "minReadySeconds")
 	steps := spec.Traffic != nil && spec.Traffic.RolloutDuration != nil && spec.Traffic.RolloutDuration.Duration > 0
 	first := slices.IndexFunc(r.Batches, func(b Batch) bool { return b.Pods > 0 })
-	if first < 0 || minReady > 0 || steps || len(spec.RolloutPlan.CanaryMetric) > 0 {
+	if first < 0 || minReady > 0 || steps || len(gate.OfPlan(spec.RolloutPlan).Sampled()) > 0 {
 		return false
 	}
 	for i, b := range r.Batches {
 		own := batch.Spec(spec.RolloutPlan, int32(i))
 		inTime := b.Total < r.Size || r.Batches[first].Total == r.Size
 		// The metrics of a batch with no updated pod wait for the first that has one.
-		waits := len(own.CanaryMetric) > 0 || i >= first && (b.Pause.Duration > 0 || b.Waits)
+		waits := len(gate.OfBatch(own).Sampled()) > 0 || i >= first && (b.Pause.Duration > 0 || b.Waits)
 		if inTime && waits || own.InstanceInterval > 0 && b.Pods > 1 {
 			return false
 		}
