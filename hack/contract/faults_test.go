@@ -67,7 +67,8 @@ var _ = Describe("A pod with a fault in its image's name", func() {
 
 	DescribeTable("dies after it is Ready, restarts at once, and then backs off", func(spec corev1.PodSpec, why string, code int) {
 		_, statuses := start(spec, "50ms", "100ms")
-		died, diedBefore := ended("State", why, int32(code)), ended("LastTerminationState", why, int32(code))
+		died := ended("State", why, int32(code))
+		diedBefore := ended("LastTerminationState", why, int32(code))
 		Eventually(statuses).Should(beginWith(
 			status("Running", "True", 0, running),
 			status("Running", "False", 0, died),

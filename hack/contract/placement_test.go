@@ -2,6 +2,7 @@ package contract_test
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -19,7 +20,9 @@ const (
 	misconfigured = clusterv1beta1.PlacementConditionMisconfigured
 )
 
-var tolerateUnreachable = []clusterv1beta1.Toleration{{Key: clusterv1.ManagedClusterTaintUnreachable, Operator: clusterv1beta1.TolerationOpExists}}
+var tolerateUnreachable = []clusterv1beta1.Toleration{
+	{Key: clusterv1.ManagedClusterTaintUnreachable, Operator: clusterv1beta1.TolerationOpExists},
+}
 
 func in(key string, values ...string) []metav1.LabelSelectorRequirement {
 	return []metav1.LabelSelectorRequirement{{Key: key, Operator: metav1.LabelSelectorOpIn, Values: values}}
@@ -47,7 +50,10 @@ func decisions(placement *clusterv1beta1.Placement) func() ([]decision, error) {
 		err := hub.List(ctx, &list, client.InNamespace(placement.Namespace), client.MatchingLabels{clusterv1beta1.PlacementLabel: placement.Name})
 		found := make([]decision, len(list.Items))
 		for i, item := range list.Items {
-			found[i] = decision{Index: item.Labels[clusterv1beta1.DecisionGroupIndexLabel], Group: item.Labels[clusterv1beta1.DecisionGroupNameLabel]}
+			found[i] = decision{
+				Index: item.Labels[clusterv1beta1.DecisionGroupIndexLabel],
+				Group: item.Labels[clusterv1beta1.DecisionGroupNameLabel],
+			}
 			for _, member := range item.Status.Decisions {
 				found[i].Clusters = append(found[i].Clusters, member.ClusterName)
 			}
@@ -80,8 +86,11 @@ var _ = Describe("A Placement", func() {
 	// These clusters have no agent, so they are unreachable.
 	join := func(id string, taints ...clusterv1.Taint) string {
 		return create(hub, &clusterv1.ManagedCluster{
-			ObjectMeta: metav1.ObjectMeta{Name: namespace + "-" + id, Labels: map[string]string{clusterv1beta2.ClusterSetLabel: namespace, "id": id}},
-			Spec:       clusterv1.ManagedClusterSpec{Taints: taints},
+			ObjectMeta: metav1.ObjectMeta{
+				Name:   namespace + "-" + id,
+				Labels: map[string]string{clusterv1beta2.ClusterSetLabel: namespace, "id": id},
+			},
+			Spec: clusterv1.ManagedClusterSpec{Taints: taints},
 		}).Name
 	}
 	placeHere := func(spec clusterv1beta1.PlacementSpec) *clusterv1beta1.Placement {
@@ -93,7 +102,8 @@ var _ = Describe("A Placement", func() {
 	It("selects by label, from the sets that are bound to its namespace", func() {
 		a, b := join("a"), join("b")
 		join("c")
-		placement := placeHere(clusterv1beta1.PlacementSpec{Predicates: append(where("id", "a"), append(where("id", "b"), where("name", "cluster1")...)...)})
+		predicates := slices.Concat(where("id", "a"), where("id", "b"), where("name", "cluster1"))
+		placement := placeHere(clusterv1beta1.PlacementSpec{Predicates: predicates})
 		Eventually(selected(placement)).Should(ConsistOf(a, b))
 		Eventually(latest(hub, placement)).Should(And(count(2), haveCondition(satisfied, "True"), haveCondition(misconfigured, "False")))
 
@@ -102,9 +112,14 @@ var _ = Describe("A Placement", func() {
 	})
 
 	It("selects by claim", func() {
-		create(spoke, &clusterv1alpha1.ClusterClaim{ObjectMeta: metav1.ObjectMeta{Name: "region"}, Spec: clusterv1alpha1.ClusterClaimSpec{Value: "east"}})
+		create(spoke, &clusterv1alpha1.ClusterClaim{
+			ObjectMeta: metav1.ObjectMeta{Name: "region"},
+			Spec:       clusterv1alpha1.ClusterClaimSpec{Value: "east"},
+		})
 		placement := place("default", clusterv1beta1.PlacementSpec{Predicates: []clusterv1beta1.ClusterPredicate{{
-			RequiredClusterSelector: clusterv1beta1.ClusterSelector{ClaimSelector: clusterv1beta1.ClusterClaimSelector{MatchExpressions: in("region", "east")}},
+			RequiredClusterSelector: clusterv1beta1.ClusterSelector{
+				ClaimSelector: clusterv1beta1.ClusterClaimSelector{MatchExpressions: in("region", "east")},
+			},
 		}}})
 		Eventually(selected(placement)).Should(ConsistOf("cluster1"))
 	})
@@ -167,10 +182,11 @@ var _ = Describe("A Placement", func() {
 				LabelSelector: metav1.LabelSelector{MatchExpressions: in("id", ids...)},
 			}}
 		}
-		placement := placeHere(clusterv1beta1.PlacementSpec{DecisionStrategy: clusterv1beta1.DecisionStrategy{GroupStrategy: clusterv1beta1.GroupStrategy{
+		groups := clusterv1beta1.GroupStrategy{
 			DecisionGroups:           []clusterv1beta1.DecisionGroup{named("nobody", "z"), named("canary", "d"), named("early", "d", "b")},
 			ClustersPerDecisionGroup: intstr.FromString("25%"),
-		}}})
+		}
+		placement := placeHere(clusterv1beta1.PlacementSpec{DecisionStrategy: clusterv1beta1.DecisionStrategy{GroupStrategy: groups}})
 		Eventually(decisions(placement)).Should(Equal([]decision{
 			{"0", "canary", []string{d}}, {"1", "early", []string{b}}, {"2", "", []string{a, c}}, {"3", "", []string{e}},
 		}))
@@ -193,7 +209,10 @@ var _ = Describe("A Placement", func() {
 			join(fmt.Sprintf("%03d", i))
 		}
 		placement := placeHere(clusterv1beta1.PlacementSpec{})
-		Eventually(latest(hub, placement)).Should(And(count(101), HaveField("Status.DecisionGroups", ConsistOf(HaveField("Decisions", HaveLen(2))))))
+		Eventually(latest(hub, placement)).Should(And(
+			count(101),
+			HaveField("Status.DecisionGroups", ConsistOf(HaveField("Decisions", HaveLen(2)))),
+		))
 		Eventually(decisions(placement)).Should(HaveExactElements(
 			And(HaveField("Index", "0"), HaveField("Clusters", HaveLen(100))),
 			And(HaveField("Index", "0"), HaveField("Clusters", HaveLen(1))),
@@ -227,8 +246,12 @@ var _ = Describe("A Placement", func() {
 	It("is left alone while scheduling is disabled", func() {
 		a := join("a")
 		placement := create(hub, &clusterv1beta1.Placement{
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "manual", Annotations: map[string]string{clusterv1beta1.PlacementDisableAnnotation: "true"}},
-			Spec:       clusterv1beta1.PlacementSpec{Tolerations: tolerateUnreachable},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace:   namespace,
+				Name:        "manual",
+				Annotations: map[string]string{clusterv1beta1.PlacementDisableAnnotation: "true"},
+			},
+			Spec: clusterv1beta1.PlacementSpec{Tolerations: tolerateUnreachable},
 		})
 		Consistently(decisions(placement), "500ms").Should(BeEmpty())
 		edit(hub, placement, func() { placement.Annotations = nil })
@@ -238,7 +261,9 @@ var _ = Describe("A Placement", func() {
 	It("is refused by the stand-in if it uses CEL", func() {
 		skipWithRealOCM()
 		placement := place("default", clusterv1beta1.PlacementSpec{Predicates: []clusterv1beta1.ClusterPredicate{{
-			RequiredClusterSelector: clusterv1beta1.ClusterSelector{CelSelector: clusterv1beta1.ClusterCelSelector{CelExpressions: []string{"true"}}},
+			RequiredClusterSelector: clusterv1beta1.ClusterSelector{
+				CelSelector: clusterv1beta1.ClusterCelSelector{CelExpressions: []string{"true"}},
+			},
 		}}})
 		Eventually(latest(hub, placement)).Should(haveCondition(misconfigured, "True", HaveField("Message", ContainSubstring("OCM_BIN"))))
 	})

@@ -51,7 +51,8 @@ var _ = Describe("A cluster", func() {
 	It("runs Deployments, StatefulSets and DaemonSets, and collects their pods", func() {
 		namespace := newNamespace(spoke)
 		web := deployment(namespace, "web", 30)
-		db, node := deployment(namespace, "db", 2), deployment(namespace, "node", 0)
+		db := deployment(namespace, "db", 2)
+		node := deployment(namespace, "node", 0)
 		set := &appsv1.StatefulSet{
 			ObjectMeta: db.ObjectMeta,
 			Spec:       appsv1.StatefulSetSpec{Replicas: db.Spec.Replicas, Selector: db.Spec.Selector, Template: db.Spec.Template},
@@ -92,7 +93,10 @@ var _ = Describe("A cluster", func() {
 	It("delays a pod's readiness and its end as annotated", func() {
 		began := time.Now()
 		slow := pod(map[string]string{"sandbox.fleetwave.io/ready-after": "1500ms", "sandbox.fleetwave.io/stop-after": "1s"}, "web:v1")
-		Eventually(latest(spoke, slow)).Should(And(haveCondition("Ready", "True"), HaveField("Status.ContainerStatuses", HaveEach(HaveField("Ready", true)))))
+		Eventually(latest(spoke, slow)).Should(And(
+			haveCondition("Ready", "True"),
+			HaveField("Status.ContainerStatuses", HaveEach(HaveField("Ready", true))),
+		))
 		Expect(time.Since(began)).To(BeNumerically(">=", 1500*time.Millisecond))
 
 		began = time.Now()
@@ -102,7 +106,8 @@ var _ = Describe("A cluster", func() {
 	})
 
 	It("leaves alone a Ready condition that a test has set", func() {
-		good, broken := pod(nil, "web:v1"), pod(nil, "web:broken")
+		good := pod(nil, "web:v1")
+		broken := pod(nil, "web:broken")
 		slow := pod(map[string]string{"sandbox.fleetwave.io/ready-after": "10ms"}, "web:v1")
 		Eventually(latest(spoke, good)).Should(haveCondition("Ready", "True"))
 		Eventually(latest(spoke, slow)).Should(haveCondition("Ready", "True"))

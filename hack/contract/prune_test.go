@@ -14,7 +14,8 @@ var _ = Describe("A ManifestWork's objects", func() {
 	)
 	BeforeEach(func() {
 		namespace = newNamespace(spoke)
-		kept, gone = configMap(namespace, "kept", "v1"), configMap(namespace, "gone", "v1")
+		kept = configMap(namespace, "kept", "v1")
+		gone = configMap(namespace, "gone", "v1")
 	})
 	orphaning := func(names ...string) *workv1.DeleteOption {
 		rules := &workv1.SelectivelyOrphan{}
@@ -63,7 +64,10 @@ var _ = Describe("A ManifestWork's objects", func() {
 	It("are not pruned while the list has an unknown kind", func() {
 		work := deliver(workOf(kept, gone))
 		edit(hub, work, func() { work.Spec.Workload.Manifests = append(manifestsOf(kept), unknownKind) })
-		Eventually(latest(hub, work)).Should(And(haveCondition(workv1.WorkApplied, "False", current(work)), haveCondition(workv1.WorkAvailable, "Unknown")))
+		Eventually(latest(hub, work)).Should(And(
+			haveCondition(workv1.WorkApplied, "False", current(work)),
+			haveCondition(workv1.WorkAvailable, "Unknown"),
+		))
 		Consistently(exists(spoke, gone), "500ms").Should(BeTrue())
 		resend(work, kept)
 		Eventually(exists(spoke, gone)).Should(BeFalse())
@@ -74,7 +78,10 @@ var _ = Describe("A ManifestWork's objects", func() {
 		first := current(work)
 		edit(hub, work, func() { work.Spec.Workload.Manifests = nil })
 		Eventually(exists(spoke, gone)).Should(BeFalse())
-		Eventually(latest(hub, work)).Should(And(haveCondition(workv1.WorkAvailable, "Unknown", current(work)), haveCondition(workv1.WorkApplied, "True", first)))
+		Eventually(latest(hub, work)).Should(And(
+			haveCondition(workv1.WorkAvailable, "Unknown", current(work)),
+			haveCondition(workv1.WorkApplied, "True", first),
+		))
 	})
 
 	It("hold a deleted work until their finalizers are done", func() {
@@ -108,7 +115,8 @@ var _ = Describe("A ManifestWork's objects", func() {
 	})
 
 	It("stay while another work owns them too", func() {
-		first, second := deliver(workOf(kept)), deliver(workOf(kept))
+		first := deliver(workOf(kept))
+		second := deliver(workOf(kept))
 		Expect(latest(spoke, kept)()).To(ownedByWorks(2))
 		remove(first)
 		Expect(latest(spoke, kept)()).To(ownedByWorks(1))

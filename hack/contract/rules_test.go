@@ -29,8 +29,10 @@ var _ = Describe("A ManifestWork's status", func() {
 	message := func(want string) OmegaMatcher { return HaveField("Message", want) }
 
 	It("has a condition for each rule, on the manifest and on the work", func() {
-		fixed, computed := celRule("Fixed", "true"), celRule("Computed", "true", isV2)
-		fixed.Message, computed.MessageExpression = "as written", `object.data.key + " is " + string(result)`
+		fixed := celRule("Fixed", "true")
+		computed := celRule("Computed", "true", isV2)
+		fixed.Message = "as written"
+		computed.MessageExpression = `object.data.key + " is " + string(result)`
 		work := send(workOf(configMap(namespace, "config", "v1")), workv1.ManifestConfigOption{
 			ResourceIdentifier: configMaps(namespace, "config"),
 			ConditionRules:     []workv1.ConditionRule{fixed, computed, celRule("Plain", "false"), celRule("Faulty", "object.status.absent == 1")},
@@ -52,7 +54,8 @@ var _ = Describe("A ManifestWork's status", func() {
 	It("is True for a rule if every manifest is, but Progressing if any is", func() {
 		config := rule(configMaps(namespace, "*"), "Healthy", isV2)
 		config.ConditionRules = append(config.ConditionRules, celRule(workv1.WorkProgressing, "!("+isV2+")"))
-		work := send(workOf(configMap(namespace, "a", "v1"), configMap(namespace, "b", "v2")), config, rule(configMaps(namespace, "a"), "Shadowed", "true"))
+		shadowed := rule(configMaps(namespace, "a"), "Shadowed", "true")
+		work := send(workOf(configMap(namespace, "a", "v1"), configMap(namespace, "b", "v2")), config, shadowed)
 		Eventually(latest(hub, work)).Should(And(haveCondition("Healthy", "False"), haveCondition(workv1.WorkProgressing, "True"),
 			Not(haveCondition("Shadowed", "True")), haveManifests(condition("Healthy", "False"), condition("Healthy", "True"))))
 		resend(work, configMap(namespace, "a", "v2"), configMap(namespace, "b", "v2"))
@@ -62,7 +65,8 @@ var _ = Describe("A ManifestWork's status", func() {
 	It("keeps a rule True for an object that has gone, even at the next generation", func() {
 		config := create(spoke, configMap(namespace, "config", "v2"))
 		id := configMaps(namespace, "config")
-		work := send(workOf(configMap(namespace, "config", "v2")), strategy(id, workv1.UpdateStrategyTypeReadOnly), watched(rule(id, "Healthy", isV2)))
+		readOnly := strategy(id, workv1.UpdateStrategyTypeReadOnly)
+		work := send(workOf(configMap(namespace, "config", "v2")), readOnly, watched(rule(id, "Healthy", isV2)))
 		Eventually(latest(hub, work)).Should(haveCondition("Healthy", "True"))
 		first := current(work)
 		Expect(spoke.Delete(ctx, config)).To(Succeed())
@@ -73,9 +77,12 @@ var _ = Describe("A ManifestWork's status", func() {
 
 	It("follows an object at once under Watch, and otherwise at the next poll", func() {
 		unwatched := newNamespace(spoke)
-		a, b, c := configMap(namespace, "a", "v1"), configMap(unwatched, "b", "v1"), configMap(unwatched, "c", "v1")
+		a := configMap(namespace, "a", "v1")
+		b := configMap(unwatched, "b", "v1")
+		c := configMap(unwatched, "c", "v1")
 		healthy := rule(configMaps("*", "*"), "Healthy", isV2)
-		watching, polling := send(workOf(a), watched(healthy)), send(workOf(b), healthy)
+		watching := send(workOf(a), watched(healthy))
+		polling := send(workOf(b), healthy)
 		// A watch covers a whole namespace, so it serves this work too.
 		d := configMap(namespace, "d", "v1")
 		neighbour := send(workOf(d), healthy)
@@ -102,7 +109,10 @@ var _ = Describe("A ManifestWork's status", func() {
 			ResourceIdentifier: workv1.ResourceIdentifier{Group: "apps", Resource: "deployments", Namespace: namespace, Name: "web"},
 			FeedbackRules: []workv1.FeedbackRule{
 				{Type: workv1.WellKnownStatusType},
-				{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "name", Path: ".metadata.name"}, {Name: "absent", Path: ".status.absent"}}},
+				{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{
+					{Name: "name", Path: ".metadata.name"},
+					{Name: "absent", Path: ".status.absent"},
+				}},
 			},
 		}))
 		two := workv1.FieldValue{Type: workv1.Integer, Integer: new(int64(2))}

@@ -34,7 +34,8 @@ var (
 
 func TestContract(t *testing.T) {
 	var err error
-	if program, err = filepath.Abs("../../bin/fleetwave-sandbox"); err != nil {
+	program, err = filepath.Abs("../../bin/fleetwave-sandbox")
+	if err != nil {
 		t.Fatal(err)
 	}
 	if _, err := os.Stat(program); err != nil {
@@ -55,7 +56,8 @@ func TestContract(t *testing.T) {
 var _ = BeforeSuite(func() {
 	dir = sandboxDir()
 	sandbox("up", "--dir", dir, "--clusters", "2")
-	hub, spoke = connect(dir, "hub"), connect(dir, "cluster1")
+	hub = connect(dir, "hub")
+	spoke = connect(dir, "cluster1")
 })
 
 // sandboxDir returns a new directory, in which nothing is left running after the spec.

@@ -111,7 +111,8 @@ var _ = Describe("Applying a ManifestWork", func() {
 
 	It("reports Applied and Available, which does not mean healthy", func() {
 		fresh := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace + "-new"}}
-		web, config := deployment(fresh.Name, "web", 1), configMap(fresh.Name, "config", "v1")
+		web := deployment(fresh.Name, "web", 1)
+		config := configMap(fresh.Name, "config", "v1")
 		web.Spec.Template.Spec = podSpec("web:broken")
 		work := awaitApplied(send(workOf(web, config, fresh)))
 		fine := And(condition(workv1.ManifestApplied, "True", current(work)), condition(workv1.ManifestAvailable, "True"))
@@ -126,7 +127,10 @@ var _ = Describe("Applying a ManifestWork", func() {
 	It("applies an earlier kind first, wherever it stands in the list", func() {
 		account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "account"}}
 		config := configMap(namespace, "config", "v1")
-		unranked := &networkingv1.Ingress{ObjectMeta: config.ObjectMeta, Spec: networkingv1.IngressSpec{Rules: []networkingv1.IngressRule{{Host: "example.com"}}}}
+		unranked := &networkingv1.Ingress{
+			ObjectMeta: config.ObjectMeta,
+			Spec:       networkingv1.IngressSpec{Rules: []networkingv1.IngressRule{{Host: "example.com"}}},
+		}
 		awaitApplied(send(workOf(unranked, config, account)))
 
 		// One etcd numbers the writes to every kind, and nothing else writes to these objects.
@@ -141,8 +145,12 @@ var _ = Describe("Applying a ManifestWork", func() {
 	})
 
 	It("carries on after a failure, and has only the rights that are aggregated to it", func() {
-		class := &networkingv1.IngressClass{ObjectMeta: metav1.ObjectMeta{Name: namespace}, Spec: networkingv1.IngressClassSpec{Controller: "example.com/c"}}
-		invalid, valid := configMap(namespace, "Not_A_Name", "v1"), configMap(namespace, "valid", "v1")
+		class := &networkingv1.IngressClass{
+			ObjectMeta: metav1.ObjectMeta{Name: namespace},
+			Spec:       networkingv1.IngressClassSpec{Controller: "example.com/c"},
+		}
+		invalid := configMap(namespace, "Not_A_Name", "v1")
+		valid := configMap(namespace, "valid", "v1")
 		work := send(workOf(invalid, valid, class))
 		Eventually(latest(hub, work)).Should(And(haveCondition(workv1.WorkApplied, "False", current(work)), haveManifests(
 			condition(workv1.ManifestApplied, "False"),
@@ -153,7 +161,9 @@ var _ = Describe("Applying a ManifestWork", func() {
 
 		Expect(spoke.Create(ctx, &rbacv1.ClusterRole{
 			ObjectMeta: metav1.ObjectMeta{Name: namespace, Labels: map[string]string{"open-cluster-management.io/aggregate-to-work": "true"}},
-			Rules:      []rbacv1.PolicyRule{{APIGroups: []string{networkingv1.GroupName}, Resources: []string{"ingressclasses"}, Verbs: []string{"*"}}},
+			Rules: []rbacv1.PolicyRule{
+				{APIGroups: []string{networkingv1.GroupName}, Resources: []string{"ingressclasses"}, Verbs: []string{"*"}},
+			},
 		})).To(Succeed())
 		resend(work, valid, class)
 	})
@@ -165,12 +175,14 @@ var _ = Describe("Applying a ManifestWork", func() {
 		live := deployment(namespace, "web", 0)
 		Eventually(latest(spoke, live)).Should(HaveField("Status.ReadyReplicas", int32(1)))
 		edit(spoke, live, func() {
-			live.Labels, live.Finalizers = map[string]string{"foreign": "1"}, []string{"example.com/foreign"}
+			live.Labels = map[string]string{"foreign": "1"}
+			live.Finalizers = []string{"example.com/foreign"}
 			live.Spec.MinReadySeconds = 1
 		})
 		DeferCleanup(func() { edit(spoke, live, func() { live.Finalizers = nil }) })
 
-		want.Labels, want.Annotations = map[string]string{"ours": "1"}, nil
+		want.Labels = map[string]string{"ours": "1"}
+		want.Annotations = nil
 		resend(work, want)
 		Expect(latest(spoke, live)()).To(And(
 			HaveField("Spec.MinReadySeconds", BeZero()),
@@ -182,8 +194,10 @@ var _ = Describe("Applying a ManifestWork", func() {
 	})
 
 	It("cannot remove a label or annotation, because the hub refuses a key with a trailing dash", func() {
-		labelled, annotated := configMap(namespace, "a", "v1"), configMap(namespace, "b", "v1")
-		labelled.Labels, annotated.Annotations = map[string]string{"old-": ""}, map[string]string{"old-": ""}
+		labelled := configMap(namespace, "a", "v1")
+		annotated := configMap(namespace, "b", "v1")
+		labelled.Labels = map[string]string{"old-": ""}
+		annotated.Annotations = map[string]string{"old-": ""}
 		for _, object := range []client.Object{labelled, annotated} {
 			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: "cluster1", Name: namespace}, Spec: workOf(object)}
 			Expect(hub.Create(ctx, work)).To(MatchError(ContainSubstring(`Invalid value: "old-"`)))
@@ -203,7 +217,8 @@ var _ = Describe("Applying a ManifestWork", func() {
 
 	It("under CreateOnly adopts an object as it is, and re-creates it", func() {
 		live := create(spoke, configMap(namespace, "config", "theirs"))
-		work := awaitApplied(send(workOf(configMap(namespace, "config", "v1")), strategy(configMaps(namespace, "config"), workv1.UpdateStrategyTypeCreateOnly)))
+		createOnly := strategy(configMaps(namespace, "config"), workv1.UpdateStrategyTypeCreateOnly)
+		work := awaitApplied(send(workOf(configMap(namespace, "config", "v1")), createOnly))
 		resend(work, configMap(namespace, "config", "v2"))
 		Expect(latest(spoke, live)()).To(And(holding("theirs"), ownedByWorks(1)))
 
@@ -216,8 +231,10 @@ var _ = Describe("Applying a ManifestWork", func() {
 		live := configMap(namespace, "config", "theirs")
 		live.Data["other"] = "kept"
 		create(spoke, live)
-		work := send(workOf(configMap(namespace, "config", "v1")), strategy(configMaps(namespace, "config"), workv1.UpdateStrategyTypeServerSideApply))
-		Eventually(latest(hub, work)).Should(haveManifests(condition(workv1.ManifestApplied, "False", HaveField("Message", ContainSubstring("conflict")))))
+		serverSide := strategy(configMaps(namespace, "config"), workv1.UpdateStrategyTypeServerSideApply)
+		work := send(workOf(configMap(namespace, "config", "v1")), serverSide)
+		conflict := HaveField("Message", ContainSubstring("conflict"))
+		Eventually(latest(hub, work)).Should(haveManifests(condition(workv1.ManifestApplied, "False", conflict)))
 
 		edit(hub, work, func() {
 			work.Spec.ManifestConfigs[0].UpdateStrategy.ServerSideApply = &workv1.ServerSideApplyConfig{Force: true}
@@ -227,15 +244,18 @@ var _ = Describe("Applying a ManifestWork", func() {
 	})
 
 	It("under ReadOnly writes nothing, and is Applied even if the object is missing", func() {
-		there, missing := create(spoke, configMap(namespace, "there", "theirs")), configMap(namespace, "missing", "v1")
-		work := awaitApplied(send(workOf(configMap(namespace, "there", "v1"), missing), strategy(configMaps("*", "*"), workv1.UpdateStrategyTypeReadOnly)))
+		there := create(spoke, configMap(namespace, "there", "theirs"))
+		missing := configMap(namespace, "missing", "v1")
+		readOnly := strategy(configMaps("*", "*"), workv1.UpdateStrategyTypeReadOnly)
+		work := awaitApplied(send(workOf(configMap(namespace, "there", "v1"), missing), readOnly))
 		Eventually(latest(hub, work)).Should(And(haveCondition(workv1.WorkAvailable, "False"),
 			haveManifests(condition(workv1.ManifestAvailable, "True"), condition(workv1.ManifestAvailable, "False"))))
 		Expect(latest(spoke, there)()).To(And(holding("theirs"), ownedByWorks(0)))
 	})
 
 	It("takes the strategy from the first matching config that has one", func() {
-		frozen, other := configMap(namespace, "frozen-1", "v1"), configMap(namespace, "other", "v1")
+		frozen := configMap(namespace, "frozen-1", "v1")
+		other := configMap(namespace, "other", "v1")
 		work := awaitApplied(send(workOf(frozen, other),
 			rule(configMaps(namespace, "frozen-1"), "Any", "true"),
 			strategy(configMaps("contract-*", "frozen-*"), workv1.UpdateStrategyTypeCreateOnly),
@@ -252,6 +272,7 @@ var _ = Describe("Applying a ManifestWork", func() {
 			Type:           workv1.ExecutorSubjectTypeServiceAccount,
 			ServiceAccount: &workv1.ManifestWorkSubjectServiceAccount{Namespace: namespace, Name: "default"},
 		}}
-		Eventually(latest(hub, send(spec))).Should(haveManifests(condition(workv1.ManifestApplied, "False", HaveField("Message", ContainSubstring("OCM_BIN")))))
+		namesTheWayOut := HaveField("Message", ContainSubstring("OCM_BIN"))
+		Eventually(latest(hub, send(spec))).Should(haveManifests(condition(workv1.ManifestApplied, "False", namesTheWayOut)))
 	})
 })

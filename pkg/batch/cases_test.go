@@ -46,7 +46,8 @@ func TestBatchSizesTable(t *testing.T) {
 		for i := range c.MaxUnavailable {
 			plan.RolloutBatches[i].MaxUnavailable = &c.MaxUnavailable[i]
 		}
-		err, size := batch.Check(plan, field.NewPath("plan")), ptr.Deref(plan.TargetSize, c.SourceReplicas)
+		err := batch.Check(plan, field.NewPath("plan"))
+		size := ptr.Deref(plan.TargetSize, c.SourceReplicas)
 		if c.WantError != "" {
 			g.Expect(err).To(MatchError(ContainSubstring(fields[c.WantError])), "row %d", row)
 			continue
@@ -118,13 +119,18 @@ func TestCheckNamesTheField(t *testing.T) {
 		`{"rolloutBatches": [{"upTo": 3}, {"upTo": "1%"}, {"upTo": 2}]}`: "plan.rolloutBatches[2].upTo",
 		`{"rolloutBatches": [{"upTo": "50%"}, {"upTo": "20%"}]}`:         "plan.rolloutBatches[1].upTo",
 	} {
-		g, decoded := NewWithT(t), v1alpha1.RolloutPlan{}
+		g := NewWithT(t)
+		var decoded v1alpha1.RolloutPlan
 		g.Expect(json.Unmarshal([]byte(plan), &decoded)).To(Succeed())
 		g.Expect(batch.Check(decoded, field.NewPath("plan"))).To(MatchError(HavePrefix(want+":")), plan)
 	}
 }
 
 func TestASkippedPodDoesNotCountInItsList(t *testing.T) {
-	plan := v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{{PodList: []string{"a", "b", "c"}}, {Replicas: ptr.To(intstr.FromInt32(2))}, {}}}
+	plan := v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{
+		{PodList: []string{"a", "b", "c"}},
+		{Replicas: ptr.To(intstr.FromInt32(2))},
+		{},
+	}}
 	NewWithT(t).Expect(totals(batch.Sizes(plan, 10, "b"))).To(Equal([]int32{2, 4, 10}))
 }

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,9 +17,10 @@ const maxBatches = 50
 // object may be older than their rules.
 func Check(plan v1alpha1.RolloutPlan, path *field.Path) error {
 	strategies := []v1alpha1.RolloutStrategy{v1alpha1.IncreaseFirst, v1alpha1.DecreaseFirst}
-	switch n, strategy := plan.NumBatches, plan.RolloutStrategy; {
-	case strategy != "" && strategy != strategies[0] && strategy != strategies[1]:
-		return field.NotSupported(path.Child("rolloutStrategy"), strategy, strategies)
+	if plan.RolloutStrategy != "" && !slices.Contains(strategies, plan.RolloutStrategy) {
+		return field.NotSupported(path.Child("rolloutStrategy"), plan.RolloutStrategy, strategies)
+	}
+	switch n := plan.NumBatches; {
 	case n != nil && (*n < 1 || *n > maxBatches):
 		return field.Invalid(path.Child("numBatches"), *n, "must be at least 1, and at most "+strconv.Itoa(maxBatches))
 	case n != nil && len(plan.RolloutBatches) > 0 && len(plan.RolloutBatches) != int(*n):

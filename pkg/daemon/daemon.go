@@ -23,10 +23,13 @@ import (
 // The name is that of the leader's Lease. It exits the process on an error.
 func Main(name string, options ctrl.Options, setup func(context.Context, ctrl.Manager) error) {
 	flag.BoolVar(&options.LeaderElection, "leader-elect", true, "Act only while holding the leader's Lease.")
-	flag.StringVar(&options.LeaderElectionNamespace, "leader-election-namespace", "", "Namespace of the Lease. In a pod, the default is the pod's own.")
-	flag.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", ":8081", "Address that serves /healthz and /readyz, or 0 for none.")
+	flag.StringVar(&options.LeaderElectionNamespace, "leader-election-namespace", "",
+		"Namespace of the Lease. In a pod, the default is the pod's own.")
+	flag.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", ":8081",
+		"Address that serves /healthz and /readyz, or 0 for none.")
 	flag.StringVar(&options.Metrics.BindAddress, "metrics-bind-address", "0", "Address that serves /metrics, or 0 for none.")
-	flag.StringVar(&options.PprofBindAddress, "pprof-bind-address", "0", "Address that serves /debug/pprof to anyone who can reach it, or 0 for none.")
+	flag.StringVar(&options.PprofBindAddress, "pprof-bind-address", "0",
+		"Address that serves /debug/pprof to anyone who can reach it, or 0 for none.")
 	var logging zap.Options
 	logging.BindFlags(flag.CommandLine)
 	flag.Parse()

@@ -22,7 +22,8 @@ var ErrDone = errors.New("done")
 func UninstallFlag(usage string) *client.ObjectKey {
 	deployment := &client.ObjectKey{}
 	flag.Func("uninstall", "Stop the Deployment `NAMESPACE/NAME`, "+usage+", and exit.", func(value string) error {
-		if deployment.Namespace, deployment.Name, _ = strings.Cut(value, "/"); deployment.Namespace == "" || deployment.Name == "" {
+		deployment.Namespace, deployment.Name, _ = strings.Cut(value, "/")
+		if deployment.Namespace == "" || deployment.Name == "" {
 			return errors.New("must be NAMESPACE/NAME")
 		}
 		return nil

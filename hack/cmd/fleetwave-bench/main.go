@@ -40,7 +40,8 @@ func run() error {
 	}
 	var load bench.Load
 	flags := flag.NewFlagSet("fleetwave-bench", flag.ExitOnError)
-	subject := flags.String("measure", "hub", "hub: an update of simulated clusters; agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
+	subject := flags.String("measure", "hub",
+		"hub: an update of simulated clusters; agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
 	asJSON := flags.Bool("json", false, "print JSON in place of YAML")
 	flags.IntVar(&load.Clusters, "clusters", 1000, "number of simulated clusters")
 	flags.IntVar(&load.Rollouts, "rollouts", 1, "number of rollouts that update them at once")
@@ -82,12 +83,18 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	text, err := yaml.Marshal(result)
-	if *asJSON {
-		text, err = json.MarshalIndent(result, "", "  ")
+	return printResult(result, *asJSON)
+}
+
+func printResult(result any, asJSON bool) error {
+	marshal := yaml.Marshal
+	if asJSON {
+		marshal = func(value any) ([]byte, error) { return json.MarshalIndent(value, "", "  ") }
 	}
-	if err == nil {
-		_, err = fmt.Printf("%s\n", text)
+	text, err := marshal(result)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Printf("%s\n", text)
 	return err
 }

@@ -29,7 +29,8 @@ func demoCommand() *cobra.Command {
 		if *keep != "" {
 			return demoAndKeep(cmd.Context(), options, *keep)
 		}
-		if err := fleet.Borrow(cmd.Context(), options, func(dir fleet.Dir) error { return demo.Run(cmd.Context(), string(dir), out) }); err != nil {
+		show := func(dir fleet.Dir) error { return demo.Run(cmd.Context(), string(dir), out) }
+		if err := fleet.Borrow(cmd.Context(), options, show); err != nil {
 			return err
 		}
 		out.Print("\nThe fleet is gone again. To keep it for the CLI and kubectl, run: make demo KEEP=1")
@@ -47,7 +48,8 @@ func demoAndKeep(ctx context.Context, options fleet.Options, path string) error 
 	if err := dir.Up(ctx, options); err != nil {
 		return err
 	}
-	if err = demo.Run(ctx, absolute, options.Log); ctx.Err() != nil {
+	err = demo.Run(ctx, absolute, options.Log)
+	if ctx.Err() != nil {
 		return errors.Join(err, dir.Down(ctx))
 	}
 	options.Log.Printf(`

@@ -83,9 +83,11 @@ func upCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Bare, options.HubArgs = bare, hubArgs
+			options.Bare = bare
+			options.HubArgs = hubArgs
 			if release != "" {
-				if options.Release, err = filepath.Abs(release); err != nil {
+				options.Release, err = filepath.Abs(release)
+				if err != nil {
 					return err
 				}
 			}

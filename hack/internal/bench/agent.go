@@ -6,7 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/hack/internal/fleet"
 	"github.com/fleetwave/fleetwave/hack/internal/kube"
@@ -26,18 +25,8 @@ type AgentResult struct {
 func Agent(ctx context.Context, sandbox fleet.Options) (result AgentResult, err error) {
 	sandbox.Clusters = 1
 	err = fleet.Borrow(ctx, sandbox, func(dir fleet.Dir) error {
-		c, err := kube.NewClient(dir.Kubeconfig("cluster1"))
-		if err != nil {
-			return err
-		}
 		sandbox.Log.Printf("Creating %d pods", unrelatedPods)
-		if err := forEach(ctx, unrelatedPods, func(ctx context.Context, i int) error {
-			return c.Create(ctx, &corev1.Pod{
-				ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: fmt.Sprint("other-", i), Labels: map[string]string{"app": "other"}},
-				// The nodes have no room for so many.
-				Spec: corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{container("other")}},
-			})
-		}); err != nil {
+		if err := createUnrelatedPods(ctx, dir.Kubeconfig("cluster1")); err != nil {
 			return err
 		}
 		t, err := trial.Start(ctx, string(dir), 1)
@@ -56,4 +45,20 @@ func Agent(ctx context.Context, sandbox fleet.Options) (result AgentResult, err 
 		return err
 	})
 	return result, err
+}
+
+func createUnrelatedPods(ctx context.Context, kubeconfig string) error {
+	c, err := kube.NewClient(kubeconfig)
+	if err != nil {
+		return err
+	}
+	return forEach(ctx, unrelatedPods, func(ctx context.Context, i int) error {
+		pod := &corev1.Pod{
+			ObjectMeta: named(fmt.Sprint("other-", i)),
+			// The nodes have no room for so many.
+			Spec: corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{container("other")}},
+		}
+		pod.Labels = map[string]string{"app": "other"}
+		return c.Create(ctx, pod)
+	})
 }

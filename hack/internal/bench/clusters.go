@@ -36,38 +36,45 @@ type clusters struct {
 type turn struct{ heard, answered time.Time }
 
 func (c *clusters) start(ctx context.Context) error {
-	c.busy, c.answered = make(chan struct{}, 2*parallelWrites), map[types.UID]int64{}
+	c.busy = make(chan struct{}, 2*parallelWrites)
+	c.answered = map[types.UID]int64{}
 	c.forget()
-	return follow(ctx, c.hub, &workv1.ManifestWorkList{}, c.fail, func(work *workv1.ManifestWork) {
+	return follow(ctx, c.hub, &workv1.ManifestWorkList{}, c.fail, func(work *workv1.ManifestWork) { c.hear(ctx, work) })
+}
+
+// hear answers each generation of a work once, in the background.
+func (c *clusters) hear(ctx context.Context, work *workv1.ManifestWork) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.answered[work.UID] >= work.Generation {
+		return
+	}
+	c.answered[work.UID] = work.Generation
+	this := &turn{heard: time.Now()}
+	if !c.hadTurn[work.Namespace] {
+		c.hadTurn[work.Namespace] = true
+		c.turns = append(c.turns, this)
+	}
+	c.answering.Go(func() {
+		// Real clusters do not queue behind each other, which only the small rollout's time would show.
+		if !strings.HasPrefix(work.Name, smallRollout) {
+			c.busy <- struct{}{}
+			defer func() { <-c.busy }()
+		}
 		c.mu.Lock()
-		defer c.mu.Unlock()
-		if c.answered[work.UID] >= work.Generation {
-			return
+		this.answered = time.Now()
+		c.mu.Unlock()
+		if err := c.answer(ctx, work, true); err != nil {
+			c.fail(err)
 		}
-		this := &turn{heard: time.Now()}
-		if c.answered[work.UID] = work.Generation; !c.hadTurn[work.Namespace] {
-			c.turns, c.hadTurn[work.Namespace] = append(c.turns, this), true
-		}
-		c.answering.Go(func() {
-			// Real clusters do not queue behind each other, which only the small rollout's time would show.
-			if !strings.HasPrefix(work.Name, smallRollout) {
-				c.busy <- struct{}{}
-				defer func() { <-c.busy }()
-			}
-			c.mu.Lock()
-			this.answered = time.Now()
-			c.mu.Unlock()
-			if err := c.answer(ctx, work, true); err != nil {
-				c.fail(err)
-			}
-		})
 	})
 }
 
 func (c *clusters) forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.turns, c.hadTurn = nil, map[string]bool{}
+	c.turns = nil
+	c.hadTurn = map[string]bool{}
 }
 
 // gaps returns the time from each cluster's starting to answer to the next cluster's work.
@@ -85,15 +92,10 @@ func (c *clusters) await() { c.answering.Wait() }
 
 // answer writes the report first, so that the work's status shows that both are in.
 func (c *clusters) answer(ctx context.Context, work *workv1.ManifestWork, healthy bool) error {
-	condition := func(conditionType string, holds bool) metav1.Condition {
-		result := isTrue(conditionType, work.Generation)
-		if !holds {
-			result.Status = metav1.ConditionFalse
-		}
-		return result
-	}
 	status := workv1.ManifestWorkStatus{Conditions: []metav1.Condition{
-		condition(workv1.WorkApplied, true), condition(workv1.WorkAvailable, healthy), condition(workv1.WorkProgressing, !healthy),
+		conditionOf(work, workv1.WorkApplied, true),
+		conditionOf(work, workv1.WorkAvailable, healthy),
+		conditionOf(work, workv1.WorkProgressing, !healthy),
 	}}
 	for i, manifest := range work.Spec.Workload.Manifests {
 		var object metav1.PartialObjectMetadata
@@ -105,29 +107,52 @@ func (c *clusters) answer(ctx context.Context, work *workv1.ManifestWork, health
 				return err
 			}
 		}
-		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
-		id := workv1.ResourceIdentifier{Group: resource.Group, Resource: resource.Resource, Namespace: object.Namespace, Name: object.Name}
-		conditions := []metav1.Condition{condition(workv1.ManifestApplied, true), condition(workv1.ManifestAvailable, healthy)}
-		if at := slices.IndexFunc(work.Spec.ManifestConfigs, func(o workv1.ManifestConfigOption) bool { return o.ResourceIdentifier == id }); at >= 0 {
-			for _, rule := range work.Spec.ManifestConfigs[at].ConditionRules {
-				conditions = append(conditions, condition(rule.Condition, healthy && !strings.HasSuffix(rule.Condition, "Stuck")))
-			}
-		}
-		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, workv1.ManifestCondition{Conditions: conditions, ResourceMeta: workv1.ManifestResourceMeta{
-			Ordinal: int32(i), Group: id.Group, Version: resource.Version, Kind: object.Kind, Resource: id.Resource, Namespace: id.Namespace, Name: id.Name,
-		}})
+		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, manifestStatus(work, i, &object, healthy))
 	}
-	// A controller may write to the work meanwhile.
-	for {
-		work.Status, work.ManagedFields = status, nil
+	return c.writeStatus(ctx, work, status)
+}
+
+func conditionOf(work *workv1.ManifestWork, conditionType string, holds bool) metav1.Condition {
+	result := isTrue(conditionType, work.Generation)
+	if !holds {
+		result.Status = metav1.ConditionFalse
+	}
+	return result
+}
+
+// manifestStatus has a condition for each of the object's rules too.
+func manifestStatus(work *workv1.ManifestWork, ordinal int, object *metav1.PartialObjectMetadata, healthy bool) workv1.ManifestCondition {
+	resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+	id := workv1.ResourceIdentifier{Group: resource.Group, Resource: resource.Resource, Namespace: object.Namespace, Name: object.Name}
+	conditions := []metav1.Condition{conditionOf(work, workv1.ManifestApplied, true), conditionOf(work, workv1.ManifestAvailable, healthy)}
+	at := slices.IndexFunc(work.Spec.ManifestConfigs, func(o workv1.ManifestConfigOption) bool { return o.ResourceIdentifier == id })
+	if at >= 0 {
+		for _, rule := range work.Spec.ManifestConfigs[at].ConditionRules {
+			conditions = append(conditions, conditionOf(work, rule.Condition, healthy && !strings.HasSuffix(rule.Condition, "Stuck")))
+		}
+	}
+	return workv1.ManifestCondition{
+		Conditions: conditions,
+		ResourceMeta: workv1.ManifestResourceMeta{
+			Ordinal: int32(ordinal), Group: id.Group, Version: resource.Version, Kind: object.Kind,
+			Resource: id.Resource, Namespace: id.Namespace, Name: id.Name,
+		},
+	}
+}
+
+// writeStatus tries again if a controller writes to the work meanwhile, unless that makes a new generation.
+func (c *clusters) writeStatus(ctx context.Context, work *workv1.ManifestWork, status workv1.ManifestWorkStatus) error {
+	for generation := work.Generation; work.Generation == generation; {
+		work.Status = status
+		work.ManagedFields = nil
 		if err := c.hub.Status().Update(ctx, work); !apierrors.IsConflict(err) {
 			return err
 		}
-		generation := work.Generation
-		if err := c.hub.Get(ctx, client.ObjectKeyFromObject(work), work); err != nil || work.Generation != generation {
+		if err := c.hub.Get(ctx, client.ObjectKeyFromObject(work), work); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (c *clusters) report(ctx context.Context, work *workv1.ManifestWork, manifest []byte) error {
@@ -141,10 +166,17 @@ func (c *clusters) report(ctx context.Context, work *workv1.ManifestWork, manife
 	if client.IgnoreNotFound(err) != nil {
 		return err
 	}
-	report.Labels, report.Status = work.Labels, v1alpha1.ClusterReport{Attempt: attempt, Phase: v1alpha1.ReportSucceeded, Releases: []v1alpha1.ReleaseReport{
-		{WorkloadRef: release.Spec.WorkloadRef, Phase: v1alpha1.ReportSucceeded, ReleaseProgress: v1alpha1.ReleaseProgress{Attempt: attempt}},
-	}}
-	if err != nil {
+	report.Labels = work.Labels
+	report.Status = v1alpha1.ClusterReport{
+		Attempt: attempt,
+		Phase:   v1alpha1.ReportSucceeded,
+		Releases: []v1alpha1.ReleaseReport{{
+			WorkloadRef:     release.Spec.WorkloadRef,
+			Phase:           v1alpha1.ReportSucceeded,
+			ReleaseProgress: v1alpha1.ReleaseProgress{Attempt: attempt},
+		}},
+	}
+	if apierrors.IsNotFound(err) {
 		return c.hub.Create(ctx, report)
 	}
 	return c.hub.Update(ctx, report)

@@ -32,7 +32,8 @@ func (r *run) floor(ctx context.Context, inFlight int) (time.Duration, error) {
 	}
 	answers := map[types.UID]chan int64{}
 	for at, work := range works.Items {
-		answers[work.UID], works.Items[at].ManagedFields = make(chan int64, 4), nil
+		answers[work.UID] = make(chan int64, 4)
+		works.Items[at].ManagedFields = nil
 		for i, manifest := range work.Spec.Workload.Manifests {
 			work.Spec.Workload.Manifests[i].Raw = anyImage.ReplaceAll(manifest.Raw, []byte(imagePrefix+"v0"))
 		}
@@ -47,22 +48,32 @@ func (r *run) floor(ctx context.Context, inFlight int) (time.Duration, error) {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(inFlight)
-	writing, began := make(chan struct{}, parallelWrites), time.Now()
+	writing := make(chan struct{}, parallelWrites)
+	began := time.Now()
 	for _, work := range works.Items {
 		group.Go(func() error {
 			writing <- struct{}{}
 			err := bare.Update(ctx, &work)
 			<-writing
-			for answered := int64(0); err == nil && answered < work.Generation; {
-				select {
-				case answered = <-answers[work.UID]:
-				case <-ctx.Done():
-					err = context.Cause(ctx)
-				}
+			if err != nil {
+				return err
 			}
-			return err
+			return awaitGeneration(ctx, answers[work.UID], work.Generation)
 		})
 	}
 	err = group.Wait()
 	return time.Since(began), err
+}
+
+func awaitGeneration(ctx context.Context, answers <-chan int64, generation int64) error {
+	for {
+		select {
+		case answered := <-answers:
+			if answered >= generation {
+				return nil
+			}
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 }

@@ -25,7 +25,8 @@ func Handoff(ctx context.Context, sandbox fleet.Options) (result HandoffResult, 
 		if err != nil {
 			return err
 		}
-		if result.WithReleases, err = timeHandoffs(ctx, t, false); err != nil {
+		result.WithReleases, err = timeHandoffs(ctx, t, false)
+		if err != nil {
 			return err
 		}
 		result.WithoutReleases, err = timeHandoffs(ctx, t, true)
@@ -50,7 +51,8 @@ func timeHandoffs(ctx context.Context, t *trial.Trial, whole bool) (Spread, erro
 }
 
 func handoffs(t *trial.Trial, image string) []time.Duration {
-	firstCreated, lastReady := map[string]time.Time{}, map[string]time.Time{}
+	firstCreated := map[string]time.Time{}
+	lastReady := map[string]time.Time{}
 	for _, pod := range t.Pods() {
 		if pod.Image != image {
 			continue

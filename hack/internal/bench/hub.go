@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +21,8 @@ import (
 const (
 	firstTag = "v1"
 	// The small rollout goes to three clusters, one at a time, beside many large ones.
-	smallRollout, smallClusters = "small", 3
+	smallRollout  = "small"
+	smallClusters = 3
 	// quietTime is longer than the hub ever holds a status back.
 	quietTime      = 1200 * time.Millisecond
 	latencySamples = 50
@@ -75,16 +75,22 @@ type Ratios struct {
 }
 
 // Hub measures an update of simulated clusters. Each controller gets a fresh hub.
-func Hub(ctx context.Context, sandbox fleet.Options, load Load) (result HubResult, err error) {
-	sandbox.Clusters, sandbox.Measured, result.Load = 0, true, load
-	if result.Cost, err = measure(ctx, sandbox, load); err != nil || sandbox.OCMBin == "" || load.Releases {
+func Hub(ctx context.Context, sandbox fleet.Options, load Load) (HubResult, error) {
+	sandbox.Clusters = 0
+	sandbox.Measured = true
+	cost, err := measure(ctx, sandbox, load)
+	result := HubResult{Load: load, Cost: cost}
+	if err != nil || sandbox.OCMBin == "" || load.Releases {
 		return result, err
 	}
 	sandbox.Bare = true
 	peer, err := measure(ctx, sandbox, load)
-	result.Peer, result.OverPeer = &peer, &Ratios{
-		Wall: ratio(result.WallSeconds, peer.WallSeconds), CPU: ratio(result.CPUSeconds, peer.CPUSeconds),
-		PeakRSS: ratio(result.PeakRSSMB, peer.PeakRSSMB), StatusChange: ratio(result.CPUMsPerStatusChange, peer.CPUMsPerStatusChange),
+	result.Peer = &peer
+	result.OverPeer = &Ratios{
+		Wall:         ratio(cost.WallSeconds, peer.WallSeconds),
+		CPU:          ratio(cost.CPUSeconds, peer.CPUSeconds),
+		PeakRSS:      ratio(cost.PeakRSSMB, peer.PeakRSSMB),
+		StatusChange: ratio(cost.CPUMsPerStatusChange, peer.CPUMsPerStatusChange),
 	}
 	return result, err
 }
@@ -109,13 +115,23 @@ func measure(ctx context.Context, sandbox fleet.Options, load Load) (Cost, error
 		ctx, fail := context.WithCancelCause(ctx)
 		defer fail(nil)
 		hub, err := kube.NewClient(dir.Kubeconfig("hub"))
-		r.dir, r.clusters, r.rollouts = dir, &clusters{hub: hub, fail: fail}, &rollouts{Load: load, hub: hub, peer: sandbox.Bare}
+		if err != nil {
+			return err
+		}
+		r.dir = dir
+		r.clusters = &clusters{hub: hub, fail: fail}
+		r.rollouts = &rollouts{Load: load, hub: hub, peer: sandbox.Bare}
 		for _, step := range []func(context.Context) error{r.install, r.update, r.changeStatus, r.oneAtATime, r.finish} {
-			if err == nil {
-				err = step(ctx)
+			err = step(ctx)
+			if err != nil {
+				break
 			}
 		}
-		return cmp.Or(context.Cause(ctx), err)
+		// A failure in the background is why a step was cut short.
+		if cause := context.Cause(ctx); cause != nil {
+			return cause
+		}
+		return err
 	})
 	return r.cost, err
 }
@@ -139,12 +155,12 @@ func (r *run) install(ctx context.Context) error {
 	if err := place(ctx, hub, smallRollout, min(smallClusters, r.Clusters)); err != nil {
 		return err
 	}
-	var err error
-	for _, tag := range []string{firstTag, "alone"} {
-		if err == nil {
-			r.cost.SmallAloneSeconds, err = r.timeSmall(ctx, tag)
-		}
+	// The first time installs it.
+	if _, err := r.timeSmall(ctx, firstTag); err != nil {
+		return err
 	}
+	var err error
+	r.cost.SmallAloneSeconds, err = r.timeSmall(ctx, "alone")
 	return err
 }
 
@@ -164,18 +180,19 @@ type reading struct {
 }
 
 // settle waits until the controller has next to nothing to do.
-func (r *run) settle(ctx context.Context) (now reading, err error) {
-	first := true
-	err = wait.PollUntilContextCancel(ctx, quietTime, true, func(context.Context) (quiet bool, err error) {
-		before := now.CPU
-		now.Usage, err = r.dir.Usage(fleet.HubController)
-		quiet, first = !first && now.CPU-before <= quietTime/50, false
+func (r *run) settle(ctx context.Context) (reading, error) {
+	var last *fleet.Usage
+	err := wait.PollUntilContextCancel(ctx, quietTime, true, func(context.Context) (bool, error) {
+		usage, err := r.dir.Usage(fleet.HubController)
+		quiet := last != nil && usage.CPU-last.CPU <= quietTime/50
+		last = &usage
 		return quiet, err
 	})
-	if err == nil {
-		now.writes, err = r.dir.Writes()
+	if err != nil {
+		return reading{}, err
 	}
-	return now, err
+	writes, err := r.dir.Writes()
+	return reading{Usage: *last, writes: writes}, err
 }
 
 func (r *run) update(ctx context.Context) error {
@@ -185,10 +202,16 @@ func (r *run) update(ctx context.Context) error {
 	}
 	r.log.Print("Updating")
 	began := time.Now()
-	if err = r.submitAll(ctx, "v2"); err == nil && r.Rollouts > 1 {
-		r.cost.SmallAmongSeconds, err = r.timeSmall(ctx, "among")
+	if err := r.submitAll(ctx, "v2"); err != nil {
+		return err
 	}
-	if err = cmp.Or(err, r.rollouts.await(ctx, r.names...)); err != nil {
+	if r.Rollouts > 1 {
+		r.cost.SmallAmongSeconds, err = r.timeSmall(ctx, "among")
+		if err != nil {
+			return err
+		}
+	}
+	if err := r.rollouts.await(ctx, r.names...); err != nil {
 		return err
 	}
 	r.cost.WallSeconds = seconds(time.Since(began))
@@ -197,7 +220,8 @@ func (r *run) update(ctx context.Context) error {
 		return err
 	}
 	works := r.Clusters * r.Rollouts
-	r.cost.CPUSeconds, r.cost.CPUMsPerWork = seconds(after.CPU-before.CPU), ms(after.CPU-before.CPU, works)
+	r.cost.CPUSeconds = seconds(after.CPU - before.CPU)
+	r.cost.CPUMsPerWork = ms(after.CPU-before.CPU, works)
 	r.cost.WritesPerCluster = ratio(after.writes-before.writes, works)
 	if err := r.checkWorks(ctx, "v2"); err != nil {
 		return err
@@ -235,14 +259,24 @@ func (r *run) changeStatus(ctx context.Context) error {
 		return err
 	}
 	before, err := r.dir.Usage(fleet.HubController)
+	if err != nil {
+		return err
+	}
 	var after reading
-	for i := 1; i <= r.StatusChanges && err == nil; i++ {
-		if err = r.clusters.answer(ctx, &works.Items[0], (r.StatusChanges-i)%2 == 0); err == nil {
-			after, err = r.settle(ctx)
+	for left := r.StatusChanges - 1; left >= 0; left-- {
+		// The last change leaves the cluster healthy.
+		healthy := left%2 == 0
+		if err := r.clusters.answer(ctx, &works.Items[0], healthy); err != nil {
+			return err
+		}
+		after, err = r.settle(ctx)
+		if err != nil {
+			return err
 		}
 	}
-	r.cost.CPUMsPerStatusChange, r.cost.PeakRSSMB = ms(after.CPU-before.CPU, r.StatusChanges), megabytes(after.PeakRSS)
-	return err
+	r.cost.CPUMsPerStatusChange = ms(after.CPU-before.CPU, r.StatusChanges)
+	r.cost.PeakRSSMB = megabytes(after.PeakRSS)
+	return nil
 }
 
 // oneAtATime times the first clusters of an update with maxConcurrency 1, from an answer being sent to the next work
@@ -270,7 +304,8 @@ func (r *run) oneAtATime(ctx context.Context) error {
 func (r *run) finish(ctx context.Context) error {
 	r.log.Print("Timing the floor")
 	floor, err := r.floor(ctx, r.Rollouts*((r.Clusters+9)/10))
-	r.cost.FloorSeconds, r.cost.WallOverFloor = seconds(floor), ratio(r.cost.WallSeconds, floor.Seconds())
+	r.cost.FloorSeconds = seconds(floor)
+	r.cost.WallOverFloor = ratio(r.cost.WallSeconds, floor.Seconds())
 	r.rollouts.mu.Lock()
 	defer r.rollouts.mu.Unlock()
 	r.cost.LargestStatusBytes = r.rollouts.largestStatus

@@ -31,7 +31,10 @@ func forEach(ctx context.Context, n int, do func(ctx context.Context, i int) err
 func clusterName(i int) string { return fmt.Sprintf("cluster%05d", i) }
 
 func isTrue(conditionType string, generation int64) metav1.Condition {
-	return metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: "Simulated", ObservedGeneration: generation, LastTransitionTime: metav1.Now()}
+	return metav1.Condition{
+		Type: conditionType, Status: metav1.ConditionTrue, Reason: "Simulated",
+		ObservedGeneration: generation, LastTransitionTime: metav1.Now(),
+	}
 }
 
 func createWithStatus(ctx context.Context, hub client.Client, object client.Object, setStatus func()) error {
@@ -71,7 +74,11 @@ func place(ctx context.Context, hub client.Client, name string, clusters int) er
 	group := clusterv1beta1.DecisionGroupStatus{ClustersCount: int32(clusters)}
 	for some := range slices.Chunk(decisions, clustersPerPage) {
 		page := &clusterv1beta1.PlacementDecision{ObjectMeta: named(fmt.Sprint(name, "-", len(group.Decisions)))}
-		page.Labels = map[string]string{clusterv1beta1.PlacementLabel: name, clusterv1beta1.DecisionGroupIndexLabel: "0", clusterv1beta1.DecisionGroupNameLabel: ""}
+		page.Labels = map[string]string{
+			clusterv1beta1.PlacementLabel:          name,
+			clusterv1beta1.DecisionGroupIndexLabel: "0",
+			clusterv1beta1.DecisionGroupNameLabel:  "",
+		}
 		if err := createWithStatus(ctx, hub, page, func() { page.Status.Decisions = some }); err != nil {
 			return err
 		}

@@ -41,47 +41,57 @@ type rollouts struct {
 type progress struct {
 	// finished is the generation that every cluster has, or 0.
 	finished int64
-	message  string
+	// reason is that of the peer's condition. message is only for people.
+	reason, message string
 }
 
 func (r *rollouts) start(ctx context.Context, fail func(error)) error {
-	r.wanted, r.seen = map[string]int64{}, map[string]progress{}
+	r.wanted = map[string]int64{}
+	r.seen = map[string]progress{}
 	if r.peer {
 		return follow(ctx, r.hub, &workv1alpha1.ManifestWorkReplicaSetList{}, fail, func(set *workv1alpha1.ManifestWorkReplicaSet) {
-			var now progress
-			// Its conditions name no generation, so one that is complete must have been seen in progress.
-			if c := meta.FindStatusCondition(set.Status.Conditions, workv1alpha1.ManifestWorkReplicaSetConditionPlacementRolledOut); c != nil {
-				if now.message = c.Reason; c.Status == metav1.ConditionTrue && r.saw(set.Name, workv1alpha1.ReasonProgressing) {
-					now.finished = set.Generation
-				}
-			}
-			r.note(set.Name, now, 0)
+			r.note(set.Name, r.progressOfPeer(set), 0)
 		})
 	}
 	return follow(ctx, r.hub, &v1alpha1.FleetRolloutList{}, fail, func(rollout *v1alpha1.FleetRollout) {
-		now, summary := progress{message: condition.Current(rollout.Status.Conditions).Message}, rollout.Status.Summary
-		if meta.IsStatusConditionTrue(rollout.Status.Conditions, v1alpha1.ConditionReady) && summary.Succeeded == summary.Total {
-			now.finished = rollout.Status.ObservedGeneration
-		}
 		status, err := json.Marshal(rollout.Status)
 		if err != nil {
 			fail(err)
 		}
-		r.note(rollout.Name, now, len(status))
+		r.note(rollout.Name, progressOf(rollout.Status), len(status))
 	})
 }
 
-func (r *rollouts) saw(name, message string) bool {
+func progressOf(status v1alpha1.FleetRolloutStatus) progress {
+	now := progress{message: condition.Current(status.Conditions).Message}
+	if meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady) && status.Summary.Succeeded == status.Summary.Total {
+		now.finished = status.ObservedGeneration
+	}
+	return now
+}
+
+func (r *rollouts) progressOfPeer(set *workv1alpha1.ManifestWorkReplicaSet) progress {
+	rolledOut := meta.FindStatusCondition(set.Status.Conditions, workv1alpha1.ManifestWorkReplicaSetConditionPlacementRolledOut)
+	if rolledOut == nil {
+		return progress{}
+	}
+	now := progress{reason: rolledOut.Reason, message: rolledOut.Reason}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.seen[name].message == message
+	// Its conditions name no generation, so one that is complete must have been seen in progress.
+	if rolledOut.Status == metav1.ConditionTrue && r.seen[set.Name].reason == workv1alpha1.ReasonProgressing {
+		now.finished = set.Generation
+	}
+	return now
 }
 
 func (r *rollouts) note(name string, now progress, statusSize int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now.finished = max(now.finished, r.seen[name].finished)
-	r.seen[name], r.changed, r.largestStatus = now, time.Now(), max(r.largestStatus, statusSize)
+	r.seen[name] = now
+	r.changed = time.Now()
+	r.largestStatus = max(r.largestStatus, statusSize)
 }
 
 // submit creates or updates one.
@@ -90,29 +100,41 @@ func (r *rollouts) submit(ctx context.Context, name, placement, tag string, conc
 	strategy := clusterv1alpha1.RolloutStrategy{Type: clusterv1alpha1.Progressive, Progressive: &clusterv1alpha1.RolloutProgressive{
 		MaxConcurrency: concurrency, RolloutConfig: clusterv1alpha1.RolloutConfig{MinSuccessTime: metav1.Duration{Duration: r.Soak}},
 	}}
-	rollout, set := &v1alpha1.FleetRollout{ObjectMeta: named(name)}, &workv1alpha1.ManifestWorkReplicaSet{ObjectMeta: named(name)}
-	var object client.Object = rollout
+	var object client.Object = &v1alpha1.FleetRollout{ObjectMeta: named(name)}
 	if r.peer {
-		object = set
+		object = &workv1alpha1.ManifestWorkReplicaSet{ObjectMeta: named(name)}
+	}
+	setSpec := func() error {
+		switch object := object.(type) {
+		case *workv1alpha1.ManifestWorkReplicaSet:
+			object.Spec.ManifestWorkTemplate = work
+			object.Spec.PlacementRefs = []workv1alpha1.LocalPlacementReference{{Name: placement, RolloutStrategy: strategy}}
+		case *v1alpha1.FleetRollout:
+			object.Spec.ManifestWorkTemplate = work
+			object.Spec.PlacementRefs = []v1alpha1.Stage{{Name: placement, RolloutStrategy: strategy}}
+			if r.Releases {
+				object.Spec.Releases = []v1alpha1.Release{releaseOf(name)}
+			}
+		}
+		return nil
 	}
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		_, err := controllerutil.CreateOrUpdate(ctx, r.hub, object, func() error {
-			set.Spec.ManifestWorkTemplate, set.Spec.PlacementRefs = work, []workv1alpha1.LocalPlacementReference{{Name: placement, RolloutStrategy: strategy}}
-			rollout.Spec.ManifestWorkTemplate, rollout.Spec.PlacementRefs = work, []v1alpha1.Stage{{Name: placement, RolloutStrategy: strategy}}
-			if r.Releases {
-				rollout.Spec.Releases = []v1alpha1.Release{{
-					WorkloadRef: v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: metav1.NamespaceDefault, Name: name},
-					RolloutPlan: v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{{Replicas: new(intstr.FromInt32(1))}, {}}},
-				}}
-			}
-			return nil
-		})
+		_, err := controllerutil.CreateOrUpdate(ctx, r.hub, object, setSpec)
 		return err
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.wanted[name], r.changed = object.GetGeneration(), time.Now()
+	r.wanted[name] = object.GetGeneration()
+	r.changed = time.Now()
 	return err
+}
+
+// releaseOf takes a Deployment in two batches: one pod, and then the rest.
+func releaseOf(name string) v1alpha1.Release {
+	return v1alpha1.Release{
+		WorkloadRef: v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: metav1.NamespaceDefault, Name: name},
+		RolloutPlan: v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{{Replicas: new(intstr.FromInt32(1))}, {}}},
+	}
 }
 
 // await returns once the named ones have finished their last change.
@@ -121,11 +143,14 @@ func (r *rollouts) await(ctx context.Context, names ...string) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		for _, name := range names {
-			if seen := r.seen[name]; seen.finished < r.wanted[name] && time.Since(r.changed) > patience {
-				return false, fmt.Errorf("%s has said %q for %s", name, seen.message, patience)
-			} else if seen.finished < r.wanted[name] {
-				return false, nil
+			seen := r.seen[name]
+			if seen.finished >= r.wanted[name] {
+				continue
 			}
+			if time.Since(r.changed) > patience {
+				return false, fmt.Errorf("%s has said %q for %s", name, seen.message, patience)
+			}
+			return false, nil
 		}
 		return true, nil
 	})

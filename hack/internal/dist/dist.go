@@ -33,7 +33,8 @@ func GoBuild(root string) Compiler {
 	return func(ctx context.Context, pkg string, platform Platform, version, file string) error {
 		log.Printf("Compiling %s for %s/%s", pkg, platform.OS, platform.Arch)
 		build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags", "-s -w -X main.version="+version, "-o", file, pkg)
-		build.Dir, build.Stderr = root, os.Stderr
+		build.Dir = root
+		build.Stderr = os.Stderr
 		build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+platform.OS, "GOARCH="+platform.Arch)
 		return build.Run()
 	}
@@ -59,16 +60,22 @@ func Build(ctx context.Context, out, version string, compile Compiler) error {
 		if platform.OS == "windows" {
 			file += ".exe"
 		}
-		if files, err = append(files, file), compile(ctx, "./hub/cmd/fleetwave", platform, c.AppVersion(), file); err != nil {
+		if err := compile(ctx, "./hub/cmd/fleetwave", platform, c.AppVersion(), file); err != nil {
 			return err
 		}
+		files = append(files, file)
 	}
 	for _, pkg := range []string{"./hub/cmd/fleetwave-hub", "./agent/cmd/fleetwave-agent"} {
 		file := filepath.Join(out, filepath.Base(pkg)+".oci.tar")
-		if files, err = append(files, file), writeImage(ctx, file, pkg, c.AppVersion(), compile); err != nil {
+		if err := writeImage(ctx, file, pkg, c.AppVersion(), compile); err != nil {
 			return err
 		}
+		files = append(files, file)
 	}
+	return writeChecksums(out, files)
+}
+
+func writeChecksums(out string, files []string) error {
 	var sums []byte
 	for _, file := range files {
 		content, err := os.ReadFile(file)

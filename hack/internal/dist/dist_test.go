@@ -27,7 +27,8 @@ func must[T any](value T, err error) T {
 
 // Compiling for five platforms takes many minutes, so each program here is a line that says what was asked for.
 func TestEachProgramEndsUpWhereItsPlatformLooks(t *testing.T) {
-	g, out := NewWithT(t), t.TempDir()
+	g := NewWithT(t)
+	out := t.TempDir()
 	g.Expect(dist.Build(t.Context(), out, "1.2.3", func(_ context.Context, pkg string, p dist.Platform, version, file string) error {
 		return os.WriteFile(file, []byte(filepath.Base(pkg)+" "+p.OS+" "+p.Arch+" "+version), 0o700)
 	})).To(Succeed())

@@ -28,7 +28,8 @@ func writeImage(ctx context.Context, file, pkg, version string, compile Compiler
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	index, program := v1.ImageIndex(empty.Index), filepath.Join(scratch, filepath.Base(pkg))
+	var index v1.ImageIndex = empty.Index
+	program := filepath.Join(scratch, filepath.Base(pkg))
 	for _, platform := range imagePlatforms {
 		if err := compile(ctx, pkg, platform, version, program); err != nil {
 			return err
@@ -37,7 +38,10 @@ func writeImage(ctx context.Context, file, pkg, version string, compile Compiler
 		if err != nil {
 			return err
 		}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: platform.OS, Architecture: platform.Arch}}})
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{
+			Add:        image,
+			Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: platform.OS, Architecture: platform.Arch}},
+		})
 	}
 	folder, err := layout.Write(filepath.Join(scratch, "layout"), empty.Index)
 	if err != nil {
@@ -56,23 +60,40 @@ func writeImage(ctx context.Context, file, pkg, version string, compile Compiler
 
 // imageOf holds the program and nothing else. No time goes into it, so the same source gives the same digest.
 func imageOf(program string, platform Platform, version string) (v1.Image, error) {
-	content, err := os.ReadFile(program)
-	var files bytes.Buffer
-	name, writer := filepath.Base(program), tar.NewWriter(&files)
-	if err = errors.Join(err, writer.AddFS(fstest.MapFS{name: {Data: content, Mode: 0o555}}), writer.Close()); err != nil {
-		return nil, err
-	}
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files.Bytes())), nil },
-		tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	layer, err := layerOf(program)
 	if err != nil {
 		return nil, err
 	}
-	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), &v1.ConfigFile{
-		OS: platform.OS, Architecture: platform.Arch, RootFS: v1.RootFS{Type: "layers"},
-		Config: v1.Config{Entrypoint: []string{"/" + name}, User: nonRoot, Labels: map[string]string{"org.opencontainers.image.version": version}},
+	base := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
+	image, err := mutate.ConfigFile(base, &v1.ConfigFile{
+		OS:           platform.OS,
+		Architecture: platform.Arch,
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config: v1.Config{
+			Entrypoint: []string{"/" + filepath.Base(program)},
+			User:       nonRoot,
+			Labels:     map[string]string{"org.opencontainers.image.version": version},
+		},
 	})
 	if err != nil {
 		return nil, err
 	}
 	return mutate.AppendLayers(image, layer)
+}
+
+func layerOf(program string) (v1.Layer, error) {
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return nil, err
+	}
+	var archive bytes.Buffer
+	writer := tar.NewWriter(&archive)
+	if err := writer.AddFS(fstest.MapFS{filepath.Base(program): {Data: content, Mode: 0o555}}); err != nil {
+		return nil, err
+	}
+	if err := writer.Close(); err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil }
+	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
 }

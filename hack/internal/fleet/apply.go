@@ -91,9 +91,11 @@ func decode(files [][]byte) ([]*unstructured.Unstructured, error) {
 		decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(file))
 		for {
 			object := &unstructured.Unstructured{}
-			if err := decoder.Decode(&object.Object); errors.Is(err, io.EOF) {
+			err := decoder.Decode(&object.Object)
+			if errors.Is(err, io.EOF) {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
 			if len(object.Object) > 0 {

@@ -38,13 +38,16 @@ func (f *fleet) newCluster(name string) (c *cluster, err error) {
 	if err := os.Mkdir(c.file(""), 0o700); err != nil {
 		return nil, err
 	}
-	if c.address, err = process.FreeAddress(); err != nil {
+	c.address, err = process.FreeAddress()
+	if err != nil {
 		return nil, err
 	}
-	if c.authority, err = pki.NewAuthority(name); err != nil {
+	c.authority, err = pki.NewAuthority(name)
+	if err != nil {
 		return nil, err
 	}
-	if c.adminKubeconfig, err = f.dir.claim(name + kubeconfigSuffix); err != nil {
+	c.adminKubeconfig, err = f.dir.claim(name + kubeconfigSuffix)
+	if err != nil {
 		return nil, err
 	}
 	admin := pki.User{Name: "admin", Groups: []string{user.SystemPrivilegedGroup}}
@@ -55,7 +58,8 @@ func (f *fleet) newCluster(name string) (c *cluster, err error) {
 	); err != nil {
 		return nil, err
 	}
-	if c.config, err = kube.Config(c.systemKubeconfig()); err != nil {
+	c.config, err = kube.Config(c.systemKubeconfig())
+	if err != nil {
 		return nil, err
 	}
 	c.client, err = client.New(c.config, client.Options{Scheme: kube.Scheme()})

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,7 +52,8 @@ func (f *fleet) renderChart() error {
 	if err != nil {
 		return err
 	}
-	if f.hubSide, err = sideOf(files); err != nil {
+	f.hubSide, err = sideOf(files)
+	if err != nil {
 		return err
 	}
 	var template addonv1alpha1.AddOnTemplate
@@ -70,16 +70,23 @@ func (f *fleet) renderChart() error {
 }
 
 // sideOf leaves out what is only for uninstalling.
-func sideOf(files [][]byte) (s side, err error) {
+func sideOf(files [][]byte) (side, error) {
 	objects, err := decode(files)
+	if err != nil {
+		return side{}, err
+	}
+	var s side
 	for _, object := range objects {
-		if object.GetKind() == "Deployment" {
-			err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &s.deployment)
-		} else if object.GetKind() != "Job" && object.GetAnnotations()["helm.sh/hook"] == "" {
+		switch {
+		case object.GetKind() == "Deployment":
+			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &s.deployment); err != nil {
+				return side{}, err
+			}
+		case object.GetKind() != "Job" && object.GetAnnotations()["helm.sh/hook"] == "":
 			s.objects = append(s.objects, object)
 		}
 	}
-	return s, err
+	return s, nil
 }
 
 // unlessBare runs the steps that install Fleetwave.
@@ -107,13 +114,16 @@ func (f *fleet) startFleetwaveOnHub(ctx context.Context) error {
 
 // enableAddOn does what clusteradm and OCM's add-on manager would, and waits for the hub controller to do its part.
 func (s *spoke) enableAddOn(ctx context.Context) error {
-	hub, addOn := s.fleet.hub, &addonv1alpha1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: addOnName}}
+	hub := s.fleet.hub
+	addOn := &addonv1alpha1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: addOnName}}
 	if err := hub.create(ctx, addOn); err != nil {
 		return err
 	}
 	patch := client.MergeFrom(addOn.DeepCopy())
 	addOn.Status.HealthCheck.Mode = addonv1alpha1.HealthCheckModeCustomized
-	meta.SetStatusCondition(&addOn.Status.Conditions, metav1.Condition{Type: addonv1alpha1.ManagedClusterAddOnConditionAvailable, Status: metav1.ConditionTrue, Reason: "Sandbox"})
+	meta.SetStatusCondition(&addOn.Status.Conditions, metav1.Condition{
+		Type: addonv1alpha1.ManagedClusterAddOnConditionAvailable, Status: metav1.ConditionTrue, Reason: "Sandbox",
+	})
 	if err := hub.client.Status().Patch(ctx, addOn, patch); err != nil {
 		return err
 	}
@@ -124,11 +134,13 @@ func (s *spoke) enableAddOn(ctx context.Context) error {
 
 func (s *spoke) startFleetwave(ctx context.Context) error {
 	hubKubeconfig, err := s.fleet.dir.claim(s.name + "-agent-hub.kubeconfig")
+	if err != nil {
+		return err
+	}
 	// This is the identity that OCM issues to an add-on. Only the first group is the cluster's own.
 	group := "system:open-cluster-management:cluster:" + s.name + ":addon:" + addOnName
-	if err = errors.Join(err, s.writeHubKubeconfig(hubKubeconfig, pki.User{
-		Name: group + ":agent:" + agentProgram, Groups: []string{group, "system:open-cluster-management:addon:" + addOnName},
-	})); err != nil {
+	identity := pki.User{Name: group + ":agent:" + agentProgram, Groups: []string{group, "system:open-cluster-management:addon:" + addOnName}}
+	if err := s.writeHubKubeconfig(hubKubeconfig, identity); err != nil {
 		return err
 	}
 	return s.runFleetwave(ctx, s.name+"-agent", s.fleet.agentSide.deployment, "--hub-kubeconfig", hubKubeconfig, "--cluster-name", s.name)
@@ -136,7 +148,8 @@ func (s *spoke) startFleetwave(ctx context.Context) error {
 
 // runFleetwave runs the program of a Deployment, with its account and its arguments, but on loopback.
 func (c *cluster) runFleetwave(ctx context.Context, name string, deployment appsv1.Deployment, args ...string) error {
-	pod, kubeconfig := deployment.Spec.Template.Spec, c.file(deployment.Name+".kubeconfig")
+	pod := deployment.Spec.Template.Spec
+	kubeconfig := c.file(deployment.Name + ".kubeconfig")
 	if err := c.writeKubeconfig(kubeconfig, c.address, serviceAccount(deployment.Namespace, pod.ServiceAccountName)); err != nil {
 		return err
 	}

@@ -173,7 +173,8 @@ func (s *spoke) startNodes(ctx context.Context) error {
 }
 
 func (s *spoke) startLink(ctx context.Context) (err error) {
-	if s.hubAddress, err = process.FreeAddress(); err != nil {
+	s.hubAddress, err = process.FreeAddress()
+	if err != nil {
 		return err
 	}
 	return s.fleet.run(ctx, process.Spec{Name: s.name + "-link", Path: s.fleet.Self, Probe: process.ProbeReadyz, Args: []string{

@@ -18,7 +18,8 @@ func (f *fleet) findOCM() (err error) {
 	if f.OCMBin == "" {
 		return nil
 	}
-	if f.OCMBin, err = filepath.Abs(f.OCMBin); err != nil {
+	f.OCMBin, err = filepath.Abs(f.OCMBin)
+	if err != nil {
 		return err
 	}
 	for _, name := range []string{"registration", "placement", "work"} {

@@ -40,7 +40,8 @@ func (s *spoke) startStandIns(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
-	hub, name := "--hub-kubeconfig="+s.klusterletKubeconfig(), "--cluster-name="+s.name
+	hub := "--hub-kubeconfig=" + s.klusterletKubeconfig()
+	name := "--cluster-name=" + s.name
 	return together(
 		s.standIn("registration", process.ProbeNone, "registration-agent", hub, name, "--kubeconfig="+s.systemKubeconfig()),
 		s.standIn("work-agent", process.ProbeReadyz, "work-agent", hub, name, "--kubeconfig="+s.workAgentKubeconfig()),

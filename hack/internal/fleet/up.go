@@ -99,10 +99,12 @@ func (f *fleet) gather(ctx context.Context) (err error) {
 	if f.Clusters < 0 {
 		return fmt.Errorf("--clusters is %d: it cannot be negative", f.Clusters)
 	}
-	if f.hubCRDs, err = ocmcrd.Hub(); err != nil {
+	f.hubCRDs, err = ocmcrd.Hub()
+	if err != nil {
 		return err
 	}
-	if f.spokeCRDs, err = ocmcrd.Spoke(); err != nil {
+	f.spokeCRDs, err = ocmcrd.Spoke()
+	if err != nil {
 		return err
 	}
 	for _, name := range []string{hubProgram, agentProgram} {
@@ -129,7 +131,8 @@ func (f *fleet) start(ctx context.Context) error {
 	if err := f.startEtcd(ctx); err != nil {
 		return err
 	}
-	if f.hub, err = f.newCluster("hub"); err != nil {
+	f.hub, err = f.newCluster("hub")
+	if err != nil {
 		return err
 	}
 	steps := []step{f.startHub}
@@ -182,7 +185,8 @@ func (f *fleet) awaitHub(ctx context.Context) error {
 }
 
 func (f *fleet) run(ctx context.Context, spec process.Spec) (err error) {
-	if spec.Log, err = f.dir.claim("logs/" + spec.Name + ".log"); err != nil {
+	spec.Log, err = f.dir.claim("logs/" + spec.Name + ".log")
+	if err != nil {
 		return err
 	}
 	return f.processes.Start(ctx, spec)

@@ -21,11 +21,9 @@ func (d Dir) Upgrade(ctx context.Context, self, name string) error {
 	if err := f.renderChart(); err != nil {
 		return err
 	}
-	cluster, today := "hub", f.hubSide
-	if found := agentName.FindStringSubmatch(name); found != nil {
-		cluster, today = found[1], f.agentSide
-	} else if name != HubController {
-		return fmt.Errorf("cannot upgrade %q: name hub-controller or clusterN-agent", name)
+	cluster, today, err := f.placeOf(name)
+	if err != nil {
+		return err
 	}
 	return d.withProcess(name, func(record process.Record) error {
 		admin, err := kube.NewClient(d.Kubeconfig(cluster))
@@ -44,6 +42,17 @@ func (d Dir) Upgrade(ctx context.Context, self, name string) error {
 		record.Path = f.program(today.deployment.Name)
 		return d.processes().Start(ctx, record.Spec)
 	})
+}
+
+// placeOf returns the cluster that a process belongs to, and its side of the chart.
+func (f *fleet) placeOf(name string) (string, side, error) {
+	if name == HubController {
+		return "hub", f.hubSide, nil
+	}
+	if found := agentName.FindStringSubmatch(name); found != nil {
+		return found[1], f.agentSide, nil
+	}
+	return "", side{}, fmt.Errorf("cannot upgrade %q: name hub-controller or clusterN-agent", name)
 }
 
 // program returns the path of one of Fleetwave's own.

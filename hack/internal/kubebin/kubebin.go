@@ -98,7 +98,8 @@ func lookIn(dir string) (Programs, error) {
 		if err != nil {
 			return nil, err
 		}
-		if programs[name], err = filepath.Abs(path); err != nil {
+		programs[name], err = filepath.Abs(path)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -51,7 +51,8 @@ func (l *Link) Cut() {
 		return
 	}
 	l.sever()
-	l.whole, l.healed = nil, make(chan struct{})
+	l.whole = nil
+	l.healed = make(chan struct{})
 	l.relays.Wait()
 }
 

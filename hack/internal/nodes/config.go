@@ -12,7 +12,10 @@ import (
 )
 
 // A kubelet spells the kinds like this.
-const configMap, secret = "configmap", "secret"
+const (
+	configMap = "configmap"
+	secret    = "secret"
+)
 
 // need is a Secret or ConfigMap that a pod names.
 type need struct {

@@ -182,7 +182,10 @@ func (c *container) enter(state corev1.ContainerState, now time.Time) {
 	if c.status.State.Terminated != nil {
 		c.status.LastTerminationState = c.status.State
 	}
-	c.status.State, c.status.Ready, c.status.Started, c.since = state, false, new(state.Running != nil), now
+	c.status.State = state
+	c.status.Ready = false
+	c.status.Started = new(state.Running != nil)
+	c.since = now
 }
 
 func (c *container) hasRun() bool { return c.status.ContainerID != "" }

@@ -22,10 +22,12 @@ type kubelet struct {
 
 func (k *kubelet) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	pod := &corev1.Pod{}
-	if err := k.client.Get(ctx, request.NamespacedName, pod); apierrors.IsNotFound(err) {
+	err := k.client.Get(ctx, request.NamespacedName, pod)
+	if apierrors.IsNotFound(err) {
 		k.pods.forget(request.NamespacedName)
 		return reconcile.Result{}, nil
-	} else if err != nil || pod.Spec.NodeName == "" {
+	}
+	if err != nil || pod.Spec.NodeName == "" {
 		return reconcile.Result{}, err
 	}
 	node := &corev1.Node{}

@@ -157,7 +157,8 @@ func (l *life) finish(phase corev1.PodPhase, code int32, reason string, now time
 }
 
 func (l *life) evict(now time.Time) {
-	l.end, l.evicted = corev1.PodFailed, true
+	l.end = corev1.PodFailed
+	l.evicted = true
 	for _, c := range l.containers {
 		c.vanish(now)
 	}

@@ -10,7 +10,10 @@ import (
 )
 
 // Pods get the addresses of this range in turn. Those below it are for nodes.
-var firstAddress, lastAddress = netip.MustParseAddr("10.244.16.1"), netip.MustParseAddr("10.244.255.254")
+var (
+	firstAddress = netip.MustParseAddr("10.244.16.1")
+	lastAddress  = netip.MustParseAddr("10.244.255.254")
+)
 
 // lives remembers each pod, since the API keeps its times in whole seconds only.
 type lives struct {

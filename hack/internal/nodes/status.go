@@ -18,7 +18,8 @@ func (l *life) describe(pod *corev1.Pod, now metav1.Time) {
 		l.initializedCondition(), l.readyCondition(corev1.ContainersReady), l.readyCondition(corev1.PodReady),
 	}
 	if status.StartTime == nil {
-		status.StartTime, status.HostIP = &now, l.hostIP
+		status.StartTime = &now
+		status.HostIP = l.hostIP
 		// No controller would open these.
 		for _, gate := range pod.Spec.ReadinessGates {
 			conditions = append(conditions, corev1.PodCondition{Type: gate.ConditionType, Status: corev1.ConditionTrue})
@@ -28,13 +29,15 @@ func (l *life) describe(pod *corev1.Pod, now metav1.Time) {
 		status.PodIP = l.podIP
 	}
 	if l.evicted {
-		status.Reason, status.Message = "Evicted", evictionMessage
+		status.Reason = "Evicted"
+		status.Message = evictionMessage
 		conditions = append(conditions, corev1.PodCondition{
 			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: corev1.PodReasonTerminationByKubelet, Message: evictionMessage,
 		})
 	}
 	status.Phase = l.phase()
-	status.InitContainerStatuses, status.ContainerStatuses = statuses(l.with(initializer, sidecar)), statuses(l.with(regular))
+	status.InitContainerStatuses = statuses(l.with(initializer, sidecar))
+	status.ContainerStatuses = statuses(l.with(regular))
 	for _, c := range conditions {
 		setCondition(status, c, now)
 	}
@@ -61,7 +64,8 @@ func (l *life) readyCondition(kind corev1.PodConditionType) corev1.PodCondition 
 	case l.end == corev1.PodFailed:
 		c.Reason = "PodFailed"
 	case len(unready) > 0:
-		c.Reason, c.Message = "ContainersNotReady", fmt.Sprint("containers with unready status: ", unready)
+		c.Reason = "ContainersNotReady"
+		c.Message = fmt.Sprint("containers with unready status: ", unready)
 	default:
 		c.Status = corev1.ConditionTrue
 	}

@@ -34,7 +34,8 @@ func read(pattern string) ([][]byte, error) {
 	}
 	crds := make([][]byte, len(names))
 	for i, name := range names {
-		if crds[i], err = files.ReadFile(name); err != nil {
+		crds[i], err = files.ReadFile(name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -80,7 +80,8 @@ func (t Table) Start(ctx context.Context, spec Spec) error {
 func (t Table) spawn(spec Spec) (err error) {
 	record := Record{Spec: spec}
 	if spec.Probe != ProbeNone {
-		if record.Address, err = FreeAddress(); err != nil {
+		record.Address, err = FreeAddress()
+		if err != nil {
 			return err
 		}
 	}

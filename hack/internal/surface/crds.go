@@ -38,7 +38,8 @@ func crdBreaks(_ context.Context, released, current string) ([]string, error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			c.breakIf(true, before.Spec.Names.Kind, "removed")
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		c.definitions(before.Spec, after.Spec)

@@ -54,7 +54,8 @@ func loadModule(ctx context.Context, root string) (*apidiff.Module, error) {
 		if len(p.Errors) > 0 {
 			return nil, p.Errors[0]
 		}
-		module.Path, module.Packages = p.Module.Path, append(module.Packages, p.Types)
+		module.Path = p.Module.Path
+		module.Packages = append(module.Packages, p.Types)
 	}
 	return module, nil
 }

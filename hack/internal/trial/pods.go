@@ -61,7 +61,8 @@ func (l *podLog) note(cluster string, pod *corev1.Pod, deleted bool) {
 	defer l.mu.Unlock()
 	i := slices.IndexFunc(l.pods, func(known Pod) bool { return known.uid == pod.UID })
 	if i < 0 {
-		i, l.pods = len(l.pods), append(l.pods, Pod{Cluster: cluster, Image: pod.Spec.Containers[0].Image, CreatedAt: now, uid: pod.UID})
+		i = len(l.pods)
+		l.pods = append(l.pods, Pod{Cluster: cluster, Image: pod.Spec.Containers[0].Image, CreatedAt: now, uid: pod.UID})
 	}
 	l.pods[i].Gone = deleted || pod.DeletionTimestamp != nil
 	for _, c := range pod.Status.Conditions {

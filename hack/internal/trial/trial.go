@@ -118,11 +118,12 @@ func (t *Trial) Release(ctx context.Context, version Version, progress func(mess
 	var stalled error
 	err := t.Await(ctx, func(rollout *v1alpha1.FleetRollout, message string) bool {
 		progress(message)
-		if meta.IsStatusConditionTrue(rollout.Status.Conditions, v1alpha1.ConditionStalled) {
+		status := rollout.Status
+		if meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled) {
 			stalled = fmt.Errorf("%s was not released: %s", version.Image, message)
+			return true
 		}
-		return stalled != nil || meta.IsStatusConditionTrue(rollout.Status.Conditions, v1alpha1.ConditionReady) &&
-			int(rollout.Status.Summary.Succeeded) == len(t.Clusters)
+		return meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady) && int(status.Summary.Succeeded) == len(t.Clusters)
 	})
 	if err != nil {
 		return err
@@ -130,7 +131,7 @@ func (t *Trial) Release(ctx context.Context, version Version, progress func(mess
 	return stalled
 }
 
-func (v Version) spec() v1alpha1.FleetRolloutSpec {
+func (v Version) deployment() *appsv1.Deployment {
 	labels := map[string]string{"app": Name}
 	deployment := &appsv1.Deployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
@@ -149,23 +150,33 @@ func (v Version) spec() v1alpha1.FleetRolloutSpec {
 			metav1.SetMetaDataAnnotation(&deployment.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/"+name, takes.String())
 		}
 	}
+	return deployment
+}
+
+func (v Version) spec() v1alpha1.FleetRolloutSpec {
+	deployment := v.deployment()
 	spec := v1alpha1.FleetRolloutSpec{PlacementRefs: []v1alpha1.Stage{{Name: Name, RolloutStrategy: clusterv1alpha1.RolloutStrategy{
 		Type:        clusterv1alpha1.Progressive,
 		Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromInt32(1)},
 	}}}}
 	spec.ManifestWorkTemplate.Workload.Manifests = []workv1.Manifest{{RawExtension: runtime.RawExtension{Object: deployment}}}
 	if v.BrokenOn != "" {
-		spec.OnFailure, spec.Overrides = v1alpha1.FailureRollback, []v1alpha1.Override{{
+		spec.OnFailure = v1alpha1.FailureRollback
+		spec.Overrides = []v1alpha1.Override{{
 			ClusterSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"name": v.BrokenOn}},
 			Target:          v1alpha1.OverrideTarget{Kind: deployment.Kind},
 			Patch: []v1alpha1.PatchOperation{{
-				Op: "replace", Path: "/spec/template/spec/containers/0/image", Value: &apiextensionsv1.JSON{Raw: fmt.Appendf(nil, "%q", v.Image+"-broken")},
+				Op:    "replace",
+				Path:  "/spec/template/spec/containers/0/image",
+				Value: &apiextensionsv1.JSON{Raw: fmt.Appendf(nil, "%q", v.Image+"-broken")},
 			}},
 		}}
 	}
 	if !v.Whole {
 		spec.Releases = []v1alpha1.Release{{
-			WorkloadRef: v1alpha1.WorkloadReference{APIVersion: deployment.APIVersion, Kind: deployment.Kind, Namespace: deployment.Namespace, Name: Name},
+			WorkloadRef: v1alpha1.WorkloadReference{
+				APIVersion: deployment.APIVersion, Kind: deployment.Kind, Namespace: deployment.Namespace, Name: Name,
+			},
 			RolloutPlan: v1alpha1.RolloutPlan{ProgressDeadline: &metav1.Duration{Duration: v.Deadline}, RolloutBatches: []v1alpha1.RolloutBatch{
 				{Replicas: ptr.To(intstr.FromInt32(1)), Pause: &metav1.Duration{Duration: v.Pause}},
 				{Replicas: ptr.To(intstr.FromString("40%"))},

@@ -17,8 +17,23 @@ import (
 
 type schema = apiextensionsv1.JSONSchemaProps
 
+// plurals has the kinds, in the order of the page.
+var plurals = []string{
+	"fleetrollouts",
+	"rolloutapprovals",
+	"metrictemplates",
+	"batchreleases",
+	"fleetrevisions",
+	"clusterrolloutstatuses",
+}
+
 // OCM documents these itself.
-var foreign = map[string]string{"manifestWorkTemplate": "ManifestWorkSpec", "rolloutStrategy": "RolloutStrategy", "conditions": "Condition", "clusterSelector": "LabelSelector"}
+var foreign = map[string]string{
+	"manifestWorkTemplate": "ManifestWorkSpec",
+	"rolloutStrategy":      "RolloutStrategy",
+	"conditions":           "Condition",
+	"clusterSelector":      "LabelSelector",
+}
 
 // section is the fields of one object. Objects with the same fields share one.
 type section struct {
@@ -29,9 +44,10 @@ type section struct {
 type reference struct{ sections []section }
 
 func main() {
-	fmt.Println("# API reference\n\n`make generate` writes this page from the CRDs of `fleetwave.io/v1alpha1`. A field in **bold** is required.")
+	fmt.Println("# API reference\n\n" +
+		"`make generate` writes this page from the CRDs of `fleetwave.io/v1alpha1`. A field in **bold** is required.")
 	r := &reference{}
-	for _, plural := range []string{"fleetrollouts", "rolloutapprovals", "metrictemplates", "batchreleases", "fleetrevisions", "clusterrolloutstatuses"} {
+	for _, plural := range plurals {
 		var crd apiextensionsv1.CustomResourceDefinition
 		raw, err := os.ReadFile(filepath.Join(os.Args[1], "fleetwave.io_"+plural+".yaml"))
 		if err == nil {
@@ -56,9 +72,11 @@ func (r *reference) print(path string, object schema) {
 	var below []func()
 	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
 		field := object.Properties[name]
-		element, kind := field, ""
+		element := field
+		kind := ""
 		if field.Items != nil {
-			element, kind = *field.Items.Schema, "list of "
+			element = *field.Items.Schema
+			kind = "list of "
 		}
 		switch {
 		case element.XIntOrString:
@@ -72,7 +90,8 @@ func (r *reference) print(path string, object schema) {
 		default:
 			i := slices.IndexFunc(r.sections, func(s section) bool { return reflect.DeepEqual(s.fields, element.Properties) })
 			if i < 0 {
-				i, r.sections = len(r.sections), append(r.sections, section{path + "." + name, element.Properties})
+				i = len(r.sections)
+				r.sections = append(r.sections, section{path + "." + name, element.Properties})
 				below = append(below, func() { r.print(path+"."+name, element) })
 			}
 			kind += fmt.Sprintf("[object](#%s)", strings.ToLower(strings.ReplaceAll(r.sections[i].path, ".", "")))

@@ -7,7 +7,6 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	rbacv1apply "k8s.io/client-go/applyconfigurations/rbac/v1"
@@ -48,31 +47,45 @@ func Setup(manager ctrl.Manager) error {
 }
 
 func (a access) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	cluster, binding := request.Namespace, &rbacv1.RoleBinding{}
-	enabled, bound := a.Get(ctx, request.NamespacedName, &addonv1alpha1.ManagedClusterAddOn{}), a.Get(ctx, client.ObjectKey{Namespace: cluster, Name: reporter}, binding)
-	switch err := errors.Join(client.IgnoreNotFound(enabled), client.IgnoreNotFound(bound)); {
-	case err != nil:
+	cluster := request.Namespace
+	enabled, err := a.find(ctx, request.NamespacedName, &addonv1alpha1.ManagedClusterAddOn{})
+	if err != nil {
 		return ctrl.Result{}, err
-	case enabled == nil && !equality.Semantic.DeepEqual(binding.Subjects, subjects(cluster)):
+	}
+	var binding rbacv1.RoleBinding
+	bound, err := a.find(ctx, client.ObjectKey{Namespace: cluster, Name: reporter}, &binding)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	switch {
+	case enabled && !equality.Semantic.DeepEqual(binding.Subjects, subjects(cluster)):
 		return ctrl.Result{}, a.grant(ctx, cluster)
-	case apierrors.IsNotFound(enabled) && bound == nil:
+	case !enabled && bound:
 		return ctrl.Result{}, revoke(ctx, a.Client, cluster)
 	default:
 		return ctrl.Result{}, nil
 	}
 }
 
+// find gets an object, and reports whether it exists.
+func (a access) find(ctx context.Context, key client.ObjectKey, object client.Object) (bool, error) {
+	err := a.Get(ctx, key, object)
+	return err == nil, client.IgnoreNotFound(err)
+}
+
 // subjects are what OCM issues to the add-on of one cluster: a certificate, or with its token driver an account.
 func subjects(cluster string) []rbacv1.Subject {
+	group := fmt.Sprintf("system:open-cluster-management:cluster:%s:addon:%s", cluster, Name)
 	return []rbacv1.Subject{
-		{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: fmt.Sprintf("system:open-cluster-management:cluster:%s:addon:%s", cluster, Name)},
+		{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: group},
 		{Kind: rbacv1.ServiceAccountKind, Namespace: cluster, Name: Name + "-agent"},
 	}
 }
 
 // grant applies, because RBAC can hold a create to one name only if it comes that way.
 func (a access) grant(ctx context.Context, cluster string) error {
-	binding := rbacv1apply.RoleBinding(reporter, cluster).WithRoleRef(rbacv1apply.RoleRef().WithAPIGroup(rbacv1.GroupName).WithKind("ClusterRole").WithName(reporter))
+	role := rbacv1apply.RoleRef().WithAPIGroup(rbacv1.GroupName).WithKind("ClusterRole").WithName(reporter)
+	binding := rbacv1apply.RoleBinding(reporter, cluster).WithRoleRef(role)
 	for _, s := range subjects(cluster) {
 		binding.WithSubjects(rbacv1apply.Subject().WithAPIGroup(s.APIGroup).WithKind(s.Kind).WithNamespace(s.Namespace).WithName(s.Name))
 	}
@@ -88,7 +101,8 @@ func revoke(ctx context.Context, c client.Client, cluster string) error {
 		err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, &report)))
 	}
 	agent := &v1alpha1.ClusterAgentStatus{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: v1alpha1.AgentStatusName}}
-	if err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, agent))); err != nil {
+	err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, agent)))
+	if err != nil {
 		return fmt.Errorf("deleting the reports of %s: %w", cluster, err)
 	}
 	return client.IgnoreNotFound(c.Delete(ctx, &rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: reporter}}))

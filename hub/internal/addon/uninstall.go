@@ -23,10 +23,12 @@ import (
 // uninstall, and a cluster that reverts needs the hub controller to return its other objects.
 func Uninstall(ctx context.Context, c client.Client, hub client.ObjectKey) error {
 	manual := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"installStrategy":{"type":"Manual","placements":null}}}`))
-	if err := c.Patch(ctx, &addonv1alpha1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: Name}}, manual); client.IgnoreNotFound(err) != nil {
+	addOn := &addonv1alpha1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: Name}}
+	if err := c.Patch(ctx, addOn, manual); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("stopping the add-on's install strategy: %w", err)
 	}
-	if err := wait.PollUntilContextCancel(ctx, 2*time.Second, true, func(ctx context.Context) (bool, error) { return disableAll(ctx, c) }); err != nil {
+	disabled := func(ctx context.Context) (bool, error) { return disableAll(ctx, c) }
+	if err := wait.PollUntilContextCancel(ctx, 2*time.Second, true, disabled); err != nil {
 		return fmt.Errorf("disabling the add-on: %w", err)
 	}
 	if err := daemon.StopDeployment(ctx, c, hub); err != nil {
@@ -60,17 +62,23 @@ func removeFinalizer(ctx context.Context, c client.Client, listKind, finalizer s
 // disableAll reports whether no cluster has the add-on any more.
 func disableAll(ctx context.Context, c client.Client) (bool, error) {
 	var addOns addonv1alpha1.ManagedClusterAddOnList
-	if err := c.List(ctx, &addOns, client.MatchingFieldsSelector{Selector: Selector}); err != nil || len(addOns.Items) == 0 {
-		return err == nil, err
+	if err := c.List(ctx, &addOns, client.MatchingFieldsSelector{Selector: Selector}); err != nil {
+		return false, err
+	}
+	if len(addOns.Items) == 0 {
+		return true, nil
 	}
 	var clusters []string
 	for _, addOn := range addOns.Items {
-		if clusters = append(clusters, addOn.Namespace); addOn.DeletionTimestamp == nil {
-			if err := c.Delete(ctx, &addOn); client.IgnoreNotFound(err) != nil {
-				return false, err
-			}
+		clusters = append(clusters, addOn.Namespace)
+		if addOn.DeletionTimestamp != nil {
+			continue
+		}
+		if err := c.Delete(ctx, &addOn); client.IgnoreNotFound(err) != nil {
+			return false, err
 		}
 	}
-	ctrl.LoggerFrom(ctx).Info("Waiting for agents to hand their workloads back", "clusters", len(clusters), "first", clusters[:min(len(clusters), 10)])
+	first := clusters[:min(len(clusters), 10)]
+	ctrl.LoggerFrom(ctx).Info("Waiting for agents to hand their workloads back", "clusters", len(clusters), "first", first)
 	return false, nil
 }

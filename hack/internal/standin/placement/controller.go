@@ -88,7 +88,8 @@ func (c controller) Reconcile(ctx context.Context, placement *clusterv1beta1.Pla
 	}
 
 	before := placement.Status.DeepCopy()
-	placement.Status.NumberOfSelectedClusters, placement.Status.DecisionGroups = next.selected, next.groups
+	placement.Status.NumberOfSelectedClusters = next.selected
+	placement.Status.DecisionGroups = next.groups
 	for _, condition := range next.conditions {
 		meta.SetStatusCondition(&placement.Status.Conditions, condition)
 	}

@@ -24,7 +24,8 @@ func filter(spec clusterv1beta1.PlacementSpec, clusters []*clusterv1.ManagedClus
 	if len(clusters) == 0 {
 		return nil, 0, nil
 	}
-	if clusters, err = matchPredicates(spec.Predicates, clusters); err != nil || len(clusters) == 0 {
+	clusters, err = matchPredicates(spec.Predicates, clusters)
+	if err != nil || len(clusters) == 0 {
 		return nil, 0, err
 	}
 	for _, toleration := range spec.Tolerations {
@@ -52,7 +53,9 @@ func filter(spec clusterv1beta1.PlacementSpec, clusters []*clusterv1.ManagedClus
 	return kept, recheckAfter, nil
 }
 
-func matchPredicates(predicates []clusterv1beta1.ClusterPredicate, clusters []*clusterv1.ManagedCluster) ([]*clusterv1.ManagedCluster, error) {
+func matchPredicates(
+	predicates []clusterv1beta1.ClusterPredicate, clusters []*clusterv1.ManagedCluster,
+) ([]*clusterv1.ManagedCluster, error) {
 	if len(predicates) == 0 {
 		return clusters, nil
 	}
@@ -62,10 +65,11 @@ func matchPredicates(predicates []clusterv1beta1.ClusterPredicate, clusters []*c
 		if len(required.CelSelector.CelExpressions) > 0 {
 			return nil, errUnimplemented
 		}
-		var err error
-		if selectors[i], err = newSelector(required.LabelSelector, required.ClaimSelector); err != nil {
+		s, err := newSelector(required.LabelSelector, required.ClaimSelector)
+		if err != nil {
 			return nil, err
 		}
+		selectors[i] = s
 	}
 	return slices.DeleteFunc(slices.Clone(clusters), func(cluster *clusterv1.ManagedCluster) bool {
 		return !slices.ContainsFunc(selectors, func(s selector) bool { return s.matches(cluster) })
@@ -75,9 +79,7 @@ func matchPredicates(predicates []clusterv1beta1.ClusterPredicate, clusters []*c
 // tolerate reports whether the taint is tolerated, and for how much longer if not for ever.
 func tolerate(tolerations []clusterv1beta1.Toleration, taint clusterv1.Taint, now time.Time) (bool, time.Duration) {
 	for _, t := range tolerations {
-		equal := (t.Operator == "" || t.Operator == clusterv1beta1.TolerationOpEqual) && t.Value == taint.Value
-		if t.Key != "" && t.Key != taint.Key || t.Effect != "" && t.Effect != taint.Effect ||
-			!equal && t.Operator != clusterv1beta1.TolerationOpExists {
+		if !covers(t, taint) {
 			continue
 		}
 		if t.TolerationSeconds == nil {
@@ -88,6 +90,18 @@ func tolerate(tolerations []clusterv1beta1.Toleration, taint clusterv1.Taint, no
 		}
 	}
 	return false, 0
+}
+
+// covers takes an empty key or effect to mean any.
+func covers(t clusterv1beta1.Toleration, taint clusterv1.Taint) bool {
+	switch {
+	case t.Key != "" && t.Key != taint.Key, t.Effect != "" && t.Effect != taint.Effect:
+		return false
+	case t.Operator == "" || t.Operator == clusterv1beta1.TolerationOpEqual:
+		return t.Value == taint.Value
+	default:
+		return t.Operator == clusterv1beta1.TolerationOpExists
+	}
 }
 
 type selector struct {

@@ -58,7 +58,9 @@ func divide(strategy clusterv1beta1.GroupStrategy, clusters []*clusterv1.Managed
 }
 
 // decide writes the groups out as decisions. A group with no clusters still has one.
-func decide(placement *clusterv1beta1.Placement, groups []group) ([]*clusterv1beta1.PlacementDecision, []clusterv1beta1.DecisionGroupStatus) {
+func decide(
+	placement *clusterv1beta1.Placement, groups []group,
+) ([]*clusterv1beta1.PlacementDecision, []clusterv1beta1.DecisionGroupStatus) {
 	var decisions []*clusterv1beta1.PlacementDecision
 	statuses := make([]clusterv1beta1.DecisionGroupStatus, len(groups))
 	for index, g := range groups {

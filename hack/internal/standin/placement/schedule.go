@@ -43,7 +43,8 @@ func schedule(placement *clusterv1beta1.Placement, hub inventory, now time.Time)
 		return outcome{}, err
 	}
 
-	current, usage := map[string]bool{}, map[string]int{}
+	current := map[string]bool{}
+	usage := map[string]int{}
 	for i := range hub.decisions {
 		for _, name := range members(&hub.decisions[i]) {
 			if belongsTo(&hub.decisions[i], placement) {
@@ -68,17 +69,24 @@ func schedule(placement *clusterv1beta1.Placement, hub inventory, now time.Time)
 	satisfied := metav1.Condition{Type: clusterv1beta1.PlacementConditionSatisfied, Status: metav1.ConditionFalse}
 	switch {
 	case len(bound) == 0:
-		satisfied.Reason, satisfied.Message = "NoManagedClusterSetBindings", "No cluster set is bound to this namespace"
+		satisfied.Reason = "NoManagedClusterSetBindings"
+		satisfied.Message = "No cluster set is bound to this namespace"
 	case len(eligible) == 0:
-		satisfied.Reason, satisfied.Message = "NoIntersection", "No set in spec.clusterSets is bound to this namespace"
+		satisfied.Reason = "NoIntersection"
+		satisfied.Message = "No set in spec.clusterSets is bound to this namespace"
 	case len(candidates) == 0:
-		satisfied.Reason, satisfied.Message = "AllManagedClusterSetsEmpty", "The cluster sets are empty"
+		satisfied.Reason = "AllManagedClusterSetsEmpty"
+		satisfied.Message = "The cluster sets are empty"
 	case len(chosen) == 0:
-		satisfied.Reason, satisfied.Message = "NoManagedClusterMatched", "No cluster matches"
+		satisfied.Reason = "NoManagedClusterMatched"
+		satisfied.Message = "No cluster matches"
 	case len(chosen) < wanted:
-		satisfied.Reason, satisfied.Message = "NotAllDecisionsScheduled", fmt.Sprintf("Only %d of %d clusters found", len(chosen), wanted)
+		satisfied.Reason = "NotAllDecisionsScheduled"
+		satisfied.Message = fmt.Sprintf("Only %d of %d clusters found", len(chosen), wanted)
 	default:
-		satisfied.Status, satisfied.Reason, satisfied.Message = metav1.ConditionTrue, "AllDecisionsScheduled", "Enough clusters found"
+		satisfied.Status = metav1.ConditionTrue
+		satisfied.Reason = "AllDecisionsScheduled"
+		satisfied.Message = "Enough clusters found"
 	}
 	misconfigured := metav1.Condition{
 		Type:    clusterv1beta1.PlacementConditionMisconfigured,
@@ -87,7 +95,9 @@ func schedule(placement *clusterv1beta1.Placement, hub inventory, now time.Time)
 		Message: "The spec is valid",
 	}
 	if err := errors.Join(filterErr, groupErr); err != nil {
-		misconfigured.Status, misconfigured.Reason, misconfigured.Message = metav1.ConditionTrue, "Misconfigured", err.Error()
+		misconfigured.Status = metav1.ConditionTrue
+		misconfigured.Reason = "Misconfigured"
+		misconfigured.Message = err.Error()
 	}
 	next.conditions = []metav1.Condition{misconfigured, satisfied}
 	return next, nil

@@ -26,10 +26,12 @@ type agent struct {
 // RunAgent renews the named cluster's lease, and reports its status and claims, until ctx ends.
 func RunAgent(ctx context.Context, hubKubeconfig, spokeKubeconfig, name string) (err error) {
 	a := agent{name: name}
-	if a.hub, err = kube.NewClient(hubKubeconfig); err != nil {
+	a.hub, err = kube.NewClient(hubKubeconfig)
+	if err != nil {
 		return err
 	}
-	if a.spoke, err = kube.NewClient(spokeKubeconfig); err != nil {
+	a.spoke, err = kube.NewClient(spokeKubeconfig)
+	if err != nil {
 		return err
 	}
 	for {
@@ -84,7 +86,9 @@ func (a agent) observe(ctx context.Context, status *clusterv1.ManagedClusterStat
 	}
 	var claims clusterv1alpha1.ClusterClaimList
 	if err := a.spoke.List(ctx, &claims); err != nil {
-		available.Status, available.Reason, available.Message = metav1.ConditionFalse, "ManagedClusterKubeAPIServerUnavailable", err.Error()
+		available.Status = metav1.ConditionFalse
+		available.Reason = "ManagedClusterKubeAPIServerUnavailable"
+		available.Message = err.Error()
 	} else {
 		status.ClusterClaims = nil
 		for _, claim := range claims.Items {

@@ -83,7 +83,8 @@ func connect(kubeconfig string) (s spoke, err error) {
 		return s, err
 	}
 	config.UserAgent = fieldManager
-	if s.client, err = client.New(config, client.Options{Scheme: kube.Scheme()}); err != nil {
+	s.client, err = client.New(config, client.Options{Scheme: kube.Scheme()})
+	if err != nil {
 		return s, err
 	}
 	s.dynamic, err = dynamic.NewForConfig(config)

@@ -39,7 +39,9 @@ func (d delivery) Reconcile(ctx context.Context, work *workv1.ManifestWork) (rec
 	if !work.DeletionTimestamp.IsZero() {
 		return d.withdraw(ctx, work)
 	}
-	if before := work.DeepCopy(); controllerutil.AddFinalizer(work, workv1.ManifestWorkFinalizer) {
+	if !controllerutil.ContainsFinalizer(work, workv1.ManifestWorkFinalizer) {
+		before := work.DeepCopy()
+		controllerutil.AddFinalizer(work, workv1.ManifestWorkFinalizer)
 		if err := d.hub.Patch(ctx, work, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 			return reconcile.Result{}, err
 		}
@@ -84,7 +86,8 @@ func (d delivery) ensureRecord(ctx context.Context, work *workv1.ManifestWork) (
 	if err := d.spoke.client.Get(ctx, d.recordKey(work), record); !apierrors.IsNotFound(err) {
 		return record, err
 	}
-	record.Name, record.Labels = d.recordKey(work).Name, work.Labels
+	record.Name = d.recordKey(work).Name
+	record.Labels = work.Labels
 	record.Finalizers = []string{workv1.AppliedManifestWorkFinalizer}
 	record.Spec = workv1.AppliedManifestWorkSpec{HubHash: d.hubHash, AgentID: "agent", ManifestWorkName: work.Name}
 	return record, d.spoke.client.Create(ctx, record)
@@ -154,7 +157,9 @@ func reportApplied(work *workv1.ManifestWork, manifests []*manifest) {
 		}
 		if m.err != nil {
 			failed++
-			applied.Status, applied.Reason, applied.Message = metav1.ConditionFalse, workv1.AppliedManifestFailed, m.err.Error()
+			applied.Status = metav1.ConditionFalse
+			applied.Reason = workv1.AppliedManifestFailed
+			applied.Message = m.err.Error()
 		}
 		meta.SetStatusCondition(&entries[i].Conditions, applied)
 	}
@@ -172,7 +177,9 @@ func reportApplied(work *workv1.ManifestWork, manifests []*manifest) {
 	}
 	if failed > 0 {
 		// OCM gives the cause only on the manifest's own condition.
-		applied.Status, applied.Reason, applied.Message = metav1.ConditionFalse, "AppliedManifestWorkFailed", "A manifest was not applied"
+		applied.Status = metav1.ConditionFalse
+		applied.Reason = "AppliedManifestWorkFailed"
+		applied.Message = "A manifest was not applied"
 	}
 	meta.SetStatusCondition(&work.Status.Conditions, applied)
 }
@@ -180,7 +187,8 @@ func reportApplied(work *workv1.ManifestWork, manifests []*manifest) {
 // entryFor finds an object's entry in the status, wherever its manifest stood in the list.
 func entryFor(work *workv1.ManifestWork, resource workv1.ManifestResourceMeta) *workv1.ManifestCondition {
 	for i, entry := range work.Status.ResourceStatus.Manifests {
-		if resource.Ordinal = entry.ResourceMeta.Ordinal; resource == entry.ResourceMeta {
+		resource.Ordinal = entry.ResourceMeta.Ordinal
+		if resource == entry.ResourceMeta {
 			return &work.Status.ResourceStatus.Manifests[i]
 		}
 	}

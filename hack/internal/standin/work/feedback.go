@@ -41,7 +41,8 @@ func reportFeedback(entry *workv1.ManifestCondition, object *unstructured.Unstru
 	for _, rule := range rules {
 		paths := rule.JsonPaths
 		if rule.Type == workv1.WellKnownStatusType {
-			if paths = wellKnownStatus[object.GetAPIVersion()+" "+object.GetKind()]; paths == nil {
+			paths = wellKnownStatus[object.GetAPIVersion()+" "+object.GetKind()]
+			if paths == nil {
 				failures = errors.Join(failures, fmt.Errorf("the kind %s has no well-known status", object.GetKind()))
 			}
 		}
@@ -57,7 +58,9 @@ func reportFeedback(entry *workv1.ManifestCondition, object *unstructured.Unstru
 	synced := metav1.Condition{Type: feedbackSynced, Status: metav1.ConditionTrue, Reason: feedbackSynced}
 	switch {
 	case failures != nil:
-		synced.Status, synced.Reason, synced.Message = metav1.ConditionFalse, "StatusFeedbackSyncFailed", failures.Error()
+		synced.Status = metav1.ConditionFalse
+		synced.Reason = "StatusFeedbackSyncFailed"
+		synced.Message = failures.Error()
 	case len(rules) == 0:
 		synced.Reason = "NoStatusFeedbackSynced"
 	}

@@ -42,13 +42,17 @@ func (s spoke) parse(raw []workv1.Manifest) []*manifest {
 	for i := range raw {
 		m := &manifest{object: &unstructured.Unstructured{}, meta: workv1.ManifestResourceMeta{Ordinal: int32(i)}}
 		manifests[i] = m
-		if m.err = m.object.UnmarshalJSON(raw[i].Raw); m.err != nil {
+		m.err = m.object.UnmarshalJSON(raw[i].Raw)
+		if m.err != nil {
 			continue
 		}
 		m.object.SetUID("")
 		kind := m.object.GroupVersionKind()
-		m.meta.Group, m.meta.Version, m.meta.Kind = kind.Group, kind.Version, kind.Kind
-		m.meta.Namespace, m.meta.Name = m.object.GetNamespace(), m.object.GetName()
+		m.meta.Group = kind.Group
+		m.meta.Version = kind.Version
+		m.meta.Kind = kind.Kind
+		m.meta.Namespace = m.object.GetNamespace()
+		m.meta.Name = m.object.GetName()
 		mapping, err := s.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 		if err != nil {
 			m.err = fmt.Errorf("the cluster does not serve the kind %s: %w", kind.Kind, err)

@@ -20,7 +20,8 @@ func (s spoke) prune(ctx context.Context, record *workv1.AppliedManifestWork, ma
 		return false, err
 	}
 	for _, old := range record.Status.AppliedResources {
-		if slices.ContainsFunc(delivered, func(r workv1.AppliedManifestResourceMeta) bool { return r.ResourceIdentifier == old.ResourceIdentifier }) {
+		same := func(r workv1.AppliedManifestResourceMeta) bool { return r.ResourceIdentifier == old.ResourceIdentifier }
+		if slices.ContainsFunc(delivered, same) {
 			continue
 		}
 		lingers, releaseErr := s.release(ctx, old, ownerReference(record))
@@ -45,7 +46,8 @@ func (s spoke) delivered(ctx context.Context, manifests []*manifest) ([]workv1.A
 		if m.meta.Resource == "" || m.meta.Name == "" {
 			return nil, fmt.Errorf("nothing is pruned while manifest %d names no known object", m.meta.Ordinal)
 		}
-		id, uid := identify(m.meta), m.uid
+		id := identify(m.meta)
+		uid := m.uid
 		if uid == "" {
 			live, err := s.resource(id, m.meta.Version).Get(ctx, id.Name, metav1.GetOptions{})
 			if apierrors.IsNotFound(err) {

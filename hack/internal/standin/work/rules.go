@@ -17,8 +17,9 @@ import (
 
 // completeWhen is the well-known Complete condition, by apiVersion and kind. Having failed counts as complete.
 var completeWhen = map[string]string{
-	"batch/v1 Job": `has(object.status.conditions) && object.status.conditions.exists(c, c.status == "True" && c.type in ["Complete", "Failed"])`,
-	"v1 Pod":       `object.status.phase == "Succeeded" || object.status.phase == "Failed"`,
+	"batch/v1 Job": `has(object.status.conditions) && ` +
+		`object.status.conditions.exists(c, c.status == "True" && c.type in ["Complete", "Failed"])`,
+	"v1 Pod": `object.status.phase == "Succeeded" || object.status.phase == "Failed"`,
 }
 
 // ruleEvaluator runs conditionRules in OCM's CEL environment.
@@ -57,8 +58,10 @@ func (e *ruleEvaluator) condition(ctx context.Context, object *unstructured.Unst
 	holds := true
 	for _, expression := range rule.CelExpressions {
 		var err error
-		if holds, err = run[bool](ctx, e.rule, expression, map[string]any{"object": object.Object}); err != nil {
-			condition.Reason, condition.Message = workv1.ConditionRuleExpressionError, err.Error()
+		holds, err = run[bool](ctx, e.rule, expression, map[string]any{"object": object.Object})
+		if err != nil {
+			condition.Reason = workv1.ConditionRuleExpressionError
+			condition.Message = err.Error()
 			return condition
 		}
 		if !holds {
@@ -67,12 +70,14 @@ func (e *ruleEvaluator) condition(ctx context.Context, object *unstructured.Unst
 	}
 	fallback := "Manifest is not " + rule.Condition
 	if holds {
-		condition.Status, fallback = metav1.ConditionTrue, "Manifest is "+rule.Condition
+		condition.Status = metav1.ConditionTrue
+		fallback = "Manifest is " + rule.Condition
 	}
 	if rule.MessageExpression != "" {
 		var err error
 		variables := map[string]any{"object": object.Object, "result": holds}
-		if condition.Message, err = run[string](ctx, e.message, rule.MessageExpression, variables); err != nil {
+		condition.Message, err = run[string](ctx, e.message, rule.MessageExpression, variables)
+		if err != nil {
 			condition.Message = err.Error()
 		}
 	}

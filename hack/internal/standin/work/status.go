@@ -123,11 +123,14 @@ func workAvailable(entries []workv1.ManifestCondition, generation int64) metav1.
 	available := metav1.Condition{Type: workv1.WorkAvailable, Status: combine(parts, metav1.ConditionFalse), ObservedGeneration: generation}
 	switch available.Status {
 	case metav1.ConditionTrue:
-		available.Reason, available.Message = "ResourcesAvailable", "Every object exists"
+		available.Reason = "ResourcesAvailable"
+		available.Message = "Every object exists"
 	case metav1.ConditionFalse:
-		available.Reason, available.Message = "ResourcesNotAvailable", "An object does not exist"
+		available.Reason = "ResourcesNotAvailable"
+		available.Message = "An object does not exist"
 	default:
-		available.Reason, available.Message = "ResourcesStatusUnknown", "Not every object could be read"
+		available.Reason = "ResourcesStatusUnknown"
+		available.Message = "Not every object could be read"
 	}
 	return available
 }
