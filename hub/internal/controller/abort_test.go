@@ -16,14 +16,16 @@ import (
 
 // holdWrite lets some writes through, and holds the next until it is given a reply. Later ones get the same.
 func (h *hub) holdWrite(after int64) (held <-chan struct{}, reply func(error)) {
-	reached, replied := make(chan struct{}), make(chan struct{})
+	reached := make(chan struct{})
+	replied := make(chan struct{})
 	var writes atomic.Int64
 	var answer error
 	h.beforeWrite.Store(new(func() error {
 		n := writes.Add(1)
 		if n <= after {
 			return nil
-		} else if n == after+1 {
+		}
+		if n == after+1 {
 			close(reached)
 		}
 		<-replied
@@ -138,7 +140,8 @@ func TestAnAbortThatComesTooLateFails(t *testing.T) {
 			h.submit(released("v2"), allAtOnce)
 			h.await("v2", "a")
 
-			read, write := make(chan struct{}), make(chan struct{})
+			read := make(chan struct{})
+			write := make(chan struct{})
 			author.client = late{author.client, func() {
 				close(read)
 				<-write

@@ -25,8 +25,10 @@ func TestAClusterWithNoAgentIsNamedAndSentNothing(t *testing.T) {
 	h.restart()
 	h.submit(released("v2"), oneByOne)
 	h.pass("v2", "c")
-	h.expectState(reconciling, v1alpha1.ReasonBlocked, "has no agent; give it one with: clusteradm addon enable --names fleetwave --clusters "+h.cluster("a"))
-	h.Expect(h.rollout().Status.Clusters).To(ContainElement(And(HaveField("Name", h.cluster("b")), HaveField("Message", ContainSubstring("agent is not available")))))
+	h.expectState(reconciling, v1alpha1.ReasonBlocked,
+		"has no agent; give it one with: clusteradm addon enable --names fleetwave --clusters "+h.cluster("a"))
+	h.Expect(h.rollout().Status.Clusters).To(
+		ContainElement(And(HaveField("Name", h.cluster("b")), HaveField("Message", ContainSubstring("agent is not available")))))
 	h.expectOn("v2", "c")
 
 	h.setAgent("a", true)
@@ -44,16 +46,19 @@ func TestWithoutReleasesNoAgentIsNeeded(t *testing.T) {
 
 func TestAClustersCredentialReachesOnlyItsOwnReportsWhileItHasTheAddOn(t *testing.T) {
 	h := idleHub(t, "a b")
-	own, other := h.cluster("a"), h.cluster("b")
+	own := h.cluster("a")
+	other := h.cluster("b")
 	options := controller.ManagerOptions()
-	options.Metrics.BindAddress, options.Controller.SkipNameValidation = "0", ptr.To(true)
+	options.Metrics.BindAddress = "0"
+	options.Controller.SkipNameValidation = ptr.To(true)
 	options.Cache.DefaultNamespaces = map[string]cache.Config{own: {}, other: {}}
 	manager, err := ctrl.NewManager(asHub, options)
 	h.Expect(err).NotTo(HaveOccurred())
 	h.Expect(addon.Setup(manager)).To(Succeed())
 	h.run(manager)
 
-	agent, err := impersonating("agent", "system:open-cluster-management:cluster:"+own+":addon:fleetwave", "system:open-cluster-management:addon:fleetwave")
+	agent, err := impersonating(
+		"agent", "system:open-cluster-management:cluster:"+own+":addon:fleetwave", "system:open-cluster-management:addon:fleetwave")
 	h.Expect(err).NotTo(HaveOccurred())
 	report := func(cluster string) *v1alpha1.ClusterRolloutStatus {
 		return &v1alpha1.ClusterRolloutStatus{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: "store"}}

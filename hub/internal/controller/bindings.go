@@ -7,42 +7,62 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	clustersdk "open-cluster-management.io/sdk-go/pkg/apis/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 )
 
 // checkBindings distrusts a stage that lists a cluster which is not bound to the namespace. Whoever can write
 // PlacementDecisions there could list any. OCM's own are like that for a moment, when a cluster leaves a set.
-func (r *Reconciler) checkBindings(ctx context.Context, namespace string, seen *observation) error {
-	var bindings clusterv1beta2.ManagedClusterSetBindingList
-	var sets clusterv1beta2.ManagedClusterSetList
-	if err := errors.Join(r.client.List(ctx, &bindings, client.InNamespace(namespace)), r.client.List(ctx, &sets, client.UnsafeDisableDeepCopy)); err != nil {
-		return fmt.Errorf("listing ManagedClusterSets and their bindings: %w", err)
+func checkBindings(
+	ctx context.Context, hub client.Reader, namespace string, stages []fleet.Stage, clusters map[string]*clusterv1.ManagedCluster,
+) error {
+	bound, err := boundSelectors(ctx, hub, namespace)
+	if err != nil {
+		return err
 	}
-	var bound []labels.Selector
-	for i, set := range sets.Items {
-		// A set whose selector cannot be read has no cluster.
-		if selector, err := clustersdk.BuildClusterSelector(&sets.Items[i]); err == nil &&
-			slices.ContainsFunc(bindings.Items, func(b clusterv1beta2.ManagedClusterSetBinding) bool { return b.Spec.ClusterSet == set.Name }) {
-			bound = append(bound, selector)
-		}
+	isBound := func(cluster *clusterv1.ManagedCluster) bool {
+		return cluster != nil && slices.ContainsFunc(bound, func(s labels.Selector) bool { return s.Matches(labels.Set(cluster.Labels)) })
 	}
-	for i, stage := range seen.stages {
-		first := ""
-		for _, clusters := range stage.Decisions {
-			for name := range clusters {
-				cluster := seen.clusters[name]
-				if cluster == nil || !slices.ContainsFunc(bound, func(s labels.Selector) bool { return s.Matches(labels.Set(cluster.Labels)) }) {
-					if clusters.Delete(name); first == "" || name < first {
-						first = name
-					}
+	for i, stage := range stages {
+		var unbound []string
+		for _, group := range stage.Decisions {
+			for name := range group {
+				if !isBound(clusters[name]) {
+					group.Delete(name)
+					unbound = append(unbound, name)
 				}
 			}
 		}
-		if first != "" {
-			seen.stages[i].Uncertain = fmt.Sprintf("Placement %s: its decisions list %s, which no ManagedClusterSetBinding in %s covers", stage.Name, first, namespace)
+		if len(unbound) > 0 {
+			stages[i].Uncertain = fmt.Sprintf("Placement %s: its decisions list %s, which no ManagedClusterSetBinding in %s covers",
+				stage.Name, slices.Min(unbound), namespace)
 		}
 	}
 	return nil
+}
+
+// boundSelectors returns one for each set that is bound to a namespace.
+func boundSelectors(ctx context.Context, hub client.Reader, namespace string) ([]labels.Selector, error) {
+	var bindings clusterv1beta2.ManagedClusterSetBindingList
+	var sets clusterv1beta2.ManagedClusterSetList
+	err := errors.Join(hub.List(ctx, &bindings, client.InNamespace(namespace)), hub.List(ctx, &sets, client.UnsafeDisableDeepCopy))
+	if err != nil {
+		return nil, fmt.Errorf("listing ManagedClusterSets and their bindings: %w", err)
+	}
+	var bound []labels.Selector
+	for i := range sets.Items {
+		set := &sets.Items[i]
+		if !slices.ContainsFunc(bindings.Items, func(b clusterv1beta2.ManagedClusterSetBinding) bool { return b.Spec.ClusterSet == set.Name }) {
+			continue
+		}
+		// A set whose selector cannot be read has no cluster.
+		if selector, err := clustersdk.BuildClusterSelector(set); err == nil {
+			bound = append(bound, selector)
+		}
+	}
+	return bound, nil
 }

@@ -2,7 +2,6 @@ package controller
 
 import (
 	"bytes"
-	"errors"
 	"reflect"
 	"slices"
 	"time"
@@ -37,8 +36,12 @@ const sharingTime = time.Hour
 func ManagerOptions() ctrl.Options {
 	scheme := runtime.NewScheme()
 	ours, err := labels.NewRequirement(v1alpha1.RolloutLabel, selection.Exists, nil)
-	utilruntime.Must(errors.Join(err, v1alpha1.AddToScheme(scheme), workv1.Install(scheme), clusterv1.Install(scheme), clusterv1beta1.Install(scheme),
-		clusterv1beta2.Install(scheme), addonv1alpha1.Install(scheme), corev1.AddToScheme(scheme), rbacv1.AddToScheme(scheme), appsv1.AddToScheme(scheme)))
+	utilruntime.Must(err)
+	builder := runtime.NewSchemeBuilder(
+		v1alpha1.AddToScheme, workv1.Install, clusterv1.Install, clusterv1beta1.Install, clusterv1beta2.Install, addonv1alpha1.Install,
+		corev1.AddToScheme, rbacv1.AddToScheme, appsv1.AddToScheme,
+	)
+	utilruntime.Must(builder.AddToScheme(scheme))
 	return ctrl.Options{
 		Scheme: scheme,
 		Cache: cache.Options{
@@ -70,7 +73,8 @@ func shareSpecs() func(*workv1.ManifestWork) {
 	latest := utilcache.NewExpiring()
 	return func(work *workv1.ManifestWork) {
 		if found, ok := latest.Get(work.Name); ok {
-			last, manifests := found.(workv1.ManifestWorkSpec), work.Spec.Workload.Manifests
+			last := found.(workv1.ManifestWorkSpec)
+			manifests := work.Spec.Workload.Manifests
 			for i, known := range last.Workload.Manifests[:min(len(manifests), len(last.Workload.Manifests))] {
 				if bytes.Equal(known.Raw, manifests[i].Raw) {
 					manifests[i] = known
@@ -85,15 +89,19 @@ func shareSpecs() func(*workv1.ManifestWork) {
 }
 
 func trimCluster(cluster *clusterv1.ManagedCluster) {
-	cluster.Annotations, cluster.Spec = nil, clusterv1.ManagedClusterSpec{}
+	cluster.Annotations = nil
+	cluster.Spec = clusterv1.ManagedClusterSpec{}
 	cluster.Status = clusterv1.ManagedClusterStatus{
-		ClusterClaims: cluster.Status.ClusterClaims, Conditions: only(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable),
+		ClusterClaims: cluster.Status.ClusterClaims,
+		Conditions:    only(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable),
 	}
 }
 
 func trimAddOn(addOn *addonv1alpha1.ManagedClusterAddOn) {
 	addOn.Annotations = nil
-	addOn.Status = addonv1alpha1.ManagedClusterAddOnStatus{Conditions: only(addOn.Status.Conditions, addonv1alpha1.ManagedClusterAddOnConditionAvailable)}
+	addOn.Status = addonv1alpha1.ManagedClusterAddOnStatus{
+		Conditions: only(addOn.Status.Conditions, addonv1alpha1.ManagedClusterAddOnConditionAvailable),
+	}
 }
 
 func only(conditions []metav1.Condition, conditionType string) []metav1.Condition {

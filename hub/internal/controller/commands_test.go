@@ -34,11 +34,14 @@ func impersonating(user string, groups ...string) (client.Client, error) {
 func (h *hub) as(role string) person {
 	h.create(&rbacv1.RoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: role},
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "fleetwave-" + role}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: role}},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "fleetwave-" + role},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: role}},
 	})
 	h.Eventually(func() (bool, error) {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			User: role, ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: h.Namespace, Verb: "get", Group: "fleetwave.io", Resource: "fleetrollouts"},
+			User: role, ResourceAttributes: &authorizationv1.ResourceAttributes{
+				Namespace: h.Namespace, Verb: "get", Group: "fleetwave.io", Resource: "fleetrollouts",
+			},
 		}}
 		err := admin.Create(h.ctx, review)
 		return review.Status.Allowed, err
@@ -115,7 +118,9 @@ func TestAnAuthorPausesSkipsRetriesAbortsAndUndoes(t *testing.T) {
 
 func TestOnlyAnApproverApprovesAndExpedites(t *testing.T) {
 	h := newHub(t, "a", "b", "c")
-	viewer, author, approver := h.as("viewer"), h.as("author"), h.as("approver")
+	viewer := h.as("viewer")
+	author := h.as("author")
+	approver := h.as("approver")
 	rollout := plain("v1")
 	rollout.Spec.PlacementRefs[0].Approval = v1alpha1.ApprovePerGroup
 	h.submit(rollout, byGroup)

@@ -15,7 +15,8 @@ func TestRollbackWritesOnlyToTouchedClustersAndThenRests(t *testing.T) {
 	h := newHub(t, "a b c")
 	h.install(released("v1"))
 	h.expectOn("v1", "a", "b", "c")
-	untouched, bad := h.versions()["c"], fixture.Releasing(fixture.Deployment("v2"), account)
+	untouched := h.versions()["c"]
+	bad := fixture.Releasing(fixture.Deployment("v2"), account)
 	bad.Spec.OnFailure = v1alpha1.FailureRollback
 	h.submit(bad, oneByOne)
 	h.pass("v2", "a")
@@ -56,7 +57,8 @@ func TestAMistakeForTheLastClusterTouchesNone(t *testing.T) {
 	h.install(plain("v1"))
 	h.label("z", "size", "small")
 	wrong := plain("v2")
-	wrong.Spec.Overrides = fixture.Decode[[]v1alpha1.Override](`[{clusterSelector: {matchLabels: {size: small}}, target: {kind: Deployment}, patch: [{op: remove, path: /spec/absent}]}]`)
+	wrong.Spec.Overrides = fixture.Decode[[]v1alpha1.Override](`[{clusterSelector: {matchLabels: {size: small}}, target: {kind: Deployment},
+		patch: [{op: remove, path: /spec/absent}]}]`)
 	h.restart()
 	h.submit(wrong, oneByOne)
 	h.expectState(stalled, v1alpha1.ReasonInvalidSpec, h.cluster("z")+": spec.overrides[0].patch[0]: does not apply to Deployment shop/web")

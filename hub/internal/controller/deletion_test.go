@@ -59,7 +59,7 @@ func TestDeleteOptionChangesWithNoNewAttempt(t *testing.T) {
 	h.Expect(h.rollout().Status.Attempt).To(Equal(attempt))
 }
 
-func TestM6OrphanIsInForceBeforeAWorkIsDeleted(t *testing.T) {
+func TestOrphanIsInForceBeforeAWorkIsDeleted(t *testing.T) {
 	h := newHub(t, "a b")
 	h.install(released("v1"))
 	h.submit(released("v2"), oneByOne)

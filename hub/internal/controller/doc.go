@@ -1,4 +1,5 @@
-// Package controller reconciles FleetRollouts: it observes the fleet, asks package fleet what to do, and does it.
+// Package controller reconciles FleetRollouts: it observes the fleet, has packages work and fleet plan, and applies the
+// plan at a pace that leaves other rollouts their turn.
 package controller
 
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts,verbs=get;list;watch;patch
@@ -10,5 +11,6 @@ package controller
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 // +kubebuilder:rbac:groups=fleetwave.io,resources=clusterrolloutstatuses,verbs=get;list;watch
 // +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get;list;watch;create;patch;delete;execute-as
-// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions;managedclusters;managedclustersets;managedclustersetbindings,verbs=get;list;watch
+// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions;managedclusters,verbs=get;list;watch
+// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=managedclustersets;managedclustersetbindings,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch

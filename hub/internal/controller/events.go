@@ -12,14 +12,18 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
+	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
 // event logs and records. Events that differ only in their message are merged, so action and related keep them apart.
-func (r *Reconciler) event(ctx context.Context, rollout *v1alpha1.FleetRollout, related runtime.Object, eventType, reason, action, message string) {
+func (r *Reconciler) event(
+	ctx context.Context, rollout *v1alpha1.FleetRollout, related runtime.Object, eventType, reason, action, message string,
+) {
 	const maxAction = 128
 	ctrl.LoggerFrom(ctx).Info("Rollout changed", "reason", reason, "message", message)
-	r.recorder.Eventf(rollout, related, eventType, reason, condition.Shorten(action, maxAction), "%s", condition.Shorten(message, condition.MaxMessage))
+	note := condition.Shorten(message, condition.MaxMessage)
+	r.recorder.Eventf(rollout, related, eventType, reason, condition.Shorten(action, maxAction), "%s", note)
 }
 
 // announce records a new attempt, a new wave, and a new reason in the conditions. A cluster that merely starts or
@@ -55,17 +59,13 @@ func (r *Reconciler) announce(ctx context.Context, rollout *v1alpha1.FleetRollou
 	}
 }
 
-func (r *Reconciler) announceFailure(ctx context.Context, rollout *v1alpha1.FleetRollout, work *sentWork, cause string) {
-	r.event(ctx, rollout, work.stub(), corev1.EventTypeWarning, "ClusterFailed", "Judge", work.Namespace+": "+cause)
-}
-
-func (r *Reconciler) announceRemoval(ctx context.Context, rollout *v1alpha1.FleetRollout, work *sentWork) {
-	r.event(ctx, rollout, work.stub(), corev1.EventTypeNormal, "ClusterRemoved", "Remove", work.Namespace+": left the Placement, so its ManifestWork is deleted")
-}
-
-// noteWriteError says why the fleet does not move, unless the status already tells of something worse.
-func noteWriteError(status *v1alpha1.FleetRolloutStatus, generation int64, err error) {
-	if !meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled) {
-		condition.Set(&status.Conditions, generation, v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, err.Error())
+// announceCluster tells of a cluster whose writes have been made, if they are news.
+func (r *Reconciler) announceCluster(ctx context.Context, rollout *v1alpha1.FleetRollout, plan work.ClusterPlan) {
+	if plan.Removes {
+		message := plan.Cluster + ": left the Placement, so its ManifestWork is deleted"
+		r.event(ctx, rollout, plan.Writes[0].Stub(), corev1.EventTypeNormal, "ClusterRemoved", "Remove", message)
+	}
+	if plan.Failure != "" {
+		r.event(ctx, rollout, plan.Writes[0].Stub(), corev1.EventTypeWarning, "ClusterFailed", "Judge", plan.Cluster+": "+plan.Failure)
 	}
 }

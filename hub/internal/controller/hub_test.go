@@ -32,7 +32,9 @@ import (
 )
 
 const (
-	ready, reconciling, stalled = v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled
+	ready       = v1alpha1.ConditionReady
+	reconciling = v1alpha1.ConditionReconciling
+	stalled     = v1alpha1.ConditionStalled
 
 	allAtOnce = `{type: All}`
 	oneByOne  = `{type: Progressive, progressive: {maxConcurrency: 1}}`
@@ -106,7 +108,8 @@ func (h *hub) start(removalGrace time.Duration) {
 		})
 	})
 	options := controller.ManagerOptions()
-	options.Metrics.BindAddress, options.Controller.SkipNameValidation = "0", ptr.To(true)
+	options.Metrics.BindAddress = "0"
+	options.Controller.SkipNameValidation = ptr.To(true)
 	options.Logger = funcr.New(func(_, line string) {
 		if strings.Contains(line, `"Reconcile successful"`) && strings.Contains(line, h.Namespace) {
 			h.reconciles.Add(1)
@@ -115,7 +118,8 @@ func (h *hub) start(removalGrace time.Duration) {
 		}
 	}, funcr.Options{Verbosity: 5})
 	own := cache.ByObject{Field: fields.OneTermEqualSelector("metadata.namespace", h.Namespace)}
-	options.Cache.ByObject[&v1alpha1.FleetRollout{}], options.Cache.ByObject[&v1alpha1.FleetRevision{}] = own, own
+	options.Cache.ByObject[&v1alpha1.FleetRollout{}] = own
+	options.Cache.ByObject[&v1alpha1.FleetRevision{}] = own
 	manager, err := ctrl.NewManager(config, options)
 	h.Expect(err).NotTo(HaveOccurred())
 	guard := &gate.Guard{}
@@ -196,7 +200,8 @@ func released(tag string) *v1alpha1.FleetRollout { return fixture.Releasing(fixt
 // submit creates the FleetRollout, or replaces its spec.
 func (h *hub) submit(wanted *v1alpha1.FleetRollout, strategy string) {
 	h.t.Helper()
-	wanted.Namespace, wanted.Spec.PlacementRefs[0].RolloutStrategy = h.Namespace, fixture.Decode[clusterv1alpha1.RolloutStrategy](strategy)
+	wanted.Namespace = h.Namespace
+	wanted.Spec.PlacementRefs[0].RolloutStrategy = fixture.Decode[clusterv1alpha1.RolloutStrategy](strategy)
 	if err := admin.Create(h.ctx, wanted); err != nil {
 		h.Expect(client.IgnoreAlreadyExists(err)).To(Succeed())
 		h.edit(func(rollout *v1alpha1.FleetRollout) { rollout.Spec = wanted.Spec })

@@ -13,7 +13,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-func TestB1LatePageDeletesAndMovesNothing(t *testing.T) {
+func TestLatePageDeletesAndMovesNothing(t *testing.T) {
 	names := numbered(150)
 	h := idleHub(t, strings.Join(names, " "))
 	h.start(time.Minute)
@@ -37,7 +37,7 @@ func TestB1LatePageDeletesAndMovesNothing(t *testing.T) {
 	}
 }
 
-func TestB2MissingDecisionsRemoveNothing(t *testing.T) {
+func TestMissingDecisionsRemoveNothing(t *testing.T) {
 	everyone := strings.Join(numbered(20), " ")
 	h := newHub(t, everyone)
 	h.install(plain("v1"))
@@ -58,7 +58,7 @@ func TestB2MissingDecisionsRemoveNothing(t *testing.T) {
 	h.Expect(h.versions()).To(Equal(before))
 }
 
-func TestC1JoinerAndLeaverMidRollout(t *testing.T) {
+func TestJoinerAndLeaverMidRollout(t *testing.T) {
 	h := idleHub(t, "a", "b", "c leaver")
 	h.start(time.Minute)
 	h.install(released("v1"))
@@ -97,7 +97,8 @@ func TestBrokenPlacementStallsAndRemovesNothing(t *testing.T) {
 	h.deletePages()
 	placement := h.placement()
 	h.setStatus(placement, func() {
-		placement.Status.NumberOfSelectedClusters, placement.Status.DecisionGroups = 0, nil
+		placement.Status.NumberOfSelectedClusters = 0
+		placement.Status.DecisionGroups = nil
 		meta.SetStatusCondition(&placement.Status.Conditions, condition(clusterv1beta1.PlacementConditionMisconfigured, true, 1))
 	})
 	h.expectState(stalled, v1alpha1.ReasonInvalidPlacement, "spec.placementRefs[0].name: Placement prod is misconfigured")

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
@@ -37,7 +39,7 @@ func TestDroppedObjectIsPrunedLast(t *testing.T) {
 	h.expectState(ready, v1alpha1.ReasonSucceeded, "3 of 3")
 }
 
-func TestM2RevertFindsTheObjectsOfTheStableRevision(t *testing.T) {
+func TestRevertFindsTheObjectsOfTheStableRevision(t *testing.T) {
 	h := newHub(t, "canary rest")
 	h.install(released("v1"))
 	h.submit(fixture.Releasing(fixture.Deployment("v2"), account), oneByOne)
@@ -51,10 +53,11 @@ func TestM2RevertFindsTheObjectsOfTheStableRevision(t *testing.T) {
 	h.fail("v3", "canary", v1alpha1.FailureRevert)
 	h.expectState(stalled, v1alpha1.ReasonHalted, "revision 3 halted")
 	h.Expect(h.sent("canary")).To(HaveKey("ServiceAccount"))
-	h.Expect(h.work("canary").Spec.ManifestConfigs).NotTo(ContainElement(HaveField("ResourceIdentifier.Name", "runner")), "OCM must maintain it again")
+	h.Expect(h.work("canary").Spec.ManifestConfigs).NotTo(
+		ContainElement(HaveField("ResourceIdentifier.Name", "runner")), "OCM must maintain it again")
 }
 
-func TestM3RevertedClusterGetsItsOtherObjectsBack(t *testing.T) {
+func TestRevertedClusterGetsItsOtherObjectsBack(t *testing.T) {
 	h := newHub(t, "held reverted")
 	h.install(fixture.Releasing(fixture.Deployment("v1"), service("old")))
 	h.submit(fixture.Releasing(fixture.Deployment("v2"), service("new")), allAtOnce)
@@ -69,4 +72,14 @@ func TestM3RevertedClusterGetsItsOtherObjectsBack(t *testing.T) {
 	// The user turns Hold into Revert.
 	h.fail("v2", "held", v1alpha1.FailureRevert)
 	h.Eventually(h.sent).WithArguments("held").Should(HaveKeyWithValue("Service", ContainSubstring(`"old"`)))
+}
+
+func TestDataThatAnotherWorkOwnsIsNotOrphaned(t *testing.T) {
+	h := newHub(t, "alone shared")
+	other := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: h.cluster("shared"), Name: "other"}}
+	other.Spec.Workload.Manifests = fixture.Manifests(claim)
+	h.create(other)
+	h.install(fixture.Rollout(fixture.Deployment("v1"), claim))
+	h.Expect(h.work("alone").Spec.DeleteOption).NotTo(BeNil())
+	h.Expect(h.work("shared").Spec.DeleteOption).To(BeNil())
 }

@@ -26,7 +26,9 @@ const pageSize = 100
 func (h *hub) cluster(name string) string { return h.Namespace + "-" + name }
 
 func condition(conditionType string, isTrue bool, generation int64) metav1.Condition {
-	c := metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, ObservedGeneration: generation, Reason: "Test", LastTransitionTime: metav1.Now()}
+	c := metav1.Condition{
+		Type: conditionType, Status: metav1.ConditionFalse, ObservedGeneration: generation, Reason: "Test", LastTransitionTime: metav1.Now(),
+	}
 	if isTrue {
 		c.Status = metav1.ConditionTrue
 	}
@@ -42,7 +44,9 @@ func (h *hub) setStatus(object client.Object, edit func()) {
 }
 
 func (h *hub) setAvailable(name string, available bool) {
-	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: h.cluster(name), Labels: map[string]string{clusterv1beta2.ClusterSetLabel: h.Namespace}}}
+	cluster := &clusterv1.ManagedCluster{
+		ObjectMeta: metav1.ObjectMeta{Name: h.cluster(name), Labels: map[string]string{clusterv1beta2.ClusterSetLabel: h.Namespace}},
+	}
 	h.setStatus(cluster, func() {
 		meta.SetStatusCondition(&cluster.Status.Conditions, condition(clusterv1.ManagedClusterConditionAvailable, available, 0))
 	})
@@ -52,7 +56,8 @@ func (h *hub) setAvailable(name string, available bool) {
 func (h *hub) bind() {
 	h.create(&clusterv1beta2.ManagedClusterSet{ObjectMeta: metav1.ObjectMeta{Name: h.Namespace}})
 	h.create(&clusterv1beta2.ManagedClusterSetBinding{
-		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Namespace}, Spec: clusterv1beta2.ManagedClusterSetBindingSpec{ClusterSet: h.Namespace},
+		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Namespace},
+		Spec:       clusterv1beta2.ManagedClusterSetBindingSpec{ClusterSet: h.Namespace},
 	})
 }
 
@@ -107,7 +112,8 @@ func (h *hub) place(groups ...string) {
 			h.writePage(i, number, page)
 		}
 		status.NumberOfSelectedClusters += int32(len(names))
-		status.DecisionGroups = append(status.DecisionGroups, clusterv1beta1.DecisionGroupStatus{DecisionGroupIndex: int32(i), ClustersCount: int32(len(names))})
+		status.DecisionGroups = append(
+			status.DecisionGroups, clusterv1beta1.DecisionGroupStatus{DecisionGroupIndex: int32(i), ClustersCount: int32(len(names))})
 	}
 	placement := h.placement()
 	h.setStatus(placement, func() { placement.Status = status })

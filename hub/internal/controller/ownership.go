@@ -58,7 +58,8 @@ func (r *Reconciler) claimRevision(
 		var now v1alpha1.FleetRollout
 		if err := r.live.Get(ctx, client.ObjectKeyFromObject(rollout), &now); err != nil {
 			return fmt.Errorf("reading the FleetRollout before it adopts %s: %w", stored.Name, err)
-		} else if now.UID != rollout.UID || now.DeletionTimestamp != nil {
+		}
+		if now.UID != rollout.UID || now.DeletionTimestamp != nil {
 			rollouts := v1alpha1.GroupVersion.WithResource("fleetrollouts").GroupResource()
 			return apierrors.NewConflict(rollouts, rollout.Name, fmt.Errorf("it was deleted, and does not adopt %s", stored.Name))
 		}
@@ -71,22 +72,9 @@ func (r *Reconciler) claimRevision(
 	return nil
 }
 
-// revisionsOf returns the cache's own objects, whoever owns them.
-func (r *Reconciler) revisionsOf(ctx context.Context, rollout v1alpha1.RolloutReference) ([]*v1alpha1.FleetRevision, error) {
-	var list v1alpha1.FleetRevisionList
-	if err := r.client.List(ctx, &list, append(ofRollout(rollout), client.InNamespace(rollout.Namespace))...); err != nil {
-		return nil, fmt.Errorf("listing FleetRevisions: %w", err)
-	}
-	revisions := make([]*v1alpha1.FleetRevision, len(list.Items))
-	for i := range list.Items {
-		revisions[i] = &list.Items[i]
-	}
-	return revisions, nil
-}
-
 // releaseRevisions is for a rollout that is gone, or as good as gone.
 func (r *Reconciler) releaseRevisions(ctx context.Context, rollout v1alpha1.RolloutReference) error {
-	revisions, err := r.revisionsOf(ctx, rollout)
+	revisions, err := listRevisions(ctx, r.client, rollout)
 	if err != nil {
 		return err
 	}

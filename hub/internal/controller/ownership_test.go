@@ -38,7 +38,8 @@ func TestARevisionInUseOutlastsItsDeletion(t *testing.T) {
 	// This is how an older hub stored them.
 	h.stop()
 	h.editRevisions(func(r *v1alpha1.FleetRevision) {
-		r.Finalizers, r.OwnerReferences[0].BlockOwnerDeletion = nil, new(true)
+		r.Finalizers = nil
+		r.OwnerReferences[0].BlockOwnerDeletion = new(true)
 	})
 	h.restart()
 	h.Expect(h.revisions()).To(HaveEach(HaveField("OwnerReferences", ConsistOf(HaveField("BlockOwnerDeletion", BeNil())))))
@@ -120,7 +121,8 @@ func TestCascadeOrphanLeavesTheWorksForARolloutOfTheSameName(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := midRelease(t)
-			versions, workload := h.versions(), h.release(h.work("a")).Spec.Workload
+			versions := h.versions()
+			workload := h.release(h.work("a")).Spec.Workload
 			orphan(h)
 			h.expectGone()
 			h.Expect(h.versions()).To(Equal(versions))

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
 // A pass costs time in proportion to the fleet, and so do the events that ask for one. So a larger fleet waits longer
@@ -18,11 +20,16 @@ const (
 	maxStatusGap        = time.Second
 )
 
+// writesPerPass is roughly when a pass ends, so that other rollouts get a turn and news of a failure is read.
+const writesPerPass = 500
+
 type pace struct {
 	nextPass, nextStatus time.Time
 	// finished is the finishedDispatches of the last plan, for a rollout whose stored status was at heldAt.
 	finished string
 	heldAt   stored
+	// resumeAt is the cluster to begin with, so that those whose writes fail cannot keep the rest from their turn.
+	resumeAt int
 }
 
 type stored struct {
@@ -32,6 +39,23 @@ type stored struct {
 
 func (p *pace) beginPass(clusters int32, now time.Time) {
 	p.nextPass = now.Add(time.Duration(clusters) * passGapPerCluster)
+}
+
+func (p *pace) turn() work.Turn { return work.Turn{From: p.resumeAt, Limit: writesPerPass} }
+
+// resumeAfter makes the next pass begin after the clusters of one that failed.
+func (p *pace) resumeAfter(taken int, err error) {
+	if err == nil {
+		p.resumeAt = 0
+		return
+	}
+	p.resumeAt += taken
+}
+
+// inTurn returns the clusters that a turn gets to.
+func inTurn(clusters []work.ClusterPlan, turn work.Turn) []work.ClusterPlan {
+	from := turn.From % max(1, len(clusters))
+	return slices.Concat(clusters[from:], clusters[:from])[:min(len(clusters), turn.Limit)]
 }
 
 // withHeld returns the rollout to plan with, in which clusters that have finished stay so. Where that is forgotten, they
@@ -47,7 +71,8 @@ func (p *pace) withHeld(rollout *v1alpha1.FleetRollout) *v1alpha1.FleetRollout {
 
 // holdBack returns how long a status should wait, or 0.
 func (p *pace) holdBack(rollout *v1alpha1.FleetRollout, status v1alpha1.FleetRolloutStatus, now time.Time) time.Duration {
-	p.finished, p.heldAt = status.FinishedDispatches, stored{rollout.UID, rollout.Status.FinishedDispatches}
+	p.finished = status.FinishedDispatches
+	p.heldAt = stored{rollout.UID, rollout.Status.FinishedDispatches}
 	switch {
 	case equality.Semantic.DeepEqual(rollout.Status, status):
 	case now.Before(p.nextStatus) && fleet.OnlyProgress(rollout.Status, status):

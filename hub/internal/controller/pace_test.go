@@ -13,12 +13,16 @@ import (
 )
 
 func TestProgressWaitsButAFailureDoesNot(t *testing.T) {
-	g, p, now, rollout := NewWithT(t), &pace{}, time.Now(), &v1alpha1.FleetRollout{}
+	g := NewWithT(t)
+	p := &pace{}
+	now := time.Now()
+	rollout := &v1alpha1.FleetRollout{}
 	status := v1alpha1.FleetRolloutStatus{Summary: v1alpha1.ClusterCounts{Total: 1000}}
 	g.Expect(p.holdBack(rollout, status, now)).To(BeZero())
 	rollout.Status = status
 
-	status.Summary.Succeeded, status.FinishedDispatches = 3, "+3"
+	status.Summary.Succeeded = 3
+	status.FinishedDispatches = "+3"
 	g.Expect(p.holdBack(rollout, status, now)).To(Equal(maxStatusGap))
 	rollout.ResourceVersion = "edited"
 	g.Expect(p.withHeld(rollout).Status.FinishedDispatches).To(Equal("+3"))
@@ -31,10 +35,10 @@ func TestProgressWaitsButAFailureDoesNot(t *testing.T) {
 }
 
 func TestASmallRolloutGoesFirst(t *testing.T) {
-	r := &Reconciler{memories: memories{byRollout: map[types.NamespacedName]*memory{}}}
-	q := r.newQueue("", workqueue.DefaultTypedControllerRateLimiter[ctrl.Request]())
+	m := &memories{byRollout: map[types.NamespacedName]*memory{}}
+	q := m.newQueue("", workqueue.DefaultTypedControllerRateLimiter[ctrl.Request]())
 	defer q.ShutDown()
-	r.memories.of(types.NamespacedName{Name: "small"}).small.Store(true)
+	m.of(types.NamespacedName{Name: "small"}).small.Store(true)
 	for _, name := range []string{"large", "larger", "small"} {
 		q.Add(ctrl.Request{NamespacedName: types.NamespacedName{Name: name}})
 	}

@@ -16,8 +16,10 @@ type queue struct {
 	memories *memories
 }
 
-func (r *Reconciler) newQueue(name string, limiter workqueue.TypedRateLimiter[ctrl.Request]) workqueue.TypedRateLimitingInterface[ctrl.Request] {
-	return queue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), &r.memories}
+func (m *memories) newQueue(
+	name string, limiter workqueue.TypedRateLimiter[ctrl.Request],
+) workqueue.TypedRateLimitingInterface[ctrl.Request] {
+	return queue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), m}
 }
 
 // Add and AddWithOpts are the two ways in which controller-runtime adds to a priority queue.
@@ -25,7 +27,8 @@ func (q queue) Add(request ctrl.Request) { q.AddWithOpts(priorityqueue.AddOpts{}
 
 func (q queue) AddWithOpts(options priorityqueue.AddOpts, requests ...ctrl.Request) {
 	for _, request := range requests {
-		if options.Priority = nil; q.memories.of(request.NamespacedName).small.Load() {
+		options.Priority = nil
+		if q.memories.of(request.NamespacedName).small.Load() {
 			options.Priority = new(1)
 		}
 		q.PriorityQueue.AddWithOpts(options, request)

@@ -17,7 +17,7 @@ func (h *hub) revisions() []v1alpha1.FleetRevision {
 	return list.Items
 }
 
-func TestI1RestartedControllerWritesNothing(t *testing.T) {
+func TestRestartedControllerWritesNothing(t *testing.T) {
 	h := newHub(t, "a b c")
 	restart := func() {
 		h.t.Helper()
@@ -46,8 +46,11 @@ func TestAHubRestoredInMidAttemptStallsAndRollsNothingBack(t *testing.T) {
 	h.submit(v2, oneByOne)
 	h.pass("v2", "a")
 	h.await("v2", "b")
-	attempt, outcome := h.rollout().Status.Attempt, v1alpha1.ReleaseReport{Phase: v1alpha1.ReportFailed}
-	outcome.Failure = &v1alpha1.ReleaseFailure{Reason: v1alpha1.ReasonStaleAttempt, Message: "ignoring attempt 1", Action: v1alpha1.FailureRevert}
+	attempt := h.rollout().Status.Attempt
+	outcome := v1alpha1.ReleaseReport{Phase: v1alpha1.ReportFailed}
+	outcome.Failure = &v1alpha1.ReleaseFailure{
+		Reason: v1alpha1.ReasonStaleAttempt, Message: "ignoring attempt 1", Action: v1alpha1.FailureRevert,
+	}
 	h.report("b", outcome)
 	h.expectState(stalled, v1alpha1.ReasonHubRestored, "a cluster was on attempt 2 when its work went back to an older one")
 	h.expectOn("v2", "a", "b")

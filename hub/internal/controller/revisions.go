@@ -18,11 +18,13 @@ const keptApprovals = 100
 
 // storeRevision creates the spec's revision, unless it exists. One that was deleted in mid-attempt keeps its number.
 func (r *Reconciler) storeRevision(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation) error {
-	stored, current := seen.wanted.revision.DeepCopy(), rollout.Status.RevisionAttempt
-	if seen.revisions[stored.Name] != nil {
+	wanted := seen.view.Wanted()
+	if seen.revisions[wanted.Name] != nil {
 		return nil
 	}
-	if stored.Spec.Revision = current.Revision; current.RevisionName != stored.Name {
+	stored := wanted.DeepCopy()
+	stored.Spec.Revision = rollout.Status.Revision
+	if rollout.Status.RevisionName != stored.Name {
 		for _, other := range seen.revisions {
 			stored.Spec.Revision = max(stored.Spec.Revision, other.Spec.Revision)
 		}
@@ -31,7 +33,7 @@ func (r *Reconciler) storeRevision(ctx context.Context, rollout *v1alpha1.FleetR
 	claim(stored, rollout)
 	if err := r.client.Create(ctx, stored); err != nil {
 		err = fmt.Errorf("storing FleetRevision %s: %w", stored.Name, err)
-		return errors.Join(err, r.say(ctx, rollout, v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, err.Error()))
+		return errors.Join(err, r.say(ctx, rollout, v1alpha1.ReasonBlocked, err.Error()))
 	}
 	seen.revisions[stored.Name] = stored
 	return nil

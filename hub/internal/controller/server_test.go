@@ -121,21 +121,26 @@ var startServer = sync.OnceValue(func() error {
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), workv1alpha1.Install(scheme)); err != nil {
 		return err
 	}
-	if admin, err = client.New(config, client.Options{Scheme: scheme}); err != nil {
+	admin, err = client.New(config, client.Options{Scheme: scheme})
+	if err != nil {
 		return err
 	}
 	user, err := environment.AddUser(envtest.User{Name: hubUser}, config)
 	if err != nil {
 		return err
 	}
-	asHub, asAdmin = user.Config(), config
-	return errors.Join(install("roles/hub", "roles/reporter", "roles/people", "policies/approver", "policies/rollout-author", "policies/template-author"),
+	asHub = user.Config()
+	asAdmin = config
+	return errors.Join(
+		install("roles/hub", "roles/reporter", "roles/people"),
+		install("policies/approver", "policies/rollout-author", "policies/template-author"),
 		admin.Create(context.Background(), bindEverywhere(hubUser, "fleetwave-hub")))
 })
 
 func bindEverywhere(user, role string) *rbacv1.ClusterRoleBinding {
 	return &rbacv1.ClusterRoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: user}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
+		ObjectMeta: metav1.ObjectMeta{Name: user}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role},
+		Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
 	}
 }
 
@@ -147,9 +152,11 @@ func install(names ...string) error {
 		}
 		for decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(file), len(file)); ; {
 			var object unstructured.Unstructured
-			if err := decoder.Decode(&object.Object); errors.Is(err, io.EOF) {
+			err := decoder.Decode(&object.Object)
+			if errors.Is(err, io.EOF) {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			if object.Object == nil {

@@ -36,7 +36,8 @@ const (
 
 // Setup adds the controller to a manager that was made with ManagerOptions.
 func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) error {
-	caller, replies := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard}, make(chan event.TypedGenericEvent[types.NamespacedName])
+	caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard}
+	replies := make(chan event.TypedGenericEvent[types.NamespacedName])
 	r := &Reconciler{
 		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
 			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
@@ -48,53 +49,82 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		memories:     memories{byRollout: map[types.NamespacedName]*memory{}},
 		removalGrace: removalGrace,
 	}
-	everyRollout := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.rolloutsUsing(ctx, "", "") })
+	specOrAction := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+	gatesOwner := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
+		return []ctrl.Request{{NamespacedName: owner}}
+	})
 	b := ctrl.NewControllerManagedBy(manager).
-		For(&v1alpha1.FleetRollout{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
-		Watches(&clusterv1beta1.Placement{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
-			return r.rolloutsUsing(ctx, o.GetNamespace(), o.GetName())
-		})).
-		Watches(&clusterv1beta1.PlacementDecision{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
-			return r.rolloutsUsing(ctx, o.GetNamespace(), o.GetLabels()[clusterv1beta1.PlacementLabel])
-		})).
-		Watches(&clusterv1.ManagedCluster{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-			before, after := e.ObjectOld.(*clusterv1.ManagedCluster), e.ObjectNew.(*clusterv1.ManagedCluster)
-			return fleet.Reachable(before) != fleet.Reachable(after) || !maps.Equal(before.Labels, after.Labels) || !slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims)
-		}})).
-		Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-			return addon.Absence("", e.ObjectOld.(*addonv1alpha1.ManagedClusterAddOn)) != addon.Absence("", e.ObjectNew.(*addonv1alpha1.ManagedClusterAddOn))
-		}})).
-		Watches(&v1alpha1.ClusterAgentStatus{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&clusterv1beta2.ManagedClusterSet{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&clusterv1beta2.ManagedClusterSetBinding{}, everyRollout, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		WatchesRawSource(source.Channel(replies, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
-			return []ctrl.Request{{NamespacedName: owner}}
-		}))).
+		For(&v1alpha1.FleetRollout{}, builder.WithPredicates(specOrAction)).
+		WatchesRawSource(source.Channel(replies, gatesOwner)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
-			NewQueue:                r.newQueue,
+			NewQueue:                r.memories.newQueue,
 			// The default backs off to a quarter of an hour, in which deadlines and soaks would end unseen.
 			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, 10*time.Second),
 			// A read waits for the cache to show our own writes, which it never does if the watch misses one.
 			ReconciliationTimeout: 5 * time.Minute,
 		})
+	watchFleet(b, r.client)
+	if err := watchParts(b, manager.GetFieldIndexer()); err != nil {
+		return err
+	}
+	return b.Complete(r)
+}
 
-	for _, part := range []client.Object{&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{}, &v1alpha1.RolloutApproval{}} {
-		err := manager.GetFieldIndexer().IndexField(context.Background(), part, rolloutIndex, func(o client.Object) []string {
+// watchFleet watches what rollouts have in common: Placements, clusters and agents.
+func watchFleet(b *builder.Builder, hub client.Reader) {
+	b.Watches(&clusterv1beta1.Placement{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
+		return rolloutsUsing(ctx, hub, o.GetNamespace(), o.GetName())
+	}))
+	b.Watches(&clusterv1beta1.PlacementDecision{},
+		handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
+			return rolloutsUsing(ctx, hub, o.GetNamespace(), o.GetLabels()[clusterv1beta1.PlacementLabel])
+		}))
+
+	everyRollout := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
+		return rolloutsUsing(ctx, hub, "", "")
+	})
+	b.Watches(&clusterv1.ManagedCluster{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: clusterChanged}))
+	b.Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: agentChanged}))
+	newGeneration := builder.WithPredicates(predicate.GenerationChangedPredicate{})
+	b.Watches(&v1alpha1.ClusterAgentStatus{}, everyRollout, newGeneration)
+	b.Watches(&clusterv1beta2.ManagedClusterSet{}, everyRollout, newGeneration)
+	b.Watches(&clusterv1beta2.ManagedClusterSetBinding{}, everyRollout, newGeneration)
+}
+
+func clusterChanged(e event.UpdateEvent) bool {
+	before := e.ObjectOld.(*clusterv1.ManagedCluster)
+	after := e.ObjectNew.(*clusterv1.ManagedCluster)
+	return fleet.Reachable(before) != fleet.Reachable(after) || !maps.Equal(before.Labels, after.Labels) ||
+		!slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims)
+}
+
+// agentChanged reports whether a status would now say something else of the agent.
+func agentChanged(e event.UpdateEvent) bool {
+	before := e.ObjectOld.(*addonv1alpha1.ManagedClusterAddOn)
+	after := e.ObjectNew.(*addonv1alpha1.ManagedClusterAddOn)
+	return addon.Absence("", before) != addon.Absence("", after)
+}
+
+// watchParts watches the objects that belong to one rollout, and indexes them by it.
+func watchParts(b *builder.Builder, indexer client.FieldIndexer) error {
+	parts := []client.Object{&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{}, &v1alpha1.RolloutApproval{}}
+	for _, part := range parts {
+		err := indexer.IndexField(context.Background(), part, rolloutIndex, func(o client.Object) []string {
 			rollout, _ := rolloutOf(o)
 			return []string{rollout.Namespace + "/" + rollout.Name}
 		})
 		if err != nil {
 			return err
 		}
-		b = b.Watches(part, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
+		b.Watches(part, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
 			if rollout, ok := rolloutOf(o); ok {
 				return []ctrl.Request{{NamespacedName: client.ObjectKey(rollout)}}
 			}
 			return nil
 		}))
 	}
-	return b.Complete(r)
+	return nil
 }
 
 func rolloutOf(o client.Object) (v1alpha1.RolloutReference, bool) {
@@ -105,15 +135,17 @@ func rolloutOf(o client.Object) (v1alpha1.RolloutReference, bool) {
 }
 
 // rolloutsUsing returns the rollouts that name a Placement, or with no namespace all of them.
-func (r *Reconciler) rolloutsUsing(ctx context.Context, namespace, placement string) []ctrl.Request {
+func rolloutsUsing(ctx context.Context, hub client.Reader, namespace, placement string) []ctrl.Request {
 	var rollouts v1alpha1.FleetRolloutList
-	if err := r.client.List(ctx, &rollouts, client.InNamespace(namespace), client.UnsafeDisableDeepCopy, client.DisableReadYourWritesConsistency); err != nil {
+	err := hub.List(ctx, &rollouts, client.InNamespace(namespace), client.UnsafeDisableDeepCopy, client.DisableReadYourWritesConsistency)
+	if err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list FleetRollouts")
 	}
+	namesPlacement := func(stage v1alpha1.Stage) bool { return stage.Name == placement }
 	var requests []ctrl.Request
 	for i := range rollouts.Items {
 		rollout := &rollouts.Items[i]
-		if namespace == "" || slices.ContainsFunc(rollout.Spec.PlacementRefs, func(stage v1alpha1.Stage) bool { return stage.Name == placement }) {
+		if namespace == "" || slices.ContainsFunc(rollout.Spec.PlacementRefs, namesPlacement) {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(rollout)})
 		}
 	}

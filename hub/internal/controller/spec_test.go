@@ -24,7 +24,8 @@ func TestInvalidSpecStallsWithTheFieldAndTouchesNoWork(t *testing.T) {
 		return fixture.Rollout(fixture.Deployment("v1"), filler("old", 300_000))
 	}
 	h.install(v1())
-	before, attempt := h.versions(), h.rollout().Status.Attempt
+	before := h.versions()
+	attempt := h.rollout().Status.Attempt
 
 	for _, c := range []struct {
 		rollout        *v1alpha1.FleetRollout
@@ -75,7 +76,8 @@ func TestManifestWorkReplicaSetWorksWithOnlyItsKindChanged(t *testing.T) {
 	h.Expect(admin.Get(h.ctx, client.ObjectKeyFromObject(peer), &stored)).To(Succeed())
 	template := stored.Spec.ManifestWorkTemplate
 	h.Expect(h.work("a").Spec).To(And(
-		HaveField("DeleteOption", template.DeleteOption), HaveField("Executor", template.Executor), HaveField("ManifestConfigs", ContainElements(template.ManifestConfigs))))
+		HaveField("DeleteOption", template.DeleteOption), HaveField("Executor", template.Executor),
+		HaveField("ManifestConfigs", ContainElements(template.ManifestConfigs))))
 }
 
 func TestInvalidSpecStillPausesAndRevertsClustersInFlight(t *testing.T) {

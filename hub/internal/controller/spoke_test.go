@@ -110,12 +110,14 @@ func (h *hub) apply(name string) {
 			conditions := []metav1.Condition{condition(workv1.ManifestApplied, true, work.Generation)}
 			config, _ := render.ConfigFor(id, work.Spec.ManifestConfigs)
 			for _, rule := range config.ConditionRules {
-				conditions = append(conditions, condition(rule.Condition, rule.Condition != render.ConditionStuck && rule.Condition != render.ConditionFailed, work.Generation))
+				isGood := rule.Condition != render.ConditionStuck && rule.Condition != render.ConditionFailed
+				conditions = append(conditions, condition(rule.Condition, isGood, work.Generation))
 			}
 			work.Status.ResourceStatus.Manifests = append(work.Status.ResourceStatus.Manifests, workv1.ManifestCondition{
 				Conditions: conditions,
 				ResourceMeta: workv1.ManifestResourceMeta{
-					Ordinal: int32(i), Group: id.Group, Version: resource.Version, Kind: object.Kind, Resource: id.Resource, Namespace: id.Namespace, Name: id.Name,
+					Ordinal: int32(i), Group: id.Group, Version: resource.Version, Kind: object.Kind, Resource: id.Resource, Namespace: id.Namespace,
+					Name: id.Name,
 				},
 			})
 		}

@@ -18,7 +18,8 @@ func (h *hub) expectEvent(eventType, reason, note string) {
 		err = admin.List(h.ctx, &list, client.InNamespace(h.Namespace))
 		return list.Items, err
 	}).Should(ContainElement(And(
-		HaveField("Regarding.Name", h.Name), HaveField("Type", eventType), HaveField("Reason", reason), HaveField("Note", ContainSubstring(note)))))
+		HaveField("Regarding.Name", h.Name), HaveField("Type", eventType), HaveField("Reason", reason),
+		HaveField("Note", ContainSubstring(note)))))
 }
 
 func TestKstatusNeverReadsAnUnseenRolloutAsHealthy(t *testing.T) {

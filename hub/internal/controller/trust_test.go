@@ -17,8 +17,14 @@ import (
 // grant gives a user a right in the namespace, and returns that user's client.
 func (h *hub) grant(user, verb, group, resource string, names ...string) client.Client {
 	meta := metav1.ObjectMeta{Namespace: h.Namespace, Name: user + "-" + resource}
-	h.create(&rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{verb}, APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: names}}})
-	h.create(&rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: meta.Name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}}})
+	h.create(&rbacv1.Role{
+		ObjectMeta: meta, Rules: []rbacv1.PolicyRule{
+			{Verbs: []string{verb}, APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: names},
+		},
+	})
+	h.create(&rbacv1.RoleBinding{
+		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: meta.Name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
+	})
 	c, err := impersonating(user)
 	h.Expect(err).NotTo(HaveOccurred())
 	return c
@@ -31,10 +37,12 @@ func (h *hub) trying(c client.Client, object client.Object) func() error {
 
 func TestAnAuthorNeedsTheRightsThatTheHubWouldLend(t *testing.T) {
 	h := newHub(t, "a")
-	author, rollout := h.grant("author", "create", "fleetwave.io", "fleetrollouts"), plain("v1")
+	author := h.grant("author", "create", "fleetwave.io", "fleetrollouts")
+	rollout := plain("v1")
 	h.Eventually(h.trying(author, rollout)).Should(Succeed())
 
-	rollout.Spec.ManifestWorkTemplate.Executor = fixture.Decode[*workv1.ManifestWorkExecutor](`{subject: {type: ServiceAccount, serviceAccount: {namespace: ops, name: root}}}`)
+	rollout.Spec.ManifestWorkTemplate.Executor = fixture.Decode[*workv1.ManifestWorkExecutor](
+		`{subject: {type: ServiceAccount, serviceAccount: {namespace: ops, name: root}}}`)
 	h.Eventually(h.trying(author, rollout)).Should(MatchError(ContainSubstring("executor needs the right execute-as")))
 	h.grant("author", "execute-as", workv1.GroupName, "manifestworks", "system:serviceaccount:ops:root")
 	h.Eventually(h.trying(author, rollout)).Should(Succeed())
@@ -42,10 +50,13 @@ func TestAnAuthorNeedsTheRightsThatTheHubWouldLend(t *testing.T) {
 	h.await("v1", "a")
 	h.Expect(h.work("a").Spec.Executor).To(Equal(rollout.Spec.ManifestWorkTemplate.Executor))
 
-	rollout.Name, rollout.Spec.PlacementRefs[0].Gates = "other", fixture.Decode[*v1alpha1.FleetGates](`{rolloutWebhooks: [{type: post-group, name: a, url: "http://a", headersFrom: {name: token}}]}`)
+	rollout.Name = "other"
+	rollout.Spec.PlacementRefs[0].Gates = fixture.Decode[*v1alpha1.FleetGates](
+		`{rolloutWebhooks: [{type: post-group, name: a, url: "http://a", headersFrom: {name: token}}]}`)
 	h.Expect(h.trying(author, rollout)()).To(MatchError(ContainSubstring("needs the right to read Secrets")))
 	hook := &rollout.Spec.PlacementRefs[0].Gates.RolloutWebhooks[0]
-	hook.HeadersFrom, hook.CAFrom = nil, hook.HeadersFrom
+	hook.CAFrom = hook.HeadersFrom
+	hook.HeadersFrom = nil
 	h.Expect(h.trying(author, rollout)()).To(MatchError(ContainSubstring("needs the right to read Secrets")))
 	h.grant("author", "get", "", "secrets")
 	h.Eventually(h.trying(author, rollout)).Should(Succeed())
@@ -83,7 +94,8 @@ func TestAnApprovalNamesWhoMadeItAndGoesWithTheRollout(t *testing.T) {
 	h.await("v1", "a")
 	h.Eventually(h.rollout).Should(HaveField("Status.Stages", ConsistOf(HaveField("ApprovedBy", "approver"))))
 
-	approval.Spec.Stage, approval.Spec.Expedite = "", true
+	approval.Spec.Stage = ""
+	approval.Spec.Expedite = true
 	h.Expect(approver.Create(h.ctx, approval)).To(Succeed())
 	h.Eventually(func() *int32 { return h.release(h.work("a")).Spec.RolloutPlan.BatchPartition }).Should(BeNil())
 

@@ -10,10 +10,13 @@ import (
 )
 
 const (
-	validPlan    = `progressDeadline: 1m, rolloutBatches: [{replicas: 1, maxUnavailable: 10%, pause: 30s}, {}]`
-	validHook    = `type: pre-batch-rollout, name: smoke, url: "http://smoke/run", method: PUT, expectedStatus: [200], timeout: 5s, headersFrom: {name: token}, metadata: {}`
-	validMetric  = `name: errors, templateRef: {name: rate}, metricsRange: {min: 0, max: "0.5"}, interval: 30s, passAfter: 2, failAfter: 1, onInconclusive: Wait, templateVariables: {}`
-	validTraffic = `traffic: {httpRoute: front, service: shop, rolloutDuration: 5m, drainDelay: 5s, tags: [{name: preview, revision: Latest, visibility: External}]}`
+	validPlan = `progressDeadline: 1m, rolloutBatches: [{replicas: 1, maxUnavailable: 10%, pause: 30s}, {}]`
+	validHook = `type: pre-batch-rollout, name: smoke, url: "http://smoke/run", method: PUT, expectedStatus: [200], ` +
+		`timeout: 5s, headersFrom: {name: token}, metadata: {}`
+	validMetric = `name: errors, templateRef: {name: rate}, metricsRange: {min: 0, max: "0.5"}, interval: 30s, ` +
+		`passAfter: 2, failAfter: 1, onInconclusive: Wait, templateVariables: {}`
+	validTraffic = `traffic: {httpRoute: front, service: shop, rolloutDuration: 5m, drainDelay: 5s, ` +
+		`tags: [{name: preview, revision: Latest, visibility: External}]}`
 )
 
 // repeated joins copies of an item, each with its own number in place of a #.
@@ -27,7 +30,8 @@ func repeated(item string, n int) string {
 
 func kindMistakes(path string) []mistake {
 	withPlan := func(apiVersion, kind, plan, field string) mistake {
-		return mistake{release, fmt.Sprintf("workloadRef: {apiVersion: %s, kind: %s, namespace: shop, name: web}, rolloutPlan: {%s}", apiVersion, kind, plan), path + field}
+		ref := fmt.Sprintf("workloadRef: {apiVersion: %s, kind: %s, namespace: shop, name: web}", apiVersion, kind)
+		return mistake{release, ref + ", rolloutPlan: {" + plan + "}", path + field}
 	}
 	return []mistake{
 		withPlan("apps/v1", "CloneSet", "", ".workloadRef.kind"),
@@ -43,11 +47,13 @@ func kindMistakes(path string) []mistake {
 func trafficMistakes(path string) []mistake {
 	percent := path + ".rolloutPlan.rolloutBatches[0].trafficPercent"
 	mistakes := []mistake{
-		{"pause: 30s", "trafficPercent: 5", path + ".traffic: Invalid"}, {"pause: 30s", "trafficPercent: 101", percent}, {"pause: 30s", "trafficPercent: -1", percent},
+		{"pause: 30s", "trafficPercent: 5", path + ".traffic: Invalid"}, {"pause: 30s", "trafficPercent: 101", percent},
+		{"pause: 30s", "trafficPercent: -1", percent},
 	}
 	for _, m := range []mistake{
 		{"httpRoute: front, ", "", "httpRoute: Required"}, {"front", "a/b", "httpRoute"}, {"front", long(253), "httpRoute"},
-		{"service: shop, ", "", "service: Required"}, {"shop", "a.b", "service"}, {"shop", long(63), "service"}, {"shop", long(55), "tags: Invalid"},
+		{"service: shop, ", "", "service: Required"}, {"shop", "a.b", "service"}, {"shop", long(63), "service"},
+		{"shop", long(55), "tags: Invalid"},
 		{"5m", "-1s", "rolloutDuration"}, {"5m", "soon", "rolloutDuration"}, {"5s", "-1s", "drainDelay"}, {"5s", "soon", "drainDelay"},
 		{"preview", "Preview", "tags[0].name"}, {"preview", long(30), "tags[0].name"}, {"Latest", "Superseded", "tags[0].revision"},
 		{"External", "Internal", "tags[0].visibility"}, {"tags: [", "tags: [{name: preview}, ", "tags[1]: Duplicate"},
@@ -75,11 +81,12 @@ func planMistakes(path string) (mistakes []mistake) {
 	}
 	mistakes = append(mistakes, mistake{validPlan, "numBatches: 3, rolloutBatches: [{}, {replicas: 5}, {}]", "every batch but the last"})
 	for complaint, lists := range map[string][]string{
-		"cannot be mixed":                          {"{replicas: 1}, {upTo: 50%}", "{upTo: 1}, {podList: [a]}"},
-		"must not fall":                            {"{upTo: 5}, {upTo: 10%}, {upTo: 4}", "{upTo: 100%}, {upTo: 9%}", "{upTo: 21%}, {upTo: 19%}"},
-		path + ".rolloutBatches[0]: Invalid":       {"{replicas: 1, podList: [a]}", "{replicas: 1, upTo: 1}"},
-		path + ".rolloutBatches[0].upTo":           {"{upTo: -1}", "{upTo: 101%}", `{upTo: "5"}`, "{upTo: a%}", "{upTo: 1a%}", `{upTo: "%"}`},
-		path + ".rolloutBatches[0].podList":        {"{podList: []}", "{podList: [a, a]}", "{podList: [" + long(253) + "]}", "{podList: [" + repeated("p#", 101) + "]}"},
+		"cannot be mixed":                    {"{replicas: 1}, {upTo: 50%}", "{upTo: 1}, {podList: [a]}"},
+		"must not fall":                      {"{upTo: 5}, {upTo: 10%}, {upTo: 4}", "{upTo: 100%}, {upTo: 9%}", "{upTo: 21%}, {upTo: 19%}"},
+		path + ".rolloutBatches[0]: Invalid": {"{replicas: 1, podList: [a]}", "{replicas: 1, upTo: 1}"},
+		path + ".rolloutBatches[0].upTo":     {"{upTo: -1}", "{upTo: 101%}", `{upTo: "5"}`, "{upTo: a%}", "{upTo: 1a%}", `{upTo: "%"}`},
+		path + ".rolloutBatches[0].podList": {"{podList: []}", "{podList: [a, a]}", "{podList: [" + long(253) + "]}",
+			"{podList: [" + repeated("p#", 101) + "]}"},
 		path + ".rolloutBatches[0].instanceInterv": {"{instanceInterval: -1}", "{instanceInterval: 86401}"},
 	} {
 		for _, list := range lists {
@@ -94,15 +101,18 @@ func gateMistakes(path string) (mistakes []mistake) {
 		{"pre-batch-rollout", "pre-rollout", "type"}, {"name: smoke", `name: ""`, "name"}, {"name: smoke", "name: " + long(63), "name"},
 		{"http://smoke", "smoke", "url"}, {"http://", "http://me:secret@", "url"}, {"/run", "/" + long(2048), "url"},
 		{"PUT", "DELETE", "method"}, {"[200]", "[600]", "expectedStatus[0]"}, {"[200]", "[199]", "expectedStatus[0]"},
-		{"[200]", "[" + repeated("200", 33) + "]", "expectedStatus"}, {"5s", "0s", "timeout"}, {"5s", "11m", "timeout"}, {"5s", "soon", "timeout"},
+		{"[200]", "[" + repeated("200", 33) + "]", "expectedStatus"}, {"5s", "0s", "timeout"}, {"5s", "11m", "timeout"},
+		{"5s", "soon", "timeout"},
 		{"name: token", "name: a/b", "headersFrom.name"}, {"metadata: {}", "metadata: {" + repeated("k#: v", 33) + "}", "metadata"},
 	}
 	metricMistakes := []mistake{
 		{"name: errors", `name: ""`, "name"}, {"templateRef: {name: rate}, ", "", "templateRef: Required"},
 		{`metricsRange: {min: 0, max: "0.5"}, `, "", "metricsRange: Required"}, {`min: 0, max: "0.5"`, "", "metricsRange"},
-		{"min: 0", "min: 1", "metricsRange: Invalid"}, {"min: 0", "min: -4294967296", "metricsRange.min"}, {`"0.5"`, "4294967296", "metricsRange.max"},
+		{"min: 0", "min: 1", "metricsRange: Invalid"}, {"min: 0", "min: -4294967296", "metricsRange.min"},
+		{`"0.5"`, "4294967296", "metricsRange.max"},
 		{`"0.5"`, "0.5", "metricsRange.max"}, {`"0.5"`, "5%", "metricsRange.max"}, {"min: 0", "min: NaN", "metricsRange.min"},
-		{"30s", "500ms", "interval"}, {"30s", "soon", "interval"}, {"passAfter: 2", "passAfter: 0", "passAfter"}, {"passAfter: 2", "passAfter: 1001", "passAfter"},
+		{"30s", "500ms", "interval"}, {"30s", "soon", "interval"}, {"passAfter: 2", "passAfter: 0", "passAfter"},
+		{"passAfter: 2", "passAfter: 1001", "passAfter"},
 		{"failAfter: 1", "failAfter: 0", "failAfter"}, {"failAfter: 1", "failAfter: 1001", "failAfter"}, {"Wait", "Pass", "onInconclusive"},
 		{"templateVariables: {}", "templateVariables: {" + repeated("k#: v", 33) + "}", "templateVariables"},
 	}

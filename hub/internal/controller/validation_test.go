@@ -17,19 +17,23 @@ import (
 
 const (
 	workloadRef = `workloadRef: {apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web}`
-	release     = workloadRef + `, onFailure: Hold, rolloutPlan: {progressDeadline: 1m, rolloutBatches: [{replicas: 1, maxUnavailable: 10%, pause: 30s}, {}]}`
-	stage       = `{name: prod, rolloutStrategy: {type: All}}`
+	release     = workloadRef + `, onFailure: Hold, ` +
+		`rolloutPlan: {progressDeadline: 1m, rolloutBatches: [{replicas: 1, maxUnavailable: 10%, pause: 30s}, {}]}`
+	stage = `{name: prod, rolloutStrategy: {type: All}}`
 )
 
 // valid has, for each kind, an object that the API server accepts.
 var valid = map[string]string{
-	"FleetRollout":  `spec: {manifestWorkTemplate: {}, placementRefs: [` + stage + `], releases: [{` + release + `}], onFailure: Halt, cascadeDeletionPolicy: Foreground}`,
+	"FleetRollout": `spec: {manifestWorkTemplate: {}, placementRefs: [` + stage + `], releases: [{` + release + `}],
+		onFailure: Halt, cascadeDeletionPolicy: Foreground}`,
 	"FleetRevision": `spec: {revision: 1, manifestWorkTemplate: {workload: {manifests: [` + account + `]}}, releases: [{` + release + `}]}`,
 	"BatchRelease": `spec: {` + release + `, workload: {apiVersion: apps/v1, kind: Deployment},
-		fleet: {rollout: {namespace: apps, name: shopfront}, revisionName: r1, attempt: {number: 1, id: abc}, siblings: [{namespace: other, name: api}]}}`,
-	"MetricTemplate":       `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
-	"RolloutApproval":      `spec: {rollout: store, attemptID: abc, stage: prod, group: 1, approvedBy: admin}`,
-	"ClusterRolloutStatus": `status: {phase: Failed, message: summary, releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevisionName: r1}]}`,
+		fleet: {rollout: {namespace: apps, name: shopfront}, revisionName: r1, attempt: {number: 1, id: abc},
+			siblings: [{namespace: other, name: api}]}}`,
+	"MetricTemplate":  `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
+	"RolloutApproval": `spec: {rollout: store, attemptID: abc, stage: prod, group: 1, approvedBy: admin}`,
+	"ClusterRolloutStatus": `status: {phase: Failed, message: summary,
+		releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevisionName: r1}]}`,
 }
 
 // object is untyped, since the Go types cannot hold most of these mistakes.
@@ -52,7 +56,8 @@ func tooMany(list, item string, limit int, field string) mistake {
 }
 
 func releaseMistakes(path string) []mistake {
-	ref, batches := path+".workloadRef", path+".rolloutPlan.rolloutBatches"
+	ref := path + ".workloadRef"
+	batches := path + ".rolloutPlan.rolloutBatches"
 	mistakes := []mistake{
 		{workloadRef + ",", "", ref + ": Required"},
 		{"apps/v1", "apps/v2", ref + ".apiVersion"},
@@ -76,7 +81,8 @@ func releaseMistakes(path string) []mistake {
 	each("pause", "30s", batches+"[0]", "-1s", "30", "9999999999h", long(32))
 	each("replicas", "1", batches+"[0]", "-1", "1000001", "101%", `"2"`, long(16))
 	each("maxUnavailable", "10%", batches+"[0]", "-1", "1000001", "101%", "some", long(16))
-	return slices.Concat(mistakes, kindMistakes(path), trafficMistakes(path), planMistakes(path+".rolloutPlan"), gateMistakes(path+".rolloutPlan"))
+	return slices.Concat(mistakes, kindMistakes(path), trafficMistakes(path), planMistakes(path+".rolloutPlan"),
+		gateMistakes(path+".rolloutPlan"))
 }
 
 func rolloutMistakes() []mistake {
@@ -106,7 +112,8 @@ func rolloutMistakes() []mistake {
 	}
 	set := func(kind, section, name string, values ...string) {
 		for _, value := range values {
-			mistakes = append(mistakes, mistake{"type: All", fmt.Sprintf("type: %s, %s: {%s: %s}", kind, section, name, value), section + "." + name})
+			mistakes = append(
+				mistakes, mistake{"type: All", fmt.Sprintf("type: %s, %s: {%s: %s}", kind, section, name, value), section + "." + name})
 		}
 	}
 	for kind, section := range map[string]string{"All": "all", "Progressive": "progressive", "ProgressivePerGroup": "progressivePerGroup"} {
@@ -153,7 +160,8 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 		"RolloutApproval": {
 			{"rollout: store", `rollout: ""`, "spec.rollout"}, {"rollout: store", "rollout: " + long(63), "spec.rollout"},
 			{"abc", `""`, "spec.attemptID"}, {"abc", long(40), "spec.attemptID"}, {"prod", `""`, "spec.stage"}, {"prod", long(253), "spec.stage"},
-			{"stage: prod, group: 1", "expedite: false", "spec.stage"}, {"group: 1", "expedite: true", "spec.stage"}, {"stage: prod", "expedite: true", "spec.group"},
+			{"stage: prod, group: 1", "expedite: false", "spec.stage"}, {"group: 1", "expedite: true", "spec.stage"},
+			{"stage: prod", "expedite: true", "spec.group"},
 			{"group: 1", "group: -1", "spec.group"}, {"group: 1", "group: 4294967296", "spec.group"}, {"admin", long(512), "spec.approvedBy"},
 		},
 		"MetricTemplate": {
@@ -180,7 +188,8 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 	} {
 		h.Expect(admin.Create(h.ctx, h.object(kind, "", ""), client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed())
 		for _, m := range mistakes {
-			if err := admin.Create(h.ctx, h.object(kind, m.from, m.to), client.DryRunAll); !apierrors.IsInvalid(err) || !strings.Contains(err.Error(), m.field) {
+			err := admin.Create(h.ctx, h.object(kind, m.from, m.to), client.DryRunAll)
+			if !apierrors.IsInvalid(err) || !strings.Contains(err.Error(), m.field) {
 				t.Errorf("%s with %.80q: want a refusal that names %s, got: %v", kind, m.to, m.field, err)
 			}
 		}
@@ -194,7 +203,8 @@ func TestAPIServerRefusesToChangeWhatIsFixed(t *testing.T) {
 		"RolloutApproval": {"group: 1", "group: 2", "spec: Invalid"},
 		"BatchRelease":    {"name: web", "name: api", "spec.workloadRef: Invalid"},
 	} {
-		stored, changed := h.object(kind, "", ""), h.object(kind, m.from, m.to)
+		stored := h.object(kind, "", "")
+		changed := h.object(kind, m.from, m.to)
 		h.create(stored)
 		changed.SetResourceVersion(stored.GetResourceVersion())
 		h.Expect(admin.Update(h.ctx, changed)).To(MatchError(And(ContainSubstring(m.field), ContainSubstring("cannot be changed"))), kind)
@@ -209,5 +219,6 @@ func TestDefaults(t *testing.T) {
 	h.Expect(rollout.Spec).To(And(
 		HaveField("OnFailure", v1alpha1.FailureHalt), HaveField("CascadeDeletionPolicy", v1alpha1.DeleteBackground),
 		HaveField("PlacementRefs", ConsistOf(HaveField("RolloutStrategy.Type", BeEquivalentTo("All")))),
-		HaveField("Releases", ConsistOf(And(HaveField("OnFailure", v1alpha1.FailureRevert), HaveField("RolloutPlan.ProgressDeadline.Minutes()", 10.0))))))
+		HaveField("Releases", ConsistOf(And(HaveField("OnFailure", v1alpha1.FailureRevert),
+			HaveField("RolloutPlan.ProgressDeadline.Minutes()", 10.0))))))
 }

@@ -18,7 +18,7 @@ func soaking(soak time.Duration) string {
 	return fmt.Sprintf(`{type: Progressive, progressive: {maxConcurrency: 1, minSuccessTime: %s}}`, soak)
 }
 
-func TestA1OldReportDoesNotPassTheNewRevision(t *testing.T) {
+func TestOldReportDoesNotPassTheNewRevision(t *testing.T) {
 	h := newHub(t, "a", "b", "c")
 	h.install(released("v1"))
 	before := h.versions()
@@ -36,7 +36,7 @@ func TestA1OldReportDoesNotPassTheNewRevision(t *testing.T) {
 	h.expectOn("v2", "a", "b")
 }
 
-func TestA1OldWorkStatusDoesNotPassTheNewRevision(t *testing.T) {
+func TestOldWorkStatusDoesNotPassTheNewRevision(t *testing.T) {
 	h := newHub(t, "a", "b", "c")
 	h.install(plain("v1"))
 	h.submit(plain("v2"), byGroup)
@@ -46,7 +46,7 @@ func TestA1OldWorkStatusDoesNotPassTheNewRevision(t *testing.T) {
 	h.expectOn("v2", "a", "b")
 }
 
-func TestA2SoakRunsFromHealthOnTheNewRevision(t *testing.T) {
+func TestSoakRunsFromHealthOnTheNewRevision(t *testing.T) {
 	const soak = 2 * time.Second
 	h := newHub(t, "a b")
 	h.install(plain("v1"))
@@ -59,7 +59,7 @@ func TestA2SoakRunsFromHealthOnTheNewRevision(t *testing.T) {
 	h.Expect(time.Since(healthyAt)).To(BeNumerically(">=", soak))
 }
 
-func TestD1NothingStartsOverBudgetAcrossARestart(t *testing.T) {
+func TestNothingStartsOverBudgetAcrossARestart(t *testing.T) {
 	h := newHub(t, "a b c d")
 	h.submit(released("v1"), `{type: Progressive, progressive: {maxConcurrency: 1, maxFailures: 1}}`)
 	h.fail("v1", "a", v1alpha1.FailureHold)
@@ -74,7 +74,7 @@ func TestD1NothingStartsOverBudgetAcrossARestart(t *testing.T) {
 	h.expectOn("v1", "a", "b")
 }
 
-func TestD1SoakEndsUnpromptedAcrossARestart(t *testing.T) {
+func TestSoakEndsUnpromptedAcrossARestart(t *testing.T) {
 	h := newHub(t, "a b")
 	h.submit(plain("v1"), soaking(time.Hour))
 	h.await("v1", "a")
@@ -91,7 +91,7 @@ func TestD1SoakEndsUnpromptedAcrossARestart(t *testing.T) {
 	h.Expect(time.Since(healthyAt)).To(BeNumerically(">=", soak))
 }
 
-func TestD2OfflineClustersDoNotWidenTheWindow(t *testing.T) {
+func TestOfflineClustersDoNotWidenTheWindow(t *testing.T) {
 	const size, offline, window = 200, 10, 5
 	names := numbered(size)
 	h := idleHub(t, strings.Join(names, " "))
@@ -106,7 +106,9 @@ func TestD2OfflineClustersDoNotWidenTheWindow(t *testing.T) {
 	for next := range slices.Chunk(names[offline:], window-1) {
 		wanted := min(passed+window, size-offline)
 		h.Eventually(func() int {
-			list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "work.open-cluster-management.io/v1", Kind: "ManifestWorkList"}}
+			list := &metav1.PartialObjectMetadataList{
+				TypeMeta: metav1.TypeMeta{APIVersion: "work.open-cluster-management.io/v1", Kind: "ManifestWorkList"},
+			}
 			h.Expect(admin.List(h.ctx, list, client.MatchingLabels(h.Labels()))).To(Succeed())
 			h.Expect(len(list.Items)).To(BeNumerically("<=", wanted), "more than %d clusters are updating", window)
 			return len(list.Items)
@@ -117,7 +119,7 @@ func TestD2OfflineClustersDoNotWidenTheWindow(t *testing.T) {
 	h.expectState(ready, v1alpha1.ReasonSucceeded, "190 of 200 clusters succeeded, 10 unreachable")
 }
 
-func TestM1SilentClusterHoldsItsSlotAndThenFails(t *testing.T) {
+func TestSilentClusterHoldsItsSlotAndThenFails(t *testing.T) {
 	h := newHub(t, "a b")
 	h.install(released("v1"))
 	h.submit(released("v2"), oneByOne)

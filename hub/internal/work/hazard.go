@@ -1,7 +1,6 @@
-package controller
+package work
 
 import (
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
@@ -10,21 +9,22 @@ import (
 type step struct{ from, to fleet.Variant }
 
 // hazard says why a step would take a Service's pods away, or returns nil.
-func (c *composer) hazard(s step, work *sentWork) error {
-	record := fleet.Record{Variant: s.to, Stable: s.from, Previous: work.state.Variant}
-	// What cannot be rendered has no hazard. The write reports it.
-	next, _ := c.compose(c.withCopies(fleet.Order{Start: true, Refresh: true, Record: record}), work, render.Keep)
+func (c *composer) hazard(s step, work *sent) error {
+	order := fleet.Order{Start: true, Refresh: true, Record: fleet.Record{Variant: s.to, Stable: s.from, Previous: work.state.Variant}}
+	// What cannot be rendered is a fault of the write.
+	next, _ := c.compose(c.withCopies(order), work, render.Keep)
 	return next.bridges.Hazard
 }
 
 // noteHazards looks at the clusters that have missed a revision. They may have been away when the attempt was checked,
 // and what they missed may be the very step that made this one safe.
-func (o *observation) noteHazards(rollout *v1alpha1.FleetRollout, facts fleet.Facts) {
-	status := facts.Rollout.Status
+func (v *View) noteHazards(facts fleet.Facts) {
+	status := &facts.Rollout.Status
 	if status.Completed == nil || status.RollbackCause != "" {
 		return
 	}
-	composer, stableOf := newComposer(rollout, o), facts.Stables()
+	composer := v.newComposer(Facts{Facts: facts})
+	stableOf := facts.Stables()
 	for name, c := range facts.Clusters {
 		if c.Record == nil || c.Record.Attempt == status.Attempt || !c.Reachable || !c.Selected {
 			continue
@@ -33,12 +33,9 @@ func (o *observation) noteHazards(rollout *v1alpha1.FleetRollout, facts fleet.Fa
 		if s.from.Revision == status.Completed.RevisionName && s.to.Revision != s.from.Revision {
 			continue
 		}
-		work := o.works[name]
-		if work.checkedStep != s {
-			work.checkedStep, work.hazard = s, composer.hazard(s, work)
-		}
-		if work.hazard != nil {
-			c.Hazard = work.hazard.Error()
+		work := v.layout.works[name]
+		if hazard := work.hazard.to(s, func() error { return composer.hazard(s, work) }); hazard != nil {
+			c.Hazard = hazard.Error()
 			facts.Clusters[name] = c
 		}
 	}

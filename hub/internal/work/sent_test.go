@@ -1,4 +1,4 @@
-package controller
+package work
 
 import (
 	"encoding/json"
@@ -15,13 +15,14 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
-func annotated(record string) *sentWork {
-	return readWork(&workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"fleetwave.io/record": record}}})
+func annotated(record string) *sent {
+	return read(&workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"fleetwave.io/record": record}}})
 }
 
 // Works carry this form. A build may add fields, but must go on reading these.
-func TestI1StoredRecordStaysReadable(t *testing.T) {
-	const stored = `{"attempt":{"number":7,"id":"k2xq9"},"revision":"store-c3","inputs":"name=a\u0026overrides=0.2","copies":"1f 2e","firstSent":6,
+func TestStoredRecordStaysReadable(t *testing.T) {
+	const stored = `{"attempt":{"number":7,"id":"k2xq9"},"revision":"store-c3","inputs":"name=a\u0026overrides=0.2",
+		"copies":"1f 2e","firstSent":6,
 		"dispatch":41,"install":true,"rollback":true,"stage":"prod",
 		"group":{"groupName":"canary","groupIndex":2},
 		"stable":{"revision":"store-b2"},"baseline":{"revision":"store-a1"},"previous":{"revision":"store-d4"},"keepsSecrets":true,"shared":"3d",
@@ -32,12 +33,13 @@ func TestI1StoredRecordStaysReadable(t *testing.T) {
 	since := time.Date(2030, time.March, 1, 12, 0, 0, 5e8, time.UTC)
 	work := annotated(stored)
 	g.Expect(work.unreadable).NotTo(HaveOccurred())
-	g.Expect(work.state).To(Equal(workState{
+	g.Expect(work.state).To(Equal(state{
 		Record: fleet.Record{
 			Attempt: v1alpha1.Attempt{Number: 7, ID: "k2xq9"}, Dispatch: 41, Install: true, Rollback: true,
 			Variant: fleet.Variant{Revision: "store-c3", Inputs: "name=a&overrides=0.2", Copies: "1f 2e", FirstSent: 6},
 			Stage:   "prod", Group: wave.GroupKey{GroupName: "canary", GroupIndex: 2}, KeepsSecrets: true, Shared: "3d",
-			Stable: fleet.Variant{Revision: "store-b2"}, Baseline: fleet.Variant{Revision: "store-a1"}, Previous: fleet.Variant{Revision: "store-d4"},
+			Stable: fleet.Variant{Revision: "store-b2"}, Baseline: fleet.Variant{Revision: "store-a1"},
+			Previous:    fleet.Variant{Revision: "store-d4"},
 			HandingBack: []v1alpha1.WorkloadReference{fixture.Web}, Failure: "web: no progress", Reverted: true,
 			Since: since, HealthySince: since.Add(time.Minute), LeftAt: since.Add(2 * time.Minute),
 		},

@@ -1,0 +1,117 @@
+package work
+
+import (
+	"iter"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
+)
+
+// No honest report comes near this attempt, and one that did would leave no number to go on with.
+const implausibleAttempt = 1 << 32
+
+// Facts are those that package fleet plans with, and what only the writes depend on.
+type Facts struct {
+	fleet.Facts
+	// outdated has the clusters whose agent lacks a feature that is in use.
+	outdated sets.Set[string]
+}
+
+// Facts adds what the revisions, works, reports and agents show to the facts that are given: the rollout, its stages, any
+// mistake in those, and whatever else needs no work to be read.
+func (v *View) Facts(given fleet.Facts) Facts {
+	facts := Facts{Facts: given}
+	switch wanted := v.revisions.wanted; {
+	case facts.InvalidSpec != "":
+	case wanted.err != nil:
+		facts.InvalidSpec = wanted.err.Error()
+	default:
+		facts.Wanted = wanted.revision.Name
+	}
+	facts.Revisions = revisionFacts(v.revisions.stored)
+	v.noteWorks(&facts.Facts)
+	v.noteReports(&facts.Facts)
+	v.noteInputs(facts.Facts)
+	v.noteHazards(facts.Facts)
+	if v.Agents != nil {
+		facts.outdated = v.noteAgents(facts.Facts)
+	}
+	return facts
+}
+
+func revisionFacts(revisions map[string]*v1alpha1.FleetRevision) map[string]fleet.Revision {
+	facts := make(map[string]fleet.Revision, len(revisions))
+	for name, stored := range revisions {
+		revision := fleet.Revision{
+			Number:           stored.Spec.Revision,
+			CompletedAttempt: stored.Status.CompletedAttempt,
+			Deleting:         stored.DeletionTimestamp != nil,
+		}
+		for _, release := range stored.Spec.Releases {
+			revision.Workloads = append(revision.Workloads, release.WorkloadRef)
+		}
+		facts[name] = revision
+	}
+	return facts
+}
+
+func (v *View) noteWorks(facts *fleet.Facts) {
+	facts.Clusters = make(map[string]fleet.Cluster, len(v.layout.works))
+	for name, work := range v.layout.works {
+		c := work.evidenceWith(v.layout.reports[name]).cluster
+		c.Reachable = fleet.Reachable(v.clusters[name])
+		facts.Clusters[name] = c
+		if work.state.Attempt.Number > facts.Sent.Number {
+			facts.Sent = work.state.Attempt
+		}
+	}
+}
+
+func (v *View) noteReports(facts *fleet.Facts) {
+	for _, report := range v.layout.reports {
+		if attempt := report.Status.Attempt; attempt != nil && attempt.Number > facts.Reported.Number && attempt.Number < implausibleAttempt {
+			facts.Reported = *attempt
+		}
+		facts.Interrupted = facts.Interrupted || proof.Interrupted(report, facts.Rollout.Status.Attempt)
+	}
+}
+
+// noteInputs adds the clusters that the stages select, with what each revision that they could be sent takes from them.
+func (v *View) noteInputs(facts fleet.Facts) {
+	status := &facts.Rollout.Status
+	current := v.revisions.named(status.RevisionName)
+	spec := v.revisions.named(status.SpecRevisionName)
+	completed := v.revisions.completed(status)
+	for name := range selected(facts.Stages) {
+		cluster := v.clusters[name]
+		c := facts.Clusters[name]
+		c.Selected = true
+		c.Reachable = fleet.Reachable(cluster)
+		c.Inputs, c.Unrenderable = v.revisions.inputsFor(current, cluster)
+		if c.Record == nil {
+			c.InstallInputs, c.Uninstallable = v.revisions.inputsFor(completed, cluster)
+			if inputs, problem := v.revisions.inputsFor(spec, cluster); problem == "" {
+				c.SpecInputs = &inputs
+			}
+		}
+		facts.Clusters[name] = c
+	}
+}
+
+// selected yields each cluster that a stage's decisions list.
+func selected(stages []fleet.Stage) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, stage := range stages {
+			for _, clusters := range stage.Decisions {
+				for name := range clusters {
+					if !yield(name) {
+						return
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package work
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+)
+
+// Teardown is what to do about the works of a rollout that is being deleted.
+type Teardown struct {
+	Clusters []ClusterPlan
+	// Waiting says why the rollout must stay even once those are written, or is "".
+	Waiting string
+}
+
+// Teardown deletes the works. One whose deleteOption has changed goes only after its cluster has applied the change, or
+// OCM would delete what the user has just asked to keep. If the works are to stay, they only get that change.
+func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown {
+	composer := v.newComposer(Facts{Facts: fleet.Facts{Rollout: rollout}})
+	var teardown Teardown
+	var fault *Fault
+	for _, cluster := range slices.Sorted(maps.Keys(v.layout.works)) {
+		work := v.layout.works[cluster]
+		next, orphaned, err := composer.lastChange(work, worksStay)
+		if writes := v.layout.writes(cluster, next); len(writes) > 0 {
+			teardown.Clusters = append(teardown.Clusters, ClusterPlan{Cluster: cluster, Writes: writes})
+		}
+		switch {
+		case err != nil:
+			fault = &Fault{Cluster: cluster, Err: err}
+		case worksStay:
+		case !orphaned:
+			teardown.Waiting = fmt.Sprintf(
+				"waiting for %s to apply the deleteOption; to delete what it has not orphaned yet, delete ManifestWork %[1]s/%s", cluster, work.Name)
+		case teardown.Waiting == "" && rollout.Spec.CascadeDeletionPolicy == v1alpha1.DeleteForeground:
+			teardown.Waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", len(v.layout.works), cluster, work.Name)
+		}
+	}
+	if fault != nil {
+		teardown.Waiting = fault.Error()
+	}
+	return teardown
+}
+
+// lastChange also reports whether the cluster has put its orphan rules into force.
+func (c *composer) lastChange(work *sent, stays bool) (next change, orphaned bool, err error) {
+	if work.DeletionTimestamp != nil {
+		return change{}, true, nil
+	}
+	var spec *composed
+	orphaned = true
+	if work.unreadable == nil {
+		spec, orphaned, err = c.respec(fleet.Order{Cluster: work.Namespace, Record: work.state.Record, Remove: !stays}, work)
+	}
+	switch {
+	case err != nil:
+		return change{}, false, err
+	case spec != nil:
+		return change{verb: Patch, record: work.state.Record, spec: spec}, orphaned, nil
+	case orphaned && !stays:
+		return change{verb: Delete}, true, nil
+	default:
+		return change{}, orphaned, nil
+	}
+}

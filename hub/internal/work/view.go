@@ -1,0 +1,51 @@
+package work
+
+import (
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// Observed is what the hub holds for one rollout. None of it is changed.
+type Observed struct {
+	Rollout *v1alpha1.FleetRollout
+	// Revisions are by name. The caller keeps the map up to date with what it stores during the pass.
+	Revisions map[string]*v1alpha1.FleetRevision
+	Clusters  map[string]*clusterv1.ManagedCluster
+	// Works and Reports are those with the rollout's labels.
+	Works   []workv1.ManifestWork
+	Reports []v1alpha1.ClusterRolloutStatus
+}
+
+// View is one pass's reading of a rollout.
+type View struct {
+	// Agents is for the caller to set, if NeedsAgents says so.
+	Agents *Agents
+
+	layout    layout
+	revisions revisions
+	clusters  map[string]*clusterv1.ManagedCluster
+	memo      *Memo
+}
+
+// Read begins a pass. The memo is the rollout's own, and forgets what the last pass had no use for.
+func Read(observed Observed, memo *Memo) *View {
+	v := &View{
+		layout:    readLayout(observed, memo),
+		revisions: readRevisions(observed.Rollout, observed.Revisions, memo),
+		clusters:  observed.Clusters,
+		memo:      memo,
+	}
+	// The old versions of the works go now, before the pass needs memory to render.
+	memo.sweep()
+	return v
+}
+
+// Wanted returns the spec's revision, which must not be changed. It is nil if the spec cannot be read.
+func (v *View) Wanted() *v1alpha1.FleetRevision {
+	if v.revisions.wanted.err != nil {
+		return nil
+	}
+	return v.revisions.wanted.revision
+}
