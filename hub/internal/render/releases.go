@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/deadlock"
+	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 const maxReleases = 64
@@ -160,8 +161,7 @@ func hurry(r *v1alpha1.Release, haste Haste) {
 	if haste == RollingBack {
 		r.After = nil
 		plan.Paused = false
-		plan.RolloutWebhooks = nil
-		plan.CanaryMetric = nil
+		gate.RemoveAll(plan)
 	}
 	for i := range plan.RolloutBatches {
 		b := &plan.RolloutBatches[i]
@@ -169,8 +169,6 @@ func hurry(r *v1alpha1.Release, haste Haste) {
 		b.InstanceInterval = 0
 		if haste == RollingBack {
 			b.TrafficPercent = nil
-			b.BatchRolloutWebhooks = nil
-			b.CanaryMetric = nil
 		}
 	}
 }

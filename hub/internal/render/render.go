@@ -104,7 +104,7 @@ func Render(in Input) (*Rendering, error) {
 					ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
 				}
 			}
-			o, err = gate(o, &config)
+			o, err = addRules(o, &config)
 			if err != nil {
 				return nil, err
 			}
@@ -156,8 +156,8 @@ func (o object) needsApply() bool {
 	return o.GroupKind == claimKind
 }
 
-// gate adds the built-in rules for an object that OCM itself writes.
-func gate(o object, config *workv1.ManifestConfigOption) (object, error) {
+// addRules adds the built-in rules for an object that OCM itself writes.
+func addRules(o object, config *workv1.ManifestConfigOption) (object, error) {
 	if o.GroupKind == jobKind && o.original() != "" {
 		config.UpdateStrategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 	}
