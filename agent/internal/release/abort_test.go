@@ -1,7 +1,6 @@
 package release_test
 
 import (
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -15,13 +14,12 @@ import (
 
 // The hub aborts by sending the stable manifest again or, where it cannot yet, by pausing.
 func TestAnAbortNeverAddsAPodOfTheAbortedRevision(t *testing.T) {
-	for seed := range uint64(*seeds) {
-		c := chance{rand.New(rand.NewPCG(seed, 7)), t, seed}
+	simulation{name: "aborts", stream: 7, seeds: *seeds}.run(t, func(c chance) {
 		m := c.model()
 		m.submit("v2")
 		c.run(1+c.IntN(60), m)
 		if m.stable() == "v2" {
-			continue
+			return
 		}
 		most, way := m.set("v2").size, c.pick("annotation", "stable manifest", "pause")
 		switch way {
@@ -34,13 +32,13 @@ func TestAnAbortNeverAddsAPodOfTheAbortedRevision(t *testing.T) {
 		}
 		created := m.set("v2").created
 		if c.run(40, m); m.set("v2").created > created {
-			t.Fatalf("seed %d: after an abort by %s, %d pods were added", seed, way, m.set("v2").created-created)
+			t.Fatalf("seed %d: after an abort by %s, %d pods were added", c.seed, way, m.set("v2").created-created)
 		}
 		m.scale(m.size + 5)
 		if c.run(100, m); m.set("v2").size > most {
-			t.Fatalf("seed %d: after an abort by %s and a scale-up, %d pods have become %d", seed, way, most, m.set("v2").size)
+			t.Fatalf("seed %d: after an abort by %s and a scale-up, %d pods have become %d", c.seed, way, most, m.set("v2").size)
 		}
-	}
+	})
 }
 
 // rollBackTo is the hub's rollback of a cluster that has finished v1.

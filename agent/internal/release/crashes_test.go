@@ -2,7 +2,6 @@ package release_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -22,6 +21,7 @@ import (
 func (c chance) cluster(pause time.Duration) *cluster {
 	strategy := v1alpha1.RolloutStrategy(c.pick("IncreaseFirst", "DecreaseFirst"))
 	m := newModel(2+c.Int32N(18), workload.Pace{Strategy: strategy, Step: 1 + c.Int32N(4)})
+	m.trace = c.trace
 	if c.oneIn(3) {
 		m.withGateway(time.Second)
 	}
@@ -32,8 +32,7 @@ func (c chance) cluster(pause time.Duration) *cluster {
 }
 
 func TestNoReleaseThatCrashesInItsFirstPauseGetsASecondPod(t *testing.T) {
-	for seed := range uint64(100) {
-		c := chance{rand.New(rand.NewPCG(seed, 5)), t, seed}
+	simulation{name: "crashes", stream: 5, seeds: 100}.run(t, func(c chance) {
 		pause := 10 + c.IntN(110)
 		k := c.cluster(time.Duration(pause) * time.Second)
 		// One in five dies in the very second in which the pause ends.
@@ -41,9 +40,9 @@ func TestNoReleaseThatCrashesInItsFirstPauseGetsASecondPod(t *testing.T) {
 		k.release("v2")
 		k.runToEnd(1800, func(int) { k.away = c.oneIn(10) != k.away })
 		if k.mostOf["v2"] != 1 || k.br.Status.Failure == nil || k.br.Status.Failure.Reason != v1alpha1.ReasonPodsCrashing {
-			t.Errorf("seed %d: %d pods that last %s, in a pause of %ds: %s", seed, k.mostOf["v2"], k.lifetimes["v2"], pause, k.message())
+			t.Errorf("seed %d: %d pods that last %s, in a pause of %ds: %s", c.seed, k.mostOf["v2"], k.lifetimes["v2"], pause, k.message())
 		}
-	}
+	})
 }
 
 func TestAPodThatIsKilledOnceReadyFailsTheReleaseWithTheCause(t *testing.T) {

@@ -2,6 +2,7 @@ package release_test
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ const deadline = 10 * time.Minute
 type model struct {
 	// strides makes it store only what the agent does. Otherwise it may stop after any step.
 	strides bool
+	// trace takes every decision, if it is set.
+	trace io.Writer
 
 	br       v1alpha1.BatchRelease
 	siblings []*model
@@ -70,14 +73,17 @@ func newModel(size int32, pace workload.Pace) *model {
 	m.br.Name, m.br.Spec.Fleet = "web", &v1alpha1.FleetLink{}
 	m.br.Spec.RolloutPlan = v1alpha1.RolloutPlan{ProgressDeadline: &metav1.Duration{Duration: deadline}, RolloutBatches: batches("1", "40%")}
 	m.submit("v1")
-	m.settle()
+	m.runUntil(func() bool { return m.br.Status.RollingState == v1alpha1.RolloutSucceed })
 	return m
 }
 
 func (m *model) submit(template string) {
 	m.br.Generation++
 	m.br.Spec.Workload.Raw = []byte(template)
-	m.br.Spec.Fleet.RevisionName, m.br.Spec.Fleet.Attempt = template, v1alpha1.Attempt{Number: m.br.Spec.Fleet.Attempt.Number + 1, ID: template}
+	if fleet := m.br.Spec.Fleet; fleet != nil {
+		fleet.RevisionName = template
+		fleet.Attempt = v1alpha1.Attempt{Number: fleet.Attempt.Number + 1, ID: template}
+	}
 }
 
 func (m *model) desired() string { return string(m.br.Spec.Workload.Raw) }
@@ -143,9 +149,16 @@ func (m *model) facts() release.Facts {
 
 // decide stores the next status, and returns the action that is yet to be taken.
 func (m *model) decide() release.Decision {
-	steps := []release.Decision{release.Step(&m.br, m.facts(), *m.now)}
+	var steps []release.Decision
 	if m.strides {
 		steps = release.Stride(m.br, m.facts(), *m.now)
+	} else {
+		steps = append(steps, release.Step(&m.br, m.facts(), *m.now))
+	}
+	if m.trace != nil {
+		for _, step := range steps {
+			writeDecision(m.trace, step)
+		}
 	}
 	next := steps[len(steps)-1]
 	m.br.Status = next.Status

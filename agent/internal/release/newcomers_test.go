@@ -1,7 +1,6 @@
 package release_test
 
 import (
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -13,8 +12,7 @@ import (
 
 func TestGoodReleasesEndUnderEvictionsAndScaleUps(t *testing.T) {
 	var longest int
-	for seed := range uint64(100) {
-		c := chance{rand.New(rand.NewPCG(seed, 6)), t, seed}
+	simulation{name: "newcomers", stream: 6, seeds: 100}.run(t, func(c chance) {
 		// Something befalls the pods some four times in each pause, and goes on doing so.
 		const pause = 3 * time.Minute
 		k := c.cluster(pause)
@@ -41,9 +39,9 @@ func TestGoodReleasesEndUnderEvictionsAndScaleUps(t *testing.T) {
 		longest = max(longest, took)
 		// A batch may wait for one more sample after its pause.
 		if k.br.Status.RollingState != v1alpha1.RolloutSucceed || paused < 540 || paused > 540+90 {
-			t.Errorf("seed %d: after %ds, with %ds of pauses: %s", seed, took, paused, k.message())
+			t.Errorf("seed %d: after %ds, with %ds of pauses: %s", c.seed, took, paused, k.message())
 		}
-	}
+	})
 	t.Logf("the longest took %ds, of which 540s were pauses", longest)
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -29,6 +30,8 @@ type chance struct {
 	*rand.Rand
 	t    *testing.T
 	seed uint64
+	// trace takes every decision of the models that it makes.
+	trace io.Writer
 }
 
 func (c chance) oneIn(n int) bool { return c.IntN(n) == 0 }
@@ -38,6 +41,7 @@ func (c chance) pick(options ...string) string { return options[c.IntN(len(optio
 func (c chance) model() *model {
 	strategy := v1alpha1.RolloutStrategy(c.pick("IncreaseFirst", "DecreaseFirst"))
 	m := newModel(c.Int32N(20), workload.Pace{Strategy: strategy, Step: 1 + c.Int32N(4)})
+	m.trace = c.trace
 	plan, style := m.plan(), c.pick("replicas", "upTo", "numBatches")
 	plan.RolloutBatches = make([]v1alpha1.RolloutBatch, 1+c.IntN(4))
 	for i := range plan.RolloutBatches {
@@ -168,8 +172,7 @@ func (c chance) disturb(m *model, revision int) {
 }
 
 func TestRandomReleasesKeepTheFirstPromiseAndEnd(t *testing.T) {
-	for seed := range uint64(*seeds) {
-		c := chance{rand.New(rand.NewPCG(seed, 1)), t, seed}
+	simulation{name: "releases", stream: 1, seeds: *seeds}.run(t, func(c chance) {
 		m, disturbances := c.model(), c.IntN(2)*c.IntN(15)
 		if disturbances > 0 {
 			m.submit("v2")
@@ -188,18 +191,17 @@ func TestRandomReleasesKeepTheFirstPromiseAndEnd(t *testing.T) {
 
 		if last == "last-broken" && m.size > 0 {
 			c.end(v1alpha1.RolloutFailed, func(*model) string { return stable }, m)
-			continue
+			return
 		}
 		c.end(v1alpha1.RolloutSucceed, (*model).desired, m)
 		if created := m.set(last).created; created != m.size || disturbances == 0 && m.set("v1").created > 0 {
-			t.Fatalf("seed %d: %d new and %d old pods were created for %d replicas", seed, created, m.set("v1").created, m.size)
+			t.Fatalf("seed %d: %d new and %d old pods were created for %d replicas", c.seed, created, m.set("v1").created, m.size)
 		}
-	}
+	})
 }
 
 func TestRandomSiblingsAllSucceedOrAllRevert(t *testing.T) {
-	for seed := range uint64(*seeds / 3) {
-		c := chance{rand.New(rand.NewPCG(seed, 2)), t, seed}
+	simulation{name: "siblings", stream: 2, seeds: *seeds / 3}.run(t, func(c chance) {
 		web, api, db := c.model(), c.model(), c.model()
 		web.siblings, api.siblings, db.siblings, api.now, db.now = []*model{api, db}, []*model{web, db}, []*model{web, api}, web.now, web.now
 		web.submit("v2")
@@ -217,5 +219,5 @@ func TestRandomSiblingsAllSucceedOrAllRevert(t *testing.T) {
 		} else {
 			c.end(v1alpha1.RolloutFailed, func(*model) string { return "v1" }, web, api, db)
 		}
-	}
+	})
 }

@@ -1,7 +1,6 @@
 package release_test
 
 import (
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -162,8 +161,7 @@ func (m *model) checkRoute(before map[string]set, written *traffic.Split) string
 
 // This covers F1 too: a revision is superseded at any share, with pods that are slow to start.
 func TestRandomReleasesNeverSendTrafficWhereNoPodIsReady(t *testing.T) {
-	for seed := range uint64(*seeds / 2) {
-		c := chance{rand.New(rand.NewPCG(seed, 4)), t, seed}
+	simulation{name: "traffic", stream: 4, seeds: *seeds / 2}.run(t, func(c chance) {
 		m := c.model().withGateway(time.Duration(c.IntN(3))*time.Second, bothTags[:c.IntN(3)]...)
 		m.br.Spec.Traffic.RolloutDuration = &metav1.Duration{Duration: time.Duration(c.IntN(2)*c.IntN(40)) * time.Second}
 		for i := range m.plan().RolloutBatches {
@@ -189,7 +187,7 @@ func TestRandomReleasesNeverSendTrafficWhereNoPodIsReady(t *testing.T) {
 			c.end(v1alpha1.RolloutFailed, func(*model) string { return stable }, m)
 		}
 		if m.gateway.latest().split != nil || len(m.gateway.services) > 0 {
-			t.Fatalf("seed %d: the route is left with %v, and the Services %v", seed, m.gateway.latest().split, m.gateway.services)
+			t.Fatalf("seed %d: the route is left with %v, and the Services %v", c.seed, m.gateway.latest().split, m.gateway.services)
 		}
-	}
+	})
 }
