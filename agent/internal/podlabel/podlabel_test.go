@@ -93,7 +93,7 @@ func TestRollbacksTable(t *testing.T) {
 		ordinals, ordinalOf := ordinal.Range{Size: c.Replicas}, map[*corev1.Pod]int{}
 		var pods []workload.Pod
 		for i := range int(c.Replicas) {
-			pod := workload.Pod{Pod: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("web-", i), Labels: map[string]string{}}}, Role: workload.Target}
+			pod := workload.Pod{Pod: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("web-", i), Labels: map[string]string{}}}, Role: workload.Updated}
 			if i < int(c.AlreadyOnGoal) {
 				pod.Role = workload.Stable
 			}

@@ -19,7 +19,7 @@ func (m *machine) roll() {
 	if m.paused("in " + m.where()) {
 		if m.holds() {
 			// What a scale-up adds goes to the stable revision.
-			m.Status.AllowedReplicas = min(m.Status.AllowedReplicas, allowed, m.facts.Pods.Target.Size)
+			m.Status.AllowedReplicas = min(m.Status.AllowedReplicas, allowed, m.facts.Pods.Updated.Size)
 		}
 		if m.Status.BatchRollingState == v1alpha1.BatchReady {
 			m.reopenBatch()
@@ -31,10 +31,10 @@ func (m *machine) roll() {
 		m.inherit()
 		return
 	}
-	m.noteReady(m.upgraded().Available)
-	m.noteNewest(m.upgradedRole())
+	m.noteReady(m.updated().Available)
+	m.noteNewest(m.updatedRole())
 	m.labelPods()
-	passes, lapsed := m.passes(current), m.lapsed(m.upgradedRole(), current)
+	passes, lapsed := m.passes(current), m.lapsed(m.updatedRole(), current)
 	m.noteRefill(passes, lapsed)
 	// Until the workload's controller has seen its spec, the counts may be about to change.
 	sure := m.Event != WorkloadStillReconciling
@@ -146,9 +146,9 @@ func (m *machine) asked(current batch.Batch) bool {
 	case m.resizes():
 		return m.facts.Size == current.Total
 	case m.holds():
-		return m.upgraded().Size >= current.Total
+		return m.updated().Size >= current.Total
 	default:
-		return m.upgraded().Size >= current.Total && m.facts.Desired.Applied
+		return m.updated().Size >= current.Total && m.facts.Desired.Applied
 	}
 }
 
@@ -162,9 +162,9 @@ func (m *machine) oldPodsGone(current batch.Batch) bool {
 		if m.Status.Traffic != nil && len(m.Status.Traffic.Groups) > 0 && m.batchCap(m.batches(), m.Status.CurrentBatch) < 100 {
 			rest = max(1, rest)
 		}
-		return sizes.Target >= current.Total && sizes.Stable+sizes.Superseded <= rest
+		return sizes.Updated >= current.Total && sizes.Stable+sizes.Superseded <= rest
 	default:
-		return m.facts.Desired.Applied && m.facts.Settled && sizes.Sum() == m.upgraded().Size
+		return m.facts.Desired.Applied && m.facts.Settled && sizes.Sum() == m.updated().Size
 	}
 }
 
@@ -221,11 +221,11 @@ func (m *machine) atPartition(index int32, where string) bool {
 }
 
 func (m *machine) shortfall(current batch.Batch) string {
-	message := readiness(m.upgraded(), current.Total, "pods")
+	message := readiness(m.updated(), current.Total, "pods")
 	if bystander := m.unreadyBystander(); bystander != "" {
 		message += "; waiting for " + bystander + ", which is not Ready and would be removed in place of a listed pod"
 	}
-	if yielded := yield(m.facts.Desired.Pace, m.facts.Pods.Target); yielded > 0 {
+	if yielded := yield(m.facts.Desired.Pace, m.facts.Pods.Updated); yielded > 0 {
 		message += fmt.Sprintf("; there is no room to surge, so up to %d pods may be down", yielded)
 	}
 	return message + m.trafficNote() + m.skipped() + m.restartNote()

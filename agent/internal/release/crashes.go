@@ -61,7 +61,7 @@ func (m *machine) blameRestarts(updated workload.Role) bool {
 		return false
 	}
 	pods, peers := int64(m.facts.PodsOf(updated).Live), int64(0)
-	if updated == workload.Target {
+	if updated == workload.Updated {
 		peers = int64(m.facts.Pods.Stable.Live)
 	}
 	if len(restarts) > 0 {
@@ -150,7 +150,7 @@ func (m *machine) suspects() bool {
 // heedPods fails a release whose pods crash or cannot start, and takes from a batch what it has proved if one has
 // restarted. It reports whether that ends the step.
 func (m *machine) heedPods() bool {
-	state, role := m.Status.RollingState, m.upgradedRole()
+	state, role := m.Status.RollingState, m.updatedRole()
 	if state != v1alpha1.RollingInBatches && state != v1alpha1.Finalising || m.Status.GatesPassed || m.facts.Invalid != "" {
 		return false
 	}
@@ -174,7 +174,7 @@ func (m *machine) heedPods() bool {
 
 // hopeless explains an updated pod that will never start, or returns "".
 func (m *machine) hopeless() string {
-	pods := m.podsOn(m.upgradedRole())
+	pods := m.podsOn(m.updatedRole())
 	if i := slices.IndexFunc(pods, workload.CannotStart); i >= 0 && !m.isRollback() {
 		return workload.WhyNotReady(pods[i])
 	}

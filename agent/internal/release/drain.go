@@ -8,7 +8,7 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 )
 
-var roles = []workload.Role{workload.Superseded, workload.Stable, workload.Target}
+var roles = []workload.Role{workload.Superseded, workload.Stable, workload.Updated}
 
 // wantedSizes returns where the step's move leads. For a controller that swaps pods by itself, that includes the old
 // pods which it will remove for the new.
@@ -17,7 +17,7 @@ func (m *machine) wantedSizes() (workload.Sizes, bool) {
 	if m.removesFirst() {
 		other := workload.Stable
 		if move.Back || move.To.Stable > m.facts.Pods.Stable.Size {
-			other = workload.Target
+			other = workload.Updated
 		}
 		for _, role := range []workload.Role{workload.Superseded, other} {
 			size := move.To.Of(role)
@@ -84,7 +84,7 @@ func (m *machine) holdMove() {
 		*size -= max(0, min(*size-*now.Of(role), to.Sum()-ceiling))
 	}
 	if m.routeFailure() != "" && !m.goesBack() {
-		to.Target = min(to.Target, now.Target)
+		to.Updated = min(to.Updated, now.Updated)
 	}
 	m.Action.Move.To = to
 }

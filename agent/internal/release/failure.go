@@ -87,7 +87,7 @@ func (m *machine) holdsRollback() bool {
 	if pace.Yields {
 		down = max(down, pace.Tolerated)
 	}
-	serving := f.Pods.Stable.Size + f.Pods.Superseded.Available + f.Pods.Target.Available
+	serving := f.Pods.Stable.Size + f.Pods.Superseded.Available + f.Pods.Updated.Available
 	return serving >= max(min(1, f.Size), newMover(f.Facts, pace, down).floor)
 }
 

@@ -20,7 +20,7 @@ func (m *machine) scope() gate.Scope {
 		scope.Phase, scope.Batch = string(m.Status.BatchRollingState), m.Status.CurrentBatch+1
 	}
 	for _, pod := range m.facts.Members {
-		if pod.Role == m.upgradedRole() {
+		if pod.Role == m.updatedRole() {
 			scope.UpdatedPods = append(scope.UpdatedPods, pod.Name)
 		} else if pod.Role == workload.Stable {
 			scope.StablePods = append(scope.StablePods, pod.Name)
@@ -101,19 +101,19 @@ func (m *machine) metricsPass() bool {
 		m.gates.Suspend()
 		m.progressing(m.where() + ": the workload was scaled to zero, so its metrics wait for pods")
 		return false
-	case batches[m.Status.CurrentBatch].Total == 0 && m.upgraded().Live == 0:
+	case batches[m.Status.CurrentBatch].Total == 0 && m.updated().Live == 0:
 		return true
 	}
 	return m.heed(m.sample())
 }
 
-// watchMetrics samples while the new revision's share rises, so that time alone does not raise that of a failing one.
+// watchMetrics samples while the updated revision's share rises, so that time alone does not raise that of a failing one.
 // These samples can fail the batch, but do not count toward its pass, unless the share only returns after a lost pod.
 func (m *machine) watchMetrics() {
 	status := m.Status.Traffic
 	refills := m.Status.RefillTime != nil
 	measured := m.Status.BatchRollingState == v1alpha1.BatchFinalizing && !refills
-	if m.promoted() || status == nil || len(status.Groups) == 0 || m.targetShare() == 0 && !m.gates.Doubtful() || measured {
+	if m.promoted() || status == nil || len(status.Groups) == 0 || m.updatedShare() == 0 && !m.gates.Doubtful() || measured {
 		m.gates.Suspend()
 		return
 	}

@@ -43,7 +43,7 @@ func (m *model) withGateway(acceptAfter time.Duration, tags ...v1alpha1.TrafficT
 	return m
 }
 
-func (g *gateway) latest() write { return g.writes[len(g.writes)-1] }
+func (g *gateway) lastWrite() write { return g.writes[len(g.writes)-1] }
 
 func (m *model) observeRoute(f *release.Facts) {
 	g := m.gateway
@@ -53,7 +53,7 @@ func (m *model) observeRoute(f *release.Facts) {
 		if template == m.stable() {
 			role = workload.Stable
 		} else if template == m.desired() {
-			role = workload.Target
+			role = workload.Updated
 		}
 		// One labelled pod stands for all, since the shares only count them.
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"revision": template}, DeletionTimestamp: &metav1.Time{}}}
@@ -61,7 +61,7 @@ func (m *model) observeRoute(f *release.Facts) {
 			f.Members = append(f.Members, workload.Pod{Pod: pod, Role: role, Ready: i < m.sets[template].ready})
 		}
 	}
-	f.Route = traffic.Facts{Failed: g.failed, Routes: g.failed == "", Split: g.latest().split, Intact: true, Observed: true, Lingering: g.lingering, Endpoints: map[string]int{}}
+	f.Route = traffic.Facts{Failed: g.failed, Routes: g.failed == "", Split: g.lastWrite().split, Intact: true, Observed: true, Lingering: g.lingering, Endpoints: map[string]int{}}
 	f.Route.Unfit, f.Route.LeftOut, f.RouteWritten = g.unfit, g.leftOut, g.key
 	f.Route.UIDs, f.Route.AsWritten = map[string]types.UID{}, traffic.Manifests{}
 	for _, name := range m.br.Spec.Traffic.HTTPRoutes() {
@@ -70,7 +70,7 @@ func (m *model) observeRoute(f *release.Facts) {
 			f.Route.Rejected, f.Route.Failed = true, "it is rejected"
 		}
 	}
-	if m.now.Before(g.latest().at.Add(g.acceptAfter)) {
+	if m.now.Before(g.lastWrite().at.Add(g.acceptAfter)) {
 		f.Route.Observed, f.Route.Pending = false, "not accepted yet"
 	}
 	for name, template := range g.services {
@@ -90,7 +90,7 @@ func (m *model) writeRoute(next release.Decision) {
 		clear(g.services)
 	}
 	maps.Copy(g.services, order.Services)
-	if fmt.Sprint(order.Split) != fmt.Sprint(g.latest().split) {
+	if fmt.Sprint(order.Split) != fmt.Sprint(g.lastWrite().split) {
 		g.writes = append(g.writes, write{order.Split, *m.now})
 	}
 }
@@ -125,7 +125,7 @@ func (m *model) reaches() map[string]bool {
 // shares returns each template's percent in the route as it is written, and for each tag, "tag=template".
 func (m *model) shares() map[string]int32 {
 	shares := map[string]int32{}
-	if split := m.gateway.latest().split; split != nil {
+	if split := m.gateway.lastWrite().split; split != nil {
 		for _, backend := range split.Backends {
 			shares[m.gateway.services[backend.Service]] = backend.Percent
 		}

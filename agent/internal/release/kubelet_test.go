@@ -85,7 +85,7 @@ func (c *cluster) roleOf(p *pod) workload.Role {
 	case c.stable():
 		return workload.Stable
 	case c.desired():
-		return workload.Target
+		return workload.Updated
 	default:
 		return workload.Superseded
 	}
@@ -93,7 +93,7 @@ func (c *cluster) roleOf(p *pod) workload.Role {
 
 func (c *cluster) observe(f *release.Facts) {
 	f.Members, f.RevisionLabel = nil, "revision"
-	f.Pods.Stable.Live, f.Pods.Target.Live, f.Pods.Superseded.Live = 0, 0, 0
+	f.Pods.Stable.Live, f.Pods.Updated.Live, f.Pods.Superseded.Live = 0, 0, 0
 	for _, p := range c.failed {
 		f.SeenEvicted = append(f.SeenEvicted, p.Pod)
 		if !c.deletesFailed {
@@ -106,7 +106,7 @@ func (c *cluster) observe(f *release.Facts) {
 		pods := f.PodsOf(role)
 		pods.Live, pods.Cause = pods.Live+1, cmp.Or(pods.Cause, workload.WhyNotReady(p.Pod))
 	}
-	for _, pods := range []*workload.Pods{&f.Pods.Stable, &f.Pods.Target} {
+	for _, pods := range []*workload.Pods{&f.Pods.Stable, &f.Pods.Updated} {
 		pods.Refused = pods.Live < pods.Size && c.quota > 0 && len(c.live) >= c.quota
 		pods.NoRoom = pods.Refused
 	}

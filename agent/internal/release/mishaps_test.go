@@ -149,7 +149,7 @@ func (u *unlucky) act(next release.Decision) {
 	}
 }
 
-// revise submits another revision: new pods, the stable ones, or only another size.
+// revise submits another revision: updated pods, the stable ones, or only another size.
 func (u *unlucky) revise() {
 	c, spec := u.dice, &u.br.Spec
 	u.revisions++
@@ -313,7 +313,7 @@ func (u *unlucky) faults() []func(*release.Facts) {
 		func(f *release.Facts) { f.Autoscaled = true },
 		func(f *release.Facts) { f.Stable.Applied = false },
 		func(f *release.Facts) { f.Desired.Applied = false },
-		func(f *release.Facts) { f.Pods.Target.Available = max(0, f.Pods.Target.Available-1) },
+		func(f *release.Facts) { f.Pods.Updated.Available = max(0, f.Pods.Updated.Available-1) },
 		func(f *release.Facts) { f.SkippedNodes = []string{"a", "b", "c", "d"} },
 		func(f *release.Facts) { f.Stranded = "Service front would lose its pods" },
 		func(f *release.Facts) { f.InheritedSize = 9 },

@@ -131,7 +131,7 @@ func (m *model) facts() release.Facts {
 		case m.stable():
 			pods = &f.Pods.Stable
 		case m.desired():
-			pods = &f.Pods.Target
+			pods = &f.Pods.Updated
 		}
 		pods.Size, pods.Live, pods.Ready, pods.Available = pods.Size+s.size, pods.Live+s.size, pods.Ready+s.ready, pods.Available+s.ready
 	}
@@ -237,7 +237,7 @@ func (m *model) move(to workload.Sizes) {
 		case m.stable():
 			s.resize(to.Stable)
 		case m.desired():
-			s.resize(to.Target)
+			s.resize(to.Updated)
 		default:
 			s.resize(min(s.ready, to.Superseded))
 			to.Superseded -= s.size

@@ -32,13 +32,13 @@ func (m *machine) movePods(current batch.Batch) {
 // standStill adds no pod, but still undoes what a native scale adds beyond the batch.
 func (m *machine) standStill() {
 	if m.holds() && m.facts.Held && m.facts.Invalid == "" {
-		m.movePods(batch.Batch{Total: min(m.Status.AllowedReplicas, m.facts.Pods.Target.Size, m.facts.Size)})
+		m.movePods(batch.Batch{Total: min(m.Status.AllowedReplicas, m.facts.Pods.Updated.Size, m.facts.Size)})
 	}
 }
 
 // paced cuts a batch down to what may be moved by now.
 func (m *machine) paced(current batch.Batch) batch.Batch {
-	moved := m.facts.Pods.Target.Size
+	moved := m.facts.Pods.Updated.Size
 	if m.resizes() {
 		moved = m.facts.Size
 	}
@@ -57,7 +57,7 @@ func (m *machine) paced(current batch.Batch) batch.Batch {
 	}
 	var step int32 = 1
 	if last := m.Status.LastInstance.Time; last != nil && !m.reached(last.Add(interval)) {
-		if step = 0; m.upgraded().Available >= moved {
+		if step = 0; m.updated().Available >= moved {
 			m.stopDeadline()
 		}
 	}
@@ -72,7 +72,7 @@ func (m *machine) listed() []workload.Pod {
 	}
 	names := batch.Listed(batch.Spec(m.plan, m.Status.CurrentBatch), m.Status.SkippedPods)
 	return slices.DeleteFunc(slices.Clone(m.facts.Members), func(pod workload.Pod) bool {
-		return pod.Role == workload.Target || !slices.Contains(names, pod.Name)
+		return pod.Role == workload.Updated || !slices.Contains(names, pod.Name)
 	})
 }
 
@@ -90,7 +90,7 @@ func (m *machine) unreadyBystander() string {
 // skipAbsent takes out of a batch that is opening the listed pods that there is no need to replace.
 func (m *machine) skipAbsent() {
 	for _, name := range batch.Listed(batch.Spec(m.plan, m.Status.CurrentBatch), m.Status.SkippedPods) {
-		if m.holds() && !slices.ContainsFunc(m.facts.Members, func(pod workload.Pod) bool { return pod.Name == name && pod.Role != workload.Target }) {
+		if m.holds() && !slices.ContainsFunc(m.facts.Members, func(pod workload.Pod) bool { return pod.Name == name && pod.Role != workload.Updated }) {
 			m.Status.SkippedPods = append(m.Status.SkippedPods, name)
 		}
 	}
@@ -129,6 +129,6 @@ func (m *machine) podsOn(role workload.Role) []*corev1.Pod {
 
 func (m *machine) labelPods() {
 	if open := m.Status.BatchRollingState != v1alpha1.BatchInitializing; open && m.facts.ChangesPods {
-		m.Labels = podlabel.Plan(m.podsOn(workload.Target), podlabel.Progress{ID: m.Status.RolloutID, Batches: m.batches(), Current: m.Status.CurrentBatch})
+		m.Labels = podlabel.Plan(m.podsOn(workload.Updated), podlabel.Progress{ID: m.Status.RolloutID, Batches: m.batches(), Current: m.Status.CurrentBatch})
 	}
 }

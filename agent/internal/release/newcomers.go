@@ -66,7 +66,7 @@ func (m *machine) lapsed(role workload.Role, b batch.Batch) bool {
 // passes reports whether a batch has its ready pods. Newcomers beyond those that it awaits do not hold it up, or an
 // autoscaler could do so for ever.
 func (m *machine) passes(b batch.Batch) bool {
-	status, role, pods := &m.Status, m.upgradedRole(), m.upgraded()
+	status, role, pods := &m.Status, m.updatedRole(), m.updated()
 	if status.AwaitedReplicas == 0 || status.AwaitedReplicas > b.Total || status.BatchRollingState == v1alpha1.BatchInRolling {
 		status.AwaitedReplicas = b.Total
 	}

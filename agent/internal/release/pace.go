@@ -21,7 +21,7 @@ func newMover(f workload.Facts, pace workload.Pace, maxUnavailable int32) *mover
 	} else {
 		m.ceiling += pace.Step
 	}
-	m.spare = f.Pods.Stable.Available + f.Pods.Target.Available + f.Pods.Superseded.Available - m.floor
+	m.spare = f.Pods.Stable.Available + f.Pods.Updated.Available + f.Pods.Superseded.Available - m.floor
 	return m
 }
 
@@ -45,24 +45,24 @@ func (m *mover) shrink(size *int32, pods workload.Pods, goal int32) {
 
 // grow raises size toward a goal.
 func (m *mover) grow(size *int32, goal int32) {
-	room := m.ceiling - m.next.Stable - m.next.Target - m.next.Superseded
+	room := m.ceiling - m.next.Stable - m.next.Updated - m.next.Superseded
 	*size += max(0, min(goal-*size, room))
 }
 
 // forward returns the next sizes on the way to a batch.
 //
-// With 10 pods, a surge of 3 and a batch total of 5, the stable and the target pods go 9+1, 9+4, 6+5 and 5+5, each
-// move waiting for the new pods of the one before.
+// With 10 pods, a surge of 3 and a batch total of 5, the stable and the updated pods go 9+1, 9+4, 6+5 and 5+5, each
+// move waiting for the updated pods of the one before.
 func forward(f workload.Facts, b batch.Batch, listed []workload.Pod) workload.Move {
 	pace := rolling(f.Desired.Pace)
-	if pace.Strategy == v1alpha1.IncreaseFirst && f.Pods.Target.Available == 0 {
+	if pace.Strategy == v1alpha1.IncreaseFirst && f.Pods.Updated.Available == 0 {
 		// A revision that has not yet produced one good pod may not cost a serving one.
 		b.MaxUnavailable = 0
 	}
-	m := newMover(f, pace, max(b.MaxUnavailable, yield(pace, f.Pods.Target)))
+	m := newMover(f, pace, max(b.MaxUnavailable, yield(pace, f.Pods.Updated)))
 	next, rest := &m.next, f.Size-b.Total
 
-	m.shrink(&next.Target, f.Pods.Target, b.Total)
+	m.shrink(&next.Updated, f.Pods.Updated, b.Total)
 	next.Superseded = f.Pods.Superseded.Ready
 	// Superseded pods go first, unless the batch names its pods.
 	var spared int32
@@ -76,14 +76,14 @@ func forward(f workload.Facts, b batch.Batch, listed []workload.Pod) workload.Mo
 		spared = min(spared, rest)
 	}
 	// An unready stable pod may be about to serve, so it goes only if the floor can be met without it.
-	needed := max(rest, m.floor-f.Pods.Target.Available) - next.Superseded
+	needed := max(rest, m.floor-f.Pods.Updated.Available) - next.Superseded
 	next.Stable = min(next.Stable, max(needed, f.Pods.Stable.Ready))
 	m.shrink(&next.Superseded, f.Pods.Superseded, max(spared, rest-next.Stable))
 	if next.Stable <= f.Pods.Stable.Ready {
 		m.shrink(&next.Stable, f.Pods.Stable, rest-spared)
 	}
 
-	m.grow(&next.Target, b.Total)
+	m.grow(&next.Updated, b.Total)
 	m.grow(&next.Stable, rest-next.Superseded)
 	return workload.Move{To: *next, Floor: m.floor, Ceiling: m.ceiling, Listed: listed}
 }
@@ -92,11 +92,11 @@ func forward(f workload.Facts, b batch.Batch, listed []workload.Pod) workload.Mo
 func backward(f workload.Facts, stable int32) workload.Move {
 	m := newMover(f, rolling(f.Stable.Pace), yield(f.Stable.Pace, f.Pods.Stable))
 	next, rest := &m.next, f.Size-max(stable, f.Pods.Stable.Size)
-	next.Target, next.Superseded = f.Pods.Target.Ready, f.Pods.Superseded.Ready
-	m.shrink(&next.Target, f.Pods.Target, rest-next.Superseded)
+	next.Updated, next.Superseded = f.Pods.Updated.Ready, f.Pods.Superseded.Ready
+	m.shrink(&next.Updated, f.Pods.Updated, rest-next.Superseded)
 	m.shrink(&next.Superseded, f.Pods.Superseded, rest)
 	m.shrink(&next.Stable, f.Pods.Stable, f.Size)
-	m.grow(&next.Stable, max(stable, f.Size-next.Target-next.Superseded))
+	m.grow(&next.Stable, max(stable, f.Size-next.Updated-next.Superseded))
 	return workload.Move{To: *next, Back: true, Floor: m.floor, Ceiling: m.ceiling}
 }
 

@@ -50,10 +50,10 @@ func (m *machine) batches() []batch.Batch {
 // holds for the rest of the attempt, since the lack of room stops showing once the pod is no longer asked for.
 func (m *machine) noteNoRoom() {
 	f, status := m.facts, &m.Status
-	lacksOne := f.Size > 1 && status.AllowedReplicas == f.Size && f.Pods.Target.Available == f.Size-1
+	lacksOne := f.Size > 1 && status.AllowedReplicas == f.Size && f.Pods.Updated.Available == f.Size-1
 	keepsStable := m.canSplit() && ptr.Deref(batch.Spec(m.plan, status.CurrentBatch).TrafficPercent, 100) < 100
 	onlyThatOne := f.Pods.Stable.Live+f.Pods.Superseded.Live == 1
-	if lacksOne && keepsStable && onlyThatOne && yield(f.Desired.Pace, f.Pods.Target) > 0 {
+	if lacksOne && keepsStable && onlyThatOne && yield(f.Desired.Pace, f.Pods.Updated) > 0 {
 		status.NoRoomForExtraPod, status.AllowedReplicas = true, f.Size-1
 	}
 }
@@ -105,7 +105,7 @@ func (m *machine) currentBatch() batch.Batch {
 	before := status.AllowedReplicas
 	if m.Event == WorkloadReplicasChanged {
 		status.AllowedReplicas = current.Total
-		status.PeakReadyReplicas = min(status.PeakReadyReplicas, m.upgraded().Available)
+		status.PeakReadyReplicas = min(status.PeakReadyReplicas, m.updated().Available)
 		// An autoscaler must not keep a release alive that is getting nowhere.
 		if status.DeadlineStopTime != nil {
 			m.progressed()

@@ -60,15 +60,15 @@ func TestInstanceIntervalMovesOnePodAtATime(t *testing.T) {
 func TestTargetSizeAloneResizesInBatches(t *testing.T) {
 	g, m := NewWithT(t), tenPods()
 	m.plan().RolloutBatches = batches("20%")
-	for _, step := range []struct{ target, first int32 }{{20, 12}, {5, 17}} {
+	for _, step := range []struct{ size, first int32 }{{20, 12}, {5, 17}} {
 		original := m.size
-		m.plan().TargetSize, m.plan().BatchPartition = &step.target, ptr.To[int32](0)
+		m.plan().TargetSize, m.plan().BatchPartition = &step.size, ptr.To[int32](0)
 		m.settle()
 		g.Expect(m.pods()).To(Equal(pods{"v1": step.first}))
-		g.Expect(m.br.Status).To(And(HaveField("RolloutOriginalSize", original), HaveField("RolloutTargetSize", step.target)))
+		g.Expect(m.br.Status).To(And(HaveField("RolloutOriginalSize", original), HaveField("RolloutTargetSize", step.size)))
 		m.plan().BatchPartition = nil
 		m.settle()
-		g.Expect(m.pods()).To(Equal(pods{"v1": step.target}))
+		g.Expect(m.pods()).To(Equal(pods{"v1": step.size}))
 	}
 
 	m.plan().TargetSize, m.plan().BatchPartition = ptr.To[int32](15), ptr.To[int32](0)

@@ -71,14 +71,14 @@ func (c chance) model() *model {
 // step lets the agent run once, perhaps dying between the status and the action, and checks the first promise.
 func (c chance) step(m *model) error {
 	allBefore, readyBefore := m.count()
-	target := m.set(m.desired())
-	before, isNew, was := *target, m.desired() != m.stable(), m.br.Status
+	updated := m.set(m.desired())
+	before, isNew, was := *updated, m.desired() != m.stable(), m.br.Status
 	sets, written := map[string]set{}, (*traffic.Split)(nil)
 	for template, s := range m.sets {
 		sets[template] = *s
 	}
 	if m.gateway != nil {
-		written = m.gateway.latest().split
+		written = m.gateway.lastWrite().split
 	}
 	if next := m.decide(); c.oneIn(5) {
 		m.replies = map[string]gate.Reply{}
@@ -98,7 +98,7 @@ func (c chance) step(m *model) error {
 		floor, ceiling = floor-m.pace.Step, m.size
 	}
 	promoted := m.br.Annotations[v1alpha1.PromoteAnnotation] == status.RolloutID
-	grew := isNew && target.size > before.size
+	grew := isNew && updated.size > before.size
 	opened := (was.BatchRollingState == v1alpha1.BatchInitializing || status.CurrentBatch > was.CurrentBatch) &&
 		status.BatchRollingState == v1alpha1.BatchInRolling && index > 0 && !promoted
 	switch {
@@ -106,8 +106,8 @@ func (c chance) step(m *model) error {
 		return fmt.Errorf("%d ready pods are left, below the floor of %d", ready, floor)
 	case all > allBefore && all > ceiling:
 		return fmt.Errorf("%d pods are above the ceiling of %d", all, ceiling)
-	case grew && target.size > plan[index].Total:
-		return fmt.Errorf("%d new pods in a batch of %d", target.size, plan[index].Total)
+	case grew && updated.size > plan[index].Total:
+		return fmt.Errorf("%d new pods in a batch of %d", updated.size, plan[index].Total)
 	case grew && (status.Failure != nil || m.plan().Paused):
 		return fmt.Errorf("a pod was added to a release that has failed or is paused")
 	case opened && isNew && m.gateway == nil && !plan[index-1].Passes(before.size, before.ready):

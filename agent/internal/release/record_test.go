@@ -80,7 +80,7 @@ func writeDecision(w io.Writer, d release.Decision) {
 	fmt.Fprintln(w, "event", d.Event, "advanced", d.Advanced, "unfinished", d.Unfinished, "wake", d.RecheckAfter)
 	if action, move := d.Action, d.Action.Move; action.Verb != release.None {
 		fmt.Fprintln(w, "action", action.Verb, "size", action.Size, "one-step", action.OneStep,
-			"stable", move.To.Stable, "updated", move.To.Target, "superseded", move.To.Superseded,
+			"stable", move.To.Stable, "updated", move.To.Updated, "superseded", move.To.Superseded,
 			"back", move.Back, "floor", move.Floor, "ceiling", move.Ceiling)
 		for _, pod := range move.Listed {
 			fmt.Fprintln(w, "listed", pod.Name)

@@ -35,7 +35,7 @@ func (m *machine) restore() bool {
 func (m *machine) resumed() bool {
 	f := m.facts
 	return m.release.Spec.FinalizingPolicy != v1alpha1.FinalizeWaitResume ||
-		!f.Reconciling && f.Pods.Target.Live+f.Pods.Superseded.Live == 0 && f.Pods.Stable.Available+f.Stable.Pace.Tolerated >= f.Size
+		!f.Reconciling && f.Pods.Updated.Live+f.Pods.Superseded.Live == 0 && f.Pods.Stable.Available+f.Stable.Pace.Tolerated >= f.Size
 }
 
 func (m *machine) rollsBackInBatches() bool {
@@ -62,7 +62,7 @@ func (m *machine) rollBack() bool {
 	})
 	m.Action = Action{Verb: Move, Move: backward(f.Facts, current.Total)}
 
-	if !current.Passes(f.Pods.Stable.Live, f.Pods.Stable.Available) || f.Pods.Target.Size+f.Pods.Superseded.Size > f.Size-current.Total {
+	if !current.Passes(f.Pods.Stable.Live, f.Pods.Stable.Available) || f.Pods.Updated.Size+f.Pods.Superseded.Size > f.Size-current.Total {
 		state.BatchReadyTime = nil
 		return false
 	}

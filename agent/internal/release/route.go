@@ -72,7 +72,7 @@ func (m *machine) splits() bool {
 		// An unfit route that has lost its split does not get it back, so nothing may wait for that.
 		return false
 	case m.goesBack():
-		others := f.Pods.Target.Size + f.Pods.Superseded.Size + f.Pods.Target.Live + f.Pods.Superseded.Live
+		others := f.Pods.Updated.Size + f.Pods.Superseded.Size + f.Pods.Updated.Live + f.Pods.Superseded.Live
 		return len(status.Groups) > 0 && m.overlaps() && (others > 0 || f.Route.Lingering)
 	default:
 		// A newer revision that has no use for the split inherits it all the same, until it is about to move pods.
@@ -108,7 +108,7 @@ func (m *machine) noteAcceptance() {
 // routeRestored reports whether the routes are as their author wrote them, and the release's Services are gone.
 func (m *machine) routeRestored() bool { return m.Status.Traffic == nil && len(m.writable()) == 0 }
 
-// routeReady reports whether the first new pod may start without getting traffic that is not meant for it.
+// routeReady reports whether the first updated pod may start without getting traffic that is not meant for it.
 func (m *machine) routeReady() bool {
 	switch f := m.facts; {
 	case !m.routeWritten():
@@ -142,7 +142,7 @@ func (m *machine) routeTrouble() string {
 func (m *machine) trafficNote() string {
 	status, note := m.Status.Traffic, ""
 	if status != nil && len(status.Groups) > 0 && m.facts.ChangesPods {
-		note = fmt.Sprintf("; %d%% of traffic", m.targetShare())
+		note = fmt.Sprintf("; %d%% of traffic", m.updatedShare())
 	}
 	if trouble := m.routeTrouble(); trouble != "" {
 		note += "; " + trouble

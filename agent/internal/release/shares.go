@@ -15,7 +15,7 @@ import (
 )
 
 var roleNames = map[workload.Role]v1alpha1.RevisionRole{
-	workload.Target: v1alpha1.RevisionLatest, workload.Stable: v1alpha1.RevisionStable, workload.Superseded: v1alpha1.RevisionSuperseded,
+	workload.Updated: v1alpha1.RevisionLatest, workload.Stable: v1alpha1.RevisionStable, workload.Superseded: v1alpha1.RevisionSuperseded,
 }
 
 // revision is the live pods of one template.
@@ -54,9 +54,9 @@ func (m *machine) serving(role workload.Role) (best string) {
 	return best
 }
 
-func (m *machine) targetShare() (share int32) {
+func (m *machine) updatedShare() (share int32) {
 	for name, r := range m.revisions() {
-		if r.role == workload.Target {
+		if r.role == workload.Updated {
 			share += traffic.Share(m.Status.Traffic.Groups[0], name)
 		}
 	}
@@ -72,25 +72,25 @@ func (m *machine) removesFirst() bool {
 	return pace.Strategy != v1alpha1.IncreaseFirst || pace.Swaps
 }
 
-// batchCap returns the most that a batch lets the new revision have.
+// batchCap returns the most that a batch lets the updated revision have.
 func (m *machine) batchCap(batches []batch.Batch, index int32) int32 {
 	return ptr.Deref(batch.Spec(m.plan, index).TrafficPercent, int32(100*int64(batches[index].Total)/int64(max(1, m.facts.Size))))
 }
 
-// caps returns the most that the open batch lets the new revision have, and the part of that which its pods back.
+// caps returns the most that the open batch lets the updated revision have, and the part of that which its pods back.
 func (m *machine) caps() (allowed, backed int32) {
 	state := m.Status.RollingState
 	if state != v1alpha1.RollingInBatches && state != v1alpha1.Finalising {
 		// Before the batches, and under Hold, it keeps what it has.
-		return m.targetShare(), m.targetShare()
+		return m.updatedShare(), m.updatedShare()
 	}
-	batches, ready := m.batches(), m.facts.Pods.Target.Available
+	batches, ready := m.batches(), m.facts.Pods.Updated.Available
 	last := min(m.Status.CurrentBatch, int32(len(batches))-1)
 	if m.Status.BatchRollingState == v1alpha1.BatchInitializing {
 		last--
 	}
 	if last < 0 {
-		return m.targetShare(), m.targetShare()
+		return m.updatedShare(), m.updatedShare()
 	}
 	allowed = m.batchCap(batches, last)
 	for i, b := range batches[:last+1] {
@@ -101,7 +101,7 @@ func (m *machine) caps() (allowed, backed int32) {
 	return allowed, min(allowed, backed)
 }
 
-// atCap reports whether the new revision has all the traffic that it may have now, and the route has followed.
+// atCap reports whether the updated revision has all the traffic that it may have now, and the route has followed.
 func (m *machine) atCap() bool {
 	if m.Status.Traffic == nil {
 		return m.routeTrouble() == ""
@@ -110,10 +110,10 @@ func (m *machine) atCap() bool {
 		return false
 	}
 	_, backed := m.caps()
-	return m.goesBack() || m.routeFailure() == "" && m.targetShare() >= backed
+	return m.goesBack() || m.routeFailure() == "" && m.updatedShare() >= backed
 }
 
-// belowCap reports whether the new revision lacks traffic that its batch should have, as after an edit to the plan.
+// belowCap reports whether the updated revision lacks traffic that its batch should have, as after an edit to the plan.
 func (m *machine) belowCap() bool {
 	if !m.canSplit() {
 		return false
@@ -122,7 +122,7 @@ func (m *machine) belowCap() bool {
 		return m.routeFailure() != ""
 	}
 	_, backed := m.caps()
-	return m.targetShare() < backed
+	return m.updatedShare() < backed
 }
 
 // trafficMoves reports whether the release only waits for a timer of the route's, during which its deadline stops.
@@ -167,7 +167,7 @@ func (m *machine) sharesByPods() []traffic.Group {
 	names := slices.Sorted(maps.Keys(revisions))
 	slices.SortStableFunc(names, func(a, b string) int { return age(revisions[b].role) - age(revisions[a].role) })
 	var group traffic.Group
-	total := m.facts.Pods.Stable.Ready + m.facts.Pods.Target.Ready + m.facts.Pods.Superseded.Ready
+	total := m.facts.Pods.Stable.Ready + m.facts.Pods.Updated.Ready + m.facts.Pods.Superseded.Ready
 	for _, name := range names {
 		switch r := revisions[name]; {
 		case r.ready == 0:
@@ -198,21 +198,21 @@ func (m *machine) heir(of string, inNeed bool) string {
 		}
 	}
 	if allowed, _ := m.caps(); inNeed && (allowed > 0 || m.Status.Failure != nil) || allowed == 100 && !m.goesBack() {
-		return m.serving(workload.Target)
+		return m.serving(workload.Updated)
 	}
 	return ""
 }
 
-// advance takes the new revision toward its cap.
+// advance takes the updated revision toward its cap.
 func (m *machine) advance(group traffic.Group) traffic.Group {
-	target := m.serving(workload.Target)
+	updated := m.serving(workload.Updated)
 	allowed, backed := m.caps()
-	share := traffic.Share(group, target)
+	share := traffic.Share(group, updated)
 	// Once the older revisions have given up all their traffic, they are on their way out, and get none back for a dip.
 	if share > allowed || share > backed && share < 100 {
-		group = traffic.Lower(group, target, backed, m.heir(target, false))
+		group = traffic.Lower(group, updated, backed, m.heir(updated, false))
 	}
-	rising := target != "" && share < backed && !m.plan.Paused && !m.gates.Doubtful() && m.routeFailure() == ""
+	rising := updated != "" && share < backed && !m.plan.Paused && !m.gates.Doubtful() && m.routeFailure() == ""
 	if !rising {
 		group.NextStepTime = nil
 		return group
@@ -226,7 +226,7 @@ func (m *machine) advance(group traffic.Group) traffic.Group {
 	if d := m.release.Spec.Traffic.RolloutDuration; d != nil && !m.promoted() {
 		duration = d.Duration
 	}
-	if newest := group.Revisions[len(group.Revisions)-1].Name == target; newest && group.NextStepTime == nil {
+	if newest := group.Revisions[len(group.Revisions)-1].Name == updated; newest && group.NextStepTime == nil {
 		if group.StepPercent > 0 {
 			// It has waited at a cap, and that time does not count.
 			group.NextStepTime = &metav1.MicroTime{Time: m.microNow().Add(group.StepInterval.Duration)}
@@ -234,9 +234,9 @@ func (m *machine) advance(group traffic.Group) traffic.Group {
 			group.StartTime = m.microNow()
 		}
 	}
-	proposed, wakeAt := traffic.Groups{group}.ObserveReady(duration, m.now).Step(traffic.Groups{traffic.Whole(group.Name, "", target)}, duration, m.now)
+	proposed, wakeAt := traffic.Groups{group}.ObserveReady(duration, m.now).Step(traffic.Groups{traffic.Whole(group.Name, "", updated)}, duration, m.now)
 	m.reached(wakeAt)
-	next := traffic.Raise(group, target, min(backed, traffic.Share(proposed[0], target)))
+	next := traffic.Raise(group, updated, min(backed, traffic.Share(proposed[0], updated)))
 	if len(next.Revisions) > 1 {
 		proposed[0].Revisions = next.Revisions
 		next = proposed[0]
@@ -250,7 +250,7 @@ func (m *machine) tag() {
 	untagged := status.Groups[0]
 	status.Groups = status.Groups[:1]
 	for _, tag := range m.tags() {
-		name := m.serving(workload.Target)
+		name := m.serving(workload.Updated)
 		if tag.Revision == v1alpha1.RevisionStable || m.goesBack() {
 			// A stable revision that is about to lose its last pod gives up its tags with its traffic.
 			if name = m.serving(workload.Stable); !m.goesBack() && traffic.Share(untagged, name) == 0 && m.Status.AllowedReplicas >= m.facts.Size {

@@ -177,7 +177,7 @@ func (m *machine) initialize() {
 		waiting = "waiting for the route" + m.trafficNote()
 	default:
 		// Pods that an earlier attempt made from the same template are not replaced a second time.
-		m.Status.AllowedReplicas, m.Status.PeakReadyReplicas = m.facts.Pods.Target.Size, 0
+		m.Status.AllowedReplicas, m.Status.PeakReadyReplicas = m.facts.Pods.Updated.Size, 0
 		m.Status.BatchRollingState = v1alpha1.BatchInitializing
 		m.Status.TotalBatches = int32(len(m.batches()))
 		m.enter(v1alpha1.RollingInBatches, m.where()+": starting")

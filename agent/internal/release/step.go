@@ -194,7 +194,7 @@ func (m *machine) count() {
 		// A finished release is not rewritten, and reported again, each time that a pod comes or goes.
 		return
 	}
-	upgraded := m.upgraded()
+	updated := m.updated()
 	// Once it is handed back, a DaemonSet replaces the pods that were skipped, and for a moment their nodes have none.
 	if !m.committed() {
 		m.Status.SkippedNodes = m.facts.SkippedNodes[:min(len(m.facts.SkippedNodes), maxSkippedNodes)]
@@ -207,18 +207,18 @@ func (m *machine) count() {
 	default:
 		m.Status.RolloutTargetSize = m.facts.Size
 	}
-	m.Status.UpgradedReplicas, m.Status.UpgradedReadyReplicas = upgraded.Live, upgraded.Available
+	m.Status.UpgradedReplicas, m.Status.UpgradedReadyReplicas = updated.Live, updated.Available
 }
 
-// upgradedRole is that of the pods which have the desired template.
-func (m *machine) upgradedRole() workload.Role {
+// updatedRole is that of the pods which have the desired template.
+func (m *machine) updatedRole() workload.Role {
 	if m.facts.ChangesPods || m.facts.Invalid != "" {
-		return workload.Target
+		return workload.Updated
 	}
 	return workload.Stable
 }
 
-func (m *machine) upgraded() workload.Pods { return *m.facts.PodsOf(m.upgradedRole()) }
+func (m *machine) updated() workload.Pods { return *m.facts.PodsOf(m.updatedRole()) }
 
 // enter moves to another state, which counts as progress.
 func (m *machine) enter(state v1alpha1.RollingState, message string) {

@@ -135,7 +135,7 @@ func TestARouteThatHasFailedOrIsPendingMovesNoPod(t *testing.T) {
 
 // checkRoute holds one step of the agent against the route, given each template's ready pods before it.
 func (m *model) checkRoute(before map[string]set, written *traffic.Split) string {
-	split := m.gateway.latest().split
+	split := m.gateway.lastWrite().split
 	if split != nil {
 		var sum int32
 		for _, backend := range split.Backends {
@@ -186,8 +186,8 @@ func TestRandomReleasesNeverSendTrafficWhereNoPodIsReady(t *testing.T) {
 		} else {
 			c.end(v1alpha1.RolloutFailed, func(*model) string { return stable }, m)
 		}
-		if m.gateway.latest().split != nil || len(m.gateway.services) > 0 {
-			t.Fatalf("seed %d: the route is left with %v, and the Services %v", c.seed, m.gateway.latest().split, m.gateway.services)
+		if m.gateway.lastWrite().split != nil || len(m.gateway.services) > 0 {
+			t.Fatalf("seed %d: the route is left with %v, and the Services %v", c.seed, m.gateway.lastWrite().split, m.gateway.services)
 		}
 	})
 }

@@ -4,7 +4,7 @@ import "k8s.io/apimachinery/pkg/types"
 
 // Facts is what a release needs to know about its routes, which it treats as one.
 type Facts struct {
-	// Failed names the targets that are missing or wrong, and Pending one that the gateway has yet to take up.
+	// Failed names the routes and Services that are missing or wrong, and Pending one that the gateway has yet to take up.
 	Failed, Pending string
 	// Unfit says why a route that works as it is would not once it is split.
 	Unfit string

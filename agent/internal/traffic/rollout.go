@@ -82,12 +82,12 @@ func (r Groups) Step(goal Groups, duration time.Duration, now time.Time) (next G
 
 func step(g, goal Group, now time.Time) Group {
 	resize(&g, goal.Percent)
-	switch latest := goal.Revisions[0].Name; {
-	case latest != g.Revisions[len(g.Revisions)-1].Name:
+	switch updated := goal.Revisions[0].Name; {
+	case updated != g.Revisions[len(g.Revisions)-1].Name:
 		g = Group{Name: g.Name, Tag: g.Tag, Percent: g.Percent, Revisions: g.Revisions, StartTime: at(now)}
-		g = Raise(g, latest, Share(g, latest)+1)
+		g = Raise(g, updated, Share(g, updated)+1)
 	case g.NextStepTime != nil && !now.Before(g.NextStepTime.Time):
-		g = Raise(g, latest, Share(g, latest)+g.StepPercent)
+		g = Raise(g, updated, Share(g, updated)+g.StepPercent)
 		g.NextStepTime = at(now.Add(g.StepInterval.Duration))
 	}
 	return tidy(g)

@@ -14,7 +14,7 @@ type Role int
 const (
 	Superseded Role = iota
 	Stable
-	Target
+	Updated
 )
 
 // Pod is a pod of a workload.

@@ -95,10 +95,10 @@ type Facts struct {
 
 	// Desired is spec.workload. Stable is status.stable, or what the workload runs if that is unset.
 	Desired, Stable Manifest
-	// ChangesPods is true if their pod templates differ. Otherwise there are no Target pods.
+	// ChangesPods is true if their pod templates differ. Otherwise there are no updated pods.
 	ChangesPods bool
 	// Pods counts the pods of the stable template, of the desired one, and of all others.
-	Pods struct{ Stable, Target, Superseded Pods }
+	Pods struct{ Stable, Updated, Superseded Pods }
 	// Members are the live pods, in the order in which the workload replaces them.
 	Members []Pod
 	// Evicted are the pods that a kubelet has evicted, and that still exist.
@@ -153,15 +153,15 @@ type Pods struct {
 }
 
 // Sizes is a number of pods for each revision.
-type Sizes struct{ Stable, Target, Superseded int32 }
+type Sizes struct{ Stable, Updated, Superseded int32 }
 
 // Of returns the number for a role.
 func (s *Sizes) Of(role Role) *int32 {
-	return map[Role]*int32{Stable: &s.Stable, Target: &s.Target, Superseded: &s.Superseded}[role]
+	return map[Role]*int32{Stable: &s.Stable, Updated: &s.Updated, Superseded: &s.Superseded}[role]
 }
 
 // Sum returns the number of all pods.
-func (s *Sizes) Sum() int32 { return s.Stable + s.Target + s.Superseded }
+func (s *Sizes) Sum() int32 { return s.Stable + s.Updated + s.Superseded }
 
 // Move is one step of a held workload.
 type Move struct {
@@ -179,8 +179,8 @@ func (f *Facts) PodsOf(role Role) *Pods {
 	switch role {
 	case Stable:
 		return &f.Pods.Stable
-	case Target:
-		return &f.Pods.Target
+	case Updated:
+		return &f.Pods.Updated
 	default:
 		return &f.Pods.Superseded
 	}
@@ -188,5 +188,5 @@ func (f *Facts) PodsOf(role Role) *Pods {
 
 // Sizes returns how many pods of each revision are asked for now.
 func (f Facts) Sizes() Sizes {
-	return Sizes{Stable: f.Pods.Stable.Size, Target: f.Pods.Target.Size, Superseded: f.Pods.Superseded.Size}
+	return Sizes{Stable: f.Pods.Stable.Size, Updated: f.Pods.Updated.Size, Superseded: f.Pods.Superseded.Size}
 }

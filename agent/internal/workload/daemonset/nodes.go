@@ -52,9 +52,9 @@ func (driver) Survey(ctx context.Context, view *manifest.View[*appsv1.DaemonSet]
 		case node.Name == "":
 		case ready && !repelled:
 			roster.Pods = append(roster.Pods, pod)
-		case pod.Role == workload.Target:
-			// The new pod may be what took its node down, so it keeps its place in the batch.
-			if pod.Ready, f.Pods.Target.Cause = false, "node "+node.Name+" is not Ready or is tainted, since it got "+pod.Name; repelled {
+		case pod.Role == workload.Updated:
+			// The updated pod may be what took its node down, so it keeps its place in the batch.
+			if pod.Ready, f.Pods.Updated.Cause = false, "node "+node.Name+" is not Ready or is tainted, since it got "+pod.Name; repelled {
 				f.Size++
 			}
 			roster.Pods = append(roster.Pods, pod)

@@ -89,8 +89,8 @@ func (c *control) changes(to workload.Sizes, listed []workload.Pod) []change {
 		switch rs.role {
 		case workload.Stable:
 			ch.size = to.Stable
-		case workload.Target:
-			ch.size = to.Target
+		case workload.Updated:
+			ch.size = to.Updated
 		case workload.Superseded:
 			ch.size = rs.pods.Ready
 			for _, pod := range listed {
@@ -172,7 +172,7 @@ func (c *control) write(ctx context.Context, set *replicaSet, size int32, hidden
 	mutate := func(rs *appsv1.ReplicaSet) {
 		rs.Spec.Replicas = &size
 		switch set.role {
-		case workload.Target:
+		case workload.Updated:
 			rs.Spec.MinReadySeconds = c.Desired.Spec.MinReadySeconds
 		case workload.Stable:
 			rs.Spec.MinReadySeconds = c.Stable.Spec.MinReadySeconds

@@ -57,7 +57,7 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 		return err
 	}
 	if c.Known.ChangesPods {
-		if c.Known.Pods.Target, err = c.assign(workload.Target, c.Desired); err != nil {
+		if c.Known.Pods.Updated, err = c.assign(workload.Updated, c.Desired); err != nil {
 			return err
 		}
 	}

@@ -63,9 +63,9 @@ func TestAnUnreadyPodIsExplainedWithItsEventsAndWhatTookItsPredecessor(t *testin
 		"(ContainerCreating)": {reason: "ContainerCreating", gone: evicted(60)},
 	} {
 		v := viewOf(c.events...)
-		v.Known.Members, v.Known.Pods.Target = []workload.Pod{{Pod: waitingPod(c.reason), Role: workload.Target}}, workload.Pods{Size: 1, Live: 1}
-		v.Explain(t.Context(), workload.Target, Lack{Gone: c.gone})
-		NewWithT(t).Expect(v.Known.Pods.Target).To(Equal(workload.Pods{Size: 1, Live: 1, Cause: "web not Ready " + want}))
+		v.Known.Members, v.Known.Pods.Updated = []workload.Pod{{Pod: waitingPod(c.reason), Role: workload.Updated}}, workload.Pods{Size: 1, Live: 1}
+		v.Explain(t.Context(), workload.Updated, Lack{Gone: c.gone})
+		NewWithT(t).Expect(v.Known.Pods.Updated).To(Equal(workload.Pods{Size: 1, Live: 1, Cause: "web not Ready " + want}))
 	}
 }
 
@@ -86,9 +86,9 @@ func TestARefusalIsALackOfRoomOnlyUnderAQuotaThatIsKept(t *testing.T) {
 	}
 	for name, quotas := range map[string][]client.Object{"none": nil, "full": quota("10"), "overdrawn": quota("9")} {
 		v := viewOf(quotas...)
-		v.Known.Pods.Target.Size = 1
-		v.Explain(t.Context(), workload.Target, Lack{Refusal: "forbidden"})
+		v.Known.Pods.Updated.Size = 1
+		v.Explain(t.Context(), workload.Updated, Lack{Refusal: "forbidden"})
 		want := workload.Pods{Size: 1, Cause: "FailedCreate: forbidden", Refused: true, NoRoom: name == "full"}
-		NewWithT(t).Expect(v.Known.Pods.Target).To(Equal(want), name)
+		NewWithT(t).Expect(v.Known.Pods.Updated).To(Equal(want), name)
 	}
 }

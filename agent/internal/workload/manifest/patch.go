@@ -14,7 +14,7 @@ import (
 // Patch changes an object unless its spec has changed since it was read, and leaves the result in it. A newer status
 // is no conflict: the workload's own controller writes one for every pod that moves.
 func Patch[P client.Object](ctx context.Context, clients Clients, object P, mutate func(P)) error {
-	target := reflect.ValueOf(object).Elem()
+	stored := reflect.ValueOf(object).Elem()
 	outdated := false
 	return retry.OnError(retry.DefaultRetry, func(err error) bool { return apierrors.IsConflict(err) && !outdated }, func() error {
 		changed := clone(object)
@@ -24,18 +24,18 @@ func Patch[P client.Object](ctx context.Context, clients Clients, object P, muta
 		}
 		err := clients.Cached.Patch(ctx, changed, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{}))
 		if err == nil {
-			target.Set(reflect.ValueOf(changed).Elem())
+			stored.Set(reflect.ValueOf(changed).Elem())
 		}
 		if !apierrors.IsConflict(err) {
 			return err
 		}
-		fresh := reflect.New(target.Type()).Interface().(P)
+		fresh := reflect.New(stored.Type()).Interface().(P)
 		if getErr := clients.Live.Get(ctx, client.ObjectKeyFromObject(object), fresh); getErr != nil {
 			outdated = true
 			return errors.Join(err, getErr)
 		}
 		if outdated = fresh.GetUID() != object.GetUID() || fresh.GetGeneration() != object.GetGeneration(); !outdated {
-			target.Set(reflect.ValueOf(fresh).Elem())
+			stored.Set(reflect.ValueOf(fresh).Elem())
 		}
 		return err
 	})

@@ -56,7 +56,7 @@ func (r Range) Coming(partition int32, onTemplate []workload.Pod) int32 {
 // Partition returns the one under which the controller does what a steering asks, and no more. It is false if the pods
 // do not lie that way, as after a podList or a scale. The present partition is nil under OnDelete.
 func (r Range) Partition(s replace.Steering, present *int32) (int32, bool) {
-	if present == nil && !s.Turned && s.Goal == workload.Target && int32(len(s.Pods)) < r.Size {
+	if present == nil && !s.Turned && s.Goal == workload.Updated && int32(len(s.Pods)) < r.Size {
 		// A victim is on its way back, and behind a partition it could come on either revision.
 		return 0, false
 	}
@@ -66,7 +66,7 @@ func (r Range) Partition(s replace.Steering, present *int32) (int32, bool) {
 		partition = min(partition, *present)
 	}
 	for _, pod := range s.Pods {
-		if s.IsVictim(pod) || pod.Role == workload.Target && s.Goal == workload.Target {
+		if s.IsVictim(pod) || pod.Role == workload.Updated && s.Goal == workload.Updated {
 			partition = min(partition, r.position(pod))
 		}
 	}
@@ -76,7 +76,7 @@ func (r Range) Partition(s replace.Steering, present *int32) (int32, bool) {
 		return 0, false
 	}
 	// A pod that is lost behind the partition comes back on the current revision.
-	if s.Goal == workload.Target {
+	if s.Goal == workload.Updated {
 		return partition, r.Size-partition <= s.Total && (partition == 0 || s.Current == workload.Stable)
 	}
 	return partition, partition == 0 || s.Current != workload.Superseded

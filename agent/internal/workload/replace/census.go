@@ -21,7 +21,7 @@ func (c *control[P]) roleOf(template corev1.PodTemplateSpec) workload.Role {
 	case manifest.SameTemplate(template, c.Template(c.Stable)):
 		return workload.Stable
 	case c.Known.ChangesPods && manifest.SameTemplate(template, c.Template(c.Desired)):
-		return workload.Target
+		return workload.Updated
 	default:
 		return workload.Superseded
 	}
@@ -80,7 +80,7 @@ func (c *control[P]) observePods(ctx context.Context) error {
 	}
 	c.template, c.current = c.roleOf(c.Template(c.Object)), roles[hashOf(c.roster.CurrentRevision)]
 	c.count(time.Now())
-	for _, role := range []workload.Role{workload.Stable, workload.Target} {
+	for _, role := range []workload.Role{workload.Stable, workload.Updated} {
 		lack := manifest.Lack{Gone: gone[role], Refusal: c.roster.Refusal}
 		if pods := c.Known.PodsOf(role); pods.Live < pods.Size && lack.Refusal == "" {
 			lack.Refusal = c.RefusalInEvents(ctx)
@@ -139,7 +139,7 @@ func (c *control[P]) minReady(role workload.Role) time.Duration {
 }
 
 func (c *control[P]) manifestOf(role workload.Role) P {
-	if role == workload.Target {
+	if role == workload.Updated {
 		return c.Desired
 	}
 	return c.Stable

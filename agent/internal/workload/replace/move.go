@@ -21,10 +21,10 @@ func (c *control[P]) Hold(ctx context.Context, size int32) error {
 // Move makes stable pods first, since they restore what a failed or superseded revision has cost.
 func (c *control[P]) Move(ctx context.Context, move workload.Move) error {
 	f := c.Known
-	s := c.steering(workload.Target, move)
-	restoring := move.Back || move.To.Target == 0 || move.To.Stable > f.Pods.Stable.Live+c.returning
-	// With no partition, the target's template may be out only for as many pods as the batch lacks.
-	lacking := move.To.Target - f.Pods.Target.Live
+	s := c.steering(workload.Updated, move)
+	restoring := move.Back || move.To.Updated == 0 || move.To.Stable > f.Pods.Stable.Live+c.returning
+	// With no partition, the updated template may be out only for as many pods as the batch lacks.
+	lacking := move.To.Updated - f.Pods.Updated.Live
 	if restoring || !c.preview(s).Bounded && (lacking <= 0 || lacking < c.due) {
 		s = c.steering(workload.Stable, move)
 	}
@@ -61,7 +61,7 @@ func (c *control[P]) steering(goal workload.Role, move workload.Move) Steering {
 		Goal: goal, Turned: goal != c.template, Total: *move.To.Of(goal), Size: c.Known.Size, Floor: move.Floor, Ceiling: move.Ceiling,
 		Pods: c.roster.Pods, Current: c.current,
 	}
-	if goal == workload.Target {
+	if goal == workload.Updated {
 		if s.First = move.Listed; len(s.First) == 0 && c.Known.Pods.Stable.Live > 0 {
 			s.First = withRole(s.Pods, workload.Superseded)
 		}
@@ -78,7 +78,7 @@ func (c *control[P]) victims(goal workload.Role, move workload.Move) []workload.
 		wanted = min(wanted, 1-c.due)
 	}
 	candidates := c.roster.Pods
-	if goal == workload.Target && len(move.Listed) > 0 {
+	if goal == workload.Updated && len(move.Listed) > 0 {
 		candidates = move.Listed
 	}
 	notReady := slices.DeleteFunc(slices.Clone(candidates), func(pod workload.Pod) bool { return pod.Ready })
