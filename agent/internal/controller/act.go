@@ -37,21 +37,21 @@ func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control
 	return err
 }
 
-func perform(ctx context.Context, control workload.Control, action release.Action) error {
+func perform(ctx context.Context, control workload.Control, action workload.Action) error {
 	switch action.Verb {
-	case release.Create:
+	case workload.VerbCreate:
 		return control.Create(ctx)
-	case release.Discard:
+	case workload.VerbDiscard:
 		return control.Discard(ctx)
-	case release.Hold:
+	case workload.VerbHold:
 		return control.Hold(ctx, action.Size)
-	case release.Move:
+	case workload.VerbMove:
 		return control.Move(ctx, action.Move)
-	case release.Scale:
+	case workload.VerbScale:
 		return control.Scale(ctx, action.Size)
-	case release.Apply:
+	case workload.VerbApply:
 		return control.Apply(ctx)
-	case release.HandBack:
+	case workload.VerbHandBack:
 		return control.HandBack(ctx, action.OneStep)
 	default:
 		return nil

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/release/siblings"
 	"github.com/fleetwave/fleetwave/agent/internal/route"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
@@ -72,8 +73,8 @@ func (r *Reconciler) rival(ctx context.Context, br *v1alpha1.BatchRelease) (*v1a
 	return nil, nil
 }
 
-func (r *Reconciler) predecessors(ctx context.Context, br *v1alpha1.BatchRelease) ([]release.Predecessor, error) {
-	found := make([]release.Predecessor, len(br.Spec.After))
+func (r *Reconciler) predecessors(ctx context.Context, br *v1alpha1.BatchRelease) ([]siblings.Predecessor, error) {
+	found := make([]siblings.Predecessor, len(br.Spec.After))
 	for i, ref := range br.Spec.After {
 		var err error
 		if found[i].Predecessor = ref; ref.Kind == v1alpha1.JobKind {
@@ -107,12 +108,12 @@ func (r *Reconciler) siblings(ctx context.Context, br *v1alpha1.BatchRelease) ([
 	if br.Status.RollingState == v1alpha1.Finalising {
 		from = r.live
 	}
-	siblings := make([]v1alpha1.BatchRelease, len(br.Spec.Fleet.Siblings))
+	found := make([]v1alpha1.BatchRelease, len(br.Spec.Fleet.Siblings))
 	for i, ref := range br.Spec.Fleet.Siblings {
-		siblings[i].Namespace, siblings[i].Name = ref.Namespace, ref.Name
-		if err := from.Get(ctx, client.ObjectKey(ref), &siblings[i]); client.IgnoreNotFound(err) != nil {
+		found[i].Namespace, found[i].Name = ref.Namespace, ref.Name
+		if err := from.Get(ctx, client.ObjectKey(ref), &found[i]); client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("reading BatchRelease %s/%s: %w", ref.Namespace, ref.Name, err)
 		}
 	}
-	return siblings, nil
+	return found, nil
 }

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/release/siblings"
 	"github.com/fleetwave/fleetwave/agent/internal/route"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/agent/internal/workload/manifest"
@@ -67,7 +67,7 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 		WatchesRawSource(source.Channel(woken, handler.TypedEnqueueRequestsFromMapFunc(requestFor))).
 		Watches(&v1alpha1.BatchRelease{}, handler.EnqueueRequestsFromMapFunc(r.neighbours), builder.WithPredicates(predicate.Funcs{
 			UpdateFunc: func(e event.UpdateEvent) bool {
-				return release.ConcernsSiblings(e.ObjectOld.(*v1alpha1.BatchRelease).Status, e.ObjectNew.(*v1alpha1.BatchRelease).Status)
+				return siblings.Concerned(&e.ObjectOld.(*v1alpha1.BatchRelease).Status, &e.ObjectNew.(*v1alpha1.BatchRelease).Status)
 			},
 		})).
 		WithOptions(controller.Options{

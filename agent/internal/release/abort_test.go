@@ -87,11 +87,11 @@ func TestAnAbortedFirstInstallIsNotCreated(t *testing.T) {
 	m.br.Spec.Fleet, m.br.Status = nil, v1alpha1.BatchReleaseStatus{}
 	m.amend = func(f *release.Facts) { *f = release.Facts{}; f.Missing = true }
 	m.decide()
-	g.Expect(m.decide().Action.Verb).To(Equal(release.Create))
+	g.Expect(m.decide().Action.Verb).To(Equal(workload.VerbCreate))
 
 	m.order(v1alpha1.AbortAnnotation)
 	for range 3 {
-		g.Expect(m.decide().Action.Verb).To(Equal(release.None))
+		g.Expect(m.decide().Action.Verb).To(Equal(workload.VerbNone))
 	}
 	g.Expect(m.message()).To(HavePrefix(v1alpha1.ReasonAborted))
 }

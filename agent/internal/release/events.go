@@ -1,6 +1,9 @@
 package release
 
-import "github.com/fleetwave/fleetwave/apis/v1alpha1"
+import (
+	"github.com/fleetwave/fleetwave/agent/internal/release/attempt"
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
 
 // Event is what has become of a workload since its release last looked.
 type Event string
@@ -24,8 +27,9 @@ const (
 	WorkloadNormalState Event = "WorkloadNormalState"
 )
 
-func (m *machine) classify() Event {
-	f, superseded := m.facts, m.isNewAttempt() && m.underWay()
+func classify(release *v1alpha1.BatchRelease, f *Facts) Event {
+	status := &release.Status
+	superseded := attempt.Of(release, status, f.Uninstalling).UnderWay && startsAttempt(release, f)
 	switch {
 	case f.Unknown != "":
 		return WorkloadUnknownState
@@ -35,7 +39,7 @@ func (m *machine) classify() Event {
 		return WorkloadRollbackInBatch
 	case superseded:
 		return WorkloadPodTemplateChanged
-	case m.Status.RollingState == v1alpha1.RollingInBatches && !m.resizes() && m.Status.RolloutTargetSize != f.Size:
+	case status.RollingState == v1alpha1.RollingInBatches && status.RolloutStrategy != v1alpha1.Resize && status.RolloutTargetSize != f.Size:
 		return WorkloadReplicasChanged
 	case f.Reconciling:
 		return WorkloadStillReconciling
@@ -44,21 +48,7 @@ func (m *machine) classify() Event {
 	}
 }
 
-// underWay is true from when a release may have changed its workload until it has ended.
-func (m *machine) underWay() bool {
-	switch m.Status.RollingState {
-	case v1alpha1.Initializing, v1alpha1.RollingInBatches, v1alpha1.Finalising, v1alpha1.RolloutFailing:
-		return true
-	default:
-		return false
-	}
+// startsAttempt is false while uninstalling, which leaves a new attempt to the next agent.
+func startsAttempt(release *v1alpha1.BatchRelease, f *Facts) bool {
+	return !f.Uninstalling && attempt.IsSuperseded(release)
 }
-
-// ordered reports whether an operator's annotation names this very release.
-func (m *machine) ordered(annotation string) bool {
-	return m.Status.RolloutID != "" && m.release.Annotations[annotation] == m.Status.RolloutID
-}
-
-func (m *machine) promoted() bool { return m.ordered(v1alpha1.PromoteAnnotation) }
-
-func (m *machine) aborted() bool { return m.facts.Uninstalling || m.ordered(v1alpha1.AbortAnnotation) }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
@@ -53,7 +54,7 @@ func TestACorrectionThatFailsCountsOnce(t *testing.T) {
 			facts.Refused = "an API error"
 		}
 		next := release.Step(&m.br, facts, *m.now)
-		g.Expect(next.Action.Verb).To(Equal(release.HandBack))
+		g.Expect(next.Action.Verb).To(Equal(workload.VerbHandBack))
 		m.br.Status = next.Status
 	}
 	g.Expect(m.br.Status.Drift.Corrections).To(BeEquivalentTo(1))

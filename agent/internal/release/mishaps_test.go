@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/release/siblings"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/condition"
@@ -137,10 +138,10 @@ func (u *unlucky) turn() release.Decision {
 }
 
 func (u *unlucky) act(next release.Decision) {
-	if next.Action.Verb == release.Create {
+	if next.Action.Verb == workload.VerbCreate {
 		u.missing = false
 	}
-	if next.Action.Verb == release.Hold && next.Action.Size != u.size {
+	if next.Action.Verb == workload.VerbHold && next.Action.Size != u.size {
 		u.scale(next.Action.Size)
 	}
 	u.carryOut(next)
@@ -295,9 +296,9 @@ func (u *unlucky) harmWorkload() {
 
 // faults are facts that the model has no state for.
 func (u *unlucky) faults() []func(*release.Facts) {
-	job := func(outcome batchv1.JobConditionType) []release.Predecessor {
+	job := func(outcome batchv1.JobConditionType) []siblings.Predecessor {
 		conditions := []batchv1.JobCondition{{Type: outcome, Status: corev1.ConditionTrue, Reason: "AsTold"}}
-		return []release.Predecessor{{Job: &batchv1.Job{Status: batchv1.JobStatus{Conditions: conditions}}}}
+		return []siblings.Predecessor{{Job: &batchv1.Job{Status: batchv1.JobStatus{Conditions: conditions}}}}
 	}
 	other, leaving := u.br.DeepCopy(), u.br.DeepCopy()
 	leaving.DeletionTimestamp = &metav1.Time{}
@@ -321,8 +322,8 @@ func (u *unlucky) faults() []func(*release.Facts) {
 		func(f *release.Facts) { f.Rival = leaving },
 		func(f *release.Facts) { f.Predecessors = job(batchv1.JobComplete) },
 		func(f *release.Facts) { f.Predecessors = job(batchv1.JobFailed) },
-		func(f *release.Facts) { f.Predecessors = []release.Predecessor{{}} },
-		func(f *release.Facts) { f.Predecessors = []release.Predecessor{{Release: other}} },
+		func(f *release.Facts) { f.Predecessors = []siblings.Predecessor{{}} },
+		func(f *release.Facts) { f.Predecessors = []siblings.Predecessor{{Release: other}} },
 		func(f *release.Facts) { f.Route.Intact = false },
 		func(f *release.Facts) { f.Route.Observed = false },
 		func(f *release.Facts) { f.Route.Split = nil },

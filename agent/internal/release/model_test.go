@@ -216,16 +216,16 @@ func (m *model) carryOut(next release.Decision) {
 	}
 	m.writeRoute(next)
 	switch action := next.Action; action.Verb {
-	case release.Hold:
+	case workload.VerbHold:
 		m.held, m.template = true, m.stable()
-	case release.Move:
+	case workload.VerbMove:
 		m.move(action.Move.To)
-	case release.Scale:
+	case workload.VerbScale:
 		m.size = action.Size
 		m.recreate(m.template)
-	case release.Apply:
+	case workload.VerbApply:
 		m.recreate(m.desired())
-	case release.HandBack:
+	case workload.VerbHandBack:
 		m.recreate(m.stable())
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -78,7 +79,7 @@ func (s simulation) run(t *testing.T, play func(chance)) {
 func writeDecision(w io.Writer, d release.Decision) {
 	fmt.Fprintf(w, "status %s\n", storedForm(d.Status))
 	fmt.Fprintln(w, "event", d.Event, "advanced", d.Advanced, "unfinished", d.Unfinished, "wake", d.RecheckAfter)
-	if action, move := d.Action, d.Action.Move; action.Verb != release.None {
+	if action, move := d.Action, d.Action.Move; action.Verb != workload.VerbNone {
 		fmt.Fprintln(w, "action", action.Verb, "size", action.Size, "one-step", action.OneStep,
 			"stable", move.To.Stable, "updated", move.To.Updated, "superseded", move.To.Superseded,
 			"back", move.Back, "floor", move.Floor, "ceiling", move.Ceiling)

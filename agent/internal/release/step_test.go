@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/agent/internal/release"
+	"github.com/fleetwave/fleetwave/agent/internal/release/attempt"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -175,7 +176,7 @@ func TestDeletionWaitsForTheStableRevision(t *testing.T) {
 func TestTheManifestHashIsTheSameInEveryBuild(t *testing.T) {
 	var br v1alpha1.BatchRelease
 	br.Spec.Workload.Raw = []byte("{}")
-	NewWithT(t).Expect(release.ManifestHash(&br)).To(Equal("44136fa355b3678a"))
+	NewWithT(t).Expect(attempt.ManifestHash(&br)).To(Equal("44136fa355b3678a"))
 }
 
 func TestScalingDoesNotPutOffTheDeadline(t *testing.T) {

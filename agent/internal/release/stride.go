@@ -13,10 +13,12 @@ import (
 func Stride(release v1alpha1.BatchRelease, facts Facts, now time.Time) (steps []Decision) {
 	for {
 		next := Step(&release, facts, now)
-		if steps = append(steps, next); !next.Advanced || len(next.Notices) > 0 || OutdatesFacts(release.Status, next.Status) {
+		steps = append(steps, next)
+		if !next.Advanced || len(next.Notices) > 0 || OutdatesFacts(release.Status, next.Status) {
 			return steps
 		}
-		release.Status, facts.WasAway = next.Status, false
+		release.Status = next.Status
+		facts.WasAway = false
 	}
 }
 
