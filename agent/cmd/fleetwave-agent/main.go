@@ -20,7 +20,8 @@ import (
 )
 
 func main() {
-	hubKubeconfig := flag.String("hub-kubeconfig", os.Getenv("HUB_KUBECONFIG"), "Kubeconfig for reports to the hub. The default is $HUB_KUBECONFIG; with none, nothing is reported.")
+	hubKubeconfig := flag.String("hub-kubeconfig", os.Getenv("HUB_KUBECONFIG"),
+		"Kubeconfig for reports to the hub. The default is $HUB_KUBECONFIG; with none, nothing is reported.")
 	cluster := flag.String("cluster-name", os.Getenv("CLUSTER_NAME"), "This cluster's name on the hub. The default is $CLUSTER_NAME.")
 	own := flag.String("own-deployment", os.Getenv("OWN_DEPLOYMENT"),
 		"The agent's Deployment as `NAMESPACE/NAME`, whose image and node placement the Job NAME-uninstall is given. "+
@@ -32,14 +33,18 @@ func main() {
 	daemon.Main("fleetwave-agent", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {
 		uninstalling := uninstall.Name != ""
 		caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard, Cluster: *cluster}
-		if err := errors.Join(controller.Setup(manager, caller, uninstalling), daemon.ExportMetrics(manager, report.Collector(manager.GetCache()))); err != nil {
+		if err := controller.Setup(manager, caller, uninstalling); err != nil {
+			return err
+		}
+		if err := daemon.ExportMetrics(manager, report.Collector(manager.GetCache())); err != nil {
 			return err
 		}
 		var flush func(context.Context) error
 		if *hubKubeconfig != "" {
 			var err error
+			flush, err = report.Setup(manager, *hubKubeconfig, *cluster)
 			// An add-on that never got its credential must still be removable.
-			if flush, err = report.Setup(manager, *hubKubeconfig, *cluster); err != nil && (!uninstalling || !errors.Is(err, fs.ErrNotExist)) {
+			if err != nil && (!uninstalling || !errors.Is(err, fs.ErrNotExist)) {
 				return err
 			}
 		}

@@ -23,15 +23,18 @@ func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control
 	var err error
 	memory := r.memoryOf(br)
 	if next.Route != nil {
-		if err = control.route.Apply(ctx, *next.Route); next.RouteKey != "" {
+		err = control.route.Apply(ctx, *next.Route)
+		if next.RouteKey != "" {
 			// A write that reports an error may still have been made.
-			if memory.routeWritten = ""; err == nil {
+			memory.routeWritten = ""
+			if err == nil {
 				memory.routeWritten = next.RouteKey
 			}
 		}
 	}
 	err = errors.Join(err, r.label(ctx, next.Labels), perform(ctx, control.workload, next.Action))
-	if memory.refused = ""; err != nil && !apierrors.IsConflict(err) {
+	memory.refused = ""
+	if err != nil && !apierrors.IsConflict(err) {
 		memory.refused = err.Error()
 	}
 	return err

@@ -34,8 +34,11 @@ import (
 // ManagerOptions returns the scheme and the cache that the controller depends on.
 func ManagerOptions() ctrl.Options {
 	scheme := runtime.NewScheme()
-	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme),
-		gatewayv1.Install(scheme), gatewayv1alpha3.Install(scheme)))
+	utilruntime.Must(errors.Join(
+		clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme),
+		kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme),
+		gatewayv1.Install(scheme), gatewayv1alpha3.Install(scheme),
+	))
 	return ctrl.Options{Scheme: scheme, Cache: cache.Options{
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject:         map[client.Object]cache.ByObject{&corev1.Node{}: {Transform: daemonset.TrimNode}},
@@ -54,7 +57,10 @@ type kinds struct {
 }
 
 func newKinds(clients manifest.Clients, watch func(string, workload.Watch) error) *kinds {
-	k := &kinds{all: map[schema.GroupVersionKind]workload.Kind{}, client: clients.Cached, watch: watch, watched: map[schema.GroupVersionKind]bool{}}
+	k := &kinds{
+		client: clients.Cached, watch: watch,
+		all: map[schema.GroupVersionKind]workload.Kind{}, watched: map[schema.GroupVersionKind]bool{},
+	}
 	for _, kind := range []workload.Kind{
 		deployment.New(clients), statefulset.New(clients), daemonset.New(clients), cloneset.New(clients), advancedstatefulset.New(clients),
 	} {

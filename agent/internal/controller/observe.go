@@ -23,9 +23,11 @@ type controls struct {
 }
 
 func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (control controls, facts release.Facts, err error) {
-	switch control.workload, err = r.kinds.observe(ctx, br); {
+	control.workload, err = r.kinds.observe(ctx, br)
+	switch {
 	case meta.IsNoMatchError(err):
-		facts.Missing, facts.Unserved = true, true
+		facts.Missing = true
+		facts.Unserved = true
 	case err != nil:
 		return control, facts, err
 	default:
@@ -35,7 +37,8 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (co
 		if err := r.kinds.watchRoutes(); err != nil {
 			return control, facts, err
 		}
-		if control.route, err = route.Observe(ctx, manifest.Clients{Cached: r.client, Live: r.live}, br, facts.Members); err != nil {
+		control.route, err = route.Observe(ctx, manifest.Clients{Cached: r.client, Live: r.live}, br, facts.Members)
+		if err != nil {
 			return control, facts, err
 		}
 		facts.Route = control.route.Facts
@@ -44,16 +47,21 @@ func (r *Reconciler) observe(ctx context.Context, br *v1alpha1.BatchRelease) (co
 	facts.Replies = r.gates.Replies(client.ObjectKeyFromObject(br))
 	facts.SeenEvicted = r.pods.evicted(client.ObjectKeyFromObject(br))
 	memory := r.memoryOf(br)
-	facts.RouteWritten, facts.Refused, facts.WasAway = memory.routeWritten, memory.refused, memory.wasAway(r.clock.Now())
+	facts.RouteWritten = memory.routeWritten
+	facts.Refused = memory.refused
+	facts.WasAway = memory.wasAway(r.clock.Now())
 	if br.Status.WorkloadUID == "" {
-		if facts.Rival, err = r.rival(ctx, br); err != nil {
+		facts.Rival, err = r.rival(ctx, br)
+		if err != nil {
 			return control, facts, err
 		}
 	}
-	if facts.InheritedSize, err = r.kinds.inheritedSize(ctx, br); err != nil {
+	facts.InheritedSize, err = r.kinds.inheritedSize(ctx, br)
+	if err != nil {
 		return control, facts, err
 	}
-	if facts.Predecessors, err = r.predecessors(ctx, br); err != nil {
+	facts.Predecessors, err = r.predecessors(ctx, br)
+	if err != nil {
 		return control, facts, err
 	}
 	facts.Siblings, err = r.siblings(ctx, br)
@@ -77,9 +85,11 @@ func (r *Reconciler) predecessors(ctx context.Context, br *v1alpha1.BatchRelease
 	found := make([]siblings.Predecessor, len(br.Spec.After))
 	for i, ref := range br.Spec.After {
 		var err error
-		if found[i].Predecessor = ref; ref.Kind == v1alpha1.JobKind {
+		found[i].Predecessor = ref
+		if ref.Kind == v1alpha1.JobKind {
 			job := &batchv1.Job{}
-			if err = r.live.Get(ctx, client.ObjectKey{Namespace: br.Namespace, Name: ref.Name}, job); err == nil {
+			err = r.live.Get(ctx, client.ObjectKey{Namespace: br.Namespace, Name: ref.Name}, job)
+			if err == nil {
 				found[i].Job = job
 			}
 		} else {
@@ -110,7 +120,8 @@ func (r *Reconciler) siblings(ctx context.Context, br *v1alpha1.BatchRelease) ([
 	}
 	found := make([]v1alpha1.BatchRelease, len(br.Spec.Fleet.Siblings))
 	for i, ref := range br.Spec.Fleet.Siblings {
-		found[i].Namespace, found[i].Name = ref.Namespace, ref.Name
+		found[i].Namespace = ref.Namespace
+		found[i].Name = ref.Name
 		if err := from.Get(ctx, client.ObjectKey(ref), &found[i]); client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("reading BatchRelease %s/%s: %w", ref.Namespace, ref.Name, err)
 		}

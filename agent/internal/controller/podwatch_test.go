@@ -29,7 +29,8 @@ func TestAWatchKeepsTheLastEvictedPodsThoughTheyAreDeleted(t *testing.T) {
 	w.sync(t.Context(), web, labels.Everything())
 	for i := range maxEvicted + 1 {
 		pod := &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodFailed, Reason: "Evicted"}}
-		pod.UID, pod.Status.ContainerStatuses = types.UID(fmt.Sprint(i)), make([]corev1.ContainerStatus, 1)
+		pod.UID = types.UID(fmt.Sprint(i))
+		pod.Status.ContainerStatuses = make([]corev1.ContainerStatus, 1)
 		for _, change := range []watch.EventType{watch.Modified, watch.Deleted} {
 			events.Action(change, pod)
 			g.Eventually(woken).Should(Receive(Equal(web)))

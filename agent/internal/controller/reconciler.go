@@ -47,12 +47,14 @@ type Reconciler struct {
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	br := &v1alpha1.BatchRelease{}
-	if err := r.live.Get(ctx, request.NamespacedName, br); apierrors.IsNotFound(err) {
+	err := r.live.Get(ctx, request.NamespacedName, br)
+	if apierrors.IsNotFound(err) {
 		r.gates.Sync(ctx, request.NamespacedName, nil)
 		r.pods.sync(ctx, request.NamespacedName, nil)
 		r.memories.Delete(request.NamespacedName)
 		return ctrl.Result{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return ctrl.Result{}, err
 	}
 	after, err := r.reconcile(ctx, br)
@@ -80,7 +82,8 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 			return 0, client.IgnoreNotFound(err)
 		}
 		next := steps[len(steps)-1]
-		r.memoryOf(br).stepped, facts.WasAway = r.clock.Now().Round(0), false
+		r.memoryOf(br).stepped = r.clock.Now().Round(0)
+		facts.WasAway = false
 		r.gates.Notify(ctx, next.Notices)
 		if !next.Advanced {
 			r.gates.Sync(ctx, client.ObjectKeyFromObject(br), next.Calls)
@@ -88,7 +91,8 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 			return recheckAfter(next), r.act(ctx, br, control, next)
 		}
 		if release.OutdatesFacts(before, br.Status) {
-			if control, facts, err = r.observe(ctx, br); err != nil {
+			control, facts, err = r.observe(ctx, br)
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -160,9 +164,11 @@ func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, be
 	eventType := corev1.EventTypeNormal
 	switch {
 	case now.Failure != nil && before.Failure == nil:
-		eventType, reason = corev1.EventTypeWarning, now.Failure.Reason
+		eventType = corev1.EventTypeWarning
+		reason = now.Failure.Reason
 	case now.Crashing != "" && before.Crashing == "":
-		eventType, reason = corev1.EventTypeWarning, v1alpha1.ReasonPodsCrashing
+		eventType = corev1.EventTypeWarning
+		reason = v1alpha1.ReasonPodsCrashing
 	case became(v1alpha1.ConditionStalled):
 		eventType = corev1.EventTypeWarning
 	case now.BatchRollingState == v1alpha1.BatchInitializing && before.BatchRollingState != v1alpha1.BatchInitializing:

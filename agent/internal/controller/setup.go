@@ -62,8 +62,9 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 		return err
 	}
 
+	edited := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
 	c, err := ctrl.NewControllerManagedBy(manager).
-		For(&v1alpha1.BatchRelease{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+		For(&v1alpha1.BatchRelease{}, builder.WithPredicates(edited)).
 		WatchesRawSource(source.Channel(woken, handler.TypedEnqueueRequestsFromMapFunc(requestFor))).
 		Watches(&v1alpha1.BatchRelease{}, handler.EnqueueRequestsFromMapFunc(r.neighbours), builder.WithPredicates(predicate.Funcs{
 			UpdateFunc: func(e event.UpdateEvent) bool {
@@ -77,9 +78,10 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 		}).
 		Build(r)
 	r.kinds = newKinds(manifest.Clients{Cached: r.client, Live: r.live}, func(kind string, watch workload.Watch) error {
-		return c.Watch(source.Kind(manager.GetCache(), watch.Object, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
+		concerned := func(ctx context.Context, o client.Object) []ctrl.Request {
 			return r.releasesOf(ctx, o.GetNamespace(), kind, watch.Workload(o))
-		})))
+		}
+		return c.Watch(source.Kind(manager.GetCache(), watch.Object, handler.EnqueueRequestsFromMapFunc(concerned)))
 	})
 	return err
 }
@@ -102,7 +104,8 @@ func (r *Reconciler) neighbours(ctx context.Context, o client.Object) []ctrl.Req
 
 func (r *Reconciler) releasesOf(ctx context.Context, namespace, kind, name string) []ctrl.Request {
 	var releases v1alpha1.BatchReleaseList
-	err := r.client.List(ctx, &releases, client.InNamespace(namespace), client.MatchingFields{workloadIndex: kind + "/" + name}, client.UnsafeDisableDeepCopy)
+	ofWorkload := client.MatchingFields{workloadIndex: kind + "/" + name}
+	err := r.client.List(ctx, &releases, client.InNamespace(namespace), ofWorkload, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot find the releases of a workload", "namespace", namespace, "name", name)
 	}

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -27,7 +26,8 @@ func Uninstall(ctx context.Context, m ctrl.Manager, agent client.ObjectKey, flus
 		return err
 	}
 	return m.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		if err := wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) { return allFinished(ctx, live) }); err != nil {
+		finished := func(ctx context.Context) (bool, error) { return allFinished(ctx, live) }
+		if err := wait.PollUntilContextCancel(ctx, time.Second, true, finished); err != nil {
 			return err
 		}
 		if flush != nil {
@@ -36,7 +36,10 @@ func Uninstall(ctx context.Context, m ctrl.Manager, agent client.ObjectKey, flus
 			}
 		}
 		// OCM puts the replicas back every few minutes.
-		return cmp.Or(daemon.StopDeployment(ctx, live, agent), daemon.ErrDone)
+		if err := daemon.StopDeployment(ctx, live, agent); err != nil {
+			return err
+		}
+		return daemon.ErrDone
 	}))
 }
 
@@ -47,7 +50,8 @@ func allFinished(ctx context.Context, c client.Reader) (bool, error) {
 	}
 	for _, br := range releases.Items {
 		if controllerutil.ContainsFinalizer(&br, v1alpha1.ReleaseFinalizer) {
-			ctrl.LoggerFrom(ctx).Info("Waiting for a release", "namespace", br.Namespace, "name", br.Name, "message", condition.Current(br.Status.Conditions).Message)
+			message := condition.Current(br.Status.Conditions).Message
+			ctrl.LoggerFrom(ctx).Info("Waiting for a release", "namespace", br.Namespace, "name", br.Name, "message", message)
 			return false, nil
 		}
 	}

@@ -36,7 +36,8 @@ func Plan(pods []*corev1.Pod, r Progress) []Patch {
 	free := make([]int32, len(r.Batches))
 	var before int32
 	for i, b := range r.Batches {
-		free[i], before = b.Total-before, b.Total
+		free[i] = b.Total - before
+		before = b.Total
 	}
 	spare := r.Batches[r.Current].Total - r.Replaced
 
@@ -68,7 +69,8 @@ func Plan(pods []*corev1.Pod, r Progress) []Patch {
 			break
 		}
 		free[i]--
-		patches = append(patches, Patch{Pod: pod, Labels: map[string]string{v1alpha1.RolloutIDLabel: r.ID, v1alpha1.BatchLabel: strconv.Itoa(int(i + 1))}})
+		labels := map[string]string{v1alpha1.RolloutIDLabel: r.ID, v1alpha1.BatchLabel: strconv.Itoa(int(i + 1))}
+		patches = append(patches, Patch{Pod: pod, Labels: labels})
 	}
 	return patches
 }

@@ -87,28 +87,34 @@ func onGoal(pods []workload.Pod) (stable []*corev1.Pod) {
 	return stable
 }
 
-func TestRollbacksTable(t *testing.T) {
+func TestARollbackLabelsThePodsThatItReplacesFirst(t *testing.T) {
 	g := NewWithT(t)
 	for row, c := range load(g).Rollbacks {
 		ordinals, ordinalOf := ordinal.Range{Size: c.Replicas}, map[*corev1.Pod]int{}
 		var pods []workload.Pod
 		for i := range int(c.Replicas) {
-			pod := workload.Pod{Pod: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("web-", i), Labels: map[string]string{}}}, Role: workload.Updated}
+			object := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("web-", i), Labels: map[string]string{}}}
+			pod := workload.Pod{Pod: object, Role: workload.Updated}
 			if i < int(c.AlreadyOnGoal) {
 				pod.Role = workload.Stable
 			}
-			pods, ordinalOf[pod.Pod] = append(pods, pod), i
+			pods = append(pods, pod)
+			ordinalOf[pod.Pod] = i
 		}
 		pods = ordinals.Order(pods)
 		apply(podlabel.MarkUntouched(onGoal(pods), id))
 		whole, back, partition := batch.Sizes(c.plan(), c.Replicas), batch.Rollback(c.plan(), c.Replicas, c.AlreadyOnGoal), c.Replicas
 
 		for i, want := range c.WantPerBatch {
-			got := step{Planned: whole[i].Total, PodsOnGoal: back[i].Total, BatchLabel: int32(i + 1), OrdinalsReplaced: []int{}, OrdinalsLabelled: []int{}}
+			got := step{
+				Planned: whole[i].Total, PodsOnGoal: back[i].Total, BatchLabel: int32(i + 1),
+				OrdinalsReplaced: []int{}, OrdinalsLabelled: []int{},
+			}
 			steering := replace.Steering{Goal: workload.Stable, Total: back[i].Total, Pods: slices.Clone(pods), Current: workload.Stable}
 			for j := range pods {
 				if pods[j].Role != workload.Stable && len(onGoal(pods)) < int(back[i].Total) {
-					steering.Victims, pods[j].Role = append(steering.Victims, pods[j]), workload.Stable
+					steering.Victims = append(steering.Victims, pods[j])
+					pods[j].Role = workload.Stable
 					got.OrdinalsReplaced = slices.Insert(got.OrdinalsReplaced, 0, ordinalOf[pods[j].Pod])
 				}
 			}
@@ -129,21 +135,25 @@ func TestRollbacksTable(t *testing.T) {
 				got.Partition = partition
 			} else {
 				written := cloneset.Partition(c.Replicas, back[i].Total)
-				got.Partition, got.PodsReplaced = batch.Pods(&written, c.Replicas), len(got.OrdinalsReplaced)
+				got.Partition = batch.Pods(&written, c.Replicas)
+				got.PodsReplaced = len(got.OrdinalsReplaced)
 				got.UntouchedPodsLabelled, _ = slices.BinarySearch(got.OrdinalsLabelled, int(c.AlreadyOnGoal))
-				got.ReplacedPodsLabelled, got.OrdinalsReplaced, got.OrdinalsLabelled = len(patches)-got.UntouchedPodsLabelled, nil, nil
+				got.ReplacedPodsLabelled = len(patches) - got.UntouchedPodsLabelled
+				got.OrdinalsReplaced = nil
+				got.OrdinalsLabelled = nil
 			}
 			g.Expect(got).To(Equal(want), "row %d, batch %d", row, i)
 		}
 	}
 }
 
-func TestLabelPassesTable(t *testing.T) {
+func TestAPassLabelsPodsOnlyIntoFreePlaces(t *testing.T) {
 	g := NewWithT(t)
 	for _, c := range load(g).LabelPasses {
 		var pods []*corev1.Pod
 		for _, group := range c.Pods {
-			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{v1alpha1.RolloutIDLabel: group.RolloutLabel, v1alpha1.BatchLabel: group.BatchLabel}}}
+			labels := map[string]string{v1alpha1.RolloutIDLabel: group.RolloutLabel, v1alpha1.BatchLabel: group.BatchLabel}
+			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: labels}}
 			if group.Terminating {
 				pod.DeletionTimestamp = &metav1.Time{}
 			}
@@ -152,7 +162,8 @@ func TestLabelPassesTable(t *testing.T) {
 			}
 		}
 		got := make([]int, len(c.Batches))
-		for _, patch := range podlabel.Plan(pods, podlabel.Progress{ID: id, Batches: batch.Sizes(c.plan(), c.Replicas), Current: c.CurrentBatch}) {
+		progress := podlabel.Progress{ID: id, Batches: batch.Sizes(c.plan(), c.Replicas), Current: c.CurrentBatch}
+		for _, patch := range podlabel.Plan(pods, progress) {
 			number, err := strconv.Atoi(patch.Labels[v1alpha1.BatchLabel])
 			g.Expect(err).NotTo(HaveOccurred())
 			got[number-1]++

@@ -94,7 +94,8 @@ func replacement(job *batchv1.Job, agent *appsv1.Deployment) *batchv1.Job {
 		Namespace: old.Namespace, Name: old.Name, Labels: old.Labels, Annotations: old.Annotations, OwnerReferences: old.OwnerReferences,
 	}}
 	pod, model := &placed.Spec.Template.Spec, agent.Spec.Template.Spec
-	pod.NodeSelector, pod.Tolerations = model.NodeSelector, model.Tolerations
+	pod.NodeSelector = model.NodeSelector
+	pod.Tolerations = model.Tolerations
 	for i := range pod.Containers {
 		for _, container := range model.Containers {
 			if container.Name == pod.Containers[i].Name {

@@ -31,11 +31,13 @@ func TestAnAbortNeverAddsAPodOfTheAbortedRevision(t *testing.T) {
 			m.plan().Paused = true
 		}
 		created := m.set("v2").created
-		if c.run(40, m); m.set("v2").created > created {
+		c.run(40, m)
+		if m.set("v2").created > created {
 			t.Fatalf("seed %d: after an abort by %s, %d pods were added", c.seed, way, m.set("v2").created-created)
 		}
 		m.scale(m.size + 5)
-		if c.run(100, m); m.set("v2").size > most {
+		c.run(100, m)
+		if m.set("v2").size > most {
 			t.Fatalf("seed %d: after an abort by %s and a scale-up, %d pods have become %d", c.seed, way, most, m.set("v2").size)
 		}
 	})
@@ -84,8 +86,9 @@ func TestARollbackThatFailsRevertsRatherThanLeaveAnOutage(t *testing.T) {
 
 func TestAnAbortedFirstInstallIsNotCreated(t *testing.T) {
 	g, m := NewWithT(t), tenPods()
-	m.br.Spec.Fleet, m.br.Status = nil, v1alpha1.BatchReleaseStatus{}
-	m.amend = func(f *release.Facts) { *f = release.Facts{}; f.Missing = true }
+	m.br.Spec.Fleet = nil
+	m.br.Status = v1alpha1.BatchReleaseStatus{}
+	m.amend = func(f *release.Facts) { *f = release.Facts{Facts: workload.Facts{Missing: true}} }
 	m.decide()
 	g.Expect(m.decide().Action.Verb).To(Equal(workload.VerbCreate))
 

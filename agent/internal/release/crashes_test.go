@@ -26,7 +26,8 @@ func (c chance) cluster(pause time.Duration) *cluster {
 		m.withGateway(time.Second)
 	}
 	k := newCluster(m)
-	k.startup, k.strides = time.Duration(c.IntN(20))*time.Second, c.oneIn(2)
+	k.startup = time.Duration(c.IntN(20)) * time.Second
+	k.strides = c.oneIn(2)
 	k.plan().RolloutBatches[0].Pause = &metav1.Duration{Duration: pause}
 	return k
 }
@@ -216,7 +217,8 @@ func TestRestartsFromBeforeTheReleaseAreNotItsFault(t *testing.T) {
 		p.main().RestartCount = 40
 	}
 	c.run(5)
-	c.away, c.br.Status = false, v1alpha1.BatchReleaseStatus{}
+	c.away = false
+	c.br.Status = v1alpha1.BatchReleaseStatus{}
 	c.plan().FailAfterRestarts = ptr.To[int32](2)
 	c.release("v1")
 	c.run(5)
@@ -257,7 +259,8 @@ func TestACrashInTheLastBatchOrItsFinalizeHookReverts(t *testing.T) {
 			return ""
 		}
 		c.release("v2")
-		for c.run(5); c.br.Status.RollingState != state; {
+		c.run(5)
+		for c.br.Status.RollingState != state {
 			c.run(1)
 		}
 		blip(c.of("v2")[0])
@@ -272,7 +275,9 @@ func TestACrashInTheLastBatchOrItsFinalizeHookReverts(t *testing.T) {
 
 func TestAFirstInstallThatCrashesFailsAndStays(t *testing.T) {
 	g, c := NewWithT(t), newCluster(tenPods())
-	c.br.Status, c.live, c.startup = v1alpha1.BatchReleaseStatus{}, nil, time.Minute
+	c.br.Status = v1alpha1.BatchReleaseStatus{}
+	c.live = nil
+	c.startup = time.Minute
 	c.release("v1")
 	for _, p := range c.live {
 		c.crash(p)
@@ -308,12 +313,16 @@ func TestAReleaseThatAnEarlierBuildLeftIsJudgedFromThenOn(t *testing.T) {
 	c.release("v2")
 	c.run(30)
 	c.of("v2")[0].main().RestartCount = 7
-	c.br.Status.Restarts, c.br.Status.AwaitedReplicas, c.br.Status.NewestReadyPodTime = nil, 0, nil
+	c.br.Status.Restarts = nil
+	c.br.Status.AwaitedReplicas = 0
+	c.br.Status.NewestReadyPodTime = nil
 	g.Expect(c.runToEnd(600, nil)).To(BeNumerically("~", 30, 1))
 	g.Expect(c.message()).To(HavePrefix("Succeeded"))
 
 	c.evict(c.live[0])
-	c.br.Status.Restarts, c.br.Status.AwaitedReplicas, c.br.Status.NewestReadyPodTime = nil, 0, nil
+	c.br.Status.Restarts = nil
+	c.br.Status.AwaitedReplicas = 0
+	c.br.Status.NewestReadyPodTime = nil
 	before := *c.br.Status.DeepCopy()
 	c.run(5)
 	g.Expect(c.br.Status).To(Equal(before))

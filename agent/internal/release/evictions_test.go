@@ -20,7 +20,9 @@ func (c *cluster) stop(p *pod) {
 // expel is an eviction by the kubelet. With no condition, it is for the pod's own limit.
 func (c *cluster) expel(p *pod, conditions ...corev1.PodCondition) {
 	c.stop(p)
-	p.Status.Phase, p.Status.Reason, p.Status.Message = corev1.PodFailed, "Evicted", "over the limit"
+	p.Status.Phase = corev1.PodFailed
+	p.Status.Reason = "Evicted"
+	p.Status.Message = "over the limit"
 	p.Status.Conditions = append(p.Status.Conditions, conditions...)
 	c.failed = append(c.failed, p)
 	c.evict(p)
@@ -40,7 +42,8 @@ func TestAReleaseThatGetsItselfEvictedGetsNoSecondPod(t *testing.T) {
 	for _, deletes := range []bool{false, true} {
 		for _, life := range []time.Duration{10, 20, 30, 45, 59} {
 			g, c := NewWithT(t), watchingFirstPod()
-			c.startup, c.deletesFailed = 3*time.Second, deletes
+			c.startup = 3 * time.Second
+			c.deletesFailed = deletes
 			c.release("v2")
 			c.runToEnd(600, c.expelAfter("v2", life*time.Second))
 			g.Expect(c.message()).To(HavePrefix("PodsCrashing: batch 1 of 3: 3 restarts; the last: v2-13 is gone (Evicted): over the limit"))

@@ -37,7 +37,8 @@ func (m *model) minutes(n int) {
 
 func TestHooksAreCalledInTheirPhases(t *testing.T) {
 	m := tenPods()
-	m.plan().RolloutWebhooks, m.plan().RolloutBatches = everyHook(), batches("0")
+	m.plan().RolloutWebhooks = everyHook()
+	m.plan().RolloutBatches = batches("0")
 	m.plan().RolloutBatches[0].BatchRolloutWebhooks = []v1alpha1.RolloutWebhook{{Type: v1alpha1.PreBatchRolloutHook, Name: "own"}}
 	m.submit("v2")
 	m.settle()
@@ -61,11 +62,12 @@ func TestOneStepRunsItsGatesOnce(t *testing.T) {
 	g.Expect(m.called).To(Equal([]string{"post batchFinalizing 1"}), "no batch runs if no pod changes")
 }
 
-func TestJ3AHookThatNeverPassesFailsAtTheDeadlineAndBlocksNoRevert(t *testing.T) {
+func TestAHookThatNeverPassesFailsAtTheDeadlineAndBlocksNoRevert(t *testing.T) {
 	for hook, created := range map[string]int{"begin": 0, "pre": 0, "post": 1, "end": 10} {
 		for _, outcome := range []v1alpha1.GateOutcome{v1alpha1.GateError, ""} {
 			g, m := NewWithT(t), tenPods()
-			m.plan().RolloutWebhooks, m.answer = everyHook(), answering(hook, outcome)
+			m.plan().RolloutWebhooks = everyHook()
+			m.answer = answering(hook, outcome)
 			m.submit("v2")
 			m.settle()
 			m.minutes(9)
@@ -80,13 +82,15 @@ func TestJ3AHookThatNeverPassesFailsAtTheDeadlineAndBlocksNoRevert(t *testing.T)
 
 func TestFinalizeHooksHearOfEveryEnd(t *testing.T) {
 	g, m := NewWithT(t), pausedAtFive()
-	m.plan().RolloutWebhooks, m.answer = everyHook()[:1], answering("end", v1alpha1.GateError)
+	m.plan().RolloutWebhooks = everyHook()[:1]
+	m.answer = answering("end", v1alpha1.GateError)
 	m.submit("broken")
 	m.settle()
 	m.after(deadline)
 	m.submit("v3")
 	m.settle()
-	m.br.DeletionTimestamp, m.br.Finalizers = &metav1.Time{}, []string{v1alpha1.ReleaseFinalizer}
+	m.br.DeletionTimestamp = &metav1.Time{}
+	m.br.Finalizers = []string{v1alpha1.ReleaseFinalizer}
 	for next := m.decide(); next.Unfinished; next = m.decide() {
 		m.carryOut(next)
 		m.start(10)
@@ -94,9 +98,10 @@ func TestFinalizeHooksHearOfEveryEnd(t *testing.T) {
 	g.Expect(m.called).To(Equal([]string{"end rolloutAbandoning 0", "end rolloutFailing 0", "end RolloutDeletingState 0"}))
 }
 
-func TestA3ANewRevisionInheritsNoResult(t *testing.T) {
+func TestANewRevisionInheritsNoResult(t *testing.T) {
 	g, m := NewWithT(t), tenPods()
-	m.plan().RolloutWebhooks, m.plan().CanaryMetric = everyHook()[2:], []v1alpha1.CanaryMetric{{Name: "errors", PassAfter: 5}}
+	m.plan().RolloutWebhooks = everyHook()[2:]
+	m.plan().CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors", PassAfter: 5}}
 	m.submit("v2")
 	m.settle()
 	m.minutes(4)
@@ -121,7 +126,8 @@ func TestMetricsMayOutlastTheDeadlineAndGoOnThroughAPause(t *testing.T) {
 
 	m.answer = answering("errors", v1alpha1.GateBreach)
 	m.minutes(2)
-	g.Expect(m.message()).To(And(HavePrefix("GateFailed: batch 1 of 3: metric errors: 2 samples were bad"), HaveSuffix("reverted to the stable revision")))
+	g.Expect(m.message()).To(And(
+		HavePrefix("GateFailed: batch 1 of 3: metric errors: 2 samples were bad"), HaveSuffix("reverted to the stable revision")))
 	g.Expect(m.br.Status.BatchRollingState).To(Equal(v1alpha1.BatchVerifyFailed))
 }
 
@@ -134,7 +140,7 @@ func TestAnEmptyBatchsMetricsWaitForUpdatedPods(t *testing.T) {
 	NewWithT(t).Expect(m.message()).To(HaveSuffix("batch 2 of 3: metric errors: 0 of 3 good samples"))
 }
 
-func TestE2AGateThatCannotRunStallsBeforeAnyPodChanges(t *testing.T) {
+func TestAGateThatCannotRunStallsBeforeAnyPodChanges(t *testing.T) {
 	g, m := NewWithT(t), tenPods()
 	m.plan().RolloutBatches[2].CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors"}}
 	m.answer = func(gate.Call) v1alpha1.GateOutcome { return v1alpha1.GateError }
@@ -150,7 +156,8 @@ func TestE2AGateThatCannotRunStallsBeforeAnyPodChanges(t *testing.T) {
 
 func TestAScaleToZeroPassesNoMetric(t *testing.T) {
 	g, m := NewWithT(t), tenPods()
-	m.plan().CanaryMetric, m.answer = []v1alpha1.CanaryMetric{{Name: "errors"}}, answering("errors", v1alpha1.GateError)
+	m.plan().CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors"}}
+	m.answer = answering("errors", v1alpha1.GateError)
 	m.submit("v2")
 	m.settle()
 	m.scale(0)
@@ -164,11 +171,16 @@ func TestAScaleToZeroPassesNoMetric(t *testing.T) {
 
 func TestABatchThatGrowsRunsItsHooksAgain(t *testing.T) {
 	for cause, grow := range map[string]func(*model){
-		"an edit":           func(m *model) { m.plan().RolloutBatches[1].Replicas = batches("80%")[0].Replicas },
-		"a scale from zero": func(m *model) { m.scale(0); m.settle(); m.scale(10) },
+		"an edit": func(m *model) { m.plan().RolloutBatches[1].Replicas = batches("80%")[0].Replicas },
+		"a scale from zero": func(m *model) {
+			m.scale(0)
+			m.settle()
+			m.scale(10)
+		},
 	} {
 		g, m := NewWithT(t), tenPods()
-		m.plan().RolloutWebhooks, m.plan().BatchPartition = everyHook()[1:2], new(int32(1))
+		m.plan().RolloutWebhooks = everyHook()[1:2]
+		m.plan().BatchPartition = new(int32(1))
 		m.submit("v2")
 		m.settle()
 		m.answer = answering("post", v1alpha1.GateError)

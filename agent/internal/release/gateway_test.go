@@ -38,7 +38,10 @@ type write struct {
 }
 
 func (m *model) withGateway(acceptAfter time.Duration, tags ...v1alpha1.TrafficTag) *model {
-	m.gateway = &gateway{acceptAfter: acceptAfter, serveAfter: acceptAfter + drainDelay, writes: []write{{}}, services: map[string]string{}, manifests: map[string]string{}}
+	m.gateway = &gateway{
+		acceptAfter: acceptAfter, serveAfter: acceptAfter + drainDelay,
+		writes: []write{{}}, services: map[string]string{}, manifests: map[string]string{},
+	}
 	m.br.Spec.Traffic = &v1alpha1.Traffic{HTTPRoute: "web", Service: "web", DrainDelay: &metav1.Duration{Duration: drainDelay}, Tags: tags}
 	return m
 }
@@ -61,17 +64,26 @@ func (m *model) observeRoute(f *release.Facts) {
 			f.Members = append(f.Members, workload.Pod{Pod: pod, Role: role, Ready: i < m.sets[template].ready})
 		}
 	}
-	f.Route = traffic.Facts{Failed: g.failed, Routes: g.failed == "", Split: g.lastWrite().split, Intact: true, Observed: true, Lingering: g.lingering, Endpoints: map[string]int{}}
-	f.Route.Unfit, f.Route.LeftOut, f.RouteWritten = g.unfit, g.leftOut, g.key
-	f.Route.UIDs, f.Route.AsWritten = map[string]types.UID{}, traffic.Manifests{}
+	f.Route = traffic.Facts{
+		Failed: g.failed, Routes: g.failed == "", Split: g.lastWrite().split, Intact: true, Observed: true,
+		Lingering: g.lingering, Endpoints: map[string]int{},
+	}
+	f.Route.Unfit = g.unfit
+	f.Route.LeftOut = g.leftOut
+	f.RouteWritten = g.key
+	f.Route.UIDs = map[string]types.UID{}
+	f.Route.AsWritten = traffic.Manifests{}
 	for _, name := range m.br.Spec.Traffic.HTTPRoutes() {
-		f.Route.UIDs[name], f.Route.AsWritten[name] = types.UID(name), &runtime.RawExtension{Raw: []byte(g.manifests[name])}
+		f.Route.UIDs[name] = types.UID(name)
+		f.Route.AsWritten[name] = &runtime.RawExtension{Raw: []byte(g.manifests[name])}
 		if g.manifests[name] == "bad" {
-			f.Route.Rejected, f.Route.Failed = true, "it is rejected"
+			f.Route.Rejected = true
+			f.Route.Failed = "it is rejected"
 		}
 	}
 	if m.now.Before(g.lastWrite().at.Add(g.acceptAfter)) {
-		f.Route.Observed, f.Route.Pending = false, "not accepted yet"
+		f.Route.Observed = false
+		f.Route.Pending = "not accepted yet"
 	}
 	for name, template := range g.services {
 		f.Route.Endpoints[name] = int(m.set(template).ready)
@@ -84,7 +96,8 @@ func (m *model) writeRoute(next release.Decision) {
 		return
 	}
 	for name, manifest := range order.Manifests {
-		g.manifests[name], g.key = string(manifest.Raw), next.RouteKey
+		g.manifests[name] = string(manifest.Raw)
+		g.key = next.RouteKey
 	}
 	if order.Prune {
 		clear(g.services)

@@ -62,7 +62,8 @@ func TestACorrectionThatFailsCountsOnce(t *testing.T) {
 
 func TestARefusalDoesNotPartAReleaseFromASiblingThatHasFinished(t *testing.T) {
 	g, web, api := NewWithT(t), tenPods(), tenPods()
-	web.siblings, api.siblings = []*model{api}, []*model{web}
+	web.siblings = []*model{api}
+	api.siblings = []*model{web}
 	web.submit("v2")
 	api.submit("v2")
 	web.decide()

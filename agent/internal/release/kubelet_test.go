@@ -50,14 +50,16 @@ func (p *pod) ready() bool { return workload.IsReady(p.Pod) }
 
 func (p *pod) setReady(status corev1.ConditionStatus, now time.Time) {
 	if c := &p.Status.Conditions[0]; c.Status != status {
-		c.Status, c.LastTransitionTime = status, metav1.NewTime(now)
+		c.Status = status
+		c.LastTransitionTime = metav1.NewTime(now)
 	}
 }
 
 // newCluster has run v1 for an hour.
 func newCluster(m *model) *cluster {
 	c := &cluster{model: m, lifetimes: map[string]time.Duration{}, mostOf: map[string]int32{}}
-	m.amend, m.strides = c.observe, true
+	m.amend = c.observe
+	m.strides = true
 	c.run(1)
 	*c.now = c.now.Add(time.Hour)
 	return c
@@ -71,7 +73,8 @@ func watchingFirstPod() *cluster {
 }
 
 func (c *cluster) release(template string) {
-	c.fewestReady, c.mostOf = c.size, map[string]int32{}
+	c.fewestReady = c.size
+	c.mostOf = map[string]int32{}
 	c.submit(template)
 	c.run(1)
 }
@@ -92,8 +95,11 @@ func (c *cluster) roleOf(p *pod) workload.Role {
 }
 
 func (c *cluster) observe(f *release.Facts) {
-	f.Members, f.RevisionLabel = nil, "revision"
-	f.Pods.Stable.Live, f.Pods.Updated.Live, f.Pods.Superseded.Live = 0, 0, 0
+	f.Members = nil
+	f.RevisionLabel = "revision"
+	f.Pods.Stable.Live = 0
+	f.Pods.Updated.Live = 0
+	f.Pods.Superseded.Live = 0
 	for _, p := range c.failed {
 		f.SeenEvicted = append(f.SeenEvicted, p.Pod)
 		if !c.deletesFailed {
@@ -104,7 +110,8 @@ func (c *cluster) observe(f *release.Facts) {
 		role := c.roleOf(p)
 		f.Members = append(f.Members, workload.Pod{Pod: p.Pod, Role: role, Ready: p.ready()})
 		pods := f.PodsOf(role)
-		pods.Live, pods.Cause = pods.Live+1, cmp.Or(pods.Cause, workload.WhyNotReady(p.Pod))
+		pods.Live++
+		pods.Cause = cmp.Or(pods.Cause, workload.WhyNotReady(p.Pod))
 	}
 	for _, pods := range []*workload.Pods{&f.Pods.Stable, &f.Pods.Updated} {
 		pods.Refused = pods.Live < pods.Size && c.quota > 0 && len(c.live) >= c.quota

@@ -40,7 +40,8 @@ func (c chance) unlucky() *unlucky {
 	u := &unlucky{cluster: newCluster(m), dice: c}
 	m.amend = u.observe
 	m.strides = c.oneIn(2)
-	m.pace.Strategy = v1alpha1.RolloutStrategy(c.pick("IncreaseFirst", "IncreaseFirst", "DecreaseFirst", "DecreaseFirst", "Recreate", "Native"))
+	strategy := c.pick("IncreaseFirst", "IncreaseFirst", "DecreaseFirst", "DecreaseFirst", "Recreate", "Native")
+	m.pace.Strategy = v1alpha1.RolloutStrategy(strategy)
 	m.pace.Swaps = c.oneIn(6)
 	m.pace.Tolerated = c.Int32N(3)
 	m.pace.Yields = c.oneIn(2)
@@ -150,7 +151,7 @@ func (u *unlucky) act(next release.Decision) {
 	}
 }
 
-// revise submits another revision: updated pods, the stable ones, or only another size.
+// revise submits another revision: other pods, the stable ones, or only another size.
 func (u *unlucky) revise() {
 	c, spec := u.dice, &u.br.Spec
 	u.revisions++

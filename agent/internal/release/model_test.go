@@ -70,7 +70,8 @@ func newModel(size int32, pace workload.Pace) *model {
 		now: ptr.To(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)), uid: "first", size: size, pace: pace, template: "v1",
 		sets: map[string]*set{"v1": {size: size, ready: size}},
 	}
-	m.br.Name, m.br.Spec.Fleet = "web", &v1alpha1.FleetLink{}
+	m.br.Name = "web"
+	m.br.Spec.Fleet = &v1alpha1.FleetLink{}
 	m.br.Spec.RolloutPlan = v1alpha1.RolloutPlan{ProgressDeadline: &metav1.Duration{Duration: deadline}, RolloutBatches: batches("1", "40%")}
 	m.submit("v1")
 	m.runUntil(func() bool { return m.br.Status.RollingState == v1alpha1.RolloutSucceed })
@@ -104,27 +105,34 @@ func (m *model) set(template string) *set {
 
 func (s *set) resize(size int32) {
 	s.created += max(0, size-s.size)
-	s.size, s.ready = size, min(s.ready, size)
+	s.size = size
+	s.ready = min(s.ready, size)
 }
 
 func (m *model) templates() []string { return slices.Sorted(maps.Keys(m.sets)) }
 
 func (m *model) count() (all, ready int32) {
 	for _, s := range m.sets {
-		all, ready = all+s.size, ready+s.ready
+		all += s.size
+		ready += s.ready
 	}
 	return all, ready
 }
 
 func (m *model) facts() release.Facts {
 	manifest := func(template string) workload.Manifest {
-		return workload.Manifest{Raw: runtime.RawExtension{Raw: []byte(template)}, Template: template, Applied: !m.held && m.template == template, Size: m.size, Pace: m.pace}
+		return workload.Manifest{
+			Raw: runtime.RawExtension{Raw: []byte(template)}, Template: template,
+			Applied: !m.held && m.template == template, Size: m.size, Pace: m.pace,
+		}
 	}
 	f := release.Facts{Facts: workload.Facts{
 		UID: m.uid, Size: m.size, Held: m.held, Secured: m.held && m.template == m.stable(), Settled: true, Invalid: m.invalid,
 		Stable: manifest(m.stable()), Desired: manifest(m.desired()), ChangesPods: m.desired() != m.stable(),
 	}}
-	f.Uninstalling, f.Replies, f.Desired.Size = m.uninstalling, m.replies, ptr.Deref(m.plan().TargetSize, m.size)
+	f.Uninstalling = m.uninstalling
+	f.Replies = m.replies
+	f.Desired.Size = ptr.Deref(m.plan().TargetSize, m.size)
 	for template, s := range m.sets {
 		pods := &f.Pods.Superseded
 		switch template {
@@ -133,7 +141,10 @@ func (m *model) facts() release.Facts {
 		case m.desired():
 			pods = &f.Pods.Updated
 		}
-		pods.Size, pods.Live, pods.Ready, pods.Available = pods.Size+s.size, pods.Live+s.size, pods.Ready+s.ready, pods.Available+s.ready
+		pods.Size += s.size
+		pods.Live += s.size
+		pods.Ready += s.ready
+		pods.Available += s.ready
 	}
 	if m.gateway != nil {
 		m.observeRoute(&f)
@@ -205,7 +216,8 @@ func (m *model) scale(size int32) {
 		}
 	}
 	largest.resize(max(0, largest.size+size-m.size))
-	if m.size = size; !m.held {
+	m.size = size
+	if !m.held {
 		m.recreate(m.template)
 	}
 }
@@ -217,7 +229,8 @@ func (m *model) carryOut(next release.Decision) {
 	m.writeRoute(next)
 	switch action := next.Action; action.Verb {
 	case workload.VerbHold:
-		m.held, m.template = true, m.stable()
+		m.held = true
+		m.template = m.stable()
 	case workload.VerbMove:
 		m.move(action.Move.To)
 	case workload.VerbScale:
@@ -247,7 +260,8 @@ func (m *model) move(to workload.Sizes) {
 
 // recreate is the workload's own controller, at its bluntest.
 func (m *model) recreate(template string) {
-	m.held, m.template = false, template
+	m.held = false
+	m.template = template
 	for other, s := range m.sets {
 		if other != template {
 			s.resize(0)

@@ -16,7 +16,8 @@ func TestGoodReleasesEndUnderEvictionsAndScaleUps(t *testing.T) {
 		// Something befalls the pods some four times in each pause, and goes on doing so.
 		const pause = 3 * time.Minute
 		k := c.cluster(pause)
-		k.plan().RolloutBatches[1].Pause, k.plan().RolloutBatches[2].Pause = &metav1.Duration{Duration: pause}, &metav1.Duration{Duration: pause}
+		k.plan().RolloutBatches[1].Pause = &metav1.Duration{Duration: pause}
+		k.plan().RolloutBatches[2].Pause = &metav1.Duration{Duration: pause}
 		k.plan().ProgressDeadline.Duration = 2 * time.Minute
 		if c.oneIn(2) {
 			k.plan().CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors", Interval: &metav1.Duration{Duration: 30 * time.Second}}}
@@ -126,8 +127,15 @@ func TestNewcomersNeitherBreakASoakNorCauseAWrite(t *testing.T) {
 
 func TestASoakIsBrokenByNewcomersThatDoNotCome(t *testing.T) {
 	for name, disturb := range map[string]func(*cluster){
-		"overdue":   func(c *cluster) { c.startup = time.Hour; c.scale(11); c.run(600) },
-		"refused":   func(c *cluster) { c.quota = 10; c.scale(11) },
+		"overdue": func(c *cluster) {
+			c.startup = time.Hour
+			c.scale(11)
+			c.run(600)
+		},
+		"refused": func(c *cluster) {
+			c.quota = 10
+			c.scale(11)
+		},
 		"none left": func(c *cluster) { c.live = nil },
 	} {
 		c := soaking()

@@ -26,7 +26,8 @@ func TestBatchPartitionHoldsWithNoDeadline(t *testing.T) {
 	m.plan().BatchPartition = ptr.To[int32](2)
 	m.settle()
 	g.Expect(m.br.Status).To(And(
-		HaveField("RollingState", v1alpha1.RolloutSucceed), HaveField("TargetGeneration", "v2"), HaveField("LastAppliedPodTemplateIdentifier", "v2")))
+		HaveField("RollingState", v1alpha1.RolloutSucceed), HaveField("TargetGeneration", "v2"),
+		HaveField("LastAppliedPodTemplateIdentifier", "v2")))
 }
 
 func TestBatchPartitionHoldsBackAllOfOneStep(t *testing.T) {
@@ -62,7 +63,8 @@ func TestTargetSizeAloneResizesInBatches(t *testing.T) {
 	m.plan().RolloutBatches = batches("20%")
 	for _, step := range []struct{ size, first int32 }{{20, 12}, {5, 17}} {
 		original := m.size
-		m.plan().TargetSize, m.plan().BatchPartition = &step.size, ptr.To[int32](0)
+		m.plan().TargetSize = &step.size
+		m.plan().BatchPartition = ptr.To[int32](0)
 		m.settle()
 		g.Expect(m.pods()).To(Equal(pods{"v1": step.first}))
 		g.Expect(m.br.Status).To(And(HaveField("RolloutOriginalSize", original), HaveField("RolloutTargetSize", step.size)))
@@ -71,7 +73,8 @@ func TestTargetSizeAloneResizesInBatches(t *testing.T) {
 		g.Expect(m.pods()).To(Equal(pods{"v1": step.size}))
 	}
 
-	m.plan().TargetSize, m.plan().BatchPartition = ptr.To[int32](15), ptr.To[int32](0)
+	m.plan().TargetSize = ptr.To[int32](15)
+	m.plan().BatchPartition = ptr.To[int32](0)
 	m.settle()
 	m.order(v1alpha1.AbortAnnotation)
 	m.settle()
@@ -80,8 +83,10 @@ func TestTargetSizeAloneResizesInBatches(t *testing.T) {
 
 func TestPromoteSkipsBatchesAndGates(t *testing.T) {
 	g, m := NewWithT(t), tenPods()
-	m.plan().RolloutWebhooks, m.answer = everyHook()[:2], answering("post", "")
-	m.plan().CanaryMetric, m.plan().BatchPartition = []v1alpha1.CanaryMetric{{Name: "errors"}}, ptr.To[int32](0)
+	m.plan().RolloutWebhooks = everyHook()[:2]
+	m.answer = answering("post", "")
+	m.plan().CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors"}}
+	m.plan().BatchPartition = ptr.To[int32](0)
 	m.submit("v2")
 	m.settle()
 	m.order(v1alpha1.PromoteAnnotation)
@@ -94,17 +99,20 @@ func TestPromoteSkipsBatchesAndGates(t *testing.T) {
 	g.Expect(m.pods()).To(Equal(pods{"v2": 9, "v3": 1}), "the annotation named the last release")
 }
 
-func TestF4AbortWinsFromEveryState(t *testing.T) {
+func TestAbortWinsFromEveryState(t *testing.T) {
 	for _, template := range []string{"v2", "broken"} {
 		for _, promoted := range []bool{false, true} {
 			for steps := 1; steps < 80; steps++ {
 				m := tenPods()
-				m.br.Spec.OnFailure, m.br.Spec.RollbackInBatches, m.plan().RolloutWebhooks = v1alpha1.FailureHold, true, everyHook()
+				m.br.Spec.OnFailure = v1alpha1.FailureHold
+				m.br.Spec.RollbackInBatches = true
+				m.plan().RolloutWebhooks = everyHook()
 				m.submit(template)
 				for range steps {
 					m.carryOut(m.decide())
 					m.start(10)
-					if *m.now = m.now.Add(deadline / 40); promoted {
+					*m.now = m.now.Add(deadline / 40)
+					if promoted {
 						m.order(v1alpha1.PromoteAnnotation)
 					}
 				}
@@ -116,7 +124,8 @@ func TestF4AbortWinsFromEveryState(t *testing.T) {
 				m.order(v1alpha1.AbortAnnotation)
 				m.settle()
 				NewWithT(t).Expect(m.pods()).To(Equal(pods{"v1": 10}), "from %+v", from)
-				NewWithT(t).Expect(m.br.Status).To(And(HaveField("RollingState", v1alpha1.RolloutFailed), HaveField("Failure.Reason", v1alpha1.ReasonAborted)))
+				NewWithT(t).Expect(m.br.Status).To(And(
+					HaveField("RollingState", v1alpha1.RolloutFailed), HaveField("Failure.Reason", v1alpha1.ReasonAborted)))
 			}
 		}
 	}
@@ -128,7 +137,8 @@ func TestRollbackInBatchesFollowsThePlanOverThePodsThatNeedIt(t *testing.T) {
 		"the stable template": func(m *model) { m.submit("v1") },
 	} {
 		g, m := NewWithT(t), pausedAtFive()
-		m.br.Spec.RollbackInBatches, m.plan().RolloutBatches[0].Pause = true, &metav1.Duration{Duration: time.Hour}
+		m.br.Spec.RollbackInBatches = true
+		m.plan().RolloutBatches[0].Pause = &metav1.Duration{Duration: time.Hour}
 		begin(m)
 		m.settle()
 		for _, stable := range []int32{6, 8} {
@@ -144,7 +154,9 @@ func TestRollbackInBatchesFollowsThePlanOverThePodsThatNeedIt(t *testing.T) {
 }
 
 func TestWaitResumeWaitsForTheWorkloadAfterTheHandBack(t *testing.T) {
-	for policy, want := range map[v1alpha1.FinalizingPolicy]v1alpha1.RollingState{"": v1alpha1.RolloutSucceed, v1alpha1.FinalizeWaitResume: v1alpha1.Finalising} {
+	for policy, want := range map[v1alpha1.FinalizingPolicy]v1alpha1.RollingState{
+		"": v1alpha1.RolloutSucceed, v1alpha1.FinalizeWaitResume: v1alpha1.Finalising,
+	} {
 		g, m := NewWithT(t), newModel(10, workload.Pace{Strategy: v1alpha1.IncreaseFirst, Step: 3, Tolerated: 2})
 		m.br.Spec.FinalizingPolicy = policy
 		m.submit("v2")
@@ -168,13 +180,21 @@ func TestEachWorkloadEventAndItsReaction(t *testing.T) {
 		change  func(*model, *release.Facts)
 		message string
 	}{
-		release.WorkloadNormalState:        {func(*model, *release.Facts) {}, "batch 1 of 3: 1 of 1 pods ready"},
-		release.WorkloadUnknownState:       {func(_ *model, f *release.Facts) { *f = release.Facts{Unknown: "timeout"} }, "cannot read the workload: timeout"},
-		release.WorkloadHasGone:            {func(_ *model, f *release.Facts) { f.Missing = true }, "looking for"},
-		release.WorkloadStillReconciling:   {func(_ *model, f *release.Facts) { f.Reconciling = true }, "batch 1 of 3"},
-		release.WorkloadReplicasChanged:    {func(_ *model, f *release.Facts) { f.Size = 20 }, "batch 1 of 3: 1 of 2 pods ready"},
-		release.WorkloadPodTemplateChanged: {func(m *model, f *release.Facts) { m.submit("v3"); *f = m.facts() }, "abandoning"},
-		release.WorkloadRollbackInBatch:    {func(m *model, f *release.Facts) { m.submit("v1"); *f = m.facts() }, "abandoning"},
+		release.WorkloadNormalState: {func(*model, *release.Facts) {}, "batch 1 of 3: 1 of 1 pods ready"},
+		release.WorkloadUnknownState: {func(_ *model, f *release.Facts) {
+			*f = release.Facts{Unknown: "timeout"}
+		}, "cannot read the workload: timeout"},
+		release.WorkloadHasGone:          {func(_ *model, f *release.Facts) { f.Missing = true }, "looking for"},
+		release.WorkloadStillReconciling: {func(_ *model, f *release.Facts) { f.Reconciling = true }, "batch 1 of 3"},
+		release.WorkloadReplicasChanged:  {func(_ *model, f *release.Facts) { f.Size = 20 }, "batch 1 of 3: 1 of 2 pods ready"},
+		release.WorkloadPodTemplateChanged: {func(m *model, f *release.Facts) {
+			m.submit("v3")
+			*f = m.facts()
+		}, "abandoning"},
+		release.WorkloadRollbackInBatch: {func(m *model, f *release.Facts) {
+			m.submit("v1")
+			*f = m.facts()
+		}, "abandoning"},
 	} {
 		g, m := NewWithT(t), tenPods()
 		m.plan().RolloutBatches = batches("10%", "40%")

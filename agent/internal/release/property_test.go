@@ -54,7 +54,8 @@ func (c chance) model() *model {
 		default:
 			plan.NumBatches = ptr.To(int32(len(plan.RolloutBatches)))
 		}
-		b.MaxUnavailable, b.InstanceInterval = ptr.To(intstr.FromInt(c.IntN(2)*c.IntN(3))), c.Int32N(2)*c.Int32N(4)
+		b.MaxUnavailable = ptr.To(intstr.FromInt(c.IntN(2) * c.IntN(3)))
+		b.InstanceInterval = c.Int32N(2) * c.Int32N(4)
 		b.Pause = &metav1.Duration{Duration: time.Duration(c.IntN(5)) * time.Second}
 	}
 	if c.oneIn(2) {
@@ -64,7 +65,8 @@ func (c chance) model() *model {
 			return v1alpha1.GateOutcome(c.pick("Good", "Good", "Good", "Error"))
 		}
 	}
-	m.br.Spec.RollbackInBatches, m.strides = c.oneIn(3), c.seed%2 == 1
+	m.br.Spec.RollbackInBatches = c.oneIn(3)
+	m.strides = c.seed%2 == 1
 	return m
 }
 
@@ -95,7 +97,8 @@ func (c chance) step(m *model) error {
 	index := min(int(status.CurrentBatch), len(plan)-1)
 	floor, ceiling := m.size-max(plan[index].MaxUnavailable, plan[max(0, index-1)].MaxUnavailable), m.size+m.pace.Step
 	if m.pace.Strategy == v1alpha1.DecreaseFirst {
-		floor, ceiling = floor-m.pace.Step, m.size
+		floor -= m.pace.Step
+		ceiling = m.size
 	}
 	promoted := m.br.Annotations[v1alpha1.PromoteAnnotation] == status.RolloutID
 	grew := isNew && updated.size > before.size
@@ -134,8 +137,11 @@ func (c chance) run(turns int, models ...*model) {
 // end runs until every model has the given state, and checks that it is then on its template, and handed back.
 func (c chance) end(state v1alpha1.RollingState, template func(*model) string, models ...*model) {
 	c.t.Helper()
-	for turns := 0; turns < 300 && slices.ContainsFunc(models, func(m *model) bool { return m.br.Status.RollingState != state || turns == 0 }); turns++ {
+	for range 300 {
 		c.run(10*len(models), models...)
+		if !slices.ContainsFunc(models, func(m *model) bool { return m.br.Status.RollingState != state }) {
+			break
+		}
 	}
 	for _, m := range models {
 		want := pods{template(m): m.size}
@@ -181,7 +187,8 @@ func TestRandomReleasesKeepTheFirstPromiseAndEnd(t *testing.T) {
 			c.run(c.IntN(30), m)
 			c.disturb(m, 3+i)
 		}
-		m.plan().Paused, m.plan().BatchPartition = false, nil
+		m.plan().Paused = false
+		m.plan().BatchPartition = nil
 		stable, last := m.stable(), c.pick("last", "last-broken")
 		if strings.Contains(stable, "broken") {
 			// It passed while the workload had no pods, so there is nothing good to go back to.
@@ -203,7 +210,11 @@ func TestRandomReleasesKeepTheFirstPromiseAndEnd(t *testing.T) {
 func TestRandomSiblingsAllSucceedOrAllRevert(t *testing.T) {
 	simulation{name: "siblings", stream: 2, seeds: *seeds / 3}.run(t, func(c chance) {
 		web, api, db := c.model(), c.model(), c.model()
-		web.siblings, api.siblings, db.siblings, api.now, db.now = []*model{api, db}, []*model{web, db}, []*model{web, api}, web.now, web.now
+		web.siblings = []*model{api, db}
+		api.siblings = []*model{web, db}
+		db.siblings = []*model{web, api}
+		api.now = web.now
+		db.now = web.now
 		web.submit("v2")
 		api.submit("v2")
 		db.submit(c.pick("v2", "v2-broken"))

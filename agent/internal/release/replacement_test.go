@@ -14,7 +14,9 @@ import (
 // renamed is the first install of a workload of ten pods, which replaces others.
 func renamed(inherited int32) *cluster {
 	c := watchingFirstPod()
-	c.br.Status, c.br.Spec.Fleet.Replaces, c.startup = v1alpha1.BatchReleaseStatus{}, &v1alpha1.Replacement{}, 20*time.Second
+	c.br.Status = v1alpha1.BatchReleaseStatus{}
+	c.br.Spec.Fleet.Replaces = &v1alpha1.Replacement{}
+	c.startup = 20 * time.Second
 	c.amend = func(f *release.Facts) {
 		c.observe(f)
 		f.InheritedSize = inherited
@@ -38,7 +40,8 @@ func TestAReplacementGrowsToTheSizeOfWhatItReplacesAndWaitsOutTheFirstPause(t *t
 
 func TestAReplacementThatCrashesOnceReadyFails(t *testing.T) {
 	c := renamed(0)
-	c.live, c.lifetimes["v1"] = nil, 10*time.Second
+	c.live = nil
+	c.lifetimes["v1"] = 10 * time.Second
 	c.release("v1")
 	c.runToEnd(600, nil)
 	NewWithT(t).Expect(c.message()).To(HavePrefix(v1alpha1.ReasonPodsCrashing))

@@ -14,7 +14,8 @@ import (
 // cramped has a quota of just its ten pods, and a maxUnavailable of 2.
 func cramped() *cluster {
 	c := newCluster(newModel(10, workload.Pace{Strategy: v1alpha1.IncreaseFirst, Step: 3, Tolerated: 2, Yields: true}))
-	c.quota, c.startup = 10, 5*time.Second
+	c.quota = 10
+	c.startup = 5 * time.Second
 	return c
 }
 
@@ -75,9 +76,11 @@ func TestAFullBatchLeavesOutThePodWhosePlaceServesTheRestOfTheTraffic(t *testing
 		for quota, updated := range map[int]int32{10: 9, 11: 10} {
 			g, c := NewWithT(t), cramped()
 			c.withGateway(time.Second)
-			c.quota, c.plan().RolloutBatches = quota, batches(plan...)
+			c.quota = quota
+			c.plan().RolloutBatches = batches(plan...)
 			full := &c.plan().RolloutBatches[len(plan)-1]
-			full.TrafficPercent, full.Pause = new(int32(50)), &metav1.Duration{Duration: 10 * time.Minute}
+			full.TrafficPercent = new(int32(50))
+			full.Pause = &metav1.Duration{Duration: 10 * time.Minute}
 			c.release("v2")
 			c.run(300)
 			g.Expect(c.message()).To(HaveSuffix("pausing for 10m0s; 50% of traffic"), "%v in %d", plan, quota)

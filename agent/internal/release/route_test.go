@@ -13,7 +13,8 @@ import (
 )
 
 func (m *model) submitWithRoute(template, route, manifest string) {
-	m.br.Spec.Traffic.HTTPRoute, m.br.Spec.Route = route, &runtime.RawExtension{Raw: []byte(manifest)}
+	m.br.Spec.Traffic.HTTPRoute = route
+	m.br.Spec.Route = &runtime.RawExtension{Raw: []byte(manifest)}
 	m.submit(template)
 	m.br.Spec.Fleet.RevisionName += manifest
 	m.seconds(60)
@@ -33,7 +34,8 @@ func TestARevertGivesEachRouteItsOwnManifest(t *testing.T) {
 func TestEachOfSeveralRoutesIsWrittenOnceAndTakenBack(t *testing.T) {
 	g, m := NewWithT(t), tenPods().withGateway(0)
 	submit := func(template string, manifests map[string]string) {
-		m.br.Spec.Traffic.AdditionalHTTPRoutes, m.br.Spec.AdditionalRoutes = nil, nil
+		m.br.Spec.Traffic.AdditionalHTTPRoutes = nil
+		m.br.Spec.AdditionalRoutes = nil
 		for name, manifest := range manifests {
 			m.br.Spec.Traffic.AdditionalHTTPRoutes = append(m.br.Spec.Traffic.AdditionalHTTPRoutes, name)
 			m.br.Spec.AdditionalRoutes = append(m.br.Spec.AdditionalRoutes,
@@ -42,7 +44,8 @@ func TestEachOfSeveralRoutesIsWrittenOnceAndTakenBack(t *testing.T) {
 		m.submitWithRoute(template, "web", "for web")
 	}
 	submit("v2", map[string]string{"admin": "first"})
-	m.gateway.manifests["web"], m.gateway.manifests["api"] = "edited", "as it was"
+	m.gateway.manifests["web"] = "edited"
+	m.gateway.manifests["api"] = "as it was"
 	submit("v3-broken", map[string]string{"admin": "second", "api": "for api"})
 	g.Expect(m.gateway.manifests).To(Equal(map[string]string{"web": "edited", "admin": "second", "api": "for api"}))
 	m.after(deadline)
@@ -57,13 +60,15 @@ func TestARouteJoinsAndLeavesWhileTheOthersStaySplit(t *testing.T) {
 	g.Expect(m.message()).To(HaveSuffix("; admin is left out"))
 	writes := len(m.gateway.writes)
 
-	m.br.Spec.Traffic.AdditionalHTTPRoutes, m.gateway.leftOut = []string{"admin"}, nil
+	m.br.Spec.Traffic.AdditionalHTTPRoutes = []string{"admin"}
+	m.gateway.leftOut = nil
 	m.seconds(1)
 	g.Expect(m.br.Status.Traffic.AdditionalHTTPRoutes).To(ConsistOf("admin"))
 	g.Expect(m.message()).NotTo(ContainSubstring("left out"))
 
 	// The gateway has yet to take up the route that was put back.
-	m.br.Spec.Traffic.AdditionalHTTPRoutes, m.br.Status.Traffic.AcceptedTime = nil, nil
+	m.br.Spec.Traffic.AdditionalHTTPRoutes = nil
+	m.br.Status.Traffic.AcceptedTime = nil
 	m.seconds(2)
 	g.Expect(m.br.Status.Traffic.AdditionalHTTPRoutes).To(ConsistOf("admin"))
 	m.seconds(3)
@@ -73,7 +78,8 @@ func TestARouteJoinsAndLeavesWhileTheOthersStaySplit(t *testing.T) {
 
 func TestAPlanThatNeedsASplitIsRefusedBeforeThePin(t *testing.T) {
 	g, m := NewWithT(t), tenPods().withGateway(0)
-	m.gateway.unfit, m.plan().RolloutBatches[0].TrafficPercent = "a policy would be lost", new(int32(0))
+	m.gateway.unfit = "a policy would be lost"
+	m.plan().RolloutBatches[0].TrafficPercent = new(int32(0))
 	m.submit("v2")
 	m.seconds(30)
 	g.Expect(m.message()).To(And(HavePrefix("RouteFailed"), HaveSuffix("a policy would be lost")))
@@ -94,7 +100,8 @@ func TestAnUnfitRouteHoldsUpNoRevertAndNoRollback(t *testing.T) {
 
 	// The hub rolls a finished cluster back with a plan that has only batches.
 	writes := len(m.gateway.writes)
-	m.plan().RolloutBatches, m.plan().BatchPartition = batches("1"), nil
+	m.plan().RolloutBatches = batches("1")
+	m.plan().BatchPartition = nil
 	m.submit("v0")
 	m.seconds(30)
 	g.Expect(m.message()).To(And(HavePrefix("Succeeded"), HaveSuffix("traffic is not split, since a policy would be lost")))

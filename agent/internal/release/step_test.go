@@ -152,7 +152,9 @@ func TestARecreatedWorkloadVoidsTheSuccess(t *testing.T) {
 
 func TestAnInvalidSiblingMovesNoPod(t *testing.T) {
 	g, web, api := NewWithT(t), tenPods(), tenPods()
-	web.siblings, api.siblings, api.invalid = []*model{api}, []*model{web}, "spec.workload: refused"
+	web.siblings = []*model{api}
+	api.siblings = []*model{web}
+	api.invalid = "spec.workload: refused"
 	web.submit("v2")
 	api.submit("v2")
 	web.settle()
@@ -183,7 +185,8 @@ func TestScalingDoesNotPutOffTheDeadline(t *testing.T) {
 	m := tenPods()
 	m.submit("broken")
 	m.settle()
-	for _, m.size = range []int32{11, 10, 11} {
+	for _, size := range []int32{11, 10, 11} {
+		m.size = size
 		m.after(deadline / 3)
 	}
 	NewWithT(t).Expect(m.message()).To(ContainSubstring("reverted"))

@@ -8,10 +8,12 @@ import (
 
 func TestOnlyTheStatesInWhichAReleaseActsOrWaitsAreStored(t *testing.T) {
 	m := tenPods()
-	m.strides, m.plan().RolloutBatches = true, nil
+	m.strides = true
+	m.plan().RolloutBatches = nil
 	m.submit("v2")
 	NewWithT(t).Expect(m.states()).To(Equal([]string{
-		"initializing ", "rollingInBatches batchInRolling", "rollingInBatches batchFinalizing", "finalising batchReady", "rolloutSucceed batchReady",
+		"initializing ", "rollingInBatches batchInRolling", "rollingInBatches batchFinalizing",
+		"finalising batchReady", "rolloutSucceed batchReady",
 	}))
 }
 
@@ -19,7 +21,9 @@ func TestStridesCallTheSameHooksAsSingleSteps(t *testing.T) {
 	called := map[bool][]string{}
 	for _, strides := range []bool{false, true} {
 		m := pausedAtFive()
-		m.strides, m.plan().RolloutWebhooks, m.plan().RolloutBatches[1].Pause = strides, everyHook(), nil
+		m.strides = strides
+		m.plan().RolloutWebhooks = everyHook()
+		m.plan().RolloutBatches[1].Pause = nil
 		m.submit("v3")
 		m.settle()
 		called[strides] = m.called

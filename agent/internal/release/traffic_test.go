@@ -24,14 +24,16 @@ func (m *model) upTo(batch int32) {
 	m.seconds(60)
 }
 
-func TestH2TagsReachTheirRevisionAtEveryCap(t *testing.T) {
+func TestTagsReachTheirRevisionAtEveryCap(t *testing.T) {
 	g, m := NewWithT(t), tenPods().withGateway(time.Second, bothTags...)
 	m.plan().RolloutBatches = batches("1", "1", "30%")
-	m.plan().RolloutBatches[0].TrafficPercent, m.plan().RolloutBatches[1].TrafficPercent = new(int32(0)), new(int32(20))
+	m.plan().RolloutBatches[0].TrafficPercent = new(int32(0))
+	m.plan().RolloutBatches[1].TrafficPercent = new(int32(20))
 	m.submit("v2")
 	for batch, want := range []shares{{"v1": 100}, {"v1": 80, "v2": 20}, {"v1": 50, "v2": 50}} {
 		m.upTo(int32(batch))
-		want["preview=v2"], want["old=v1"] = 100, 100
+		want["preview=v2"] = 100
+		want["old=v1"] = 100
 		g.Expect(m.shares()).To(Equal(want))
 	}
 	m.upTo(3)
@@ -41,7 +43,9 @@ func TestH2TagsReachTheirRevisionAtEveryCap(t *testing.T) {
 }
 
 func TestASmallWorkloadKeepsAnOldPodForItsTraffic(t *testing.T) {
-	for strategy, want := range map[v1alpha1.RolloutStrategy]pods{v1alpha1.IncreaseFirst: {"v1": 1, "v2": 2}, v1alpha1.DecreaseFirst: {"v1": 1, "v2": 1}} {
+	for strategy, want := range map[v1alpha1.RolloutStrategy]pods{
+		v1alpha1.IncreaseFirst: {"v1": 1, "v2": 2}, v1alpha1.DecreaseFirst: {"v1": 1, "v2": 1},
+	} {
 		g, m := NewWithT(t), newModel(2, workload.Pace{Strategy: strategy, Step: 1}).withGateway(0)
 		m.plan().RolloutBatches = []v1alpha1.RolloutBatch{{TrafficPercent: new(int32(5))}}
 		m.submit("v2")
@@ -55,8 +59,10 @@ func TestASmallWorkloadKeepsAnOldPodForItsTraffic(t *testing.T) {
 
 func TestRolloutDurationLeavesOutTheWaitsAtACap(t *testing.T) {
 	g, m := NewWithT(t), tenPods().withGateway(0)
-	m.br.Spec.Traffic.RolloutDuration, m.plan().RolloutBatches = &metav1.Duration{Duration: 100 * time.Second}, batches("50%")
-	m.pace.Step, m.plan().BatchPartition = 10, new(int32(0))
+	m.br.Spec.Traffic.RolloutDuration = &metav1.Duration{Duration: 100 * time.Second}
+	m.plan().RolloutBatches = batches("50%")
+	m.pace.Step = 10
+	m.plan().BatchPartition = new(int32(0))
 	m.submit("v2")
 	m.seconds(25)
 	g.Expect(m.shares()["v2"]).To(BeNumerically("~", 21, 2))
@@ -68,7 +74,7 @@ func TestRolloutDurationLeavesOutTheWaitsAtACap(t *testing.T) {
 	g.Expect(m.shares()["v2"]).To(BeNumerically("~", 75, 2))
 }
 
-func TestH3NoPodGoesUntilTheGatewayHasAcceptedAndDrained(t *testing.T) {
+func TestNoPodGoesUntilTheGatewayHasAcceptedAndDrained(t *testing.T) {
 	g, m := NewWithT(t), tenPods().withGateway(20*time.Second)
 	m.submit("v2")
 	m.seconds(22)
@@ -94,9 +100,10 @@ func TestTheRouteStaysOffTheUsersServiceWhileThatLeadsToDeletedPods(t *testing.T
 	g.Expect(m.shares()).To(BeEmpty())
 }
 
-func TestH4TimeAloneDoesNotRaiseAFailingRevision(t *testing.T) {
+func TestTimeAloneDoesNotRaiseAFailingRevision(t *testing.T) {
 	g, m := NewWithT(t), tenPods().withGateway(0)
-	m.br.Spec.Traffic.RolloutDuration, m.plan().RolloutBatches = &metav1.Duration{Duration: 100 * time.Second}, nil
+	m.br.Spec.Traffic.RolloutDuration = &metav1.Duration{Duration: 100 * time.Second}
+	m.plan().RolloutBatches = nil
 	m.plan().CanaryMetric = []v1alpha1.CanaryMetric{{Name: "errors", Interval: &metav1.Duration{Duration: time.Second}, FailAfter: 100}}
 	m.submit("v2")
 	m.seconds(15)
@@ -118,8 +125,10 @@ func TestH4TimeAloneDoesNotRaiseAFailingRevision(t *testing.T) {
 
 func TestARouteThatHasFailedOrIsPendingMovesNoPod(t *testing.T) {
 	for want, spoil := range map[string]func(*gateway){
-		"RouteFailed: waiting for the route; the route has failed: it is missing":    func(g *gateway) { g.failed = "it is missing" },
-		"Progressing: waiting for the route; the route is pending: not accepted yet": func(g *gateway) { g.writes[0].at = time.Now().AddDate(99, 0, 0) },
+		"RouteFailed: waiting for the route; the route has failed: it is missing": func(g *gateway) { g.failed = "it is missing" },
+		"Progressing: waiting for the route; the route is pending: not accepted yet": func(g *gateway) {
+			g.writes[0].at = time.Now().AddDate(99, 0, 0)
+		},
 	} {
 		g, m := NewWithT(t), tenPods().withGateway(0)
 		spoil(m.gateway)
@@ -140,7 +149,9 @@ func (m *model) checkRoute(before map[string]set, written *traffic.Split) string
 		var sum int32
 		for _, backend := range split.Backends {
 			sum += backend.Percent
-			rose := written == nil || !slices.ContainsFunc(written.Backends, func(b traffic.Backend) bool { return b.Service == backend.Service && b.Percent >= backend.Percent })
+			rose := written == nil || !slices.ContainsFunc(written.Backends, func(b traffic.Backend) bool {
+				return b.Service == backend.Service && b.Percent >= backend.Percent
+			})
 			if rose && before[m.gateway.services[backend.Service]].ready == 0 {
 				return "a revision with no ready pod was given traffic"
 			}
@@ -159,7 +170,7 @@ func (m *model) checkRoute(before map[string]set, written *traffic.Split) string
 	return ""
 }
 
-// This covers F1 too: a revision is superseded at any share, with pods that are slow to start.
+// A revision is also superseded at any share, with pods that are slow to start.
 func TestRandomReleasesNeverSendTrafficWhereNoPodIsReady(t *testing.T) {
 	simulation{name: "traffic", stream: 4, seeds: *seeds / 2}.run(t, func(c chance) {
 		m := c.model().withGateway(time.Duration(c.IntN(3))*time.Second, bothTags[:c.IntN(3)]...)
@@ -174,7 +185,8 @@ func TestRandomReleasesNeverSendTrafficWhereNoPodIsReady(t *testing.T) {
 			c.run(c.IntN(80), m)
 			c.disturb(m, 3+i)
 		}
-		m.plan().Paused, m.plan().BatchPartition = false, nil
+		m.plan().Paused = false
+		m.plan().BatchPartition = nil
 		stable, last := m.stable(), c.pick("last", "last-broken")
 		if strings.Contains(stable, "broken") || m.size == 0 {
 			last = "last"

@@ -13,7 +13,8 @@ func TestUninstallingAtAnyStepLeavesOneRevisionAndNoHold(t *testing.T) {
 	for _, template := range []string{"v2", "broken"} {
 		for steps := range 45 {
 			m := tenPods()
-			m.br.Spec.OnFailure, m.br.Spec.RollbackInBatches = v1alpha1.FailureHold, true
+			m.br.Spec.OnFailure = v1alpha1.FailureHold
+			m.br.Spec.RollbackInBatches = true
 			m.submit(template)
 			for range steps {
 				m.carryOut(m.decide())

@@ -29,7 +29,8 @@ func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
 		phase, rank := entry.Phase, 0
 		switch {
 		case !ptr.Equal(entry.Attempt, report.Attempt):
-			phase, rank = v1alpha1.ReportProgressing, 1
+			phase = v1alpha1.ReportProgressing
+			rank = 1
 		case phase == v1alpha1.ReportProgressing:
 			rank = 2
 		case phase == v1alpha1.ReportFailed && entry.Failure.Reason == v1alpha1.ReasonSiblingFailed:
@@ -38,14 +39,18 @@ func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
 			rank = 4
 		}
 		if rank > worst {
-			worst, report.Phase, report.Message = rank, phase, entry.WorkloadRef.Name+": "+entry.Message
+			worst = rank
+			report.Phase = phase
+			report.Message = entry.WorkloadRef.Name + ": " + entry.Message
 		}
 	}
 	return report
 }
 
 func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {
-	entry := v1alpha1.ReleaseReport{WorkloadRef: br.Spec.WorkloadRef, Phase: v1alpha1.ReportProgressing, ReleaseProgress: *br.Status.ReleaseProgress.DeepCopy()}
+	entry := v1alpha1.ReleaseReport{
+		WorkloadRef: br.Spec.WorkloadRef, Phase: v1alpha1.ReportProgressing, ReleaseProgress: *br.Status.ReleaseProgress.DeepCopy(),
+	}
 	entry.Message = condition.Current(br.Status.Conditions).Message
 	entry.Gates = gates(br.Status.Gates)
 	for _, group := range ptr.Deref(br.Status.Traffic, v1alpha1.TrafficStatus{}).Groups {

@@ -12,9 +12,13 @@ var rollout = v1alpha1.RolloutReference{Namespace: "shop", Name: "store"}
 // releaseOf is in a state on an attempt. A reason makes it a failure.
 func releaseOf(name string, attempt int64, state v1alpha1.RollingState, reason string) v1alpha1.BatchRelease {
 	var br v1alpha1.BatchRelease
-	br.Namespace, br.Name, br.Labels, br.Spec.WorkloadRef.Name = "shop", name, rollout.Labels(), name
+	br.Namespace = "shop"
+	br.Name = name
+	br.Labels = rollout.Labels()
+	br.Spec.WorkloadRef.Name = name
 	br.Spec.Fleet = &v1alpha1.FleetLink{Rollout: rollout}
-	br.Status.Attempt, br.Status.RollingState = &v1alpha1.Attempt{Number: attempt, ID: "id"}, state
+	br.Status.Attempt = &v1alpha1.Attempt{Number: attempt, ID: "id"}
+	br.Status.RollingState = state
 	if reason != "" {
 		br.Status.Failure = &v1alpha1.ReleaseFailure{Reason: reason}
 	}

@@ -21,7 +21,8 @@ func TestARotatedCertificateIsFollowedAndAnotherKubeconfigAsksForARestart(t *tes
 	hub := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, r.TLS.PeerCertificates[0].Subject.CommonName)
 	}))
-	hub.EnableHTTP2, hub.TLS = true, &tls.Config{ClientAuth: tls.RequireAnyClientCert}
+	hub.EnableHTTP2 = true
+	hub.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
 	hub.StartTLS()
 	defer hub.Close()
 	write := func(name string, content []byte) {
@@ -36,7 +37,8 @@ func TestARotatedCertificateIsFollowedAndAnotherKubeconfigAsksForARestart(t *tes
 	// OCM's Secret has these three files.
 	issue("first")
 	kubeconfig := fmt.Appendf(nil, `{current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}],
-		clusters: [{name: a, cluster: {server: %q, insecure-skip-tls-verify: true}}], users: [{name: a, user: {client-certificate: tls.crt, client-key: tls.key}}]}`, hub.URL)
+		clusters: [{name: a, cluster: {server: %q, insecure-skip-tls-verify: true}}],
+		users: [{name: a, user: {client-certificate: tls.crt, client-key: tls.key}}]}`, hub.URL)
 	write("kubeconfig", kubeconfig)
 
 	config, unchanged, err := hubCredential(filepath.Join(folder, "kubeconfig"))

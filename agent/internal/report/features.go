@@ -82,7 +82,9 @@ func (a *announcer) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result,
 	if !missing && slices.Equal(stored.Status.Features, known) {
 		return ctrl.Result{}, nil
 	}
-	stored.Namespace, stored.Name, stored.Status.Features = a.name.Namespace, a.name.Name, known
+	stored.Namespace = a.name.Namespace
+	stored.Name = a.name.Name
+	stored.Status.Features = known
 	if missing {
 		return ctrl.Result{}, a.hub.Create(ctx, stored)
 	}

@@ -11,7 +11,9 @@ import (
 
 var (
 	releasesByPhase = prometheus.NewDesc("fleetwave_releases", "BatchReleases by phase.", []string{"phase"}, nil)
-	failedReports   = prometheus.NewCounter(prometheus.CounterOpts{Name: "fleetwave_report_failures_total", Help: "Tries to report to the hub that failed."})
+	failedReports   = prometheus.NewCounter(prometheus.CounterOpts{
+		Name: "fleetwave_report_failures_total", Help: "Tries to report to the hub that failed.",
+	})
 )
 
 // Collector shows Prometheus what the hub is told, and how often that fails.

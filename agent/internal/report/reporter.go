@@ -81,9 +81,12 @@ func (r *reporter) send(ctx context.Context, from client.Reader, rollout v1alpha
 		return fmt.Errorf("listing BatchReleases: %w", err)
 	}
 	// Anyone may set the labels, but only the work agent spec.fleet.
-	releases := slices.DeleteFunc(list.Items, func(br v1alpha1.BatchRelease) bool { return br.Spec.Fleet == nil || br.Spec.Fleet.Rollout != rollout })
+	releases := slices.DeleteFunc(list.Items, func(br v1alpha1.BatchRelease) bool {
+		return br.Spec.Fleet == nil || br.Spec.Fleet.Rollout != rollout
+	})
 	report := Build(releases)
-	if report.Features, err = featuresOf(releases); err != nil {
+	report.Features, err = featuresOf(releases)
+	if err != nil {
 		return err
 	}
 
@@ -93,7 +96,10 @@ func (r *reporter) send(ctx context.Context, from client.Reader, rollout v1alpha
 	case len(releases) == 0:
 		return client.IgnoreNotFound(r.hub.Delete(ctx, stored))
 	case missing:
-		stored.Namespace, stored.Name, stored.Labels, stored.Status = r.cluster, rollout.WorkName(), rollout.Labels(), report
+		stored.Namespace = r.cluster
+		stored.Name = rollout.WorkName()
+		stored.Labels = rollout.Labels()
+		stored.Status = report
 		return r.hub.Create(ctx, stored)
 	case equality.Semantic.DeepEqual(stored.Status, report):
 		return nil

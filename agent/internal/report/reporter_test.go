@@ -49,7 +49,8 @@ func TestReporterBacksOffWhileTheHubIsAway(t *testing.T) {
 	}
 	g.Expect(try()).To(BeNumerically("~", maxRetryInterval, maxRetryInterval/2+1))
 
-	ours.Status.RollingState, away = v1alpha1.RolloutSucceed, false
+	ours.Status.RollingState = v1alpha1.RolloutSucceed
+	away = false
 	g.Expect(cluster.Update(t.Context(), &ours)).To(Succeed())
 	g.Expect(try()).To(BeZero())
 	sent := reports()

@@ -44,7 +44,9 @@ func Setup(manager ctrl.Manager, kubeconfig, cluster string) (flush func(context
 	if err != nil {
 		return nil, fmt.Errorf("creating the hub's client: %w", err)
 	}
-	reports, err := cache.New(hubConfig, cache.Options{Scheme: manager.GetScheme(), Mapper: mapper, DefaultNamespaces: map[string]cache.Config{cluster: {}}})
+	reports, err := cache.New(hubConfig, cache.Options{
+		Scheme: manager.GetScheme(), Mapper: mapper, DefaultNamespaces: map[string]cache.Config{cluster: {}},
+	})
 	if err != nil {
 		return nil, fmt.Errorf("creating the hub's cache: %w", err)
 	}
@@ -65,7 +67,8 @@ func Setup(manager ctrl.Manager, kubeconfig, cluster string) (flush func(context
 			return watchReports(ctx, reports, q)
 		})).
 		Complete(r)
-	return func(ctx context.Context) error { return r.flush(ctx, manager.GetAPIReader()) }, errors.Join(err, manager.AddHealthzCheck("hub-kubeconfig", unchanged))
+	flush = func(ctx context.Context) error { return r.flush(ctx, manager.GetAPIReader()) }
+	return flush, errors.Join(err, manager.AddHealthzCheck("hub-kubeconfig", unchanged))
 }
 
 func enqueue(q queue, o client.Object) {

@@ -83,7 +83,8 @@ func (c *Control) lostPolicies(ctx context.Context, routes []*httpRoute) (lost [
 		}
 		// An error would hold up a revert too.
 		return []string{"the agent may not list BackendTLSPolicies, to see whether one applies"}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("listing BackendTLSPolicies: %w", err)
 	}
 	for _, policy := range policies {

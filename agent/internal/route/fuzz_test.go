@@ -10,7 +10,8 @@ import (
 
 // Whatever is noted on a route, a release can write its split, and leaves the rule with somewhere to send requests.
 func FuzzNotedSplits(f *testing.F) {
-	f.Add(`{"other":{"service":"api","backends":[{"service":"a","percent":40},{"service":"b","percent":60}],"tags":[{"name":"t","service":"b"}]}}`)
+	f.Add(`{"other":{"service":"api","backends":[{"service":"a","percent":40},{"service":"b","percent":60}],` +
+		`"tags":[{"name":"t","service":"b"}]}}`)
 	f.Add(`{"a":{"service":"web","backends":[{"service":"a","percent":100}]}}`)
 	f.Add(`null`)
 	f.Add(`{"a":{"service":"web"}}`)

@@ -111,7 +111,8 @@ func (r *httpRoute) asWritten(wanted *runtime.RawExtension) (*runtime.RawExtensi
 	written := &gatewayv1.HTTPRoute{Spec: *r.Spec.DeepCopy()}
 	written.Spec.Rules = r.plain.List
 	labels, annotations := keysOf(wanted)
-	written.Labels, written.Annotations = only(r.Labels, labels), only(r.Annotations, annotations)
+	written.Labels = only(r.Labels, labels)
+	written.Annotations = only(r.Annotations, annotations)
 	raw, err := json.Marshal(written)
 	return &runtime.RawExtension{Raw: raw}, err
 }
@@ -149,7 +150,8 @@ func (c *Control) write(ctx context.Context, live *httpRoute, order traffic.Orde
 		if err := json.Unmarshal(given.Raw, &wanted); err != nil {
 			return err
 		}
-		route.Spec, rules.List = wanted.Spec, wanted.Spec.Rules
+		route.Spec = wanted.Spec
+		rules.List = wanted.Spec.Rules
 		stable := traffic.StableManifests(c.release.Status.Stable)
 		labels, annotations := keysOf(traffic.WantedManifests(c.release.Spec)[live.Name], stable[live.Name])
 		route.Labels = manifest.Merged(manifest.Merged(route.Labels, nil, labels...), wanted.Labels)
@@ -160,7 +162,8 @@ func (c *Control) write(ctx context.Context, live *httpRoute, order traffic.Orde
 	if split := live.partIn(order.Split); split != nil {
 		splits[c.release.Name] = *split
 	}
-	route.Spec.Rules, route.Annotations = render(rules, splits).List, manifest.Merged(route.Annotations, nil, splitsAnnotation)
+	route.Spec.Rules = render(rules, splits).List
+	route.Annotations = manifest.Merged(route.Annotations, nil, splitsAnnotation)
 	if len(splits) > 0 {
 		raw, err := json.Marshal(splits)
 		if err != nil {

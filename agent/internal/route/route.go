@@ -33,7 +33,8 @@ var Kind = schema.GroupVersion(gatewayv1.GroupVersion).WithKind("HTTPRoute")
 func Names(release *v1alpha1.BatchRelease) (route, service string) {
 	if split := release.Status.Traffic; split != nil {
 		return split.HTTPRoute, split.Service
-	} else if spec := release.Spec.Traffic; spec != nil {
+	}
+	if spec := release.Spec.Traffic; spec != nil {
 		return spec.HTTPRoute, spec.Service
 	}
 	return "", ""
@@ -142,12 +143,15 @@ func (c *Control) findSplit() {
 // observeRoutes sums the routes up. Of one that is leaving, it matters only that its gateways have let go of the split.
 func (c *Control) observeRoutes() (failures []string, err error) {
 	f := &c.Facts
-	f.UIDs, f.AsWritten = map[string]types.UID{}, traffic.Manifests{}
-	f.Intact, f.Observed = len(c.routes) > 0, len(c.routes) > 0
+	f.UIDs = map[string]types.UID{}
+	f.AsWritten = traffic.Manifests{}
+	f.Intact = len(c.routes) > 0
+	f.Observed = len(c.routes) > 0
 	wanted := traffic.WantedManifests(c.release.Spec)
 	for _, route := range c.routes {
 		f.UIDs[route.Name] = route.UID
-		if f.AsWritten[route.Name], err = route.asWritten(wanted[route.Name]); err != nil {
+		f.AsWritten[route.Name], err = route.asWritten(wanted[route.Name])
+		if err != nil {
 			return nil, err
 		}
 		verdict := judge(route.HTTPRoute)

@@ -40,7 +40,8 @@ func newCluster(t *testing.T, parents string) *cluster {
 	c.client = fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithObjects(web,
 		&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: corev1.ServiceSpec{Selector: map[string]string{"app": "web"}}},
 		&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web-taken"}}).Build()
-	c.release.Name, c.release.Spec.Traffic = "web", &v1alpha1.Traffic{HTTPRoute: "web", Service: "web"}
+	c.release.Name = "web"
+	c.release.Spec.Traffic = &v1alpha1.Traffic{HTTPRoute: "web", Service: "web"}
 	return c
 }
 
@@ -88,7 +89,10 @@ func TestTagsThatDoNotFitMakeTheRouteUnfit(t *testing.T) {
 
 func TestAServiceThatCannotBeMadeDoesNotStopTheWeights(t *testing.T) {
 	c := newCluster(t, "")
-	order := traffic.Order{Services: map[string]string{"web-taken": "v1"}, Split: &traffic.Split{Service: "web", Backends: []traffic.Backend{{Service: "v1", Percent: 100}}}}
+	order := traffic.Order{
+		Services: map[string]string{"web-taken": "v1"},
+		Split:    &traffic.Split{Service: "web", Backends: []traffic.Backend{{Service: "v1", Percent: 100}}},
+	}
 	c.Expect(c.observe().Apply(t.Context(), order)).To(MatchError(ContainSubstring("writing Service web-taken")))
 	c.Expect(c.route().Spec.Rules[0].BackendRefs).To(ContainElement(HaveField("Name", BeEquivalentTo("v1"))))
 }

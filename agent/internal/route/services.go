@@ -26,13 +26,15 @@ func (c *Control) observeServices(ctx context.Context, pods []workload.Pod) (fai
 	c.service = &corev1.Service{}
 	switch err := c.clients.Live.Get(ctx, client.ObjectKey{Namespace: c.release.Namespace, Name: c.serviceName}, c.service); {
 	case apierrors.IsNotFound(err):
-		c.service, failures = nil, []string{fmt.Sprintf("Service %s does not exist", c.serviceName)}
+		c.service = nil
+		failures = []string{fmt.Sprintf("Service %s does not exist", c.serviceName)}
 	case err != nil:
 		return nil, fmt.Errorf("reading Service %s: %w", c.serviceName, err)
 	case len(c.service.Spec.Selector) == 0 || slices.ContainsFunc(pods, func(pod workload.Pod) bool {
 		return !labels.SelectorFromSet(c.service.Spec.Selector).Matches(labels.Set(pod.Labels))
 	}):
-		c.service, failures = nil, []string{fmt.Sprintf("Service %s does not select all of the workload's pods", c.serviceName)}
+		c.service = nil
+		failures = []string{fmt.Sprintf("Service %s does not select all of the workload's pods", c.serviceName)}
 	}
 	if c.release.Status.Traffic == nil {
 		return failures, nil
@@ -47,7 +49,8 @@ func (c *Control) observeServices(ctx context.Context, pods []workload.Pod) (fai
 			return nil, fmt.Errorf("listing the release's Services: %w", err)
 		}
 	}
-	c.ours, c.Facts.Endpoints = services.Items, map[string]int{}
+	c.ours = services.Items
+	c.Facts.Endpoints = map[string]int{}
 	for _, service := range c.ours {
 		c.Facts.Endpoints[service.Name] = 0
 		for _, slice := range endpoints.Items {
@@ -67,9 +70,10 @@ func (c *Control) observeServices(ctx context.Context, pods []workload.Pod) (fai
 func (c *Control) lingers(ctx context.Context) (bool, error) {
 	var endpoints discoveryv1.EndpointSliceList
 	pods := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"}}
+	namespace := client.InNamespace(c.service.Namespace)
 	if err := errors.Join(
-		c.clients.Live.List(ctx, &endpoints, client.InNamespace(c.service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: c.service.Name}),
-		c.clients.Live.List(ctx, &pods, client.InNamespace(c.service.Namespace), client.MatchingLabels(c.service.Spec.Selector)),
+		c.clients.Live.List(ctx, &endpoints, namespace, client.MatchingLabels{discoveryv1.LabelServiceName: c.service.Name}),
+		c.clients.Live.List(ctx, &pods, namespace, client.MatchingLabels(c.service.Spec.Selector)),
 	); err != nil {
 		return false, fmt.Errorf("reading the endpoints of Service %s: %w", c.service.Name, err)
 	}
@@ -96,17 +100,22 @@ func (c *Control) ensureServices(ctx context.Context, order traffic.Order) error
 			for i := range spec.Ports {
 				spec.Ports[i].NodePort = 0
 			}
-			service.Spec.Ports, service.Spec.Selector = spec.Ports, manifest.Merged(spec.Selector, map[string]string{order.Label: order.Services[name]})
-			service.Spec.SessionAffinity, service.Spec.SessionAffinityConfig = spec.SessionAffinity, spec.SessionAffinityConfig
+			service.Spec.Ports = spec.Ports
+			service.Spec.Selector = manifest.Merged(spec.Selector, map[string]string{order.Label: order.Services[name]})
+			service.Spec.SessionAffinity = spec.SessionAffinity
+			service.Spec.SessionAffinityConfig = spec.SessionAffinityConfig
 			service.Annotations = withBackendAnnotations(service.Annotations, c.service.Annotations)
-			service.Spec.IPFamilyPolicy, service.Spec.IPFamilies = spec.IPFamilyPolicy, spec.IPFamilies
+			service.Spec.IPFamilyPolicy = spec.IPFamilyPolicy
+			service.Spec.IPFamilies = spec.IPFamilies
 		}
 		var err error
 		if i := slices.IndexFunc(c.ours, func(s corev1.Service) bool { return s.Name == name }); i >= 0 {
 			err = manifest.Patch(ctx, c.clients, &c.ours[i], follow)
 		} else {
 			service := &corev1.Service{}
-			service.Namespace, service.Name, service.Labels = c.release.Namespace, name, map[string]string{v1alpha1.HeldByLabel: c.release.Name}
+			service.Namespace = c.release.Namespace
+			service.Name = name
+			service.Labels = map[string]string{v1alpha1.HeldByLabel: c.release.Name}
 			follow(service)
 			err = c.clients.Cached.Create(ctx, service)
 		}

@@ -42,7 +42,8 @@ func TestACopyOfANamedRuleStaysOnlyIfItIsAskedFor(t *testing.T) {
 	c.Expect(c.route().Spec.Rules).To(ConsistOf(HaveField("Name", HaveValue(BeEquivalentTo("admin")))))
 	c.Expect(c.observe().Facts.Intact).To(BeTrue())
 
-	c.release.Spec.Traffic.TaggedRules, facts.Split.TaggedRules = []string{"admin"}, []string{"admin"}
+	c.release.Spec.Traffic.TaggedRules = []string{"admin"}
+	facts.Split.TaggedRules = []string{"admin"}
 	c.apply(traffic.Order{Split: facts.Split})
 	c.Expect(c.route().Spec.Rules).To(HaveLen(2))
 	c.Expect(c.observe().Facts).To(And(HaveField("Intact", true), HaveField("Untagged", BeEmpty())))
@@ -86,7 +87,8 @@ func TestARouteIsNamedUntilItJoinsAndPutBackWhenItLeaves(t *testing.T) {
 	c.Expect(c.observe().Facts.Intact).To(BeTrue())
 	c.Expect(backends()).To(Equal(c.route().Spec.Rules[0].BackendRefs))
 
-	c.release.Spec.Traffic.AdditionalHTTPRoutes, c.release.Status.Traffic.AdditionalHTTPRoutes = nil, []string{"admin", "gone"}
+	c.release.Spec.Traffic.AdditionalHTTPRoutes = nil
+	c.release.Status.Traffic.AdditionalHTTPRoutes = []string{"admin", "gone"}
 	c.Expect(c.observe().Facts).To(And(HaveField("Intact", false), HaveField("Failed", "")))
 	c.apply(pinned())
 	c.Expect(c.observe().Facts.Intact).To(BeTrue())

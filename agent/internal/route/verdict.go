@@ -53,7 +53,8 @@ func judge(route *gatewayv1.HTTPRoute) (v verdict) {
 			refuses := a.accepted.Status == metav1.ConditionFalse
 			switch {
 			case outdated || a.accepted.Status == metav1.ConditionUnknown:
-				v.behind, v.pending = true, fmt.Sprintf("%s has not accepted generation %d of %s yet", parent, route.Generation, name)
+				v.behind = true
+				v.pending = fmt.Sprintf("%s has not accepted generation %d of %s yet", parent, route.Generation, name)
 			case refuses && attached && slices.Contains(notThisListener, gatewayv1.RouteConditionReason(a.accepted.Reason)):
 			case refuses:
 				v.rejection = fmt.Sprintf("%s rejects %s (%s: %s)", parent, name, a.accepted.Reason, a.accepted.Message)

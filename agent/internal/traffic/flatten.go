@@ -25,7 +25,8 @@ type Split struct {
 func (s Split) Valid() bool {
 	var sum int64
 	for _, backend := range s.Backends {
-		if sum += int64(backend.Percent); backend.Percent < 0 {
+		sum += int64(backend.Percent)
+		if backend.Percent < 0 {
 			return false
 		}
 	}

@@ -11,7 +11,8 @@ import (
 // From whatever is stored, each step gives shares that add up, and the goal is reached.
 func FuzzStoredGroups(f *testing.F) {
 	f.Add(`[{"name":"web","percent":100,"revisions":[{"name":"a","percent":100}]}]`, uint8(100))
-	f.Add(`[{"name":"web","percent":90,"revisions":[{"name":"a","percent":60},{"name":"new","percent":30}],"startTime":"2026-01-01T00:00:00.000000Z",`+
+	f.Add(`[{"name":"web","percent":90,"revisions":[{"name":"a","percent":60},{"name":"new","percent":30}],`+
+		`"startTime":"2026-01-01T00:00:00.000000Z",`+
 		`"stepPercent":25,"stepInterval":"20s","nextStepTime":"2026-01-01T00:00:20.000000Z"}]`, uint8(60))
 	f.Fuzz(func(t *testing.T, stored string, percent uint8) {
 		var state traffic.Groups
@@ -19,7 +20,8 @@ func FuzzStoredGroups(f *testing.F) {
 			return
 		}
 		goal, now := traffic.Whole("web", "", "new"), time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-		goal.Percent, goal.Revisions[0].Percent = int32(percent%100+1), int32(percent%100+1)
+		goal.Percent = int32(percent%100 + 1)
+		goal.Revisions[0].Percent = int32(percent%100 + 1)
 		for range 101 {
 			var wakeAt time.Time
 			state, wakeAt = state.ObserveReady(time.Minute, now).Step(traffic.Groups{goal}, time.Minute, now)

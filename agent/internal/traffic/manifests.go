@@ -45,7 +45,8 @@ func KeepStable(stable *v1alpha1.StableWorkload, name string, manifest *runtime.
 	switch {
 	case StableManifests(stable)[name] != nil:
 	case stable.Route == nil:
-		stable.Route, stable.RouteName = manifest, name
+		stable.Route = manifest
+		stable.RouteName = name
 	default:
 		stable.AdditionalRoutes = append(slices.Clip(stable.AdditionalRoutes), v1alpha1.RouteManifest{Name: name, Manifest: *manifest})
 	}

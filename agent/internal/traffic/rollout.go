@@ -31,7 +31,8 @@ func (r Groups) Valid() bool {
 	return !slices.ContainsFunc(r, func(g Group) bool {
 		var sum int64
 		for _, revision := range g.Revisions {
-			if sum += int64(revision.Percent); revision.Percent < 0 {
+			sum += int64(revision.Percent)
+			if revision.Percent < 0 {
 				return true
 			}
 		}
@@ -53,7 +54,8 @@ func (r Groups) ObserveReady(duration time.Duration, now time.Time) Groups {
 		took := max(1, math.Ceil(now.Sub(cmp.Or(g.StartTime, at(now)).Time).Seconds()))
 		left, rest := max(1, math.Floor(duration.Seconds())-took), float64(g.Percent-1)
 		steps := min(rest, max(1, left/took))
-		g.StepPercent, g.StepInterval.Duration = int32(math.Round(rest/steps)), time.Duration(left/steps*float64(time.Second))
+		g.StepPercent = int32(math.Round(rest / steps))
+		g.StepInterval.Duration = time.Duration(left / steps * float64(time.Second))
 		g.NextStepTime = at(now.Add(g.StepInterval.Duration))
 	}
 	return r
@@ -69,7 +71,8 @@ func (r Groups) Step(goal Groups, duration time.Duration, now time.Time) (next G
 		i := slices.IndexFunc(r, func(old Group) bool { return old.Name == g.Name && old.Tag == g.Tag })
 		if g.Percent == 0 {
 			continue
-		} else if i >= 0 && len(r[i].Revisions) > 0 && g.Percent > 1 && duration >= time.Second {
+		}
+		if i >= 0 && len(r[i].Revisions) > 0 && g.Percent > 1 && duration >= time.Second {
 			g = step(*r[i].DeepCopy(), g, now)
 		}
 		if g.NextStepTime != nil && (wakeAt.IsZero() || g.NextStepTime.Time.Before(wakeAt)) {
@@ -98,9 +101,11 @@ func resize(g *Group, percent int32) {
 	g.Revisions[len(g.Revisions)-1].Percent += max(0, percent-g.Percent)
 	for i := range g.Revisions {
 		taken := min(g.Revisions[i].Percent, max(0, g.Percent-percent))
-		g.Revisions[i].Percent, g.Percent = g.Revisions[i].Percent-taken, g.Percent-taken
+		g.Revisions[i].Percent -= taken
+		g.Percent -= taken
 	}
-	g.Percent, g.StepPercent = percent, min(g.StepPercent, percent)
+	g.Percent = percent
+	g.StepPercent = min(g.StepPercent, percent)
 	*g = tidy(*g)
 }
 

@@ -69,7 +69,8 @@ func goalOf(s shares) (goal traffic.Groups) {
 	for key, revisions := range s {
 		name, tag, _ := strings.Cut(key, "@")
 		for revision, percent := range revisions {
-			goal = append(goal, traffic.Group{Name: name, Tag: tag, Percent: percent, Revisions: []v1alpha1.RevisionShare{{Name: revision, Percent: percent}}})
+			whole := []v1alpha1.RevisionShare{{Name: revision, Percent: percent}}
+			goal = append(goal, traffic.Group{Name: name, Tag: tag, Percent: percent, Revisions: whole})
 		}
 	}
 	return goal
@@ -96,14 +97,15 @@ func stored(g Gomega, r traffic.Groups) (back traffic.Groups) {
 	return back
 }
 
-func TestTimelinesTable(t *testing.T) {
+func TestSharesStepAlongEachTimeline(t *testing.T) {
 	for _, c := range load(NewWithT(t)).Timelines {
 		t.Run(c.Name, func(t *testing.T) {
 			g, duration := NewWithT(t), seconds(c.DurationSeconds)
 			var state, goal traffic.Groups
 			var wakeAt time.Time
 			for _, r := range c.Reconciles {
-				if state = stored(g, state); r.Goal != nil {
+				state = stored(g, state)
+				if r.Goal != nil {
 					goal = goalOf(r.Goal)
 				}
 				if r.RoutingReady {
@@ -131,7 +133,7 @@ func TestTimelinesTable(t *testing.T) {
 	}
 }
 
-func TestValidateTable(t *testing.T) {
+func TestOnlySoundStoredGroupsAreValid(t *testing.T) {
 	g := NewWithT(t)
 	for row, c := range load(g).Validate {
 		var state traffic.Groups
@@ -146,20 +148,29 @@ func TestValidateTable(t *testing.T) {
 	}
 }
 
-func TestChangesInMidRollout(t *testing.T) {
+func TestAGoalThatChangesInMidRolloutIsFollowed(t *testing.T) {
 	for name, c := range map[string]struct {
 		v1, v2, step int32
 		goal         map[string]int32
 		want         []v1alpha1.RevisionShare
 		wantStep     int32
 	}{
-		"a share cut to what the newest has is done": {74, 26, 25, map[string]int32{"v2": 26}, []v1alpha1.RevisionShare{{Name: "v2", Percent: 26}}, 0},
-		"a share cut below the step caps the step":   {99, 1, 42, map[string]int32{"v2": 30}, []v1alpha1.RevisionShare{{Name: "v1", Percent: 29}, {Name: "v2", Percent: 1}}, 30},
-		"a revision that returns is listed once":     {74, 26, 25, map[string]int32{"v1": 100}, []v1alpha1.RevisionShare{{Name: "v2", Percent: 25}, {Name: "v1", Percent: 75}}, 0},
-		"a negative percent is discarded":            {110, -10, 25, map[string]int32{"v2": 100}, []v1alpha1.RevisionShare{{Name: "v2", Percent: 100}}, 0},
+		"a share cut to what the newest has is done": {
+			74, 26, 25, map[string]int32{"v2": 26}, []v1alpha1.RevisionShare{{Name: "v2", Percent: 26}}, 0,
+		},
+		"a share cut below the step caps the step": {
+			99, 1, 42, map[string]int32{"v2": 30}, []v1alpha1.RevisionShare{{Name: "v1", Percent: 29}, {Name: "v2", Percent: 1}}, 30,
+		},
+		"a revision that returns is listed once": {
+			74, 26, 25, map[string]int32{"v1": 100}, []v1alpha1.RevisionShare{{Name: "v2", Percent: 25}, {Name: "v1", Percent: 75}}, 0,
+		},
+		"a negative percent is discarded": {
+			110, -10, 25, map[string]int32{"v2": 100}, []v1alpha1.RevisionShare{{Name: "v2", Percent: 100}}, 0,
+		},
 	} {
 		g := NewWithT(t)
-		before := traffic.Groups{{Name: "web", Percent: 100, StepPercent: c.step, Revisions: []v1alpha1.RevisionShare{{Name: "v1", Percent: c.v1}, {Name: "v2", Percent: c.v2}}}}
+		revisions := []v1alpha1.RevisionShare{{Name: "v1", Percent: c.v1}, {Name: "v2", Percent: c.v2}}
+		before := traffic.Groups{{Name: "web", Percent: 100, StepPercent: c.step, Revisions: revisions}}
 		untouched := stored(g, before)
 		after, _ := before.Step(goalOf(shares{"web": c.goal}), time.Minute, clock(1))
 		g.Expect(after).To(ConsistOf(And(HaveField("Revisions", c.want), HaveField("StepPercent", c.wantStep))), name)

@@ -35,7 +35,8 @@ func weight(b gatewayv1.HTTPBackendRef) int32 { return ptr.Deref(b.Weight, 1) }
 
 func part(of gatewayv1.HTTPBackendRef, service string, weight int32) gatewayv1.HTTPBackendRef {
 	b := *of.DeepCopy()
-	b.Name, b.Weight = gatewayv1.ObjectName(service), &weight
+	b.Name = gatewayv1.ObjectName(service)
+	b.Weight = &weight
 	return b
 }
 
@@ -92,7 +93,8 @@ func divide(b gatewayv1.HTTPBackendRef, total int32, backends []Backend) (parts 
 	weights, largest, rest := make([]int32, len(backends)), 0, total
 	for i, backend := range backends {
 		weights[i] = int32(int64(total) * int64(backend.Percent) / 100)
-		if rest -= weights[i]; backend.Percent > backends[largest].Percent {
+		rest -= weights[i]
+		if backend.Percent > backends[largest].Percent {
 			largest = i
 		}
 	}
@@ -113,28 +115,41 @@ func (r Rules) Join(service string) Rules {
 	ours := func(b gatewayv1.HTTPBackendRef) bool { return strings.HasPrefix(r.service(b), prefix) }
 	var rules []gatewayv1.HTTPRouteRule
 	for _, rule := range r.List {
-		backends := rule.BackendRefs
-		if len(backends) == 1 && ours(backends[0]) && isTagged(rule) {
+		if len(rule.BackendRefs) == 1 && ours(rule.BackendRefs[0]) && isTagged(rule) {
 			continue
 		}
-		rule.BackendRefs = nil
-		for i := 0; i < len(backends); {
-			if !ours(backends[i]) {
-				rule.BackendRefs, i = append(rule.BackendRefs, backends[i]), i+1
-				continue
-			}
-			first, total := part(backends[i], service, 0), int32(0)
-			for seen := []gatewayv1.ObjectName{}; i < len(backends) && ours(backends[i]) && !slices.Contains(seen, backends[i].Name) &&
-				equality.Semantic.DeepEqual(part(backends[i], service, 0), first); i++ {
-				seen, total = append(seen, backends[i].Name), total+weight(backends[i])
-			}
-			if last := len(rule.BackendRefs) - 1; last >= 0 && equality.Semantic.DeepEqual(rule.BackendRefs[last], first) {
-				rule.BackendRefs, total = rule.BackendRefs[:last], max(1, total/scale)
-			}
-			rule.BackendRefs = append(rule.BackendRefs, part(first, service, total))
-		}
+		rule.BackendRefs = joined(rule.BackendRefs, service, ours)
 		rules = append(rules, rule)
 	}
 	r.List = rules
 	return r
+}
+
+// joined puts one backend of the Service in the place of each run of its parts.
+func joined(backends []gatewayv1.HTTPBackendRef, service string, ours func(gatewayv1.HTTPBackendRef) bool) []gatewayv1.HTTPBackendRef {
+	var whole []gatewayv1.HTTPBackendRef
+	for len(backends) > 0 {
+		if !ours(backends[0]) {
+			whole = append(whole, backends[0])
+			backends = backends[1:]
+			continue
+		}
+		first := part(backends[0], service, 0)
+		var names []gatewayv1.ObjectName
+		var total int32
+		for _, b := range backends {
+			if !ours(b) || slices.Contains(names, b.Name) || !equality.Semantic.DeepEqual(part(b, service, 0), first) {
+				break
+			}
+			names = append(names, b.Name)
+			total += weight(b)
+		}
+		backends = backends[len(names):]
+		if last := len(whole) - 1; last >= 0 && equality.Semantic.DeepEqual(whole[last], first) {
+			whole = whole[:last]
+			total = max(1, total/scale)
+		}
+		whole = append(whole, part(first, service, total))
+	}
+	return whole
 }

@@ -25,7 +25,9 @@ func splitOf(service string, percents ...int32) traffic.Split {
 	for i, percent := range percents {
 		group.Revisions = append(group.Revisions, v1alpha1.RevisionShare{Name: fmt.Sprint("v", i+1), Percent: percent})
 	}
-	status := v1alpha1.TrafficStatus{Service: service, Groups: []traffic.Group{group, traffic.Whole(service, "preview", "v2"), traffic.Whole(service, "inner", "v1")}}
+	status := v1alpha1.TrafficStatus{Service: service, Groups: []traffic.Group{
+		group, traffic.Whole(service, "preview", "v2"), traffic.Whole(service, "inner", "v1"),
+	}}
 	return *traffic.Flatten(status, v1alpha1.Traffic{
 		Tags: []v1alpha1.TrafficTag{{Name: "preview"}, {Name: "inner", Visibility: v1alpha1.TagClusterLocal}}, TaggedRules: []string{"alone"},
 	})
@@ -44,7 +46,8 @@ var webV1, webV2 = traffic.RevisionService("web", "v1"), traffic.RevisionService
 func TestApplySplitsOnlyItsOwnBackends(t *testing.T) {
 	g := NewWithT(t)
 	written := rulesOf(g, `
-- {name: alone, backendRefs: [{name: web, port: 80, weight: 1}], filters: [{type: RequestHeaderModifier}], matches: [{method: GET}, {method: PUT}]}
+- {name: alone, backendRefs: [{name: web, port: 80, weight: 1}], filters: [{type: RequestHeaderModifier}],
+   matches: [{method: GET}, {method: PUT}]}
 - {backendRefs: [{name: web-pinned-to-v1, port: 80, weight: 70}, {name: web, port: 80, weight: 30}]}
 - {matches: [{path: {value: /other}}],
   backendRefs: [{name: web, namespace: other, port: 80, weight: 1}, {name: web, kind: Bucket, weight: 1}]}`)
@@ -52,11 +55,13 @@ func TestApplySplitsOnlyItsOwnBackends(t *testing.T) {
 
 	g.Expect(split).To(HaveLen(5), "one more for the External tag, for each rule that has the Service")
 	g.Expect(weights(split[0])).To(Equal(map[string]int32{"web": 0, webV1: 90, webV2: 10}))
-	g.Expect(weights(split[1])).To(Equal(map[string]int32{"web-pinned-to-v1": 70, webV1: 27, webV2: 3}), "a pinned backend does not merge with the group")
+	g.Expect(weights(split[1])).To(Equal(map[string]int32{"web-pinned-to-v1": 70, webV1: 27, webV2: 3}),
+		"a pinned backend does not merge with the group")
 	g.Expect(split[2]).To(Equal(written.List[2]))
 	g.Expect(weights(split[3])).To(Equal(map[string]int32{webV2: 1}))
-	g.Expect(split[3]).To(And(HaveField("Name", BeNil()), HaveField("Filters", written.List[0].Filters), HaveField("Matches", And(HaveLen(2), HaveEach(
-		HaveField("Headers", ConsistOf(And(HaveField("Name", BeEquivalentTo(v1alpha1.TagHeader)), HaveField("Value", "preview")))))))))
+	g.Expect(split[3]).To(And(HaveField("Name", BeNil()), HaveField("Filters", written.List[0].Filters),
+		HaveField("Matches", And(HaveLen(2), HaveEach(
+			HaveField("Headers", ConsistOf(And(HaveField("Name", BeEquivalentTo(v1alpha1.TagHeader)), HaveField("Value", "preview")))))))))
 }
 
 func TestAWeightTooSmallToDivideGoesToTheLargestShare(t *testing.T) {
@@ -68,7 +73,8 @@ func TestAWeightTooSmallToDivideGoesToTheLargestShare(t *testing.T) {
 
 func TestJoinKeepsWhatTheUserHasAddedMeanwhile(t *testing.T) {
 	g := NewWithT(t)
-	want := rulesOf(g, `[{backendRefs: [{name: web, port: 80, weight: 5}, {name: other, port: 80, weight: 1}]}, {backendRefs: [{name: web, port: 81, weight: 1}]}]`)
+	want := rulesOf(g, `[{backendRefs: [{name: web, port: 80, weight: 5}, {name: other, port: 80, weight: 1}]},
+		{backendRefs: [{name: web, port: 81, weight: 1}]}]`)
 	live := rulesOf(g, `[{backendRefs: [{name: web, port: 80, weight: 5}]}]`).Apply(splitOf("web", 50, 50))
 	live.List[0].BackendRefs = append(live.List[0].BackendRefs, want.List[0].BackendRefs[1])
 	live.List = append(live.List, want.List[1])
@@ -82,7 +88,8 @@ func TestRandomRoutesKeepEachShareAndComeBackAsWritten(t *testing.T) {
 		for i := range written.List {
 			for port := range int32(1 + random.IntN(4)) {
 				var b gatewayv1.HTTPBackendRef
-				b.Name, b.Port = gatewayv1.ObjectName([]string{"web", "api", "other"}[random.IntN(3)]), new(80+port)
+				b.Name = gatewayv1.ObjectName([]string{"web", "api", "other"}[random.IntN(3)])
+				b.Port = new(80 + port)
 				b.Weight = new([]int32{0, 1, 3, 100, 999_999}[random.IntN(5)])
 				written.List[i].BackendRefs = append(written.List[i].BackendRefs, b)
 			}
@@ -93,8 +100,11 @@ func TestRandomRoutesKeepEachShareAndComeBackAsWritten(t *testing.T) {
 		for i, rule := range written.List {
 			before, after := weights(rule), weights(split.List[i])
 			group := int64(after[webV1] + after[webV2])
-			if alone := len(rule.BackendRefs) == 1; !alone && group != int64(before["web"]) || after["other"] != before["other"] || after["web"] != 0 ||
-				(group == 0) != (before["web"] == 0) || newest <= 50 && 100*int64(after[webV2]) > int64(newest)*group || 100*(int64(after[webV2])+int64(len(rule.BackendRefs))) <= int64(newest)*group {
+			alone := len(rule.BackendRefs) == 1
+			groupChanged := !alone && group != int64(before["web"]) || (group == 0) != (before["web"] == 0)
+			tooMuch := newest <= 50 && 100*int64(after[webV2]) > int64(newest)*group
+			tooLittle := 100*(int64(after[webV2])+int64(len(rule.BackendRefs))) <= int64(newest)*group
+			if groupChanged || after["other"] != before["other"] || after["web"] != 0 || tooMuch || tooLittle {
 				t.Fatalf("seed %d: %v with %d%% became %v", seed, before, newest, after)
 			}
 		}

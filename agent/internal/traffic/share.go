@@ -22,7 +22,8 @@ func Raise(g Group, revision string, percent int32) Group {
 	others := slices.DeleteFunc(slices.Clone(g.Revisions), func(r v1alpha1.RevisionShare) bool { return r.Name == revision })
 	for i := range slices.Backward(others) {
 		taken := min(others[i].Percent, max(0, percent-raised.Percent))
-		others[i].Percent, raised.Percent = others[i].Percent-taken, raised.Percent+taken
+		others[i].Percent -= taken
+		raised.Percent += taken
 	}
 	g.Revisions = slices.Insert(others, len(others), raised)
 	return tidy(g)
@@ -34,7 +35,8 @@ func Lower(g Group, revision string, percent int32, heir string) Group {
 	if excess <= 0 || heir == "" || heir == revision {
 		return g
 	}
-	if g.Revisions = slices.Clone(g.Revisions); Share(g, heir) == 0 {
+	g.Revisions = slices.Clone(g.Revisions)
+	if Share(g, heir) == 0 {
 		g.Revisions = slices.Insert(g.Revisions, 0, v1alpha1.RevisionShare{Name: heir})
 	}
 	for i, r := range g.Revisions {
@@ -62,7 +64,8 @@ func Largest(g Group) (name string) {
 	var most int32
 	for _, r := range g.Revisions {
 		if r.Percent > most {
-			name, most = r.Name, r.Percent
+			name = r.Name
+			most = r.Percent
 		}
 	}
 	return name

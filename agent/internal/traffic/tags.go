@@ -30,7 +30,9 @@ func (r Rules) tagRules(split Split) (rules []gatewayv1.HTTPRouteRule) {
 
 func tagRule(rule gatewayv1.HTTPRouteRule, tag string, backend gatewayv1.HTTPBackendRef) gatewayv1.HTTPRouteRule {
 	rule = *rule.DeepCopy()
-	rule.Name, rule.Matches, rule.BackendRefs = nil, matchesOf(rule), []gatewayv1.HTTPBackendRef{backend}
+	rule.Name = nil
+	rule.Matches = matchesOf(rule)
+	rule.BackendRefs = []gatewayv1.HTTPBackendRef{backend}
 	header := gatewayv1.HTTPHeaderMatch{Type: ptr.To(gatewayv1.HeaderMatchExact), Name: v1alpha1.TagHeader, Value: tag}
 	for i := range rule.Matches {
 		rule.Matches[i].Headers = append(rule.Matches[i].Headers, header)
@@ -66,7 +68,8 @@ func (r Rules) copied(split Split) []bool {
 		for i := range r.List {
 			for j, other := range r.List {
 				if copied[i] && !copied[j] && !isTagged(other) && r.overtakes(i, j) {
-					copied[i], settled = false, false
+					copied[i] = false
+					settled = false
 				}
 			}
 		}

@@ -70,7 +70,8 @@ func winner(rules []gatewayv1.HTTPRouteRule, r request, methodIsHeader bool) int
 				rank = []int{len(*m.Path.Value), method + len(m.Headers), method + exact, len(m.QueryParams)}
 			}
 			if matches && slices.Compare(rank, bestRank) > 0 {
-				best, bestRank = i, rank
+				best = i
+				bestRank = rank
 			}
 		}
 	}
@@ -82,7 +83,8 @@ func randomRules(random *rand.Rand) traffic.Rules {
 	rules := traffic.Rules{List: make([]gatewayv1.HTTPRouteRule, 2+random.IntN(3))}
 	for i := range rules.List {
 		rule := &rules.List[i]
-		rule.Retry, rule.BackendRefs = &gatewayv1.HTTPRouteRetry{Attempts: &i}, make([]gatewayv1.HTTPBackendRef, 1)
+		rule.Retry = &gatewayv1.HTTPRouteRetry{Attempts: &i}
+		rule.BackendRefs = make([]gatewayv1.HTTPBackendRef, 1)
 		rule.BackendRefs[0].Name = []gatewayv1.ObjectName{"web", "web", "web", "login"}[random.IntN(4)]
 		rule.Name = []*gatewayv1.SectionName{nil, nil, new(gatewayv1.SectionName(fmt.Sprint("guarded", i)))}[random.IntN(3)]
 		for range 1 + random.IntN(2) {

@@ -46,7 +46,7 @@ func podWith(status corev1.PodStatus) *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: corev1.PodSpec{InitContainers: inits}, Status: status}
 }
 
-func TestWhyNotReady(t *testing.T) {
+func TestAnUnreadyPodIsExplainedByItsMostTellingCause(t *testing.T) {
 	unready := conditions{{Type: corev1.PodReady, Status: corev1.ConditionFalse, Reason: "ContainersNotReady"}}
 	inPlace := conditions{{Type: corev1.PodReady, Status: corev1.ConditionTrue}, {Type: pub.InPlaceUpdateReady, Status: corev1.ConditionFalse}}
 	for want, status := range map[string]corev1.PodStatus{

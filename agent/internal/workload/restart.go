@@ -40,7 +40,8 @@ func Restarts(pod *corev1.Pod) []Restart {
 		}
 		restart := Restart{Container: c.Name, Count: count, Imposed: imposed(pod, c), Cause: pod.Name + ": container " + c.Name + " restarted"}
 		if end != nil {
-			restart.Time, restart.Cause = end.FinishedAt.Time, pod.Name+": "+ending(c.Name, end)
+			restart.Time = end.FinishedAt.Time
+			restart.Cause = pod.Name + ": " + ending(c.Name, end)
 		}
 		if end != nil && !end.StartedAt.IsZero() {
 			restart.Ran = max(0, end.FinishedAt.Sub(end.StartedAt.Time))

@@ -92,7 +92,8 @@ func Forward(f *workload.Facts, b batch.Batch, listed []workload.Pod) workload.M
 func Backward(f *workload.Facts, stable int32) workload.Move {
 	m := newMover(f, rolling(f.Stable.Pace), Yield(f.Stable.Pace, f.Pods.Stable))
 	next, rest := &m.next, f.Size-max(stable, f.Pods.Stable.Size)
-	next.Updated, next.Superseded = f.Pods.Updated.Ready, f.Pods.Superseded.Ready
+	next.Updated = f.Pods.Updated.Ready
+	next.Superseded = f.Pods.Superseded.Ready
 	m.shrink(&next.Updated, f.Pods.Updated, rest-next.Superseded)
 	m.shrink(&next.Superseded, f.Pods.Superseded, rest)
 	m.shrink(&next.Stable, f.Pods.Stable, f.Size)

@@ -100,7 +100,8 @@ func (driver) Steer(object, goal *kruise.StatefulSet, s replace.Steering) replac
 	partition, bounded := ordinal.Range{Size: s.Size}.Partition(s, rolling(object).Partition)
 	if strategy.UnorderedUpdate != nil {
 		// Kruise chooses the pods, and the partition counts those that it leaves.
-		partition, bounded = max(0, s.Size-s.Total), len(s.First) == 0 && s.Current != workload.Superseded
+		partition = max(0, s.Size-s.Total)
+		bounded = len(s.First) == 0 && s.Current != workload.Superseded
 	}
 	if !bounded || !plainOrdinals(object) {
 		object.Spec.UpdateStrategy = kruise.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}
@@ -114,5 +115,6 @@ func (driver) Steer(object, goal *kruise.StatefulSet, s replace.Steering) replac
 	object.Spec.UpdateStrategy = kruise.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType, RollingUpdate: &strategy}
 	// Kruise can wait for ever on a pod that is not Ready, and under OrderedReady on any other while there is one.
 	blocked := serial(object) && slices.ContainsFunc(s.Pods, func(pod workload.Pod) bool { return !pod.Ready })
-	return replace.Way{Bounded: true, Delete: slices.DeleteFunc(slices.Clone(s.Victims), func(pod workload.Pod) bool { return pod.Ready && !blocked })}
+	leftToKruise := func(pod workload.Pod) bool { return pod.Ready && !blocked }
+	return replace.Way{Bounded: true, Delete: slices.DeleteFunc(slices.Clone(s.Victims), leftToKruise)}
 }

@@ -91,16 +91,19 @@ func (driver) Coming(c *kruise.CloneSet, onTemplate []workload.Pod) (int32, bool
 func (driver) Steer(object, goal *kruise.CloneSet, s replace.Steering) replace.Way {
 	strategy, surge := goal.Spec.UpdateStrategy, s.Ceiling-s.Size
 	strategy.Partition = ptr.To(Partition(s.Size, s.Total))
-	strategy.MaxSurge, strategy.MaxUnavailable = ptr.To(intstr.FromInt32(surge)), ptr.To(intstr.FromInt32(max(0, s.Size-s.Floor)))
+	strategy.MaxSurge = ptr.To(intstr.FromInt32(surge))
+	strategy.MaxUnavailable = ptr.To(intstr.FromInt32(max(0, s.Size-s.Floor)))
 	if len(s.First) > 0 {
 		first := metav1.LabelSelectorRequirement{Key: kruise.CloneSetInstanceID, Operator: metav1.LabelSelectorOpIn}
 		for _, pod := range s.First {
 			first.Values = append(first.Values, pod.Labels[kruise.CloneSetInstanceID])
 		}
-		strategy.ScatterStrategy, strategy.PriorityStrategy = nil, &pub.UpdatePriorityStrategy{WeightPriority: []pub.UpdatePriorityWeightTerm{
+		strategy.ScatterStrategy = nil
+		strategy.PriorityStrategy = &pub.UpdatePriorityStrategy{WeightPriority: []pub.UpdatePriorityWeightTerm{
 			{Weight: 100, MatchSelector: metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{first}}},
 		}}
 	}
-	object.Spec.UpdateStrategy, object.Spec.MinReadySeconds = strategy, goal.Spec.MinReadySeconds
+	object.Spec.UpdateStrategy = strategy
+	object.Spec.MinReadySeconds = goal.Spec.MinReadySeconds
 	return replace.Way{Bounded: true, Surges: surge > 0}
 }

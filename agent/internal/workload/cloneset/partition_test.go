@@ -11,7 +11,7 @@ import (
 	"github.com/fleetwave/fleetwave/pkg/batch"
 )
 
-func TestPartitionPercentTable(t *testing.T) {
+func TestAPercentageComesClosestToThePodsHeldBack(t *testing.T) {
 	g := NewWithT(t)
 	raw, err := os.ReadFile("testdata/partition-percent.json")
 	g.Expect(err).NotTo(HaveOccurred())

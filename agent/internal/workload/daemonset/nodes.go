@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -26,10 +25,11 @@ func TrimNode(object any) (any, error) {
 	if !ok {
 		return object, nil
 	}
+	ready := slices.DeleteFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type != corev1.NodeReady })
 	return &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: node.Name, UID: node.UID, ResourceVersion: node.ResourceVersion},
 		Spec:       corev1.NodeSpec{Taints: node.Spec.Taints},
-		Status:     corev1.NodeStatus{Conditions: slices.DeleteFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type != corev1.NodeReady })},
+		Status:     corev1.NodeStatus{Conditions: ready},
 	}, nil
 }
 
@@ -54,27 +54,33 @@ func (driver) Survey(ctx context.Context, view *manifest.View[*appsv1.DaemonSet]
 			roster.Pods = append(roster.Pods, pod)
 		case pod.Role == workload.Updated:
 			// The updated pod may be what took its node down, so it keeps its place in the batch.
-			if pod.Ready, f.Pods.Updated.Cause = false, "node "+node.Name+" is not Ready or is tainted, since it got "+pod.Name; repelled {
+			pod.Ready = false
+			f.Pods.Updated.Cause = "node " + node.Name + " is not Ready or is tainted, since it got " + pod.Name
+			if repelled {
 				f.Size++
 			}
 			roster.Pods = append(roster.Pods, pod)
 		case repelled:
 			f.SkippedNodes = append(f.SkippedNodes, node.Name)
 		default:
-			f.SkippedNodes, f.Size = append(f.SkippedNodes, node.Name), max(0, f.Size-1)
+			f.SkippedNodes = append(f.SkippedNodes, node.Name)
+			f.Size = max(0, f.Size-1)
 		}
 	}
 	if len(f.SkippedNodes) > 0 {
 		// With every node skipped, nothing could prove the revision.
 		f.Size = max(1, f.Size)
 	}
-	f.Desired.Size, f.Stable.Size = f.Size, f.Size
+	f.Desired.Size = f.Size
+	f.Stable.Size = f.Size
 
 	// The native controller acts on a change of nodes at once, under OnDelete too. Turning between two templates that
 	// differ in them would add and remove pods at every move.
 	if f.ChangesPods && !equality.Semantic.DeepEqual(placement(view.Desired), placement(view.Stable)) {
-		if f.Desired.Pace.Strategy = v1alpha1.Native; view.Desired.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-			f.Invalid = "spec.workload.spec.updateStrategy: a change to nodeSelector, nodeAffinity or tolerations goes by the DaemonSet's own update, so it needs RollingUpdate"
+		f.Desired.Pace.Strategy = v1alpha1.Native
+		if view.Desired.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+			f.Invalid = "spec.workload.spec.updateStrategy: a change to nodeSelector, nodeAffinity or tolerations " +
+				"goes by the DaemonSet's own update, so it needs RollingUpdate"
 		}
 	}
 	return roster, nil
@@ -95,7 +101,10 @@ func nodeOf(pod workload.Pod) string {
 }
 
 func requiredNodes(spec corev1.PodSpec) *corev1.NodeSelector {
-	return ptr.Deref(ptr.Deref(spec.Affinity, corev1.Affinity{}).NodeAffinity, corev1.NodeAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
 func repels(ctx context.Context, node corev1.Node, pod workload.Pod) bool {

@@ -29,7 +29,8 @@ func (fields) Fields(d *appsv1.Deployment) manifest.Fields {
 func (fields) SetSpec(to, from *appsv1.Deployment) { to.Spec = from.Spec }
 
 func (fields) SetStrategy(to, from *appsv1.Deployment) {
-	to.Spec.Strategy, to.Spec.Paused = from.Spec.Strategy, from.Spec.Paused
+	to.Spec.Strategy = from.Spec.Strategy
+	to.Spec.Paused = from.Spec.Paused
 }
 
 func (fields) Check(d *appsv1.Deployment) error {
@@ -45,5 +46,7 @@ func (fields) Limits(d *appsv1.Deployment, size int32) manifest.Limits {
 	if rolling == nil {
 		return manifest.Limits{OneStep: v1alpha1.Recreate, CanSurge: true}
 	}
-	return manifest.Limits{Surge: batch.Pods(rolling.MaxSurge, size), Unavailable: manifest.RoundedDown(rolling.MaxUnavailable, size), CanSurge: true}
+	return manifest.Limits{
+		Surge: batch.Pods(rolling.MaxSurge, size), Unavailable: manifest.RoundedDown(rolling.MaxUnavailable, size), CanSurge: true,
+	}
 }

@@ -12,12 +12,14 @@ import (
 
 func (c *control) observeLeftovers(ctx context.Context) error {
 	var sets appsv1.ReplicaSetList
-	if err := c.Live.List(ctx, &sets, client.InNamespace(c.Release.Namespace), client.MatchingLabels{v1alpha1.HeldByLabel: c.Release.Name}); err != nil {
+	held := client.MatchingLabels{v1alpha1.HeldByLabel: c.Release.Name}
+	if err := c.Live.List(ctx, &sets, client.InNamespace(c.Release.Namespace), held); err != nil {
 		return fmt.Errorf("listing ReplicaSets: %w", err)
 	}
 	for i := range sets.Items {
 		if rs := &sets.Items[i]; rs.DeletionTimestamp == nil && c.hides(rs) {
-			c.sets, c.Known.Leftovers = append(c.sets, &replicaSet{ReplicaSet: rs}), true
+			c.sets = append(c.sets, &replicaSet{ReplicaSet: rs})
+			c.Known.Leftovers = true
 		}
 	}
 	return nil

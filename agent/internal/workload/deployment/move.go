@@ -35,7 +35,8 @@ func (c *control) Hold(ctx context.Context, size int32) error {
 			d.Spec.Strategy = c.restingStrategy(size)
 		}
 		c.Claim(d, size)
-		d.Spec.Paused, d.Spec.Template = true, *c.Stable.Spec.Template.DeepCopy()
+		d.Spec.Paused = true
+		d.Spec.Template = *c.Stable.Spec.Template.DeepCopy()
 	})
 }
 
@@ -95,7 +96,8 @@ func (c *control) changes(to workload.Sizes, listed []workload.Pod) []change {
 			ch.size = rs.pods.Ready
 			for _, pod := range listed {
 				if spare > 0 && ch.size > 0 && metav1.IsControlledBy(pod, rs) {
-					ch.size, spare = ch.size-1, spare-1
+					ch.size--
+					spare--
 				}
 			}
 			ch.size = min(keep, ch.size)

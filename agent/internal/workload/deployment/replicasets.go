@@ -53,11 +53,13 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 			c.sets = append(c.sets, rs)
 		}
 	}
-	if c.Known.Pods.Stable, err = c.assign(workload.Stable, c.Stable); err != nil {
+	c.Known.Pods.Stable, err = c.assign(workload.Stable, c.Stable)
+	if err != nil {
 		return err
 	}
 	if c.Known.ChangesPods {
-		if c.Known.Pods.Updated, err = c.assign(workload.Updated, c.Desired); err != nil {
+		c.Known.Pods.Updated, err = c.assign(workload.Updated, c.Desired)
+		if err != nil {
 			return err
 		}
 	}
@@ -97,7 +99,8 @@ func (c *control) assign(r workload.Role, d *appsv1.Deployment) (workload.Pods, 
 	hash := rand.SafeEncodeString(digest[:10])
 	template, selector := d.Spec.Template.DeepCopy(), d.Spec.Selector.DeepCopy()
 	hashLabel := map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: hash}
-	template.Labels, selector.MatchLabels = manifest.Merged(template.Labels, hashLabel), manifest.Merged(selector.MatchLabels, hashLabel)
+	template.Labels = manifest.Merged(template.Labels, hashLabel)
+	selector.MatchLabels = manifest.Merged(selector.MatchLabels, hashLabel)
 	const maxPrefix = 253 - len("-") - 10
 	c.sets = append(c.sets, &replicaSet{role: r, ReplicaSet: &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{
@@ -131,7 +134,9 @@ func (rs *replicaSet) count(pods []corev1.Pod) {
 		}
 	}
 	rs.surplus = live > rs.size()
-	rs.pods.Size, rs.pods.Live, rs.pods.Ready = rs.size(), min(live, rs.size()), min(ready, rs.size())
+	rs.pods.Size = rs.size()
+	rs.pods.Live = min(live, rs.size())
+	rs.pods.Ready = min(ready, rs.size())
 	rs.pods.Available = rs.pods.Ready
 	if rs.Spec.MinReadySeconds > 0 {
 		rs.pods.Available = min(rs.pods.Ready, rs.Status.AvailableReplicas)

@@ -63,8 +63,9 @@ func (v *View[P]) unsettled(ctx context.Context, admitted P) (bool, error) {
 func (v *View[P]) withRestart(manifest P) P {
 	manifest = clone(manifest)
 	template := &v.Fields(manifest).Template.ObjectMeta
+	restarted := v.Template(v.Object).Annotations[restartAnnotation]
 	// A later stamp in the manifest asks for a restart, and is released like any change.
-	if restarted := v.Template(v.Object).Annotations[restartAnnotation]; timeOf(restarted).After(timeOf(template.Annotations[restartAnnotation])) {
+	if timeOf(restarted).After(timeOf(template.Annotations[restartAnnotation])) {
 		metav1.SetMetaDataAnnotation(template, restartAnnotation, restarted)
 	}
 	return manifest

@@ -19,17 +19,14 @@ import (
 // compare reads both manifests, and notes how they stand to the workload and to each other.
 func (v *View[P]) compare(ctx context.Context) (err error) {
 	f := &v.Known
-	if v.Desired, err = v.decodeDesired(); err != nil {
-		f.Invalid = err.Error()
-	} else if v.Desired, err = v.asStored(ctx, v.Desired); refused(err) {
-		f.Invalid = "spec.workload: " + err.Error()
-	} else if err != nil {
+	if err := v.readDesired(ctx); err != nil {
 		return err
 	}
 	if err := v.readStable(ctx); err != nil {
 		return err
 	}
-	if f.Stable, err = v.describe(v.Stable, v.WriteStable); err != nil || f.Invalid != "" {
+	f.Stable, err = v.describe(v.Stable, v.WriteStable)
+	if err != nil || f.Invalid != "" {
 		return err
 	}
 
@@ -55,16 +52,33 @@ func (v *View[P]) stored() v1alpha1.StableWorkload {
 	return ptr.Deref(v.Release.Status.Stable, v1alpha1.StableWorkload{})
 }
 
+// readDesired sets Known.Invalid for a manifest that is at fault.
+func (v *View[P]) readDesired(ctx context.Context) (err error) {
+	v.Desired, err = v.decodeDesired()
+	if err != nil {
+		v.Known.Invalid = err.Error()
+		return nil
+	}
+	v.Desired, err = v.asStored(ctx, v.Desired)
+	if refused(err) {
+		v.Known.Invalid = "spec.workload: " + err.Error()
+		return nil
+	}
+	return err
+}
+
 func (v *View[P]) readStable(ctx context.Context) (err error) {
 	if v.Release.Status.Stable == nil {
 		v.Stable = v.adopted()
 		return nil
 	}
-	if v.Stable, err = v.decodeStable(); err != nil {
+	v.Stable, err = v.decodeStable()
+	if err != nil {
 		return err
 	}
 	// A newer API server may have more defaults. One that now refuses the manifest must not stop a revert.
-	if v.Stable, err = v.asStored(ctx, v.Stable); refused(err) {
+	v.Stable, err = v.asStored(ctx, v.Stable)
+	if refused(err) {
 		return nil
 	}
 	return err
@@ -116,6 +130,7 @@ func dropped(earlier []string, before, after map[string]string) []string {
 
 // SameTemplate compares as the Deployment controller does, leaving out the hash label.
 func SameTemplate(a, b corev1.PodTemplateSpec) bool {
-	a.Labels, b.Labels = Merged(a.Labels, nil, appsv1.DefaultDeploymentUniqueLabelKey), Merged(b.Labels, nil, appsv1.DefaultDeploymentUniqueLabelKey)
+	a.Labels = Merged(a.Labels, nil, appsv1.DefaultDeploymentUniqueLabelKey)
+	b.Labels = Merged(b.Labels, nil, appsv1.DefaultDeploymentUniqueLabelKey)
 	return equality.Semantic.DeepEqual(a, b)
 }

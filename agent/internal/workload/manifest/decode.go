@@ -38,12 +38,13 @@ func (v *View[P]) tidy(from P) P {
 func (v *View[P]) decodeDesired() (P, error) {
 	manifest, ref := v.New(), v.Release.Spec.WorkloadRef
 	unknown, err := strictjson.UnmarshalStrict(v.Release.Spec.Workload.Raw, manifest)
-	switch namespace := manifest.GetNamespace(); {
+	named := manifest.GetName() == ref.Name && (manifest.GetNamespace() == "" || manifest.GetNamespace() == ref.Namespace)
+	switch {
 	case ref.Namespace != v.Release.Namespace:
 		return manifest, errors.New("spec.workloadRef.namespace: must be the BatchRelease's own namespace")
 	case err != nil:
 		return manifest, fmt.Errorf("spec.workload: %w", err)
-	case manifest.GetObjectKind().GroupVersionKind() != v.GroupVersionKind() || manifest.GetName() != ref.Name || namespace != "" && namespace != ref.Namespace:
+	case manifest.GetObjectKind().GroupVersionKind() != v.GroupVersionKind() || !named:
 		return manifest, fmt.Errorf("spec.workload: must be the manifest of %s, which spec.workloadRef names", ref)
 	case len(unknown) > 0:
 		return manifest, fmt.Errorf("spec.workload: %w", unknown[0])
@@ -52,7 +53,8 @@ func (v *View[P]) decodeDesired() (P, error) {
 		return manifest, fmt.Errorf("spec.workload.%w", err)
 	}
 	if size := v.Release.Spec.RolloutPlan.TargetSize; size != nil {
-		if *v.Fields(manifest).Replicas = size; v.Known.Autoscaled {
+		*v.Fields(manifest).Replicas = size
+		if v.Known.Autoscaled {
 			return manifest, errors.New("spec.rolloutPlan.targetSize: a HorizontalPodAutoscaler owns this workload's size; remove one of the two")
 		}
 	}

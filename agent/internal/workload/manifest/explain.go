@@ -56,7 +56,8 @@ func (v *View[P]) Explain(ctx context.Context, role workload.Role, lack Lack) {
 	var causes []string
 	var since time.Time
 	if pods.Live < pods.Size && lack.Refusal != "" {
-		pods.Refused, pods.NoRoom = true, pods.NoRoom || v.withinQuotas(ctx)
+		pods.Refused = true
+		pods.NoRoom = pods.NoRoom || v.withinQuotas(ctx)
 		causes = append(causes, failedCreate+": "+workload.Quote(lack.Refusal))
 	}
 	if len(unready) > 0 {
@@ -67,7 +68,7 @@ func (v *View[P]) Explain(ctx context.Context, role workload.Role, lack Lack) {
 	pods.Cause = workload.Causes(append(causes, lastLoss(lack.Gone, since))...)
 }
 
-// lastLoss explains the latest pod that was taken away, or that failed, since a time.
+// lastLoss explains the last pod that was taken away, or that failed, since a time.
 func lastLoss(gone []*corev1.Pod, since time.Time) (cause string) {
 	for _, pod := range gone {
 		at := pod.CreationTimestamp.Time
@@ -78,7 +79,8 @@ func lastLoss(gone []*corev1.Pod, since time.Time) (cause string) {
 		}
 		// A pod that is being deleted ends as Failed too.
 		if (workload.Disrupted(pod) || pod.DeletionTimestamp == nil) && !at.Before(since) {
-			cause, since = workload.WhyGone(pod), at
+			cause = workload.WhyGone(pod)
+			since = at
 		}
 	}
 	return cause
@@ -138,7 +140,7 @@ func (v *View[P]) RefusalInEvents(ctx context.Context) string {
 	return ""
 }
 
-// eventsOf returns the Events of an object and of its namesakes before it, the latest first.
+// eventsOf returns the Events of an object and of its namesakes before it, the most recent first.
 func (v *View[P]) eventsOf(ctx context.Context, kind string, object client.Object) []corev1.Event {
 	key := object.GetUID()
 	if known, ok := v.events.Get(key); ok {

@@ -63,7 +63,8 @@ func TestAnUnreadyPodIsExplainedWithItsEventsAndWhatTookItsPredecessor(t *testin
 		"(ContainerCreating)": {reason: "ContainerCreating", gone: evicted(60)},
 	} {
 		v := viewOf(c.events...)
-		v.Known.Members, v.Known.Pods.Updated = []workload.Pod{{Pod: waitingPod(c.reason), Role: workload.Updated}}, workload.Pods{Size: 1, Live: 1}
+		v.Known.Members = []workload.Pod{{Pod: waitingPod(c.reason), Role: workload.Updated}}
+		v.Known.Pods.Updated = workload.Pods{Size: 1, Live: 1}
 		v.Explain(t.Context(), workload.Updated, Lack{Gone: c.gone})
 		NewWithT(t).Expect(v.Known.Pods.Updated).To(Equal(workload.Pods{Size: 1, Live: 1, Cause: "web not Ready " + want}))
 	}

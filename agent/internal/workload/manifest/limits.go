@@ -24,7 +24,9 @@ func (l Limits) pace(wanted v1alpha1.RolloutStrategy) workload.Pace {
 	case l.OneStep == v1alpha1.Recreate, l.OneStep != "" && wanted == "":
 		pace.Strategy = l.OneStep
 	case l.CanSurge && (wanted == v1alpha1.IncreaseFirst || wanted == "" && l.Surge > 0):
-		pace.Strategy, pace.Step, pace.Yields = v1alpha1.IncreaseFirst, max(1, l.Surge), wanted == ""
+		pace.Strategy = v1alpha1.IncreaseFirst
+		pace.Step = max(1, l.Surge)
+		pace.Yields = wanted == ""
 	}
 	return pace
 }

@@ -115,9 +115,12 @@ func (r *Reader[P]) View(ctx context.Context, release *v1alpha1.BatchRelease) (*
 	}
 
 	f := &v.Known
-	f.UID, f.Size, f.Reconciling = v.Object.GetUID(), r.Fields(v.Object).Size, !v.Observed()
+	f.UID = v.Object.GetUID()
+	f.Size = r.Fields(v.Object).Size
+	f.Reconciling = !v.Observed()
 	_, f.Held = v.Object.GetLabels()[v1alpha1.HeldByLabel]
-	if f.Selector, err = metav1.LabelSelectorAsSelector(r.Fields(v.Object).Selector); err != nil {
+	f.Selector, err = metav1.LabelSelectorAsSelector(r.Fields(v.Object).Selector)
+	if err != nil {
 		return nil, err
 	}
 	// The autoscaler of a workload that is being replaced moves to this one only once it is ready.

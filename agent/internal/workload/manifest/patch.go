@@ -34,7 +34,8 @@ func Patch[P client.Object](ctx context.Context, clients Clients, object P, muta
 			outdated = true
 			return errors.Join(err, getErr)
 		}
-		if outdated = fresh.GetUID() != object.GetUID() || fresh.GetGeneration() != object.GetGeneration(); !outdated {
+		outdated = fresh.GetUID() != object.GetUID() || fresh.GetGeneration() != object.GetGeneration()
+		if !outdated {
 			stored.Set(reflect.ValueOf(fresh).Elem())
 		}
 		return err

@@ -53,7 +53,8 @@ func (v *View[P]) writeSpec(object, manifest P) {
 
 func (v *View[P]) observeMissing(ctx context.Context) (err error) {
 	v.Known.Missing = true
-	if v.Desired, err = v.decodeDesired(); err != nil {
+	v.Desired, err = v.decodeDesired()
+	if err != nil {
 		v.Known.Invalid = err.Error()
 	} else if v.Release.DeletionTimestamp == nil {
 		err := client.IgnoreAlreadyExists(v.Cached.Create(ctx, clone(v.Desired), client.DryRunAll))
@@ -69,7 +70,8 @@ func (v *View[P]) observeMissing(ctx context.Context) (err error) {
 func (v *View[P]) Create(ctx context.Context) (err error) {
 	manifest := v.Desired
 	if v.Release.Status.Stable != nil {
-		if manifest, err = v.decodeStable(); err != nil {
+		manifest, err = v.decodeStable()
+		if err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,8 @@ func (r Range) Blocked(pods []workload.Pod) bool {
 	for i, pod := range slices.Backward(pods) {
 		if r.position(pod) != int32(len(pods)-1-i) {
 			return false
-		} else if !pod.Ready {
+		}
+		if !pod.Ready {
 			return true
 		}
 	}

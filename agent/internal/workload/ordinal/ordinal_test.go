@@ -33,7 +33,8 @@ func TestOnlyALowerPodKeepsAMissingOneAway(t *testing.T) {
 
 func TestNoPartitionComesBackWhileAVictimIsAway(t *testing.T) {
 	for marks, want := range map[string]bool{".nnn": false, "nnnn": true} {
-		_, bounded := four.Partition(replace.Steering{Goal: workload.Updated, Current: workload.Stable, Total: 1, Size: 4, Pods: podsOf(marks)}, nil)
+		steering := replace.Steering{Goal: workload.Updated, Current: workload.Stable, Total: 1, Size: 4, Pods: podsOf(marks)}
+		_, bounded := four.Partition(steering, nil)
 		NewWithT(t).Expect(bounded).To(Equal(want), marks)
 	}
 }

@@ -75,10 +75,12 @@ func (c *control[P]) observePods(ctx context.Context) error {
 			pods = append(pods, workload.Pod{Pod: pod, Role: role, Ready: workload.IsReady(pod)})
 		}
 	}
-	if c.roster, err = c.driver.Survey(ctx, c.View, pods); err != nil {
+	c.roster, err = c.driver.Survey(ctx, c.View, pods)
+	if err != nil {
 		return err
 	}
-	c.template, c.current = c.roleOf(c.Template(c.Object)), roles[hashOf(c.roster.CurrentRevision)]
+	c.template = c.roleOf(c.Template(c.Object))
+	c.current = roles[hashOf(c.roster.CurrentRevision)]
 	c.count(time.Now())
 	for _, role := range []workload.Role{workload.Stable, workload.Updated} {
 		lack := manifest.Lack{Gone: gone[role], Refusal: c.roster.Refusal}
@@ -92,14 +94,16 @@ func (c *control[P]) observePods(ctx context.Context) error {
 
 func (c *control[P]) count(now time.Time) {
 	f := &c.Known
-	f.Members, f.RevisionLabel = c.roster.Pods, appsv1.ControllerRevisionHashLabelKey
+	f.Members = c.roster.Pods
+	f.RevisionLabel = appsv1.ControllerRevisionHashLabelKey
 	for _, pod := range f.Members {
 		if c.roster.ByHand && !f.Held && !f.ChangesPods {
 			// Its owner has chosen to leave old pods running, and the release has no reason to wait for them.
 			pod.Role = workload.Stable
 		}
 		pods := f.PodsOf(pod.Role)
-		pods.Size, pods.Live = pods.Size+1, pods.Live+1
+		pods.Size++
+		pods.Live++
 		if pod.Ready {
 			pods.Ready++
 			// The time is by the node's clock, which may be ahead.
@@ -111,7 +115,8 @@ func (c *control[P]) count(now time.Time) {
 
 	live := int32(len(f.Members))
 	missing := max(0, f.Size-live)
-	if c.due = missing; c.roster.Serial && c.roster.Blocked {
+	c.due = missing
+	if c.roster.Serial && c.roster.Blocked {
 		c.due = 0
 	} else if c.roster.Serial {
 		c.due = min(1, missing)
@@ -119,7 +124,8 @@ func (c *control[P]) count(now time.Time) {
 	coming := missing
 	if f.Held {
 		var partitioned bool
-		if coming, partitioned = c.driver.Coming(c.Object, withRole(f.Members, c.template)); !partitioned {
+		coming, partitioned = c.driver.Coming(c.Object, withRole(f.Members, c.template))
+		if !partitioned {
 			coming = c.due
 		}
 	}

@@ -11,7 +11,9 @@ import (
 
 func (c *control[P]) Hold(ctx context.Context, size int32) error {
 	s := c.steering(workload.Stable, workload.Move{To: c.Known.Sizes(), Floor: size - 1, Ceiling: size})
-	s.Size, s.Total, s.Victims = size, max(0, s.Total+size-c.Known.Size), nil
+	s.Size = size
+	s.Total = max(0, s.Total+size-c.Known.Size)
+	s.Victims = nil
 	return c.Edit(ctx, func(object P) {
 		c.Claim(object, size)
 		c.steer(object, s)
@@ -62,7 +64,8 @@ func (c *control[P]) steering(goal workload.Role, move workload.Move) Steering {
 		Pods: c.roster.Pods, Current: c.current,
 	}
 	if goal == workload.Updated {
-		if s.First = move.Listed; len(s.First) == 0 && c.Known.Pods.Stable.Live > 0 {
+		s.First = move.Listed
+		if len(s.First) == 0 && c.Known.Pods.Stable.Live > 0 {
 			s.First = withRole(s.Pods, workload.Superseded)
 		}
 	}

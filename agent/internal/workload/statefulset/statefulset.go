@@ -69,8 +69,8 @@ func (driver) Survey(_ context.Context, view *manifest.View[*appsv1.StatefulSet]
 	s := view.Object
 	pods = ordinals(s).Order(pods)
 	return replace.Roster{
-		Pods: pods, Blocked: ordinals(s).Blocked(pods), Serial: s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement, CurrentRevision: s.Status.CurrentRevision,
-		ByHand: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+		Pods: pods, Blocked: ordinals(s).Blocked(pods), Serial: s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement,
+		CurrentRevision: s.Status.CurrentRevision, ByHand: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
 	}, nil
 }
 
