@@ -1,6 +1,8 @@
 package agent_test
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -70,6 +72,9 @@ var _ = Describe("A DaemonSet", func() {
 	DescribeTable("goes by its own update where a hold would do harm", func(k kinds.Kind, change func(*corev1.PodSpec), fewest int) {
 		s := solo.NewOf(k)
 		s.Release.RolloutPlan.RolloutBatches = nil
+		// With pods that start and stop in no time, Kubernetes itself takes down more than maxUnavailable.
+		sample.SetPodStart(s.Web, 400*time.Millisecond)
+		sample.SetPodStop(s.Web, 400*time.Millisecond)
 		s.Install()
 		change(&s.Web.Spec.Template.Spec)
 		s.Submit(v2)

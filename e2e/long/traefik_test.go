@@ -64,7 +64,8 @@ type traefik struct{ door *http.Client }
 func startTraefik(s site.Site) traefik {
 	GinkgoHelper()
 	path := bed.Need("traefik", "traefik", "3.7.1")
-	gateway.InstallAPI(s.Cluster)
+	gateway.Install(s.Cluster, "backendtlspolicies", "gatewayclasses", "gateways", "grpcroutes", "httproutes", "listenersets",
+		"referencegrants", "tcproutes", "tlsroutes", "udproutes")
 	bed.Create(s.Client(), &gatewayv1.GatewayClass{
 		ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}, Spec: gatewayv1.GatewayClassSpec{ControllerName: "traefik.io/gateway-controller"},
 	})

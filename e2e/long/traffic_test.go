@@ -6,7 +6,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -37,7 +36,7 @@ func newServed(k kinds.Kind, size int) served {
 		s.Resize(size)
 	}
 	// This keeps a deleted pod's address from going straight to the next.
-	metav1.SetMetaDataAnnotation(&s.Web.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/stop-after", "1500ms")
+	sample.SetPodStop(s.Web, 1500*time.Millisecond)
 	s.traefik = startTraefik(s.Site)
 	s.manifest = s.Behind(drainDelay, sample.ToWeb())
 	s.Release.Traffic.Tags = []v1alpha1.TrafficTag{{Name: "preview"}, {Name: "old", Revision: v1alpha1.RevisionStable}}

@@ -2,13 +2,17 @@ package app
 
 import (
 	"encoding/json"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/e2e/internal/be"
 	"github.com/fleetwave/fleetwave/e2e/internal/bed"
+	"github.com/fleetwave/fleetwave/e2e/internal/handle"
 	"github.com/fleetwave/fleetwave/e2e/internal/sample"
 )
 
@@ -33,4 +37,12 @@ func (a *App) Plan(code int) string {
 	file, err := yaml.Marshal(sample.Embed(&v1alpha1.FleetRollout{ObjectMeta: a.Meta(), Spec: a.FullSpec()}))
 	Expect(err).NotTo(HaveOccurred())
 	return bed.CLI(code, "hub", string(file), "plan", "--filename", "-")
+}
+
+// Approve waits until the rollout asks for an approval, and gives it as the message says.
+func Approve(rollout handle.To[*v1alpha1.FleetRollout], phrase string) {
+	GinkgoHelper()
+	Eventually(rollout).Should(be.Reconciling(v1alpha1.ReasonAwaitingApproval, phrase))
+	_, command, _ := strings.Cut(meta.FindStatusCondition(rollout.Now().Status.Conditions, v1alpha1.ConditionReady).Message, ": fleetwave ")
+	bed.CLI(0, "hub", "", strings.Fields(command)...)
 }

@@ -49,12 +49,12 @@ func (s Suite) Run(t *testing.T) {
 	logf.SetLogger(GinkgoLogr)
 	RegisterFailHandler(Fail)
 	SetDefaultEventuallyTimeout(time.Minute)
-	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(time.Second)
 	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
 	if s.Clusters > 0 {
 		s.shareFleet()
 	}
+	BeforeEach(pace)
 	JustAfterEach(describeFailure)
 	RunSpecs(t, s.Name)
 }
@@ -92,6 +92,15 @@ func (s Suite) shareFleet() {
 			keepLogs()
 		}
 	})
+}
+
+// pace has a spec look less often while others run beside it. Each look costs the API server CPU that they could use.
+func pace() {
+	interval := 100 * time.Millisecond
+	if report := CurrentSpecReport(); report.RunningInParallel && !report.IsSerial {
+		interval = 400 * time.Millisecond
+	}
+	SetDefaultEventuallyPollingInterval(interval)
 }
 
 func describeFailure() {

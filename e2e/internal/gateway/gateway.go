@@ -23,26 +23,25 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/site"
 )
 
-// InstallAPI takes the CRDs from their Go module. It is never for the third cluster, which stands for one without them.
-func InstallAPI(cluster string) {
+// Install gives a cluster some of Gateway API's kinds, such as "httproutes", from their Go module. Each costs the API server
+// seconds of CPU, so a spec asks only for those that it needs. The third cluster stands for one with none.
+func Install(cluster string, resources ...string) {
 	GinkgoHelper()
-	bed.Once(cluster+"-gateway-api", func() { createCRDs(cluster) })
+	for _, resource := range resources {
+		bed.Once(cluster+"-"+resource, func() { createCRD(cluster, resource) })
+	}
 }
 
-func createCRDs(cluster string) {
+func createCRD(cluster, resource string) {
 	GinkgoHelper()
 	dir, err := exec.CommandContext(bed.Ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
 	Expect(err).NotTo(HaveOccurred())
-	crds, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(dir)), "config/crd/standard/gateway.networking.k8s.io_[^v]*.yaml"))
+	crd, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "config/crd/standard/gateway.networking.k8s.io_"+resource+".yaml"))
 	Expect(err).NotTo(HaveOccurred())
-	for _, path := range crds {
-		crd, err := os.ReadFile(path)
-		Expect(err).NotTo(HaveOccurred())
-		// Traefik needs the kind TLSRoute, which has a rule that Kubernetes 1.30 cannot compile. No spec makes one.
-		text := strings.ReplaceAll(string(crd), "!isIP(h)", "true")
-		Expect(bed.Fleet.Kubectl(bed.Ctx, cluster, text, "create", "--filename", "-")).To(be.Saying("created"))
-	}
-	bed.Kubectl(cluster, "wait", "--for=condition=Established", "--filename", strings.Join(crds, ","))
+	// Traefik needs the kind TLSRoute, which has a rule that Kubernetes 1.30 cannot compile. No spec makes one.
+	text := strings.ReplaceAll(string(crd), "!isIP(h)", "true")
+	Expect(bed.Fleet.Kubectl(bed.Ctx, cluster, text, "create", "--validate=false", "--filename", "-")).To(be.Saying("created"))
+	bed.Kubectl(cluster, "wait", "--for=condition=Established", "crd/"+resource+".gateway.networking.k8s.io")
 }
 
 // Mock gives each route of a namespace a verdict, and carries no request.
@@ -53,14 +52,15 @@ type Mock struct {
 
 // NewMock runs one for a workload's namespace, until the spec ends.
 func NewMock(s site.Site) *Mock {
-	InstallAPI(s.Cluster)
+	Install(s.Cluster, "backendtlspolicies", "httproutes")
 	g := &Mock{}
 	running, end := context.WithCancel(bed.Ctx)
 	DeferCleanup(func() { end() })
+	fromCache := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
 	// A call that fails is made again in the next round.
 	go wait.UntilWithContext(running, func(ctx context.Context) {
 		var routes gatewayv1.HTTPRouteList
-		if g.Silent.Load() || s.Client().List(ctx, &routes, client.InNamespace(s.Namespace)) != nil {
+		if g.Silent.Load() || s.Client().List(ctx, &routes, client.InNamespace(s.Namespace), fromCache) != nil {
 			return
 		}
 		for _, route := range routes.Items {
@@ -80,6 +80,6 @@ func NewMock(s site.Site) *Mock {
 				_ = s.Client().Status().Update(ctx, &route)
 			}
 		}
-	}, 100*time.Millisecond)
+	}, 200*time.Millisecond)
 	return g
 }

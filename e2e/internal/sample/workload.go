@@ -53,6 +53,11 @@ func SetPodStart(d *appsv1.Deployment, takes time.Duration) {
 	metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/ready-after", takes.String())
 }
 
+// SetPodStop says how long a deleted pod is Terminating.
+func SetPodStop(d *appsv1.Deployment, takes time.Duration) {
+	metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, "sandbox.fleetwave.io/stop-after", takes.String())
+}
+
 // FailAfter is the annotation that SetFailAfter writes.
 const FailAfter = "sandbox.fleetwave.io/fail-after"
 
