@@ -2,7 +2,7 @@ package traffic
 
 import (
 	"crypto/sha256"
-	"fmt"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -80,4 +80,7 @@ func RevisionService(service, revision string) string {
 // TagService names a tag's Service.
 func TagService(service, tag string) string { return service + "-" + tag }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}
