@@ -58,7 +58,7 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 	}
 	d.report(outcome.Report)
 
-	// The traffic follows the pods, and says what it permits them. They do as much of what is wanted as that.
+	// The traffic moves its shares, and says what it permits. The pods do only that much of what is wanted.
 	routed := d.stepTraffic(outcome)
 	action := pods.Within(outcome.Wanted, routed.Permit, &facts.Facts)
 

@@ -7,7 +7,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// Failed keeps the workload of a release that has as its failure left it: reverted, or held.
+// Failed keeps a workload as its release's failure has left it: reverted, or held.
 type Failed struct {
 	Status    *v1alpha1.BatchReleaseStatus
 	Workload  *workload.Facts

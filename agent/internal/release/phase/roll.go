@@ -156,6 +156,7 @@ func (p Roll) fill() Outcome {
 		return p.Cursor.heed(verdict)
 	}
 	if p.Status.Failure != nil {
+		// It was abandoned as it failed, and then asked for again.
 		return Outcome{}
 	}
 	shortfall := p.Gauge.shortfall(p.Batch)

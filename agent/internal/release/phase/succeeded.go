@@ -13,7 +13,7 @@ import (
 	"github.com/fleetwave/fleetwave/pkg/batch"
 )
 
-// Succeeded watches the pods of a release that has, and corrects drift.
+// Succeeded watches the pods once a release has succeeded, and corrects drift.
 type Succeeded struct {
 	Status   *v1alpha1.BatchReleaseStatus
 	Spec     *v1alpha1.Release

@@ -18,7 +18,7 @@ type Course struct {
 	RemovesFirst bool
 	// Overlaps is false where there is never a Ready pod of each revision to choose between.
 	Overlaps bool
-	// CanSplit is true if it has a use for a split, and wants one.
+	// CanSplit is true if it has a use for a split, and does not forgo it.
 	CanSplit bool
 	// Forgoes is true if it has a use for one, but leaves its routes whole because they are unfit, and it loses nothing by that. The
 	// Service then gives each revision its share of the pods.
