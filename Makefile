@@ -8,7 +8,8 @@ OLDEST_KUBERNETES := $(CURDIR)/bin/tools/kubernetes-1.30
 RELEASED_COMMIT := 90578d9
 RELEASED := $(CURDIR)/bin/released/$(RELEASED_COMMIT)
 
-.PHONY: test-agent test-fleet test-long test-chart test-tutorial test-packages test-slow-packages
+.PHONY: test-fleet test-packages test-agent test-simulators test-tools
+.PHONY: test-long test-outages test-tutorial test-contract test-chart test-more-seeds
 .PHONY: build dist demo test test-full compatibility race unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
@@ -26,20 +27,20 @@ dist:
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
-# Two suites run at a time, the longest first: most of a suite's time goes on waiting. GOGC keeps the fleets' API servers from
-# spending much of the rest on garbage collection.
+# Two parts run at a time. Those that mostly wait come first, and those that only compute fill the end. GOGC keeps the fleets' API
+# servers from spending much of the CPU on garbage collection.
 test test-full: export GOGC := 300
 two_at_a_time = --no-print-directory --keep-going --jobs 2 --output-sync=target
 
 test: build
-	$(MAKE) $(two_at_a_time) test-fleet test-packages test-agent
+	$(MAKE) $(two_at_a_time) test-fleet test-packages test-agent test-simulators test-tools
 
 # What takes too long for `make test`. CI runs both.
 test-full: build
-	$(MAKE) $(two_at_a_time) test-long test-slow-packages test-tutorial test-chart
+	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-chart test-more-seeds
 
 # Runs the specs of the folder $(2) in $(1) processes, which share one fleet. With one thread each, the fleet's many programs waste
-# less time on looking for work. More processes gain little on two cores, and make the specs miss their deadlines.
+# less time on looking for work. More processes gain nothing on two cores, and make the specs miss their deadlines.
 specs = GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs $(or $(PROCS),$(1)) \
 	--randomize-all --seed 1 --timeout 60m $(GINKGO_FLAGS) $(2)
 
@@ -47,7 +48,11 @@ test-agent:
 	$(call specs,5,./e2e/agent)
 
 test-fleet:
-	$(call specs,4,./e2e/fleet)
+	$(call specs,4,--label-filter '!Serial' ./e2e/fleet)
+
+# The fleet's specs that stop a program or cut a cluster off, and so run one by one.
+test-outages:
+	$(call specs,1,--label-filter Serial ./e2e/fleet)
 
 test-long:
 	$(call specs,3,./e2e/long)
@@ -55,16 +60,26 @@ test-long:
 test-chart:
 	$(call specs,1,./e2e/chart)
 
+go_test = test -p 1 -count 1 -timeout 30m
+
 test-tutorial:
-	go test -count 1 -timeout 30m ./e2e/tutorial
+	go $(go_test) ./e2e/tutorial
 
 test-packages:
-	go test -p 1 -count 1 -timeout 30m $$(go list ./... | grep -v /e2e/)
-	go -C hack test -p 1 -count 1 -timeout 30m $$(go -C hack list ./... | grep -v -e /contract$$ -e /internal/bench$$)
+	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/fleet$$ -e /agent/internal/release$$)
 
-# Each of these starts a sandbox.
-test-slow-packages:
-	go -C hack test -p 1 -count 1 -timeout 30m ./contract ./internal/bench
+test-simulators:
+	go $(go_test) ./agent/internal/release
+	go $(go_test) ./hub/internal/fleet -rollouts 2000
+
+test-more-seeds:
+	go $(go_test) ./hub/internal/fleet -skip AsRecorded
+
+test-tools:
+	go -C hack $(go_test) $$(go -C hack list ./... | grep -v -e /contract$$ -e /internal/bench$$)
+
+test-contract:
+	go -C hack $(go_test) ./contract ./internal/bench
 
 # Check that the API has only grown since the last release, and upgrade two fleets from it. Install on the oldest Kubernetes.
 compatibility: export GOGC := 300
@@ -90,9 +105,9 @@ $(RELEASED)/built:
 race: export GOGC := 300
 race: export GORACE := halt_on_error=1
 race:
-	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages test-slow-packages
+	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages test-simulators test-tools test-contract
 	go -C hack build -o ../bin/ ./cmd/fleetwave-sandbox
-	GOFLAGS=-race $(MAKE) --no-print-directory PROCS=2 test-agent test-fleet test-long test-chart
+	GOFLAGS=-race $(MAKE) --no-print-directory PROCS=2 test-agent test-fleet test-outages test-long test-chart
 
 # Only the tests that need no server.
 unit:

@@ -72,8 +72,9 @@ func expectOnly(got answers, images ...string) {
 	}
 }
 
-var _ = Describe("Traffic through a real Traefik", func() {
-	It("loses no request in a release, a superseded release and a revert, and does if pods go before their weight", Serial, func() {
+// These run alone, because a Traefik that is short of CPU falls behind by more than any drain delay.
+var _ = Describe("Traffic through a real Traefik", Serial, func() {
+	It("loses no request in a release, a superseded release and a revert, and does if pods go before their weight", func() {
 		s := newServed(kinds.Deployments, 10)
 		s.Web.Spec.Strategy = sample.Rolling(5, 0)
 		batches := s.Release.RolloutPlan.RolloutBatches
