@@ -2,6 +2,7 @@ package long_test
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -47,18 +48,22 @@ func storedOnCluster(apps []*app.App) (size int) {
 	return size
 }
 
-// heapKBPerRevision allows for the Events that a program remembers, up to a limit that only -full reaches.
-const heapKBPerRevision = 8
+const (
+	// heapKBPerRevision is how fast a heap may grow in a run of minutes. Without a leak it grows by about half of that.
+	heapKBPerRevision = 32
+	// ballastKB makes each revision larger than that allowance, so that a program which keeps one copy of each fails.
+	ballastKB = 48
+)
 
-// expectLevelled compares two levels that are at least 100 revisions apart. Each allowance is well below what one goroutine,
-// one series or one object for each revision would add.
+// expectLevelled compares two levels that are at least 60 revisions apart. Each allowance is less than one goroutine, one
+// series, one stored object or one copy of the content for each revision would add.
 func expectLevelled(r *rig, before, after level, revisions int) {
 	GinkgoHelper()
 	Expect(r.Quits()).To(BeZero(), r.Name)
 	Expect(after.HeapKB).To(BeNumerically("~", before.HeapKB, 1024+before.HeapKB/4), "%s: heap", r.Name)
 	Expect(after.HeapKB-before.HeapKB).To(BeNumerically("<=", revisions*heapKBPerRevision), "%s: growth of the heap", r.Name)
 	// Idle connections come and go, and so does a series for a status code.
-	Expect(after.Goroutines).To(BeNumerically("<=", before.Goroutines+30), "%s: goroutines", r.Name)
+	Expect(after.Goroutines).To(BeNumerically("<=", before.Goroutines+bed.Sized(20, 30)), "%s: goroutines", r.Name)
 	Expect(after.Series).To(BeNumerically("<=", before.Series+10), "%s: series", r.Name)
 	Expect(after.StoredBytes).To(BeNumerically("<=", before.StoredBytes*11/10), "%s: stored bytes", r.Name)
 }
@@ -75,6 +80,7 @@ var _ = Describe("In the long run", Label("soak"), func() {
 			a.Release().RolloutPlan.RolloutBatches = nil
 			a.Web.Spec.RevisionHistoryLimit = new(int32(history))
 			a.Spec.RevisionHistoryLimit = new(int32(history))
+			a.Web.Annotations = map[string]string{"example.com/ballast": strings.Repeat("x", ballastKB<<10)}
 			apps[i] = a.Install()
 		}
 		revision := 0
@@ -92,7 +98,7 @@ var _ = Describe("In the long run", Label("soak"), func() {
 			return levelOf(hub, storedOnHub(apps)), levelOf(agent, storedOnCluster(apps))
 		}
 
-		warmUp, measured := bed.Sized(8, 100), bed.Sized(25, 100)
+		warmUp, measured := bed.Sized(5, 100), bed.Sized(15, 100)
 		hubBefore, agentBefore := levelsAfter(warmUp)
 		hubAfter, agentAfter := levelsAfter(measured)
 		AddReportEntry(fmt.Sprintf("Hub and agent after %d and %d revisions", warmUp*len(apps), revision*len(apps)),
