@@ -212,7 +212,7 @@ func (s *simulation) publish() (changed bool) {
 // writes, which come in any order but for failures going first and the status last.
 func (s *simulation) reconcile() {
 	for passes, wrote := 0, true; wrote; {
-		decision := fleet.Plan(s.Facts, s.now)
+		decision := s.decideNow()
 		var failures, others []fleet.Order
 		for _, i := range s.random.Perm(len(decision.Orders)) {
 			order := decision.Orders[i]

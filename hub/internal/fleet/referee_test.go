@@ -104,6 +104,9 @@ func (s *storm) count(test func(*site) bool) int {
 }
 
 func (s *storm) checkOrder(c *site, order fleet.Order) {
+	if s.unjudged {
+		return
+	}
 	status := s.last.Status
 	if status.Actions.ExpeditedBy != "" {
 		s.hurried.Insert(status.Attempt.ID)
@@ -201,6 +204,9 @@ func (s *storm) noteCompleted() {
 }
 
 func (s *storm) checkStatus() {
+	if s.unjudged {
+		return
+	}
 	status := s.Rollout.Status
 	finished := dispatchset.Parse(status.FinishedDispatches)
 	s.noteCompleted()

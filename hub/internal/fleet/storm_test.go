@@ -40,6 +40,8 @@ type storm struct {
 	calmed bool
 	wakeAt time.Time
 	bug    plantedBug
+	// unjudged turns the referee off.
+	unjudged bool
 }
 
 type stagePlan struct {
@@ -203,6 +205,9 @@ func (s *storm) run() (string, error) {
 		if idle++; changed || tick < stormTicks || !s.wakeAt.IsZero() || slices.ContainsFunc(s.sites, func(c *site) bool { return c.sent != nil && c.sent.answersIn > 0 }) {
 			idle = 0
 		}
+	}
+	if s.unjudged {
+		return "", s.broken
 	}
 	return s.judgeEnd()
 }

@@ -58,6 +58,9 @@ func (s *storm) noteAbort() {
 
 // checkAbort is for a hub at rest.
 func (s *storm) checkAbort() {
+	if s.unjudged {
+		return
+	}
 	if s.Rollout.Status.LastAborted != s.aborted {
 		s.complain("the abort of attempt %d is lost", s.aborted.Number)
 	}
@@ -74,6 +77,9 @@ func (s *storm) checkAbort() {
 
 // checkWatched wants a crash to be a failure until the fleet has completed.
 func (s *storm) checkWatched() {
+	if s.unjudged {
+		return
+	}
 	for _, c := range s.sites {
 		if !s.current(c) || !c.sent.crashShown || s.Rollout.Status.Outcome == v1alpha1.OutcomeCompleted {
 			continue

@@ -3,6 +3,7 @@ package fleet_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,8 @@ type world struct {
 	numbered, ids int64
 	// workloads are those that each new revision releases.
 	workloads []v1alpha1.WorkloadReference
+	// trace gets every decision, if it is set.
+	trace io.Writer
 }
 
 func emptyWorld(t *testing.T) *world {
@@ -139,7 +142,7 @@ func (w *world) plan() (began bool) {
 		w.ids++
 		w.Rollout.Status = start.Status(w.Facts, fmt.Sprint("id", w.ids), w.Revisions[start.Revision].Number)
 	}
-	w.last = fleet.Plan(w.Facts, w.now)
+	w.last = w.decideNow()
 	return start != nil
 }
 
