@@ -6,8 +6,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // whole rollout. It stops no cluster that is in flight.
 type Hold struct {
 	// Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
-	// InvalidGates, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork, ServiceAtRisk,
-	// NoAgent or Installing for clusters. Later releases may add kinds.
+	// InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
+	// ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
 	Kind HoldKind `json:"kind"`
 	// Stage is the name of the stage that is held, or whose clusters are.
 	// +optional
@@ -22,7 +22,8 @@ type Hold struct {
 	Clusters []string `json:"clusters,omitempty"`
 	// Cause says what is waited for, or what is wrong. For single clusters it is that of the first.
 	Cause string `json:"cause"`
-	// Until is when the hold ends at the latest, by passing or by failing. It is unset if no timer ends it.
+	// Until is when a timer ends the hold, unless it ends sooner. A deadline ends it with a failure. It is unset while no
+	// such timer runs.
 	// +optional
 	Until *metav1.Time `json:"until,omitempty"`
 	// Lift is the action that ends the hold, or goes past it, if there is one.
@@ -46,6 +47,8 @@ const (
 // The kinds that hold a stage.
 const (
 	HoldInvalidGates HoldKind = "InvalidGates"
+	// HoldPreflight waits for the gates of another stage to be checked.
+	HoldPreflight    HoldKind = "Preflight"
 	HoldGates        HoldKind = "Gates"
 	HoldEarlierStage HoldKind = "EarlierStage"
 	HoldEmptyStage   HoldKind = "EmptyStage"

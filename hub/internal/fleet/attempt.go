@@ -1,179 +1,158 @@
 package fleet
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
-// Start is an attempt that is due.
-type Start struct {
-	// Revision and SpecRevision are names.
-	Revision, SpecRevision string
-	Rollback               v1alpha1.RollbackCause
-	// Unasked is true if nobody has ordered it, so that what was skipped stays so.
-	Unasked bool
-	// Aborts is true if an abort has ordered it.
-	Aborts bool
+// attempt is the current one at one moment, with what operators have asked of it. No step changes it.
+type attempt struct {
+	v1alpha1.RevisionAttempt
+	now           time.Time
+	specRevision  string
+	rollbackCause v1alpha1.RollbackCause
+	outcome       v1alpha1.AttemptOutcome
+	completed     *v1alpha1.RevisionAttempt
+	lastAborted   v1alpha1.Attempt
+	// finishedDispatches is the stored list.
+	finishedDispatches string
+	// invalidSpec is the spec's mistake, or else the first cluster that the attempt cannot be rendered for.
+	invalidSpec string
+
+	wishes  wishes
+	actions v1alpha1.AttemptActions
+	remarks []wording.Remark
+	paused  bool
+	// resumedAt is when deadlines began afresh.
+	resumedAt time.Time
+
+	// stages have the strategies that this attempt follows, which a rollback or an expedite changes.
+	stages    []Stage
+	revisions map[string]Revision
 }
 
-// Next returns the attempt to start before planning, or nil to go on with the current one.
-func Next(facts Facts) *Start {
-	status := facts.Rollout.Status
-	if facts.restored() {
-		if _, ordered := facts.action(v1alpha1.RetryAnnotation); !ordered || facts.Wanted == "" {
-			return nil
-		}
-		return &Start{Revision: facts.Wanted, SpecRevision: facts.Wanted}
+func attemptOf(facts Facts, now time.Time) *attempt {
+	status := &facts.Rollout.Status
+	a := &attempt{
+		RevisionAttempt:    status.RevisionAttempt,
+		now:                now.UTC(),
+		specRevision:       status.SpecRevisionName,
+		rollbackCause:      status.RollbackCause,
+		outcome:            status.Outcome,
+		completed:          status.Completed.DeepCopy(),
+		lastAborted:        status.LastAborted,
+		finishedDispatches: status.FinishedDispatches,
+		invalidSpec:        facts.InvalidSpec,
+		wishes:             wishesOf(facts),
+		stages:             slices.Clone(facts.Stages),
+		revisions:          facts.Revisions,
 	}
-	if facts.abortWaits() {
-		// Any other start would leave the abort with no attempt to act on. With no baseline, it is for Plan to take.
-		return RollbackDue(facts)
+	if a.invalidSpec == "" && !withdraws(a.rollbackCause) {
+		a.invalidSpec = facts.unrenderable(a.wishes)
 	}
-	changed := facts.Wanted != "" && facts.Wanted != status.SpecRevisionName
-	if changed && (!facts.queues() || facts.isBaseline(facts.Wanted)) {
-		return facts.goTo(facts.Wanted, facts.Wanted)
+	a.actions, a.remarks = actionsAfter(facts, a.wishes)
+	if a.actions.Aborted {
+		a.lastAborted = a.Attempt
 	}
-	if undo := facts.undoTarget(); undo != "" && facts.Wanted != "" {
-		return facts.goTo(undo, status.SpecRevisionName)
+	a.paused = facts.Rollout.Spec.Paused || a.actions.Paused
+	a.resumedAt = a.now.Truncate(time.Second)
+	if c := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionPaused); c != nil && c.Status == metav1.ConditionFalse {
+		a.resumedAt = c.LastTransitionTime.Time
 	}
-	if rollback := RollbackDue(facts); rollback != nil || facts.Wanted == "" {
-		return rollback
-	}
-	if _, retry := facts.action(v1alpha1.RetryAnnotation); retry || !facts.queues() && facts.renderingChanged() {
-		return &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName, Unasked: !retry}
-	}
-	return nil
-}
 
-// RollbackDue returns the rollback that a failure or an abort calls for, or nil. It needs no valid spec.
-func RollbackDue(facts Facts) *Start {
-	status := facts.Rollout.Status
-	start := &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName}
-	switch _, aborted := facts.action(v1alpha1.AbortAnnotation); {
-	case !facts.canGoBack() || facts.restored():
-		return nil
-	case aborted:
-		// In a rollback, this tries again where it was stuck.
-		start.Rollback, start.Aborts = cmp.Or(status.RollbackCause, v1alpha1.RollbackOnAbort), true
-	case facts.rollsBackByItself(status):
-		start.Rollback = v1alpha1.RollbackOnFailure
-	default:
-		return nil
-	}
-	return start
-}
-
-// Status returns the one to store before any cluster hears of the attempt. The number is the revision's.
-func (s Start) Status(facts Facts, id string, number int64) v1alpha1.FleetRolloutStatus {
-	old := facts.Rollout.Status.DeepCopy()
-	// Agents ignore an attempt below one that they have seen.
-	attempt := v1alpha1.Attempt{Number: max(old.Attempt.Number, facts.Sent.Number, facts.Reported.Number) + 1, ID: id}
-	status := v1alpha1.FleetRolloutStatus{
-		ObservedGeneration: facts.Rollout.Generation, Conditions: old.Conditions,
-		RevisionAttempt:  v1alpha1.RevisionAttempt{Revision: number, RevisionName: s.Revision, Attempt: attempt},
-		SpecRevisionName: s.SpecRevision, RollbackCause: s.Rollback, LastAborted: old.LastAborted,
-		Completed: old.Completed, FinishedDispatches: old.FinishedDispatches, RemovalConfirmedTime: old.RemovalConfirmedTime,
-	}
-	reason, message := v1alpha1.ReasonProgressing, fmt.Sprintf("revision %d: starting attempt %d", number, attempt.Number)
-	if s.Rollback != "" {
-		reason, message = v1alpha1.ReasonRollingBack, message+", a rollback"
-	}
-	if s.Aborts {
-		status.LastAborted = old.Attempt
-	}
-	if s.Unasked {
-		status.Actions.SkippedClusters = old.Actions.SkippedClusters
-	}
-	if withdraws(status) {
-		status.Failure = cmp.Or(old.Failure, abortedMessage)
-	}
-	condition.Set(&status.Conditions, facts.Rollout.Generation, v1alpha1.ConditionReconciling, reason, message)
-	return status
-}
-
-// withdraws reports whether the status names a revision that is being taken back, or has been.
-func withdraws(status v1alpha1.FleetRolloutStatus) bool {
-	return status.RollbackCause != "" && status.RollbackCause != v1alpha1.RollbackOnRequest
-}
-
-// canGoBack is false once the fleet has completed the attempt: a latecomer's failure rolls nothing back.
-func (f Facts) canGoBack() bool {
-	status := f.Rollout.Status
-	return status.Completed != nil && status.Completed.Attempt != status.Attempt
-}
-
-// abortWaits reports whether an abort has yet to take effect, and still can.
-func (f Facts) abortWaits() bool {
-	_, ordered := f.action(v1alpha1.AbortAnnotation)
-	return ordered && !f.Rollout.Status.Actions.Aborted && f.Rollout.Status.Outcome != v1alpha1.OutcomeCompleted
-}
-
-func (f Facts) rollsBackByItself(status v1alpha1.FleetRolloutStatus) bool {
-	return status.Outcome == v1alpha1.OutcomeHalted && f.Rollout.Spec.OnFailure == v1alpha1.FailureRollback && f.canGoBack() &&
-		!f.Rollout.Spec.Paused && !status.Actions.Paused
-}
-
-func (f Facts) isBaseline(revision string) bool {
-	return f.canGoBack() && f.Rollout.Status.Completed.RevisionName == revision
-}
-
-func (f Facts) goTo(revision, specRevision string) *Start {
-	start := &Start{Revision: revision, SpecRevision: specRevision}
-	if f.isBaseline(revision) {
-		start.Rollback = v1alpha1.RollbackOnRequest
-	}
-	return start
-}
-
-// queues reports whether a change has to wait for the attempt, or for its rollback. One that has touched no cluster, or
-// cannot go on, holds up nothing.
-func (f Facts) queues() bool {
-	switch status := f.Rollout.Status; {
-	case status.RollbackCause != "" && status.Outcome == "" && status.Attempt.Number == status.LastAborted.Number+1:
-		// The new revision may wait for days, as for an approval, while clusters go on running the aborted one.
-		return true
-	case f.Rollout.Spec.OnNewRevision != v1alpha1.NewRevisionQueue:
-		return false
-	case status.Outcome != "":
-		return f.rollsBackByItself(status)
-	default:
-		return status.RollbackCause != "" || f.InvalidSpec+f.unrenderable() == "" && slices.ContainsFunc(slices.Collect(maps.Values(f.Clusters)), func(c Cluster) bool {
-			return c.Record != nil && c.Record.Attempt == status.Attempt
-		})
-	}
-}
-
-// undoTarget returns the revision that an undo asks for, or "".
-func (f Facts) undoTarget() string {
-	if number, ordered := f.action(v1alpha1.UndoAnnotation); ordered {
-		for name, revision := range f.Revisions {
-			if strconv.FormatInt(revision.Number, 10) == number {
-				return name
-			}
+	for i := range a.stages {
+		stage := &a.stages[i]
+		switch {
+		case a.rollsBack():
+			stage.Strategy = stage.Strategy.ForRollback()
+			stage.After = nil
+			stage.Approval = ""
+			stage.Gates = nil
+		case a.expedited():
+			stage.Strategy.Soak = 0
+			stage.Approval = ""
 		}
 	}
-	return ""
+	return a
 }
 
-// renderingChanged reports whether a cluster that has had its turn would now be sent something else. That does not
-// bring back an attempt that has failed, or end a pause.
-func (f Facts) renderingChanged() bool {
-	status := f.Rollout.Status
-	settledBack := status.RollbackCause == v1alpha1.RollbackOnRequest && status.Outcome != ""
-	if _, pauses := f.action(v1alpha1.PauseAnnotation); pauses || status.Actions.Paused || status.Outcome == v1alpha1.OutcomeHalted || status.RollbackCause != "" && !settledBack {
-		return false
+// after returns the attempt as it stands once this pass's outcome is stored.
+func (a *attempt) after(end end) *attempt {
+	ended := *a
+	ended.outcome = end.outcome
+	ended.completed = end.completed
+	return &ended
+}
+
+func (a *attempt) rollsBack() bool { return a.rollbackCause != "" && a.completed != nil }
+
+func (a *attempt) expedited() bool { return a.actions.ExpeditedBy != "" }
+
+// withdraws reports whether an attempt with that cause names a revision that is being taken back, or has been.
+func withdraws(cause v1alpha1.RollbackCause) bool {
+	return cause != "" && cause != v1alpha1.RollbackOnRequest
+}
+
+func (a *attempt) sentTo(m *member) bool { return m.record != nil && m.record.Attempt == a.Attempt }
+
+func (a *attempt) passedOn(m *member) bool { return a.sentTo(m) && m.finished }
+
+func (a *attempt) failedOn(m *member) bool { return a.sentTo(m) && m.record.Failure != "" }
+
+// stageNamed returns an index, or -1.
+func (a *attempt) stageNamed(name string) int {
+	return slices.IndexFunc(a.stages, func(stage Stage) bool { return stage.Name == name })
+}
+
+func (a *attempt) suggest(action v1alpha1.Action, argument string) *v1alpha1.OperatorAction {
+	return suggestion(action, a.Attempt.ID, argument)
+}
+
+// deadlineStart returns the time from which a cluster's deadline counts.
+func (a *attempt) deadlineStart(m *member) time.Time {
+	switch {
+	case a.paused:
+		return a.now
+	case a.resumedAt.After(m.record.Since):
+		return a.resumedAt
+	default:
+		return m.record.Since
 	}
+}
+
+// stableAndBaseline brings a record's two variants up to date. The fleet may have completed the revision only before,
+// with other inputs, and that does not count.
+func (a *attempt) stableAndBaseline(m *member) (stable, baseline Variant) {
+	stable = m.record.Stable
+	if m.finished {
+		stable = m.record.Variant
+	}
+	completedIn := a.revisions[stable.Revision].CompletedAttempt
+	if a.completed != nil && a.completed.RevisionName == stable.Revision {
+		completedIn = a.completed.Attempt.Number
+	}
+	if completedIn > 0 && completedIn >= stable.FirstSent {
+		return stable, stable
+	}
+	return stable, m.record.Baseline
+}
+
+// unrenderable names the first cluster that is waited for, and that the attempt cannot be rendered for.
+func (f Facts) unrenderable(w wishes) string {
+	first := ""
 	for name, c := range f.Clusters {
-		if r := c.Record; r != nil && c.Selected && c.Unrenderable == "" && !f.skips(name) && (r.Attempt == status.Attempt || settledBack && c.Reachable) &&
-			(r.Revision != status.RevisionName || r.Inputs != c.Inputs) {
-			return true
+		if c.Unrenderable != "" && c.Reachable && !w.skips(f.Rollout.Status.Actions, name) && (first == "" || name < first) {
+			first = name
 		}
 	}
-	return false
+	if first == "" {
+		return ""
+	}
+	return first + ": " + f.Clusters[first].Unrenderable
 }

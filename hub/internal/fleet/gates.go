@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/pkg/condition"
@@ -13,96 +15,178 @@ import (
 
 const defaultGateDeadline = 10 * time.Minute
 
-// weighGates lets judge use a stage's gates, and acts on its verdict. Unless the rollout runs, they only stand still.
-func (p *planner) weighGates(i int, runs bool, where string, judge func(*gate.Board, gate.Scope) gate.Verdict) gate.Verdict {
-	status := &p.Status.Stages[i]
-	board := &gate.Board{Results: &status.Gates, Replies: p.Replies, Now: p.now, Deadline: defaultGateDeadline}
-	if deadline := p.Stages[i].Gates.ProgressDeadline; deadline != nil {
-		board.Deadline = deadline.Duration
-	}
-	verdict := gate.Verdict{Message: "not run yet"}
-	if runs {
-		verdict = judge(board, gate.Scope{
-			ID: p.Status.Attempt.ID, AttemptNumber: p.Status.Attempt.Number, RevisionName: p.Status.RevisionName,
-			Namespace: p.Rollout.Namespace, Name: p.Rollout.Name, Workload: p.Rollout.Name, Stage: status.Name, Phase: string(v1alpha1.PostGroupHook),
-		})
-	} else {
-		board.Suspend()
-	}
-	if verdict.Failed {
-		status.GateFailure = condition.Shorten(where+": "+verdict.Message, maxDetail)
-	} else if p.Calls = append(p.Calls, board.Calls...); !board.WakeAt.IsZero() {
-		p.reached(board.WakeAt)
-	}
-	if !verdict.Passed {
-		p.holds[i] = hold{reason: v1alpha1.ReasonProgressing, message: where + ": " + verdict.Message}
-	}
-	return verdict
+// gates is where the gates between groups stand.
+type gates struct {
+	stages []stageGates
+	calls  []gate.Call
+	wakeAt []time.Time
 }
 
-// preflight reports whether a stage's gates can be run, so that a mistake in the last shows before the first cluster is
-// touched. A completed attempt does not go back to that for an edit.
-func (p *planner) preflight(i int, runs bool) bool {
-	gates := p.Stages[i].Gates
-	if gates == nil || p.Status.Outcome == v1alpha1.OutcomeCompleted || !runs {
-		return true
+type stageGates struct {
+	// These three are stored in the stage's status.
+	results []v1alpha1.GateStatus
+	passed  string
+	failure string
+	// hold is nil if the stage need not wait for a gate.
+	hold *hold
+}
+
+func awaitsGates(s situation) holds {
+	var found holds
+	for _, stage := range s.gates.stages {
+		if stage.hold != nil {
+			found = append(found, *stage.hold)
+		}
 	}
-	verdict := p.weighGates(i, runs, fmt.Sprintf("spec.placementRefs[%d].gates", i), func(board *gate.Board, scope gate.Scope) gate.Verdict {
-		return board.Preflight(scope, gates.RolloutWebhooks, gates.CanaryMetric)
-	})
+	return found
+}
+
+// judgeGates moves each stage's gates on. While anything holds the whole rollout, they only stand still.
+func judgeGates(s situation) gates {
+	s.gates = gates{stages: make([]stageGates, len(s.attempt.stages))}
+	for i, stage := range s.attempt.stages {
+		stored := s.facts.storedStage(stage.Name)
+		s.gates.stages[i] = stageGates{results: stored.Gates, passed: stored.PassedDispatches, failure: stored.GateFailure}
+	}
+	runs := len(holdsBy(rolloutRules, s)) == 0
+	judged := s.gates
+
+	// A mistake in the last stage's gates must show before the first cluster is touched. A completed attempt does not go
+	// back to that for an edit.
+	checked := true
+	for i, stage := range s.attempt.stages {
+		if stage.Gates != nil && runs && s.attempt.outcome != v1alpha1.OutcomeCompleted {
+			passed := judged.preflight(s, i)
+			checked = checked && passed
+		}
+	}
+	for i, stage := range s.attempt.stages {
+		switch {
+		case checked && stage.Gates != nil:
+			judged.judgeGroup(s, i, runs)
+		case !checked && judged.stages[i].hold == nil:
+			judged.stages[i].hold = stageHold(v1alpha1.HoldPreflight, stage.Name, "", "the gates of another stage to be checked")
+		}
+	}
+	return judged
+}
+
+// preflight reports whether a stage's gates can be run.
+func (g *gates) preflight(s situation, stage int) bool {
+	board := g.board(s, stage)
+	spec := s.attempt.stages[stage].Gates
+	verdict := board.Preflight(scopeOf(s, stage), spec.RolloutWebhooks, spec.CanaryMetric)
+	g.note(s, stage, board, verdict, fmt.Sprintf("spec.placementRefs[%d].gates", stage))
 	if verdict.Doubtful && !verdict.Passed {
-		p.holds[i].reason = v1alpha1.ReasonInvalidSpec
+		g.stages[stage].hold.Kind = v1alpha1.HoldInvalidGates
+		g.stages[stage].hold.reason = v1alpha1.ReasonInvalidSpec
 	}
 	return verdict.Passed
 }
 
-// runGates judges the clusters that have succeeded and have not passed them yet, once their group is done. One that has
-// dropped out of the decisions waits for no group, since its own may have become another's.
-func (p *planner) runGates(i int, runs bool) {
-	gates, status := p.Stages[i].Gates, &p.Status.Stages[i]
-	if gates == nil {
+// judgeGroup judges the clusters that have succeeded and have not passed the gates yet, once their group is done.
+func (g *gates) judgeGroup(s situation, stage int, runs bool) {
+	own := &g.stages[stage]
+	scope, dispatches := dueForGates(s, stage, dispatchset.Parse(own.passed))
+	if len(scope.GroupClusters) == 0 {
 		return
 	}
-	passed := dispatchset.Parse(status.PassedDispatches)
-	var updated, judged []string
-	var dispatches []int
-	var group int32
-	round := 0
-	for _, m := range p.members {
-		if m.record != nil && passed.Contains(m.record.Dispatch) {
-			dispatches = append(dispatches, m.record.Dispatch)
-		}
-		if !p.onAttempt(m) || !m.finished || m.skipped {
-			continue
-		}
-		if updated = append(updated, m.name); m.stage == i && !passed.Contains(m.record.Dispatch) && (!m.staged || slices.Contains(p.waves[i].Done, m.group)) {
-			judged, dispatches = append(judged, m.name), append(dispatches, m.record.Dispatch)
-			group, round = max(group, m.group.GroupIndex), round+m.record.Dispatch
-		}
-	}
-	if len(judged) == 0 {
-		return
-	}
-	verdict := p.weighGates(i, runs, fmt.Sprint("the gates after group ", group), func(board *gate.Board, scope gate.Scope) gate.Verdict {
-		scope.Group, scope.Round, scope.UpdatedClusters, scope.GroupClusters = group, round, updated, judged
+	board := g.board(s, stage)
+	spec := s.attempt.stages[stage].Gates
+	verdict := gate.Verdict{Message: "not run yet"}
+	if runs {
 		// The metrics go on while the hooks run, since a hook can take long.
-		verdict := board.Metrics(scope, gates.CanaryMetric)
+		verdict = board.Metrics(scope, spec.CanaryMetric)
 		if verdict.Passed {
-			verdict = board.Hooks(scope, gates.RolloutWebhooks)
+			verdict = board.Hooks(scope, spec.RolloutWebhooks)
 		}
-		return verdict
-	})
+	} else {
+		board.Suspend()
+	}
+	g.note(s, stage, board, verdict, fmt.Sprint("the gates after group ", scope.Group))
 	if verdict.Passed {
+		own.passed = dispatchset.Of(dispatches).String()
 		// The results go, so that none counts for other clusters.
-		status.PassedDispatches = dispatchset.Of(dispatches).String()
-		status.Gates = slices.DeleteFunc(status.Gates, func(g v1alpha1.GateStatus) bool { return g.Type != v1alpha1.PreflightGate })
+		own.results = slices.DeleteFunc(own.results, func(r v1alpha1.GateStatus) bool { return r.Type != v1alpha1.PreflightGate })
 	}
 }
 
-// gateFailure names the stage whose gate has failed, or returns "".
-func (p *planner) gateFailure() string {
-	if i := slices.IndexFunc(p.Status.Stages, func(s v1alpha1.StageStatus) bool { return s.GateFailure != "" }); i >= 0 {
-		return fmt.Sprintf("stage %s: %s", p.Stages[i].Name, p.Status.Stages[i].GateFailure)
+// dueForGates returns the clusters to judge, and the dispatches that will have passed once they have. A cluster that has
+// dropped out of the decisions waits for no group, since its own may have become another's.
+func dueForGates(s situation, stage int, passed dispatchset.Set) (scope gate.Scope, dispatches []int) {
+	scope = scopeOf(s, stage)
+	for _, m := range s.members {
+		if m.record == nil {
+			continue
+		}
+		hasPassed := passed.Contains(m.record.Dispatch)
+		if hasPassed {
+			dispatches = append(dispatches, m.record.Dispatch)
+		}
+		if !s.attempt.passedOn(m) || m.skipped {
+			continue
+		}
+		scope.UpdatedClusters = append(scope.UpdatedClusters, m.name)
+		if m.stage == stage && !hasPassed && (!m.staged || slices.Contains(s.waves.stages[stage].Done, m.group)) {
+			dispatches = append(dispatches, m.record.Dispatch)
+			scope.GroupClusters = append(scope.GroupClusters, m.name)
+			scope.Group = max(scope.Group, m.group.GroupIndex)
+			scope.Round += m.record.Dispatch
+		}
 	}
-	return ""
+	return scope, dispatches
+}
+
+func scopeOf(s situation, stage int) gate.Scope {
+	return gate.Scope{
+		ID:            s.attempt.Attempt.ID,
+		AttemptNumber: s.attempt.Attempt.Number,
+		RevisionName:  s.attempt.RevisionName,
+		Namespace:     s.facts.Rollout.Namespace,
+		Name:          s.facts.Rollout.Name,
+		Workload:      s.facts.Rollout.Name,
+		Stage:         s.attempt.stages[stage].Name,
+		Phase:         string(v1alpha1.PostGroupHook),
+	}
+}
+
+func (g *gates) board(s situation, stage int) *gate.Board {
+	board := &gate.Board{Results: &g.stages[stage].results, Replies: s.facts.Replies, Now: s.attempt.now, Deadline: defaultGateDeadline}
+	if deadline := s.attempt.stages[stage].Gates.ProgressDeadline; deadline != nil {
+		board.Deadline = deadline.Duration
+	}
+	return board
+}
+
+// note keeps what a board has found.
+func (g *gates) note(s situation, stage int, board *gate.Board, verdict gate.Verdict, where string) {
+	own := &g.stages[stage]
+	cause := where + ": " + verdict.Message
+	if !verdict.Passed {
+		own.hold = stageHold(v1alpha1.HoldGates, s.attempt.stages[stage].Name, v1alpha1.ReasonProgressing, cause)
+	}
+	if verdict.Failed {
+		own.failure = condition.Shorten(cause, maxDetail)
+		return
+	}
+	if own.hold != nil {
+		own.hold.Until = nextDeadline(board)
+	}
+	g.calls = append(g.calls, board.Calls...)
+	g.wakeAt = append(g.wakeAt, board.WakeAt)
+}
+
+// nextDeadline returns when the first gate that is being called fails for want of an answer that counts, or nil.
+func nextDeadline(board *gate.Board) *metav1.Time {
+	var next *metav1.Time
+	for _, result := range *board.Results {
+		called := slices.ContainsFunc(board.Calls, func(call gate.Call) bool { return call.Key == result.Key })
+		if !called || result.WaitingSince == nil {
+			continue
+		}
+		if deadline := result.WaitingSince.Add(board.Deadline); next == nil || deadline.Before(next.Time) {
+			next = &metav1.Time{Time: deadline}
+		}
+	}
+	return next
 }

@@ -8,47 +8,58 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
+
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 const defaultHistoryLimit = 10
 
-// trimHistory lists the oldest revisions beyond the limit, and those that someone has deleted, but none that is in use.
-func (p *planner) trimHistory() {
-	kept := int(ptr.Deref(p.Rollout.Spec.RevisionHistoryLimit, defaultHistoryLimit))
-	newestFirst := slices.SortedFunc(maps.Keys(p.Revisions), func(a, b string) int {
-		return cmp.Compare(p.Revisions[b].Number, p.Revisions[a].Number)
+// history is what becomes of the stored revisions.
+type history struct {
+	// obsolete are the oldest beyond the limit, and unused are those that someone has deleted. None is in use.
+	obsolete, unused []string
+	remarks          []wording.Remark
+}
+
+func trimHistory(facts Facts, a *attempt) history {
+	kept := int(ptr.Deref(facts.Rollout.Spec.RevisionHistoryLimit, defaultHistoryLimit))
+	newestFirst := slices.SortedFunc(maps.Keys(facts.Revisions), func(a, b string) int {
+		return cmp.Compare(facts.Revisions[b].Number, facts.Revisions[a].Number)
 	})
-	if len(newestFirst) <= kept+1 && !slices.ContainsFunc(newestFirst, func(name string) bool { return p.Revisions[name].Deleting }) {
-		return
+	var h history
+	if len(newestFirst) <= kept+1 && !slices.ContainsFunc(newestFirst, func(name string) bool { return facts.Revisions[name].Deleting }) {
+		return h
 	}
-	inUse := p.revisionsInUse()
+	inUse := revisionsInUse(facts, a)
 	for i, name := range newestFirst {
-		switch revision := p.Revisions[name]; {
+		switch revision := facts.Revisions[name]; {
 		case revision.Deleting && inUse.Has(name):
-			p.remark(fmt.Sprintf("the deletion of revision %d waits while it is in use", revision.Number))
+			h.remarks = append(h.remarks, wording.Remark{Text: fmt.Sprintf("the deletion of revision %d waits while it is in use", revision.Number)})
 		case revision.Deleting:
-			p.Unused = append(p.Unused, name)
-		case name == p.Status.RevisionName:
+			h.unused = append(h.unused, name)
+		case name == a.RevisionName:
 		// The newest stays, so that its number is not given out again.
 		case kept > 0 || i == 0 || inUse.Has(name):
 			kept--
 		default:
-			p.Obsolete = append(p.Obsolete, name)
+			h.obsolete = append(h.obsolete, name)
 		}
 	}
+	return h
 }
 
 // revisionsInUse returns those that the rollout names, and those that a cluster runs or could return to.
-func (p *planner) revisionsInUse() sets.Set[string] {
-	inUse := sets.New(p.Wanted, p.Status.SpecRevisionName, p.Status.RevisionName)
-	if completed := p.Status.Completed; completed != nil {
-		inUse.Insert(completed.RevisionName)
+func revisionsInUse(facts Facts, a *attempt) sets.Set[string] {
+	inUse := sets.New(facts.Wanted, a.specRevision, a.RevisionName)
+	if a.completed != nil {
+		inUse.Insert(a.completed.RevisionName)
 	}
-	for _, c := range p.Clusters {
+	for _, c := range facts.Clusters {
 		if c.Unusable != "" && !c.Deleting {
 			// There is no telling what it needs.
-			return sets.KeySet(p.Revisions)
-		} else if r := c.Record; r != nil {
+			return sets.KeySet(facts.Revisions)
+		}
+		if r := c.Record; r != nil {
 			inUse.Insert(r.Revision, r.Stable.Revision, r.Baseline.Revision, r.Previous.Revision, c.Verdict.Stable)
 		}
 	}

@@ -1,29 +1,14 @@
 package fleet
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
-
-	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
-
-// A removal of more clusters than this, and of more than a third of the fleet, is more likely a mistake than a wish.
-const massRemoval = 3
-
-// Reachable is false for a cluster that OCM does not hear from, or does not know.
-func Reachable(cluster *clusterv1.ManagedCluster) bool {
-	return cluster != nil && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
-}
 
 // member is a cluster during one call of Plan.
 type member struct {
@@ -31,13 +16,18 @@ type member struct {
 	name  string
 	stage int
 	group wave.GroupKey
-	// staged is true once a stage whose decisions list it has been found.
+	// staged is true if some stage's decisions list it.
 	staged bool
 	// record is the wanted Record, and finished says whether its dispatch has succeeded.
 	record   *Record
 	finished bool
-
-	skipped, started, blocks, remove bool
+	skipped  bool
+	// started is true if this pass sends it an attempt.
+	started bool
+	// blocks is true if the open wave waits for it, though it is not running this attempt.
+	blocks bool
+	// wakeAt has the ends of its own timers. Those of its stage's deadline and soak are not among them.
+	wakeAt []time.Time
 }
 
 func (m *member) inFlight() bool {
@@ -47,55 +37,72 @@ func (m *member) inFlight() bool {
 // left is false for an unreachable cluster, which OCM drops from the decisions for that reason alone.
 func (m *member) left() bool { return !m.staged && m.Reachable }
 
-// onAttempt reports whether the cluster has been sent the current attempt.
-func (p *planner) onAttempt(m *member) bool {
-	return m.record != nil && m.record.Attempt == p.Status.Attempt
+// members is sorted by name.
+type members []*member
+
+func (all members) index(name string) int {
+	i, _ := slices.BinarySearchFunc(all, name, func(m *member, name string) int { return strings.Compare(m.name, name) })
+	return i
 }
 
-// enrol puts each cluster in its stage and group.
-func (p *planner) enrol() {
-	p.finished = dispatchset.Parse(p.Status.FinishedDispatches)
-	p.lastDispatch = p.finished.Max()
-	names := slices.AppendSeq(make([]string, 0, len(p.Clusters)), maps.Keys(p.Clusters))
+// named needs the name of a member.
+func (all members) named(name string) *member { return all[all.index(name)] }
+
+// assess puts each cluster in its stage and group, and weighs what its work and its report prove.
+func assess(a *attempt, clusters map[string]Cluster) members {
+	finished := dispatchset.Parse(a.finishedDispatches)
+	names := slices.AppendSeq(make([]string, 0, len(clusters)), maps.Keys(clusters))
 	slices.Sort(names)
-	members := make([]member, len(names))
-	p.members, p.byName = make([]*member, len(names)), make(map[string]*member, len(names))
+	// One allocation for a whole fleet is much of what keeps a pass cheap.
+	storage := make([]member, len(names))
+	all := make(members, len(names))
 	for i, name := range names {
-		m := &members[i]
-		m.Cluster, m.name = p.Clusters[name], name
-		_, m.skipped = slices.BinarySearch(p.Status.Actions.SkippedClusters, name)
+		m := &storage[i]
+		m.Cluster = clusters[name]
+		m.name = name
+		m.skipped = isSkipped(a.actions, name)
 		if m.Record != nil {
-			m.record, m.finished = new(*m.Record), m.Record.Failure == "" && p.finished.Contains(m.Record.Dispatch)
-			p.lastDispatch = max(p.lastDispatch, m.Record.Dispatch)
+			m.record = new(*m.Record)
+			m.finished = m.Record.Failure == "" && finished.Contains(m.Record.Dispatch)
 		}
-		p.members[i], p.byName[name] = m, m
+		all[i] = m
 	}
 
-	for i, stage := range p.Stages {
-		p.invalid, p.uncertain = cmp.Or(p.invalid, stage.Invalid), cmp.Or(p.uncertain, stage.Uncertain)
-		for _, key := range stage.Decisions.GetOrderedGroupKeys() {
-			for name := range stage.Decisions[key] {
-				if m := p.byName[name]; !m.staged {
-					m.stage, m.group, m.staged = i, key, true
+	all.place(a.stages)
+	all = slices.DeleteFunc(all, func(m *member) bool { return !m.staged && m.record == nil })
+	for _, m := range all {
+		if !m.staged {
+			m.stage = max(0, a.stageNamed(m.record.Stage))
+			m.group = m.record.Group
+		}
+		if m.record != nil {
+			m.weigh(a)
+		}
+	}
+	return all
+}
+
+// place gives each cluster to the first stage that selects it.
+func (all members) place(stages []Stage) {
+	for i, stage := range stages {
+		for _, group := range stage.Decisions.GetOrderedGroupKeys() {
+			for name := range stage.Decisions[group] {
+				if m := all.named(name); !m.staged {
+					m.stage = i
+					m.group = group
+					m.staged = true
 				}
 			}
 		}
 	}
-	p.members = slices.DeleteFunc(p.members, func(m *member) bool { return !m.staged && m.record == nil })
-	for _, m := range p.members {
-		if !m.staged {
-			m.stage = max(0, slices.IndexFunc(p.Stages, func(s Stage) bool { return s.Name == m.record.Stage }))
-			m.group = m.record.Group
-		}
-	}
 }
 
-// recordFinished lists the finished dispatches that are on a work now. A work that it has not seen thus counts as
+// finishedDispatches lists the finished dispatches that are on a work now. A work that it has not seen thus counts as
 // unfinished, which at worst makes a cluster prove itself twice. The highest stays, so that no number is given out
 // again, and dropping another is not worth a write of its own.
-func (p *planner) recordFinished() {
+func (all members) finishedDispatches(stored string) string {
 	var finished, unfinished []int
-	for _, m := range p.members {
+	for _, m := range all {
 		switch {
 		case m.finished:
 			finished = append(finished, m.record.Dispatch)
@@ -105,81 +112,23 @@ func (p *planner) recordFinished() {
 		}
 	}
 	finished = slices.DeleteFunc(finished, dispatchset.Of(unfinished).Contains)
-	if slices.ContainsFunc(finished, func(dispatch int) bool { return !p.finished.Contains(dispatch) }) {
-		if highest := p.finished.Max(); highest > slices.Max(finished) && !slices.Contains(unfinished, highest) {
-			finished = append(finished, highest)
-		}
-		p.Status.FinishedDispatches = dispatchset.Of(finished).String()
+	known := dispatchset.Parse(stored)
+	if !slices.ContainsFunc(finished, func(dispatch int) bool { return !known.Contains(dispatch) }) {
+		return stored
 	}
+	if highest := known.Max(); highest > slices.Max(finished) && !slices.Contains(unfinished, highest) {
+		finished = append(finished, highest)
+	}
+	return dispatchset.Of(finished).String()
 }
 
-func (p *planner) membershipKnown() bool { return p.invalid == "" && p.uncertain == "" }
-
-// planRemovals starts the grace period of clusters that left, and removes those that are through it.
-func (p *planner) planRemovals() {
-	if !p.membershipKnown() {
-		return
-	}
-	var leavers []*member
-	works := 0
-	for _, m := range p.members {
-		switch {
-		case m.record == nil:
-			continue
-		case !m.left():
-			m.record.LeftAt = time.Time{}
-		case m.record.LeftAt.IsZero():
-			m.record.LeftAt = p.now
-			fallthrough
-		default:
-			leavers = append(leavers, m)
-		}
-		works++
-	}
-	p.holdRemoval(leavers, works)
-	for _, m := range leavers {
-		switch {
-		case m.inFlight(), p.paused(), p.removalHeld && !p.confirmed(m):
-		case p.onAttempt(m) && m.record.Failure != "" && p.breach() != "":
-			// Its failure would go with its work, and the rollout would go on.
-		default:
-			m.remove = p.reached(m.record.LeftAt.Add(p.RemovalGrace))
+// lastDispatch returns the highest number that has been given out.
+func (all members) lastDispatch(finished string) int {
+	last := dispatchset.Parse(finished).Max()
+	for _, m := range all {
+		if m.Record != nil {
+			last = max(last, m.Record.Dispatch)
 		}
 	}
-}
-
-func (p *planner) confirmed(m *member) bool {
-	return p.Status.RemovalConfirmedTime != nil && !m.record.LeftAt.Truncate(time.Microsecond).After(p.Status.RemovalConfirmedTime.Time)
-}
-
-// holdRemoval waits for an operator where so many leave that it looks like a mistake.
-func (p *planner) holdRemoval(leavers []*member, works int) {
-	waiting := len(slices.DeleteFunc(slices.Clone(leavers), p.confirmed))
-	why := ""
-	// A record has only the stage at dispatch, so any empty Placement may be the one that lost a leaver.
-	switch empty := slices.IndexFunc(p.Stages, func(s Stage) bool { return !s.AllowEmpty && selectsNothing(s) }); {
-	case waiting > massRemoval && 3*waiting > works:
-		why = fmt.Sprintf("%d of %d clusters left at once, so none is removed", waiting, works)
-	case waiting > 0 && (empty >= 0 || waiting == works):
-		why = fmt.Sprintf("Placement %s selects no cluster, so none that left is removed", p.Stages[max(0, empty)].Name)
-	default:
-		return
-	}
-	count := strconv.Itoa(waiting)
-	if given, ordered := p.action(v1alpha1.ConfirmRemovalAnnotation); ordered && given == count {
-		p.Status.RemovalConfirmedTime = &metav1.MicroTime{Time: p.now.Truncate(time.Microsecond)}
-		p.Spent = append(p.Spent, v1alpha1.ConfirmRemovalAnnotation)
-		return
-	}
-	p.removalHeld = true
-	p.remark(why + "; if that is meant: " + p.suggest(v1alpha1.ConfirmRemovalAnnotation, count))
-}
-
-func selectsNothing(stage Stage) bool {
-	for _, clusters := range stage.Decisions {
-		if len(clusters) > 0 {
-			return false
-		}
-	}
-	return true
+	return last
 }

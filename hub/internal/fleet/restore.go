@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 // restored reports whether clusters have been sent more than the hub knows of. Works or reports may be left from a
@@ -33,12 +33,24 @@ func (f Facts) furthest() v1alpha1.Attempt {
 	return furthest
 }
 
-func (p *planner) sayRestored() {
+// stallRestored writes to no cluster, and keeps the status as it was but for saying so.
+func stallRestored(facts Facts) Decision {
+	furthest := facts.furthest()
 	sign := "clusters have seen attempt %d, which this hub has not, so it"
-	if p.furthest() == p.Status.Attempt {
+	if furthest == facts.Rollout.Status.Attempt {
 		sign = "a cluster was on attempt %d when its work went back to an older one, so this hub"
 	}
-	condition.Set(&p.Status.Conditions, p.Rollout.Generation, v1alpha1.ConditionStalled, v1alpha1.ReasonHubRestored, fmt.Sprintf(
-		sign+" may have been restored from a backup; nothing is written. Check that the spec is the one you want, and release it with: %s",
-		p.furthest().Number, p.suggest(v1alpha1.RetryAnnotation, "")))
+	restored := v1alpha1.Hold{
+		Kind:  v1alpha1.HoldHubRestored,
+		Cause: fmt.Sprintf(sign, furthest.Number) + " may have been restored from a backup",
+		Lift:  suggestion(v1alpha1.ActionRetry, furthest.ID, ""),
+	}
+
+	status := *facts.Rollout.Status.DeepCopy()
+	status.ObservedGeneration = facts.Rollout.Generation
+	status.Holds = []v1alpha1.Hold{restored}
+	status.SuggestedActions = []v1alpha1.OperatorAction{*restored.Lift}
+	standing := wording.Standing{Reason: v1alpha1.ReasonHubRestored, Hold: &restored, Next: restored.Lift}
+	setState(&status, v1alpha1.ConditionStalled, standing.Reason, wording.Rollout(facts.Rollout.Reference(), &status, standing))
+	return Decision{Status: status, Events: stateEvents(facts.Rollout.Status, status)}
 }

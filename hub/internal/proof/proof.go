@@ -28,6 +28,8 @@ const (
 type Verdict struct {
 	Outcome Outcome
 	Message string
+	// Release is the name of the workload whose report Message quotes, if it quotes one.
+	Release string
 	// Cause is why a release failed, without what Message goes on to say of its revert.
 	Cause string
 	// Crashed is true if what failed is the pods of a release that had succeeded.
@@ -93,20 +95,24 @@ func judgeReleases(report *v1alpha1.ClusterRolloutStatus, expected Expected) Ver
 		return Verdict{Outcome: Healthy}
 	}
 	verdict := pending("waiting for fleetwave-agent to report on attempt %d", expected.Attempt.Number)
-	silence := verdict.Message
 	if report == nil {
 		return verdict
 	}
 	succeeded := 0
+	quoted := false
 	for _, release := range report.Status.Releases {
 		if release.Attempt == nil || *release.Attempt != expected.Attempt {
 			continue
 		}
-		message := release.WorkloadRef.Name + ": " + release.Message
+		name := release.WorkloadRef.Name
+		message := name + ": " + release.Message
 		switch failure := release.Failure; {
 		case failure != nil:
 			if verdict.Outcome != Failed || failure.Reason != v1alpha1.ReasonSiblingFailed {
-				verdict.Outcome, verdict.Message, verdict.Cause = Failed, message, release.WorkloadRef.Name+": "+failure.Message
+				verdict.Outcome = Failed
+				verdict.Message = message
+				verdict.Release = name
+				verdict.Cause = name + ": " + failure.Message
 			}
 			verdict.Reverts = verdict.Reverts || failure.Action == v1alpha1.FailureRevert
 			if release.StableRevisionName != "" {
@@ -114,15 +120,21 @@ func judgeReleases(report *v1alpha1.ClusterRolloutStatus, expected Expected) Ver
 			}
 		case release.Phase == v1alpha1.ReportSucceeded && release.Crashing != "" && !expected.Rollback:
 			if verdict.Outcome != Failed {
-				cause := release.WorkloadRef.Name + ": " + release.Crashing
-				verdict.Outcome, verdict.Message, verdict.Cause = Failed, cause, cause
+				verdict.Outcome = Failed
+				verdict.Cause = name + ": " + release.Crashing
+				verdict.Message = verdict.Cause
+				verdict.Release = ""
 			}
 			verdict.Crashed = true
 		case release.Phase == v1alpha1.ReportSucceeded && !release.Unavailable:
 			succeeded++
-		case verdict.Outcome != Failed && (release.Unavailable || release.BatchRollingState != v1alpha1.BatchReady || verdict.Message == silence):
+		case verdict.Outcome == Failed:
+		case !quoted, release.Unavailable, release.BatchRollingState != v1alpha1.BatchReady:
 			// A release that is ready may only be waiting for a sibling, which has more to tell.
-			verdict.Message, verdict.Unavailable = message, verdict.Unavailable || release.Unavailable
+			quoted = true
+			verdict.Message = message
+			verdict.Release = name
+			verdict.Unavailable = verdict.Unavailable || release.Unavailable
 		}
 	}
 	if succeeded >= expected.Releases && verdict.Outcome != Failed {

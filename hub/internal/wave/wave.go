@@ -73,12 +73,13 @@ type Result struct {
 	Start []string
 	// Overdue clusters have just failed, and Soaked ones have just succeeded.
 	Overdue, Soaked []string
-	// Breach says which budget is exceeded, or is "".
-	Breach string
+	// Breach is nil unless a budget is exceeded.
+	Breach *Breach
 	// Halted is true if a breach stops further starts, as it does under every strategy but All.
 	Halted bool
-	// Wave describes the open wave. It is "" when every cluster that is waited for has finished.
-	Wave string
+	// Unfinished is true if there is an open wave, which Wave describes.
+	Unfinished bool
+	Wave       string
 	// Open is the first group of that wave, and Done has the groups that have no cluster to wait for, in their order.
 	Open GroupKey
 	Done []GroupKey
@@ -111,7 +112,7 @@ func Plan(stage Stage, now time.Time) (Result, error) {
 		return Result{}, err
 	}
 	p.Breach = p.breach()
-	p.Halted = p.Breach != "" && p.strategy.Type != clusterv1alpha1.All
+	p.Halted = p.Breach != nil && p.strategy.Type != clusterv1alpha1.All
 	if err := checkMandatory(p.strategy, p.groups); err != nil || p.Halted {
 		return p.Result, err
 	}
@@ -123,23 +124,6 @@ func Plan(stage Stage, now time.Time) (Result, error) {
 		p.Start = nil
 	}
 	return p.Result, err
-}
-
-func (p *planner) breach() string {
-	failures := func(g group) int { return len(g.where(func(c *Cluster) bool { return c.State == Failed })) }
-	perGroup := p.strategy.Type == clusterv1alpha1.ProgressivePerGroup
-	for _, g := range p.groups {
-		switch failed, budget := failures(g), p.strategy.maxFailures.of(len(g.clusters)); {
-		case g.mandatory && failed > 0:
-			return fmt.Sprintf("%d failed in mandatory %s, which tolerates none", failed, g)
-		case perGroup && failed > budget:
-			return fmt.Sprintf("%d failed in %s, and maxFailures allows %d", failed, g, budget)
-		}
-	}
-	if failed, budget := failures(p.all), p.strategy.maxFailures.of(len(p.all.clusters)); !perGroup && failed > budget {
-		return fmt.Sprintf("%d failed, and maxFailures allows %d", failed, budget)
-	}
-	return ""
 }
 
 // concurrency returns how many clusters may be in flight. A setting of 0 stands for its default.
@@ -170,6 +154,7 @@ func (p *planner) start(limit int, groupByGroup bool) error {
 		return nil
 	}
 	open := p.groups[first : first+1]
+	p.Unfinished = true
 	p.Open = open[0].key
 	p.Wave = fmt.Sprintf("%s, %d of %d", open[0], first+1, len(p.groups))
 	switch {
@@ -177,14 +162,17 @@ func (p *planner) start(limit int, groupByGroup bool) error {
 		p.Wave = "mandatory " + p.Wave
 	case groupByGroup:
 	case p.strategy.Type == clusterv1alpha1.Progressive:
-		open, p.Wave = p.groups[first:], fmt.Sprintf("%d at a time", limit)
+		open = p.groups[first:]
+		p.Wave = fmt.Sprintf("%d at a time", limit)
 	case p.strategy.Type == clusterv1alpha1.All:
-		open, p.Wave = p.groups[first:], "all at once"
+		open = p.groups[first:]
+		p.Wave = "all at once"
 	}
 
 	inFlight := p.all.where((*Cluster).inFlight)
 	superseded := p.all.where(func(c *Cluster) bool { return c.Superseded })
-	free, reusable := limit-len(inFlight), limit-len(inFlight)+len(superseded)
+	free := limit - len(inFlight)
+	reusable := free + len(superseded)
 	if p.strategy.Type == clusterv1alpha1.ProgressivePerGroup && len(inFlight) > len(open[0].where((*Cluster).inFlight)) {
 		// Another group is still in flight, and a wave is one group.
 		free = 0
@@ -200,7 +188,9 @@ func (p *planner) start(limit int, groupByGroup bool) error {
 		if err != nil {
 			return err
 		}
-		free, reusable, waiting = free-started, reusable-reused-started, waiting || started < len(idle)
+		free -= started
+		reusable -= reused + started
+		waiting = waiting || started < len(idle)
 		p.block(g.where(func(c *Cluster) bool {
 			return c.due() && (c.Absence == Held || c.Absence == Unreachable && g.mandatory)
 		}))

@@ -1,0 +1,83 @@
+package fleet
+
+import (
+	"slices"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// Event is something that has happened to a rollout. A cluster that merely starts or succeeds is none, since that would
+// double the hub's writes.
+type Event struct {
+	Kind EventKind
+	// Reason is the rollout's new one, for StateChanged.
+	Reason string
+	// Subject is the stage, for WaveOpened.
+	Subject string
+	Warning bool
+	Message string
+}
+
+// EventKind says what has happened.
+type EventKind string
+
+// The kinds of Event.
+const (
+	AttemptStarted EventKind = "AttemptStarted"
+	Expedited      EventKind = "Expedited"
+	WaveOpened     EventKind = "WaveOpened"
+	StateChanged   EventKind = "StateChanged"
+)
+
+// Events returns those to record once the attempt's status is stored.
+func (s Start) Events(status v1alpha1.FleetRolloutStatus) []Event {
+	return []Event{{Kind: AttemptStarted, Message: wording.Starting(status).Full}}
+}
+
+func eventsOf(s situation, status v1alpha1.FleetRolloutStatus) []Event {
+	stored := s.facts.Rollout
+	var events []Event
+	if s.attempt.expedited() && stored.Status.Actions.ExpeditedBy == "" {
+		events = append(events, Event{Kind: Expedited, Message: wording.Expedited(status)})
+	}
+	for _, stage := range status.Stages {
+		opened := stage.Wave != "" && stage.Wave != s.facts.storedStage(stage.Name).Wave
+		if opened && !stored.Spec.Paused {
+			events = append(events, Event{Kind: WaveOpened, Subject: stage.Name, Message: wording.WaveOpened(status.Revision, stage)})
+		}
+	}
+	return append(events, stateEvents(stored.Status, status)...)
+}
+
+// stateEvents tells of a new reason, unless that is only progress.
+func stateEvents(stored, status v1alpha1.FleetRolloutStatus) []Event {
+	current := condition.Current(status.Conditions)
+	if current.Reason == v1alpha1.ReasonProgressing || current.Reason == condition.Current(stored.Conditions).Reason {
+		return nil
+	}
+	warning := current.Type == v1alpha1.ConditionStalled || current.Reason == v1alpha1.ReasonBlocked
+	return []Event{{Kind: StateChanged, Reason: current.Reason, Warning: warning, Message: current.Message}}
+}
+
+// Standstill is the decision for a rollout that cannot be planned for. It changes the conditions, and withdraws what was
+// said and suggested under the old ones.
+func Standstill(rollout *v1alpha1.FleetRollout, reason, message string) Decision {
+	d := Decision{Status: *rollout.Status.DeepCopy()}
+	d.Status.ObservedGeneration = rollout.Generation
+	d.Status.SuggestedActions = nil
+	d.Status.Holds = nil
+	if reason == v1alpha1.ReasonInvalidSpec {
+		d.Status.Holds = []v1alpha1.Hold{{Kind: v1alpha1.HoldInvalidSpec, Cause: condition.Shorten(message, maxDetail)}}
+	}
+	d.Restate(rollout, reason, message)
+	return d
+}
+
+// Restate gives a decision another reason, for something that went wrong in carrying it out.
+func (d *Decision) Restate(rollout *v1alpha1.FleetRollout, reason, message string) {
+	setState(&d.Status, stateFor(reason), reason, wording.Plain(message))
+	d.Events = slices.DeleteFunc(d.Events, func(e Event) bool { return e.Kind == StateChanged })
+	d.Events = append(d.Events, stateEvents(rollout.Status, d.Status)...)
+}

@@ -1,0 +1,98 @@
+package fleet
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
+	"github.com/fleetwave/fleetwave/pkg/gate"
+)
+
+// Facts is a rollout and what the hub sees of its fleet.
+type Facts struct {
+	// Rollout's status must hold the current attempt.
+	Rollout *v1alpha1.FleetRollout
+	// Stages has an entry for each of spec.placementRefs.
+	Stages []Stage
+	// Clusters has each cluster that a stage selects or that has a work.
+	Clusters map[string]Cluster
+	// Revisions are those that exist, by name.
+	Revisions map[string]Revision
+	// InvalidSpec says what is wrong with the spec. The stored attempt then goes on only in the clusters that have begun it.
+	InvalidSpec string
+	// Wanted names the spec's revision, or is "" if that is what is wrong.
+	Wanted string
+	// Sent and Reported are the latest attempts on any work, and in any report.
+	Sent, Reported v1alpha1.Attempt
+	// Interrupted is true if a cluster has given up the current attempt because it was then sent an older one.
+	Interrupted bool
+	// Approvals are the rollout's, for any attempt.
+	Approvals []v1alpha1.RolloutApproval
+	// Replies are those to the calls of earlier decisions, by ID.
+	Replies map[string]gate.Reply
+	// RemovalGrace is how long a cluster that left keeps its work.
+	RemovalGrace time.Duration
+}
+
+// Stage is one entry of spec.placementRefs.
+type Stage struct {
+	Name       string
+	After      []string
+	AllowEmpty bool
+	Approval   v1alpha1.ApprovalPolicy
+	Gates      *v1alpha1.FleetGates
+	// Strategy has no type if it is what makes the spec invalid.
+	Strategy         wave.Strategy
+	ClustersPerGroup intstr.IntOrString
+	Decisions        wave.Decisions
+	// Invalid says what is wrong with the Placement. Uncertain says why its decisions cannot be trusted yet.
+	Invalid, Uncertain string
+}
+
+// Cluster is one managed cluster.
+type Cluster struct {
+	Reachable bool
+	// Selected is true if some stage's decisions list it. Only then are its inputs known.
+	Selected bool
+	// Inputs are what the attempt's revision would take from it now, unless Unrenderable says why that cannot be done.
+	Inputs, Unrenderable string
+	// InstallInputs are the same for the last completed revision.
+	InstallInputs, Uninstallable string
+	// SpecInputs are those for the spec's revision, if it can be rendered.
+	SpecInputs *string
+	// NoAgent says why it cannot carry out a release, or is "".
+	NoAgent string
+	// Hazard says why going from what it runs to the attempt's revision would take a Service's pods away, or is "".
+	Hazard string
+	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.
+	Unusable string
+	// Deleting is true if that is the reason.
+	Deleting bool
+	// Record is nil if it has no usable work. The fields below are then unset.
+	Record  *Record
+	Verdict proof.Verdict
+	// Applied is true if the work agent has seen the work as it is.
+	Applied bool
+	// Reported lists the workloads for which its agent has a BatchRelease.
+	Reported []v1alpha1.WorkloadReference
+}
+
+// Revision is what planning needs of a FleetRevision.
+type Revision struct {
+	Number int64
+	// CompletedAttempt is the number of the last attempt in which the fleet completed it, or 0.
+	CompletedAttempt int64
+	Workloads        []v1alpha1.WorkloadReference
+	// Deleting is true if only its finalizer keeps it.
+	Deleting bool
+}
+
+// Reachable is false for a cluster that OCM does not hear from, or does not know.
+func Reachable(cluster *clusterv1.ManagedCluster) bool {
+	return cluster != nil && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
+}

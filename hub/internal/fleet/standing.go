@@ -1,0 +1,137 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
+)
+
+// standingOf picks the one thing that the rollout's conditions tell of.
+func standingOf(s situation, a *attempt, holds holds, end end, summary summary) wording.Standing {
+	if a.rollsBack() && (a.outcome == "" || a.invalidSpec == "") {
+		return rollbackStanding(a, holds, summary)
+	}
+	first := holds.onRollout().first()
+	switch {
+	case s.facts.rollsBackByItself(a.outcome, a.actions):
+		return wording.Standing{Reason: v1alpha1.ReasonRollingBack, Cluster: summary.first[failed]}
+	case end.halt != nil && a.invalidSpec == "":
+		return wording.Standing{Reason: v1alpha1.ReasonHalted, Cluster: summary.first[failed], Next: end.halt.Lift}
+	case end.complete:
+		return wording.Standing{Reason: v1alpha1.ReasonSucceeded}
+	case first != nil:
+		return wording.Standing{Reason: first.reason, Hold: &first.Hold, Next: first.Lift}
+	default:
+		return stageStanding(a, holds, summary)
+	}
+}
+
+// stageStanding is for a rollout that nothing holds as a whole. What needs a person comes before what moves by itself.
+func stageStanding(a *attempt, all holds, summary summary) wording.Standing {
+	var told holds
+	for _, stage := range a.stages {
+		if h := all.onStage(stage.Name).first(); h != nil && h.reason != "" {
+			told = append(told, *h)
+		}
+	}
+	heldFor := func(reason string) *hold { return told.where(func(h hold) bool { return h.reason == reason }).first() }
+	if h := heldFor(v1alpha1.ReasonInvalidSpec); h != nil {
+		return wording.Standing{Reason: h.reason, Hold: &h.Hold}
+	}
+
+	var standing wording.Standing
+	switch urgent := cmp.Or(heldFor(v1alpha1.ReasonAwaitingApproval), heldFor(v1alpha1.ReasonBlocked)); {
+	case urgent != nil:
+		standing = wording.Standing{Reason: urgent.reason, Hold: &urgent.Hold}
+	case summary.first[blocking] != nil:
+		standing = wording.Standing{Reason: v1alpha1.ReasonBlocked, Cluster: summary.first[blocking]}
+	case summary.first[moving] != nil:
+		standing = wording.Standing{Reason: v1alpha1.ReasonProgressing, Cluster: summary.first[moving]}
+	case len(told) > 0:
+		standing = wording.Standing{Reason: told[0].reason, Hold: &told[0].Hold}
+	default:
+		standing = wording.Standing{Reason: v1alpha1.ReasonNoClusters}
+	}
+	if blocker := summary.first[blocking]; blocker != nil {
+		standing.Next = a.suggest(v1alpha1.ActionSkip, blocker.Name)
+	}
+	return standing
+}
+
+func rollbackStanding(a *attempt, holds holds, summary summary) wording.Standing {
+	standing := wording.Standing{InRollback: true, Reason: v1alpha1.ReasonRollingBack}
+	goesOn := a.outcome == ""
+	stopper := holds.where(func(h hold) bool { return h.stops&returns != 0 }).first()
+	awaited := cmp.Or(summary.first[blocking], summary.first[moving])
+	switch {
+	case goesOn && stopper != nil:
+		standing.Reason = stopper.reason
+		standing.Hold = &stopper.Hold
+		standing.Next = stopper.Lift
+	case goesOn && awaited != nil:
+		standing.Cluster = awaited
+		standing.Next = a.suggest(v1alpha1.ActionSkip, awaited.Name)
+	case goesOn:
+		if h := holds.ofKind(v1alpha1.HoldInvalidSpec, v1alpha1.HoldInvalidPlacement).first(); h != nil {
+			standing.Hold = &h.Hold
+		}
+	case summary.first[failed] != nil:
+		standing.Reason = v1alpha1.ReasonRollbackStuck
+		standing.Cluster = summary.first[failed]
+		standing.Next = a.suggest(v1alpha1.ActionAbort, "")
+	case withdraws(a.rollbackCause):
+		standing.Reason = v1alpha1.ReasonRolledBack
+		standing.Next = a.suggest(v1alpha1.ActionRetry, "")
+	default:
+		standing.Reason = v1alpha1.ReasonSucceeded
+	}
+	return standing
+}
+
+func stateFor(reason string) string {
+	switch reason {
+	case v1alpha1.ReasonSucceeded:
+		return v1alpha1.ConditionReady
+	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidPlacement, v1alpha1.ReasonHubRestored,
+		v1alpha1.ReasonHalted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonRollbackStuck:
+		return v1alpha1.ConditionStalled
+	default:
+		return v1alpha1.ConditionReconciling
+	}
+}
+
+// conclude sets the conditions, and suggests the actions that their message names or that a stage waits for.
+func conclude(facts Facts, status *v1alpha1.FleetRolloutStatus, standing wording.Standing) {
+	reason := standing.Reason
+	switch {
+	case facts.Wanted != "" && facts.Wanted != status.SpecRevisionName:
+		standing.Remarks = append(standing.Remarks, wording.Remark{Text: "a newer revision is queued"})
+		if status.Outcome != "" {
+			// The spec is not what has ended, so its readers must go on waiting.
+			reason = v1alpha1.ReasonProgressing
+		}
+	case status.RevisionName != status.SpecRevisionName && !withdraws(status.RollbackCause):
+		undone := fmt.Sprintf("the spec's revision %d is undone", facts.Revisions[status.SpecRevisionName].Number)
+		standing.Remarks = append(standing.Remarks, wording.Remark{Text: undone})
+	}
+	setState(status, stateFor(reason), reason, wording.Rollout(facts.Rollout.Reference(), status, standing))
+
+	var next []*v1alpha1.OperatorAction
+	for _, remark := range standing.Remarks {
+		next = append(next, remark.Next)
+	}
+	for _, h := range status.Holds {
+		if h.Stage != "" && h.ClusterCount == 0 {
+			next = append(next, h.Lift)
+		}
+	}
+	status.SuggestedActions = nil
+	for _, action := range append(next, standing.Next) {
+		if action != nil && !slices.Contains(status.SuggestedActions, *action) {
+			status.SuggestedActions = append(status.SuggestedActions, *action)
+		}
+	}
+}
