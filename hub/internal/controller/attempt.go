@@ -40,7 +40,8 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 		number = stored.Spec.Revision
 	}
 	// The attempt is stored before any cluster hears of it.
-	if err := r.writeStatus(ctx, rollout, start.Status(facts.Facts, rand.String(work.AttemptIDLength), number)); err != nil {
+	status := start.Status(facts.Facts, rand.String(work.AttemptIDLength), number, r.clock.Now())
+	if err := r.writeStatus(ctx, rollout, status); err != nil {
 		return work.Facts{}, err
 	}
 	given.Rollout = pace.withHeld(rollout)

@@ -49,11 +49,15 @@ func decide(s situation, holds holds, sent members) Decision {
 		Orders:   ordersFor(a, sent, removal),
 		Status:   statusOf(s, a, end, summary),
 		Calls:    s.gates.calls,
-		Spent:    slices.Concat(a.wishes.spent(), removal.spent),
+		Spent:    a.wishes.spent,
 		Obsolete: history.obsolete,
 		Unused:   history.unused,
 	}
+	if removal.confirmedNow && a.wishes.confirmedByAnnotation {
+		d.Spent = append(d.Spent, v1alpha1.ConfirmRemovalAnnotation)
+	}
 	d.Status.RemovalConfirmedTime = removal.confirmedTime
+	d.Status.Requests = logAfter(d.Status.Requests, a.wishes.request, answerOfPlan(a, removal), a.now)
 	standing := standingOf(s, a, holds, end, summary)
 	standing.Remarks = slices.Concat(a.remarks, removal.remarks, history.remarks)
 	conclude(s.facts, &d.Status, standing)
@@ -64,7 +68,7 @@ func decide(s situation, holds holds, sent members) Decision {
 	for _, at := range wakeTimes(s, holds, removal) {
 		d.Recheck(at.Sub(a.now))
 	}
-	if anotherAttemptMayBeDue(s.facts.Rollout, a) {
+	if anotherAttemptMayBeDue(s.facts.Rollout, a) || a.wishes.request != nil {
 		d.RecheckAfter = time.Millisecond
 	}
 	return d

@@ -14,7 +14,7 @@ type Event struct {
 	Kind EventKind
 	// Reason is the rollout's new one, for StateChanged.
 	Reason string
-	// Subject is the stage, for WaveOpened.
+	// Subject is the stage for WaveOpened, and the RolloutRequest for an answer.
 	Subject string
 	Warning bool
 	Message string
@@ -28,17 +28,32 @@ const (
 	AttemptStarted EventKind = "AttemptStarted"
 	Expedited      EventKind = "Expedited"
 	WaveOpened     EventKind = "WaveOpened"
+	RequestApplied EventKind = "RequestApplied"
+	RequestRefused EventKind = "RequestRefused"
 	StateChanged   EventKind = "StateChanged"
 )
 
 // Events returns those to record once the attempt's status is stored.
 func (s Start) Events(status v1alpha1.FleetRolloutStatus) []Event {
-	return []Event{{Kind: AttemptStarted, Message: wording.Starting(status).Full}}
+	return append(answerEvents(s.request, status), Event{Kind: AttemptStarted, Message: wording.Starting(status).Full})
+}
+
+// answerEvents tells of the request that a status has just answered, if that is not nil.
+func answerEvents(request *v1alpha1.RolloutRequest, status v1alpha1.FleetRolloutStatus) []Event {
+	if request == nil {
+		return nil
+	}
+	answer := logged(status.Requests, request)
+	event := Event{Kind: RequestApplied, Subject: answer.Name, Message: wording.Answer(*answer)}
+	if answer.Result == v1alpha1.RequestRefused {
+		event.Kind = RequestRefused
+	}
+	return []Event{event}
 }
 
 func eventsOf(s situation, status v1alpha1.FleetRolloutStatus) []Event {
 	stored := s.facts.Rollout
-	var events []Event
+	events := answerEvents(s.attempt.wishes.request, status)
 	if s.attempt.expedited() && stored.Status.Actions.ExpeditedBy == "" {
 		events = append(events, Event{Kind: Expedited, Message: wording.Expedited(status)})
 	}

@@ -33,6 +33,8 @@ type Facts struct {
 	Interrupted bool
 	// Approvals are the rollout's, for any attempt.
 	Approvals []v1alpha1.RolloutApproval
+	// Requests are the rollout's, answered or not.
+	Requests []v1alpha1.RolloutRequest
 	// Replies are those to the calls of earlier decisions, by ID.
 	Replies map[string]gate.Reply
 	// RemovalGrace is how long a cluster that left keeps its work.

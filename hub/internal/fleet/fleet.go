@@ -7,7 +7,7 @@ import "time"
 // Plan works out the next step for a whole fleet.
 func Plan(facts Facts, now time.Time) Decision {
 	if facts.restored() {
-		return stallRestored(facts)
+		return stallRestored(facts, now)
 	}
 	s := situation{facts: facts}
 	s.attempt = attemptOf(facts, now)             // the stored attempt, with what operators have asked of it

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
@@ -16,6 +17,8 @@ type Start struct {
 	Unasked bool
 	// Aborts is true if an abort has ordered it.
 	Aborts bool
+	// request is the one that has asked for it, or nil.
+	request *v1alpha1.RolloutRequest
 }
 
 // Next returns the attempt to start before planning, or nil to go on with the current one.
@@ -25,7 +28,7 @@ func Next(facts Facts) *Start {
 	valid := facts.Wanted != ""
 	switch {
 	case facts.restored() && w.retry && valid:
-		return &Start{Revision: facts.Wanted, SpecRevision: facts.Wanted}
+		return &Start{Revision: facts.Wanted, SpecRevision: facts.Wanted, request: w.requestFor(v1alpha1.ActionRetry)}
 	case facts.restored():
 		return nil
 	case w.abort && !status.Actions.Aborted && status.Outcome != v1alpha1.OutcomeCompleted:
@@ -36,13 +39,16 @@ func Next(facts Facts) *Start {
 	case facts.Wanted != status.SpecRevisionName && (facts.isBaseline(facts.Wanted) || !facts.queues(w)):
 		return facts.goTo(facts.Wanted, facts.Wanted)
 	case w.undoTo != "":
-		return facts.goTo(w.undoTo, status.SpecRevisionName)
+		start := facts.goTo(w.undoTo, status.SpecRevisionName)
+		start.request = w.requestFor(v1alpha1.ActionUndo)
+		return start
 	}
 	if rollback := facts.rollbackDue(w); rollback != nil {
 		return rollback
 	}
 	if w.retry || !facts.queues(w) && facts.renderingChanged(w) {
-		return &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName, Unasked: !w.retry}
+		request := w.requestFor(v1alpha1.ActionRetry)
+		return &Start{Revision: status.RevisionName, SpecRevision: status.SpecRevisionName, Unasked: !w.retry, request: request}
 	}
 	return nil
 }
@@ -60,6 +66,7 @@ func (f Facts) rollbackDue(w wishes) *Start {
 		// In a rollback, this tries again where it was stuck.
 		start.Rollback = cmp.Or(status.RollbackCause, v1alpha1.RollbackOnAbort)
 		start.Aborts = true
+		start.request = w.requestFor(v1alpha1.ActionAbort)
 	case f.rollsBackByItself(status.Outcome, status.Actions):
 		start.Rollback = v1alpha1.RollbackOnFailure
 	default:
@@ -69,7 +76,7 @@ func (f Facts) rollbackDue(w wishes) *Start {
 }
 
 // Status returns the one to store before any cluster hears of the attempt. The number is the revision's.
-func (s Start) Status(facts Facts, id string, number int64) v1alpha1.FleetRolloutStatus {
+func (s Start) Status(facts Facts, id string, number int64, now time.Time) v1alpha1.FleetRolloutStatus {
 	old := facts.Rollout.Status.DeepCopy()
 	// Agents ignore an attempt below one that they have seen.
 	attempt := v1alpha1.Attempt{Number: facts.furthest().Number + 1, ID: id}
@@ -93,6 +100,11 @@ func (s Start) Status(facts Facts, id string, number int64) v1alpha1.FleetRollou
 	if withdraws(s.Rollback) {
 		status.Failure = cmp.Or(old.Failure, wording.Aborted)
 	}
+	var answer v1alpha1.Answer
+	if s.request != nil {
+		answer = answerOfStart(old, &status, s.request.Spec.Action)
+	}
+	status.Requests = logAfter(old.Requests, s.request, answer, now)
 	reason := v1alpha1.ReasonProgressing
 	if s.Rollback != "" {
 		reason = v1alpha1.ReasonRollingBack

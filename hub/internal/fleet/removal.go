@@ -24,9 +24,10 @@ type removal struct {
 	confirmedTime *metav1.MicroTime
 	// unconfirmed is how many keep their works until an operator confirms that number.
 	unconfirmed int
-	wakeAt      []time.Time
-	spent       []string
-	remarks     []wording.Remark
+	// confirmedNow is true if an operator just has.
+	confirmedNow bool
+	wakeAt       []time.Time
+	remarks      []wording.Remark
 }
 
 // planRemovals removes the clusters that are through their grace period. It notes in their records when that began.
@@ -42,7 +43,7 @@ func planRemovals(s situation, holds holds, members members) removal {
 	case why == "":
 	case a.wishes.removalCount == waiting:
 		r.confirmedTime = &metav1.MicroTime{Time: a.now.Truncate(time.Microsecond)}
-		r.spent = []string{v1alpha1.ConfirmRemovalAnnotation}
+		r.confirmedNow = true
 	default:
 		r.unconfirmed = waiting
 		r.remarks = []wording.Remark{{Text: why + "; if that is meant", Next: a.suggest(v1alpha1.ActionConfirmRemoval, strconv.Itoa(waiting))}}

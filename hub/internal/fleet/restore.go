@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
@@ -34,7 +35,7 @@ func (f Facts) furthest() v1alpha1.Attempt {
 }
 
 // stallRestored writes to no cluster, and keeps the status as it was but for saying so.
-func stallRestored(facts Facts) Decision {
+func stallRestored(facts Facts, now time.Time) Decision {
 	furthest := facts.furthest()
 	sign := "clusters have seen attempt %d, which this hub has not, so it"
 	if furthest == facts.Rollout.Status.Attempt {
@@ -52,5 +53,12 @@ func stallRestored(facts Facts) Decision {
 	status.SuggestedActions = []v1alpha1.OperatorAction{*restored.Lift}
 	standing := wording.Standing{Reason: v1alpha1.ReasonHubRestored, Hold: &restored, Next: restored.Lift}
 	setState(&status, v1alpha1.ConditionStalled, standing.Reason, wording.Rollout(facts.Rollout.Reference(), &status, standing))
-	return Decision{Status: status, Events: stateEvents(facts.Rollout.Status, status)}
+	w := wishesOf(facts)
+	status.Requests = logAfter(status.Requests, w.request, w.answer, now)
+
+	d := Decision{Status: status, Events: append(answerEvents(w.request, status), stateEvents(facts.Rollout.Status, status)...)}
+	if w.request != nil {
+		d.RecheckAfter = time.Millisecond
+	}
+	return d
 }

@@ -42,6 +42,8 @@ type storm struct {
 	bug    plantedBug
 	// unjudged turns the referee off.
 	unjudged bool
+	// race is nil if operators use only annotations.
+	race *race
 }
 
 type stagePlan struct {
@@ -195,6 +197,7 @@ func (s *storm) run() (string, error) {
 		changed := tick == 0
 		if tick < stormTicks {
 			changed = s.disturb() || changed
+			changed = s.operate() || changed
 		} else if tick == stormTicks {
 			s.calm()
 			changed = true
@@ -418,6 +421,7 @@ func (s *storm) reconcile() {
 		if s.plan() {
 			s.tell(s.now, "attempt %+v begins, rollback %q", s.Rollout.Status.RevisionAttempt, s.Rollout.Status.RollbackCause)
 		}
+		s.checkAnswer()
 		if s.bug.decides != nil {
 			s.bug.decides(&s.last)
 		}
@@ -428,6 +432,7 @@ func (s *storm) reconcile() {
 			}
 			s.storeStatus(*completion)
 			s.noteCompleted()
+			s.checkAnswer()
 		}
 		orders, dies := s.last.Orders, s.random.IntN(12) == 0
 		s.random.Shuffle(len(orders), func(i, j int) { orders[i], orders[j] = orders[j], orders[i] })
@@ -446,6 +451,7 @@ func (s *storm) reconcile() {
 		} else if !dies {
 			s.storeStatus(s.last.Status)
 			s.checkStatus()
+			s.checkAnswer()
 			again = again || len(s.last.Spent) > 0
 			if s.tidy(); s.last.RecheckAfter > 0 {
 				s.wakeAt = s.now.Add(s.last.RecheckAfter)

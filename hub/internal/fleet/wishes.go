@@ -8,7 +8,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// wishes are what operators ask of the current attempt.
+// wishes are what operators ask of the current attempt, by its annotations and by the one request that a pass takes.
 type wishes struct {
 	pause, resume, abort, retry, undo bool
 	// undoTo is the name of the stored revision that the undo asks for, or "" if there is none.
@@ -16,9 +16,56 @@ type wishes struct {
 	skip   []string
 	// removalCount is the number of clusters whose removal is confirmed, or 0.
 	removalCount int
+
+	// request may be nil. If answer is set, that is its answer, and it is not among the wishes above.
+	request *v1alpha1.RolloutRequest
+	answer  v1alpha1.Answer
+	// spent are the annotations that go once they have had their effect, so that they can be given again. So does the
+	// confirmation of a removal, if confirmedByAnnotation.
+	spent                 []string
+	confirmedByAnnotation bool
 }
 
 func wishesOf(facts Facts) wishes {
+	w := annotatedWishes(facts)
+	w.request = facts.nextRequest()
+	if w.request == nil {
+		return w
+	}
+	spec := w.request.Spec
+	w.answer = answerAtOnce(facts, w, spec)
+	if w.answer.Result != "" {
+		return w
+	}
+	switch spec.Action {
+	case v1alpha1.ActionPause:
+		w.pause = true
+	case v1alpha1.ActionResume:
+		w.resume = true
+	case v1alpha1.ActionAbort:
+		w.abort = true
+	case v1alpha1.ActionRetry:
+		w.retry = true
+	case v1alpha1.ActionSkip:
+		w.skip = append(w.skip, spec.Clusters...)
+	case v1alpha1.ActionUndo:
+		w.undoTo = facts.revisionNumbered(spec.Revision)
+	case v1alpha1.ActionConfirmRemoval:
+		w.removalCount = int(spec.Count)
+		w.confirmedByAnnotation = false
+	}
+	return w
+}
+
+// requestFor returns the request if it asks for an action and is among the wishes, or else nil.
+func (w wishes) requestFor(action v1alpha1.Action) *v1alpha1.RolloutRequest {
+	if w.request == nil || w.answer.Result != "" || w.request.Spec.Action != action {
+		return nil
+	}
+	return w.request
+}
+
+func annotatedWishes(facts Facts) wishes {
 	meant := facts.Rollout.Status.Attempt.ID
 	if facts.restored() {
 		// A retry that came back with the backup must not count.
@@ -43,6 +90,13 @@ func wishesOf(facts Facts) wishes {
 	}
 	if count, ok := given(v1alpha1.ConfirmRemovalAnnotation); ok {
 		w.removalCount = int(numberOrZero(count))
+		w.confirmedByAnnotation = true
+	}
+	if w.resume {
+		w.spent = append(w.spent, v1alpha1.ResumeAnnotation)
+	}
+	if w.pause {
+		w.spent = append(w.spent, v1alpha1.PauseAnnotation)
 	}
 	return w
 }
@@ -63,18 +117,6 @@ func (f Facts) revisionNumbered(number int64) string {
 		}
 	}
 	return ""
-}
-
-// spent lists the annotations that go once they have had their effect, so that they can be given again.
-func (w wishes) spent() []string {
-	var annotations []string
-	if w.resume {
-		annotations = append(annotations, v1alpha1.ResumeAnnotation)
-	}
-	if w.pause {
-		annotations = append(annotations, v1alpha1.PauseAnnotation)
-	}
-	return annotations
 }
 
 // skips reports whether a cluster has been skipped, or is about to be.

@@ -48,8 +48,8 @@ type world struct {
 	now time.Time
 	// last is the latest decision.
 	last fleet.Decision
-	// numbered and ids count the revisions and the attempts.
-	numbered, ids int64
+	// These count the revisions, the attempts and the requests.
+	numbered, ids, asked int64
 	// workloads are those that each new revision releases.
 	workloads []v1alpha1.WorkloadReference
 	// trace gets every decision, if it is set.
@@ -140,7 +140,7 @@ func (w *world) plan() (began bool) {
 			w.Revisions[start.Revision] = fleet.Revision{Number: w.numbered, Workloads: w.workloads}
 		}
 		w.ids++
-		w.Rollout.Status = start.Status(w.Facts, fmt.Sprint("id", w.ids), w.Revisions[start.Revision].Number)
+		w.Rollout.Status = start.Status(w.Facts, fmt.Sprint("id", w.ids), w.Revisions[start.Revision].Number, w.now)
 	}
 	w.last = w.decideNow()
 	return start != nil
@@ -148,6 +148,7 @@ func (w *world) plan() (began bool) {
 
 // tidy carries out what comes after the status.
 func (w *world) tidy() {
+	w.deliver()
 	for _, annotation := range w.last.Spent {
 		delete(w.Rollout.Annotations, annotation)
 	}

@@ -33,3 +33,8 @@ func WaveOpened(revision int64, stage v1alpha1.StageStatus) string {
 	}
 	return fmt.Sprintf("revision %d: stage %s: %s%s; %s", revision, stage.Name, stage.Wave, approved, Tally(stage.Summary))
 }
+
+// Answer says who asked for what, and what came of it.
+func Answer(answer v1alpha1.AnsweredRequest) string {
+	return fmt.Sprintf("%s by %s: %s", answer.Action, answer.RequestedBy, answer.Message)
+}
