@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
 )
 
 func TestStagesRunSideBySideAndAClusterBelongsToTheFirst(t *testing.T) {
@@ -13,8 +14,14 @@ func TestStagesRunSideBySideAndAClusterBelongsToTheFirst(t *testing.T) {
 	w.addStage("edge", allAtOnce, "b c d")
 	w.Expect(w.release("v1")).To(ConsistOf("a", "c", "d"))
 	w.Expect(w.Rollout.Status.Stages).To(Equal([]v1alpha1.StageStatus{
-		{Name: "prod", Wave: "1 at a time", ClusterStates: "PW", Summary: v1alpha1.ClusterCounts{Total: 2, Progressing: 1, Waiting: 1}},
-		{Name: "edge", Wave: "all at once", ClusterStates: "P2", Summary: v1alpha1.ClusterCounts{Total: 2, Progressing: 2}},
+		{
+			Name: "prod", Wave: "1 at a time", Summary: v1alpha1.ClusterCounts{Total: 2, Progressing: 1, Waiting: 1},
+			ClusterStates: "PW", ClustersDigest: clusterstates.Digest([]string{"a", "b"}),
+		},
+		{
+			Name: "edge", Wave: "all at once", Summary: v1alpha1.ClusterCounts{Total: 2, Progressing: 2},
+			ClusterStates: "P2", ClustersDigest: clusterstates.Digest([]string{"c", "d"}),
+		},
 	}))
 }
 

@@ -113,6 +113,7 @@ func withoutProgress(full v1alpha1.FleetRolloutStatus) *v1alpha1.FleetRolloutSta
 	for i := range status.Stages {
 		status.Stages[i].Summary = v1alpha1.ClusterCounts{}
 		status.Stages[i].ClusterStates = ""
+		status.Stages[i].ClustersDigest = ""
 	}
 	for i := range status.Conditions {
 		status.Conditions[i].Message = ""

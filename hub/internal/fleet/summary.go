@@ -41,6 +41,7 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 
 	var listed [unlisted][]v1alpha1.ClusterDetail
 	states := make([][]v1alpha1.ClusterState, len(a.stages))
+	names := make([][]string, len(a.stages))
 	for _, m := range members {
 		own := holdsOnCluster(a, m)
 		found := d.describe(m, own)
@@ -48,6 +49,7 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 		clusterstates.Count(&sum.stages[m.stage].Summary, found.state)
 		if m.staged {
 			states[m.stage] = append(states[m.stage], found.state)
+			names[m.stage] = append(names[m.stage], m.name)
 		}
 		if found.rank != unlisted && len(listed[found.rank]) < maxDetails {
 			listed[found.rank] = append(listed[found.rank], v1alpha1.ClusterDetail{
@@ -66,6 +68,7 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 
 	for i := range sum.stages {
 		sum.stages[i].ClusterStates = clusterstates.Format(states[i])
+		sum.stages[i].ClustersDigest = clusterstates.Digest(names[i])
 	}
 	for rank, details := range listed {
 		if len(details) > 0 {

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 )
@@ -94,4 +95,15 @@ func TestEmptyPlacementIsNotReady(t *testing.T) {
 	w.release("v1")
 	w.expectState(v1alpha1.ConditionReconciling, v1alpha1.ReasonNoClusters, "a ManagedClusterSetBinding exists in apps")
 	w.Expect(w.Rollout.Status.Completed).To(BeNil())
+}
+
+func TestAStagesStatesSayWhichClustersTheyAreFor(t *testing.T) {
+	w := installed(t, allAtOnce, "a b")
+	w.addStage("later", allAtOnce, "b c")
+	w.settle()
+	w.Expect(w.Rollout.Status.Stages).To(HaveExactElements(
+		HaveField("ClustersDigest", clusterstates.Digest([]string{"a", "b"})),
+		HaveField("ClustersDigest", clusterstates.Digest([]string{"c"})),
+	))
+	w.Expect(clusterstates.Digest([]string{"a", "bc"})).NotTo(Equal(clusterstates.Digest([]string{"ab", "c"})))
 }
