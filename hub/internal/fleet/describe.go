@@ -101,6 +101,8 @@ func (d describer) unsent(m *member, holds holds) description {
 	switch {
 	case !m.Reachable && blocks:
 		found = description{state: v1alpha1.ClusterUnreachable, message: "unreachable, and in a mandatory group"}
+	case !m.Reachable && m.Unusable != "":
+		found = describeStray(m.Cluster)
 	case !m.Reachable:
 		found = description{state: v1alpha1.ClusterUnreachable, rank: leftOut, message: "unreachable; it catches up when it returns"}
 	case m.left() && d.membershipKnown && !d.attempt.rollsBack():
@@ -136,6 +138,18 @@ func (d describer) leaving(m *member) string {
 		return "left the Placement; it keeps its work"
 	}
 	return fmt.Sprintf("left the Placement; its work is removed %s after %s", d.removalGrace, m.record.LeftAt.Format(timeFormat))
+}
+
+// describeStray is for a cluster whose work cannot be used, and that the rollout does not wait for.
+func describeStray(c Cluster) description {
+	switch {
+	case c.Reachable:
+		return description{state: v1alpha1.ClusterSkipped, rank: leftOut, message: c.Unusable}
+	case c.Deleting:
+		return description{state: v1alpha1.ClusterUnreachable, rank: leftOut, message: c.Unusable + ", which waits for the cluster to return"}
+	default:
+		return description{state: v1alpha1.ClusterUnreachable, rank: leftOut, message: "unreachable; " + c.Unusable}
+	}
 }
 
 func withNoBaseline(m *member) description {

@@ -1,6 +1,7 @@
 package fleet_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -38,4 +39,20 @@ func TestTheDeletionOfARevisionWaitsWhileItIsInUse(t *testing.T) {
 	w.Clusters["away"] = fleet.Cluster{Unusable: "its work is being deleted", Deleting: true}
 	w.settle()
 	w.Expect(w.Revisions).NotTo(HaveKey("v1"))
+}
+
+func TestAWorkThatIsStuckTerminatingIsNamedAndKeepsNoRevision(t *testing.T) {
+	for name, selected := range map[string]string{"dropped from the decisions": "a", "still selected": "a away"} {
+		t.Run(name, func(t *testing.T) {
+			w := installed(t, allAtOnce, "a away")
+			w.Clusters["away"] = fleet.Cluster{Unusable: "ManifestWork web is being deleted", Deleting: true}
+			w.place(selected)
+			for i := 2; i <= 31; i++ {
+				w.finish(w.release(fmt.Sprint("v", i)))
+			}
+			w.Expect(w.Revisions).To(HaveLen(11))
+			w.expectState(ready, v1alpha1.ReasonSucceeded, "1 of 2 clusters succeeded, 1 unreachable")
+			w.expectDetail("away", v1alpha1.ClusterUnreachable, "ManifestWork web is being deleted, which waits for the cluster to return")
+		})
+	}
 }

@@ -45,6 +45,11 @@ func (all members) index(name string) int {
 	return i
 }
 
+func (all members) has(name string) bool {
+	i := all.index(name)
+	return i < len(all) && all[i].name == name
+}
+
 // named needs the name of a member.
 func (all members) named(name string) *member { return all[all.index(name)] }
 

@@ -40,30 +40,36 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 	}
 
 	var listed [unlisted][]v1alpha1.ClusterDetail
-	states := make([][]v1alpha1.ClusterState, len(a.stages))
-	names := make([][]string, len(a.stages))
-	for _, m := range members {
-		own := holdsOnCluster(a, m)
-		found := d.describe(m, own)
+	count := func(name string, stage int, found description) {
 		clusterstates.Count(&sum.counts, found.state)
-		clusterstates.Count(&sum.stages[m.stage].Summary, found.state)
-		if m.staged {
-			states[m.stage] = append(states[m.stage], found.state)
-			names[m.stage] = append(names[m.stage], m.name)
-		}
+		clusterstates.Count(&sum.stages[stage].Summary, found.state)
 		if found.rank != unlisted && len(listed[found.rank]) < maxDetails {
 			listed[found.rank] = append(listed[found.rank], v1alpha1.ClusterDetail{
-				Name:    m.name,
-				Stage:   a.stages[m.stage].Name,
+				Name:    name,
+				Stage:   a.stages[stage].Name,
 				State:   found.state,
 				Message: condition.Shorten(found.message, maxDetail),
 				Release: found.release,
 			})
 		}
+	}
+	states := make([][]v1alpha1.ClusterState, len(a.stages))
+	names := make([][]string, len(a.stages))
+	for _, m := range members {
+		own := holdsOnCluster(a, m)
+		found := d.describe(m, own)
+		count(m.name, m.stage, found)
+		if m.staged {
+			states[m.stage] = append(states[m.stage], found.state)
+			names[m.stage] = append(names[m.stage], m.name)
+		}
 		waits := !a.sentTo(m) && (found.state == v1alpha1.ClusterWaiting || found.state == v1alpha1.ClusterUnreachable)
 		if waits {
 			sum.addClusterHolds(a, m, own, found.rank == blocking)
 		}
+	}
+	for _, name := range strays(s.facts.Clusters, members) {
+		count(name, 0, describeStray(s.facts.Clusters[name]))
 	}
 
 	for i := range sum.stages {
@@ -77,6 +83,21 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 		sum.clusters = append(sum.clusters, details[:min(len(details), maxDetails-len(sum.clusters))]...)
 	}
 	return sum
+}
+
+// strays lists the clusters that no stage selects, and whose works cannot be used. They have no part in any wave.
+func strays(clusters map[string]Cluster, members members) []string {
+	if len(clusters) == len(members) {
+		return nil
+	}
+	var names []string
+	for name, c := range clusters {
+		if c.Unusable != "" && !members.has(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // addClusterHolds counts a cluster in the holds of its stage. A skip is offered only for one that the wave waits for.
