@@ -51,8 +51,9 @@ func actionsAfter(facts Facts, w wishes) (v1alpha1.AttemptActions, []wording.Rem
 	return actions, remarks
 }
 
-// knows reports whether a cluster can be skipped.
+// knows reports whether a cluster can be skipped. One that has halted the attempt can, even once it has gone.
 func (f Facts) knows(cluster string) bool {
 	_, known := f.Clusters[cluster]
-	return known
+	halt := f.Rollout.Status.Halt
+	return known || halt != nil && slices.Contains(halt.Clusters, cluster)
 }

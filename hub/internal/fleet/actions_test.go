@@ -164,15 +164,6 @@ func TestAChangedLabelEndsNoPauseAndNoSkip(t *testing.T) {
 	w.Expect(w.sent()).To(Equal(map[string]string{"a": "v2/eu", "b": "v2", "c": "v1"}))
 }
 
-func TestAHaltTakesAPersonToEnd(t *testing.T) {
-	w := installed(t, `{type: Progressive, progressive: {maxConcurrency: 1, maxFailures: 25%}}`, "a b c d")
-	w.report(broken, w.report(broken, w.release("v2")...)...)
-	w.Expect(w.finish(w.place("a b c d joiner"))).To(Equal([]string{"joiner"}), "only its install")
-	w.expectState(stalled, v1alpha1.ReasonHalted, "2 failed, and maxFailures allows 1). a: web")
-	w.Rollout.Generation++
-	w.Expect(w.settle()).To(ConsistOf("c"))
-}
-
 func TestALostStatusDoesNotBringBackWhatWasRolledBack(t *testing.T) {
 	w := rollingBack(t, oneByOne, "a b")
 	w.finish(w.report(broken, w.release("v2")...))

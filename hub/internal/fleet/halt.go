@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
@@ -84,19 +83,72 @@ func noneSucceeded(a *attempt, members members, stage string) v1alpha1.Halt {
 	return withFailures(halt, failed)
 }
 
-// earlierHalt keeps the stored halt of an attempt that is no longer over budget only because clusters have come or gone.
-// It takes a person to go on: by an edit to the spec, or a skip.
+// earlierHalt keeps a stored halt whose cause no longer shows, because clusters have come or gone. Within its attempt, it
+// ends only if failed clusters are skipped or maxFailures is raised, by enough to have allowed the failures at the time.
 func earlierHalt(s situation) holds {
 	stored := s.facts.Rollout.Status
-	breached := slices.ContainsFunc(s.waves.stages, func(result wave.Result) bool { return result.Breach != nil })
-	edited := stored.ObservedGeneration != s.facts.Rollout.Generation
-	skipped := len(stored.Actions.SkippedClusters) != len(s.attempt.actions.SkippedClusters)
-	if stored.Outcome != v1alpha1.OutcomeHalted || breached || edited || skipped {
+	if stored.Outcome != v1alpha1.OutcomeHalted {
 		return nil
 	}
-	h := halting(s.attempt, storedHalt(stored))
-	h.earlier = true
+	halt := storedHalt(stored)
+	stage := s.attempt.stageNamed(halt.Stage)
+	if halt.Cause == v1alpha1.HaltOverBudget && overBudgetNow(s, halt.Stage) {
+		// The breach speaks for itself.
+		return nil
+	}
+	forgiven := newlySkipped(s, halt)
+	halt.Failed = max(0, halt.Failed-int32(len(forgiven)))
+	halt.Clusters = slices.DeleteFunc(halt.Clusters, func(name string) bool { return slices.Contains(forgiven, name) })
+
+	var ended bool
+	switch halt.Cause {
+	case v1alpha1.HaltOverBudget:
+		allowed := 0
+		if stage >= 0 && halt.OutOf > 0 {
+			allowed = s.attempt.stages[stage].Strategy.Budget(int(halt.OutOf))
+		}
+		ended = int(halt.Failed) <= allowed && (halt.Failed > 0 || len(forgiven) > 0)
+	case v1alpha1.HaltNoneSucceeded:
+		// A skipped cluster counts as one that has passed.
+		ended = len(forgiven) > 0
+	}
+	if ended {
+		return nil
+	}
+	h := halting(s.attempt, halt)
+	// Another stage's breach could be mended, and must not take this halt's place in the status.
+	h.earlier = !overBudgetNow(s, "")
 	return holds{h}
+}
+
+// overBudgetNow is about one stage, or with "" about any.
+func overBudgetNow(s situation, stage string) bool {
+	for i, result := range s.waves.stages {
+		if result.Breach != nil && (stage == "" || s.attempt.stages[i].Name == stage) {
+			return true
+		}
+	}
+	return false
+}
+
+// newlySkipped lists the clusters that a halt is about, and that this pass skips.
+func newlySkipped(s situation, halt v1alpha1.Halt) []string {
+	var names []string
+	for _, name := range s.attempt.actions.SkippedClusters {
+		if isSkipped(s.facts.Rollout.Status.Actions, name) {
+			continue
+		}
+		counted := slices.Contains(halt.Clusters, name)
+		if !counted && int(halt.Failed) > len(halt.Clusters) && s.members.has(name) {
+			// There were too many to name.
+			m := s.members.named(name)
+			counted = s.attempt.failedOn(m) && (halt.Stage == "" || s.attempt.stages[m.stage].Name == halt.Stage)
+		}
+		if counted {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // storedHalt makes do with the failure's text for a halt that an older hub stored.

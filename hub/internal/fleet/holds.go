@@ -11,7 +11,7 @@ import (
 // of them. Where several hold, the first is the one that the rollout's message tells of.
 var (
 	// While one of these holds, the gates stand still too.
-	rolloutRules = []rule{invalidSpec, overBudget, aborted, gateFailed, earlierHalt, invalidPlacement, membershipUncertain, paused}
+	rolloutRules = []rule{invalidSpec, earlierHalt, overBudget, aborted, gateFailed, invalidPlacement, membershipUncertain, paused}
 	// A stage that one of these holds keeps the rollout from completing.
 	stageRules = []rule{awaitsGates, awaitsEarlierStages}
 	// A cluster that one of these holds takes no slot, and its group waits for it, unless it is unreachable.
@@ -47,8 +47,8 @@ type hold struct {
 	// reason is that of the rollout's conditions, when this is what it waits for. It is "" for a hold that only follows
 	// from another, which has more to tell.
 	reason string
-	// halt is set for the kind Halted. Then spares names a stage that may go on all the same, and earlier is true if only
-	// the stored status still tells of it.
+	// halt is set for the kind Halted. Then spares names a stage that may go on all the same, and earlier is true for
+	// one that only the stored status still tells of, and that any other may replace.
 	halt    *v1alpha1.Halt
 	spares  string
 	earlier bool
