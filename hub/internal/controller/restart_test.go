@@ -52,7 +52,7 @@ func TestAHubRestoredInMidAttemptStallsAndRollsNothingBack(t *testing.T) {
 		Reason: v1alpha1.ReasonStaleAttempt, Message: "ignoring attempt 1", Action: v1alpha1.FailureRevert,
 	}
 	h.report("b", outcome)
-	h.expectState(stalled, v1alpha1.ReasonHubRestored, "a cluster was on attempt 2 when its work went back to an older one")
+	h.expectState(stalled, v1alpha1.ReasonHubRestored, "was on attempt 2 when its work went back to an older one")
 	h.expectOn("v2", "a", "b")
 	h.Expect(h.rollout().Status.Attempt).To(Equal(attempt))
 

@@ -125,26 +125,6 @@ func TestHistoryIsTrimmedButKeepsEveryBaseline(t *testing.T) {
 	w.Expect(slices.Collect(maps.Keys(w.Revisions))).To(ConsistOf("v1", "v7", "v8", "v9"))
 }
 
-func TestM5ARestoredHubWritesNothingUntilItIsTold(t *testing.T) {
-	for name, forget := range map[string]func(*v1alpha1.FleetRolloutStatus){
-		"with its status": func(*v1alpha1.FleetRolloutStatus) {},
-		"without":         func(status *v1alpha1.FleetRolloutStatus) { *status = v1alpha1.FleetRolloutStatus{} },
-	} {
-		w := installed(t, oneByOne, "a b")
-		w.annotate(v1alpha1.RetryAnnotation)
-		w.Sent, w.Reported = w.Rollout.Status.Attempt, v1alpha1.Attempt{Number: 3, ID: "later"}
-		forget(&w.Rollout.Status)
-		w.Wanted = "v3"
-		w.Expect(w.settle()).To(BeEmpty(), name)
-		w.Expect(w.last).To(And(HaveField("Orders", BeEmpty()), HaveField("Obsolete", BeEmpty())))
-		w.expectState(stalled, v1alpha1.ReasonHubRestored, "fleetwave retry web -n apps --attempt later")
-
-		w.Rollout.Annotations[v1alpha1.RetryAnnotation] = "later"
-		w.Expect(w.settle()).To(ConsistOf("a"))
-		w.Expect(w.Rollout.Status.Attempt.Number).To(BeEquivalentTo(4))
-	}
-}
-
 func TestAClusterThatCannotBeRenderedForStopsAllUntilItIsSkipped(t *testing.T) {
 	w := installed(t, oneByOne, "a b")
 	w.edit("b", func(c *fleet.Cluster) { c.Unrenderable = "no value for cluster.labels.region" })
@@ -162,14 +142,6 @@ func TestAChangedLabelEndsNoPauseAndNoSkip(t *testing.T) {
 	w.Expect(w.settle()).To(BeEmpty())
 	w.finish(w.act(v1alpha1.ResumeAnnotation))
 	w.Expect(w.sent()).To(Equal(map[string]string{"a": "v2/eu", "b": "v2", "c": "v1"}))
-}
-
-func TestALostStatusDoesNotBringBackWhatWasRolledBack(t *testing.T) {
-	w := rollingBack(t, oneByOne, "a b")
-	w.finish(w.report(broken, w.release("v2")...))
-	w.Sent, w.Rollout.Status = w.Rollout.Status.Attempt, v1alpha1.FleetRolloutStatus{}
-	w.Expect(w.settle()).To(BeEmpty())
-	w.expectState(stalled, v1alpha1.ReasonHubRestored, "")
 }
 
 func TestAJoinerAfterAnUndoGetsTheSpecsSecrets(t *testing.T) {

@@ -24,7 +24,7 @@ func answerAtOnce(facts Facts, w wishes, spec v1alpha1.RolloutRequestSpec) v1alp
 	status := &facts.Rollout.Status
 	switch {
 	case facts.restored():
-		return answerAtOnceIfRestored(facts, spec)
+		return answerAtOnceIfRestored(facts, w, spec)
 	case spec.Action == v1alpha1.ActionAbort && spec.AttemptID == status.LastAborted.ID:
 		return applied("attempt %d had been aborted already", status.LastAborted.Number)
 	case status.Attempt.ID == "":
@@ -58,12 +58,16 @@ func answerAtOnce(facts Facts, w wishes, spec v1alpha1.RolloutRequestSpec) v1alp
 	return v1alpha1.Answer{}
 }
 
-func answerAtOnceIfRestored(facts Facts, spec v1alpha1.RolloutRequestSpec) v1alpha1.Answer {
-	if spec.Action == v1alpha1.ActionRetry && spec.AttemptID == facts.furthest().ID {
+func answerAtOnceIfRestored(facts Facts, w wishes, spec v1alpha1.RolloutRequestSpec) v1alpha1.Answer {
+	switch {
+	case spec.Action == v1alpha1.ActionRetry && spec.AttemptID == facts.furthest().ID:
 		return checkNewAttempt(facts, spec)
+	case spec.Action == v1alpha1.ActionSkip && spec.AttemptID == facts.Rollout.Status.Attempt.ID:
+		return checkSkip(facts, w, spec.Clusters)
+	default:
+		return refused(v1alpha1.RefusedHubRestored,
+			"%s; it takes only the actions that the rollout's status suggests", restoredStanding(facts).Hold.Cause)
 	}
-	return refused(v1alpha1.RefusedHubRestored,
-		"the hub may have been restored from a backup, and takes only the actions that the rollout's status suggests")
 }
 
 func attemptOver(status *v1alpha1.FleetRolloutStatus, id string) v1alpha1.Answer {

@@ -27,10 +27,10 @@ type Facts struct {
 	InvalidSpec string
 	// Wanted names the spec's revision, or is "" if that is what is wrong.
 	Wanted string
-	// Sent and Reported are the latest attempts on any work, and in any report.
-	Sent, Reported v1alpha1.Attempt
-	// Interrupted is true if a cluster has given up the current attempt because it was then sent an older one.
-	Interrupted bool
+	// Sent is the latest attempt on any work.
+	Sent v1alpha1.Attempt
+	// Leads has the reports that show more than the rollout's status knows of, from any cluster.
+	Leads []Lead
 	// Approvals are the rollout's, for any attempt.
 	Approvals []v1alpha1.RolloutApproval
 	// Requests are the rollout's, answered or not.
@@ -82,6 +82,14 @@ type Cluster struct {
 	Applied bool
 	// Reported lists the workloads for which its agent has a BatchRelease.
 	Reported []v1alpha1.WorkloadReference
+}
+
+// Lead is a report that is ahead of the hub.
+type Lead struct {
+	Cluster string
+	Attempt v1alpha1.Attempt
+	// Interrupted is true if the cluster has given up the current attempt because it was then sent an older one.
+	Interrupted bool
 }
 
 // Revision is what planning needs of a FleetRevision.

@@ -78,8 +78,7 @@ func (f Facts) rollbackDue(w wishes) *Start {
 // Status returns the one to store before any cluster hears of the attempt. The number is the revision's.
 func (s Start) Status(facts Facts, id string, number int64, now time.Time) v1alpha1.FleetRolloutStatus {
 	old := facts.Rollout.Status.DeepCopy()
-	// Agents ignore an attempt below one that they have seen.
-	attempt := v1alpha1.Attempt{Number: facts.furthest().Number + 1, ID: id}
+	attempt := v1alpha1.Attempt{Number: facts.nextAttemptNumber(), ID: id}
 	status := v1alpha1.FleetRolloutStatus{
 		ObservedGeneration:   facts.Rollout.Generation,
 		Conditions:           old.Conditions,

@@ -32,7 +32,7 @@ func newTroubledStorm(t *testing.T, seed uint64) *storm {
 	}
 	s.bug.misreads = func(facts *fleet.Facts) {
 		facts.InvalidSpec = ""
-		facts.Reported = v1alpha1.Attempt{}
+		facts.Leads = nil
 		facts.Rollout.Spec.Paused = false
 		for i := range facts.Stages {
 			facts.Stages[i].Invalid = ""
@@ -59,7 +59,9 @@ func randomTrouble(r *rand.Rand, site *site) func(*fleet.Facts) {
 		func(facts *fleet.Facts) { facts.Rollout.Spec.Paused = true },
 		func(facts *fleet.Facts) { facts.Stages[site.stage].Invalid = "its Placement does not exist" },
 		func(facts *fleet.Facts) { clear(facts.Stages[site.stage].Decisions) },
-		func(facts *fleet.Facts) { facts.Reported = v1alpha1.Attempt{Number: 9, ID: "ahead"} },
+		func(facts *fleet.Facts) {
+			facts.Leads = []fleet.Lead{{Cluster: site.name, Attempt: v1alpha1.Attempt{Number: 9, ID: "ahead"}}}
+		},
 		inCluster(func(c *fleet.Cluster) { c.NoAgent = "it has no agent" }),
 		inCluster(func(c *fleet.Cluster) { c.Hazard = "a Service would lose its pods" }),
 		inCluster(func(c *fleet.Cluster) { c.Unrenderable = "it has no region" }),

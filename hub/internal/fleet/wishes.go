@@ -66,12 +66,16 @@ func (w wishes) requestFor(action v1alpha1.Action) *v1alpha1.RolloutRequest {
 }
 
 func annotatedWishes(facts Facts) wishes {
-	meant := facts.Rollout.Status.Attempt.ID
+	retried := facts.Rollout.Status.Attempt.ID
 	if facts.restored() {
 		// A retry that came back with the backup must not count.
-		meant = facts.furthest().ID
+		retried = facts.furthest().ID
 	}
 	given := func(annotation string) (argument string, ok bool) {
+		meant := facts.Rollout.Status.Attempt.ID
+		if annotation == v1alpha1.RetryAnnotation {
+			meant = retried
+		}
 		id, argument, _ := strings.Cut(facts.Rollout.Annotations[annotation], "/")
 		return argument, id != "" && id == meant
 	}

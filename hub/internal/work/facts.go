@@ -71,11 +71,15 @@ func (v *View) noteWorks(facts *fleet.Facts) {
 }
 
 func (v *View) noteReports(facts *fleet.Facts) {
-	for _, report := range v.layout.reports {
-		if attempt := report.Status.Attempt; attempt != nil && attempt.Number > facts.Reported.Number && attempt.Number < implausibleAttempt {
-			facts.Reported = *attempt
+	own := facts.Rollout.Status.Attempt
+	for cluster, report := range v.layout.reports {
+		lead := fleet.Lead{Cluster: cluster, Interrupted: proof.Interrupted(report, own)}
+		if attempt := report.Status.Attempt; attempt != nil && attempt.Number < implausibleAttempt {
+			lead.Attempt = *attempt
 		}
-		facts.Interrupted = facts.Interrupted || proof.Interrupted(report, facts.Rollout.Status.Attempt)
+		if lead.Interrupted || lead.Attempt.Number > own.Number {
+			facts.Leads = append(facts.Leads, lead)
+		}
 	}
 }
 
