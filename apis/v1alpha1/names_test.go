@@ -12,7 +12,7 @@ import (
 var web = v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web"}
 
 // A build that named them differently would abandon every work and release that exists.
-func TestI1NamesAreFixed(t *testing.T) {
+func TestNamesAreFixed(t *testing.T) {
 	store := v1alpha1.RolloutReference{Namespace: "apps", Name: "store"}
 	for got, want := range map[string]string{store.WorkName(): "store-ddc65ab733", store.ReleaseName(web): "store-web-3ffa810490"} {
 		if got != want {

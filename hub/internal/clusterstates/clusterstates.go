@@ -28,7 +28,8 @@ func Format(states []v1alpha1.ClusterState) string {
 		for end < len(states) && states[end] == states[start] {
 			end++
 		}
-		if b.WriteByte(letters[slices.Index(All, states[start])]); end-start > 1 {
+		b.WriteByte(letters[slices.Index(All, states[start])])
+		if end-start > 1 {
 			b.WriteString(strconv.Itoa(end - start))
 		}
 	}
@@ -40,8 +41,9 @@ func Parse(list string, clusters int) []v1alpha1.ClusterState {
 	var states []v1alpha1.ClusterState
 	read := 0
 	for _, found := range run.FindAllStringSubmatch(list, -1) {
+		read += len(found[0])
 		n, err := strconv.Atoi(found[2])
-		if read += len(found[0]); err != nil {
+		if err != nil {
 			n = 1
 		}
 		if len(states)+n > clusters {

@@ -12,8 +12,8 @@ import (
 
 func TestTheFormatIsFixed(t *testing.T) {
 	g := NewWithT(t)
-	states := append(slices.Repeat([]v1alpha1.ClusterState{v1alpha1.ClusterSucceeded}, 39), "Succeeded", "RolledBack", "Failed", "Soaking", "Progressing",
-		"Unreachable", "Skipped", "Untouched", "Waiting", "Waiting")
+	states := append(slices.Repeat([]v1alpha1.ClusterState{v1alpha1.ClusterSucceeded}, 39),
+		"Succeeded", "RolledBack", "Failed", "Soaking", "Progressing", "Unreachable", "Skipped", "Untouched", "Waiting", "Waiting")
 	g.Expect(clusterstates.Format(states)).To(Equal("S40RFKPUXNW2"))
 	g.Expect(clusterstates.Parse("S40RFKPUXNW2", len(states))).To(Equal(states))
 }
@@ -28,7 +28,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("S40RFKPUXNW2", uint16(49))
 	f.Fuzz(func(t *testing.T, list string, clusters uint16) {
 		states := clusterstates.Parse(list, int(clusters))
-		if again := clusterstates.Parse(clusterstates.Format(states), int(clusters)); !slices.Equal(states, again) || states != nil && len(states) != int(clusters) {
+		again := clusterstates.Parse(clusterstates.Format(states), int(clusters))
+		if !slices.Equal(states, again) || states != nil && len(states) != int(clusters) {
 			t.Fatalf("%q gives %v, and then %v", list, states, again)
 		}
 	})

@@ -49,7 +49,8 @@ func Parse(text string) (s Set) {
 		if sign == '+' {
 			s = s.add(counted+1, counted+count)
 		}
-		counted, text = counted+count, rest
+		counted += count
+		text = rest
 	}
 	return s
 }

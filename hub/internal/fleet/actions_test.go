@@ -150,5 +150,6 @@ func TestAJoinerAfterAnUndoGetsTheSpecsSecrets(t *testing.T) {
 	w.finish(w.act(v1alpha1.UndoAnnotation, "1"))
 	w.Clusters["joiner"] = fleet.Cluster{Reachable: true, SpecInputs: new("")}
 	w.place("a joiner")
-	w.Expect(w.order("joiner").Record).To(And(HaveField("Revision", "v1"), HaveField("KeepsSecrets", true), HaveField("Previous.Revision", "v2")))
+	w.Expect(w.order("joiner").Record).To(And(
+		HaveField("Revision", "v1"), HaveField("KeepsSecrets", true), HaveField("Previous.Revision", "v2")))
 }

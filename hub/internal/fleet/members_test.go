@@ -20,7 +20,8 @@ func TestJoinerInstallsTheCompletedRevisionAndThenTakesItsTurn(t *testing.T) {
 
 	w.Expect(w.report(healthy, "a")).To(BeEmpty(), "b still has the slot")
 	w.Expect(w.report(healthy, "b")).To(ConsistOf("a"))
-	w.Expect(w.order("a").Record).To(And(HaveField("Revision", "v2"), HaveField("Stable.Revision", "v1"), HaveField("Baseline.Revision", "v1")))
+	w.Expect(w.order("a").Record).To(And(
+		HaveField("Revision", "v2"), HaveField("Stable.Revision", "v1"), HaveField("Baseline.Revision", "v1")))
 }
 
 func TestJoinerOfAHaltedRolloutNeverGetsTheBadRevision(t *testing.T) {
@@ -64,11 +65,12 @@ func TestRemoval(t *testing.T) {
 		works int
 		says  string
 	}{
-		"three of four":       {"a b c d", func(w *world) { w.place("a") }, 1, "1 of 1 clusters"},
-		"a third exactly":     {twelve, func(w *world) { w.place("a b c d e f g h") }, 8, "8 of 8 clusters"},
-		"more than a third":   {twelve, func(w *world) { w.place("a b c d e f g") }, 12, "5 of 12 clusters left at once, so none is removed"},
-		"an empty Placement":  {"a b", func(w *world) { w.place("") }, 2, "Placement prod selects no cluster"},
-		"a missing Placement": {"a b", func(w *world) { w.Stages[0].Invalid = "it is gone"; w.place() }, 2, "it is gone; no cluster starts or is removed"},
+		"three of four":      {"a b c d", func(w *world) { w.place("a") }, 1, "1 of 1 clusters"},
+		"a third exactly":    {twelve, func(w *world) { w.place("a b c d e f g h") }, 8, "8 of 8 clusters"},
+		"more than a third":  {twelve, func(w *world) { w.place("a b c d e f g") }, 12, "5 of 12 clusters left at once, so none is removed"},
+		"an empty Placement": {"a b", func(w *world) { w.place("") }, 2, "Placement prod selects no cluster"},
+		"a missing Placement": {"a b", func(w *world) { w.Stages[0].Invalid = "it is gone"; w.place() }, 2,
+			"it is gone; no cluster starts or is removed"},
 		"a gap":               {"a b", func(w *world) { w.Stages[0].Uncertain = "a page is late"; w.place("a") }, 2, "membership is uncertain"},
 		"paused":              {"a b", func(w *world) { w.setPaused(true); w.place("a") }, 2, "2 of 2 clusters"},
 		"unreachable":         {"a b", func(w *world) { w.setReachable("b", false); w.place("a") }, 2, "2 of 2 clusters"},

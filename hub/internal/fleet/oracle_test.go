@@ -100,11 +100,13 @@ func (c *simCluster) elapse(wasPaused, paused bool) {
 	case t.answered() && t.fails:
 		t.result = lost
 	case t.healthy() && c.reachable:
-		if t.healthyFor++; t.install || t.healthyFor >= c.stage.soak {
+		t.healthyFor++
+		if t.install || t.healthyFor >= c.stage.soak {
 			t.result = passed
 		}
 	default:
-		if t.healthyFor = -1; c.stage.deadline > 0 && t.spent >= c.stage.deadline {
+		t.healthyFor = -1
+		if c.stage.deadline > 0 && t.spent >= c.stage.deadline {
 			t.result = lost
 		}
 	}

@@ -23,7 +23,8 @@ func chain(t *testing.T, first, middle, last string) *world {
 
 func (w *world) grant(approval v1alpha1.RolloutApprovalSpec) {
 	approval.AttemptID, approval.ApprovedBy = w.Rollout.Status.Attempt.ID, "lead"
-	w.Approvals = append(w.Approvals, v1alpha1.RolloutApproval{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(w.now)}, Spec: approval})
+	meta := metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(w.now)}
+	w.Approvals = append(w.Approvals, v1alpha1.RolloutApproval{ObjectMeta: meta, Spec: approval})
 }
 
 func (w *world) approve(approval v1alpha1.RolloutApprovalSpec) []string {
@@ -46,12 +47,13 @@ func TestCheckStagesRefusesWhatCouldNeverStart(t *testing.T) {
 	stages := []v1alpha1.Stage{{Name: "a", After: []string{"c"}}, {Name: "b", After: []string{"a"}}, {Name: "c"}}
 	g.Expect(fleet.CheckStages(stages)).To(Succeed())
 	stages[2].After = []string{"b"}
-	g.Expect(fleet.CheckStages(stages)).To(MatchError(And(ContainSubstring("spec.placementRefs[0].after"), ContainSubstring("would wait for itself"))))
+	g.Expect(fleet.CheckStages(stages)).To(MatchError(And(
+		ContainSubstring("spec.placementRefs[0].after"), ContainSubstring("would wait for itself"))))
 	stages[2].After = []string{"d"}
 	g.Expect(fleet.CheckStages(stages)).To(MatchError(ContainSubstring(`spec.placementRefs[2].after[0]: Invalid value: "d"`)))
 }
 
-func TestC3AClusterWithNoStageLabelGoesLastOrNotAtAll(t *testing.T) {
+func TestAClusterWithNoStageLabelGoesLastOrNotAtAll(t *testing.T) {
 	w := chain(t, "a", "b", "")
 	w.Clusters["unlabelled"] = fleet.Cluster{Reachable: true}
 	w.Expect(w.finish(w.release("v1"))).To(Equal([]string{"a", "b"}))
@@ -61,7 +63,7 @@ func TestC3AClusterWithNoStageLabelGoesLastOrNotAtAll(t *testing.T) {
 	w.Expect(w.finish(w.release("v2"))).To(Equal([]string{"a", "b", "unlabelled"}))
 }
 
-func TestC4AnEmptyStageBlocksUnlessItIsAllowed(t *testing.T) {
+func TestAnEmptyStageBlocksUnlessItIsAllowed(t *testing.T) {
 	w := chain(t, "a", "", "c")
 	w.Expect(w.finish(w.release("v1"))).To(Equal([]string{"a"}))
 	w.expectState(reconciling, v1alpha1.ReasonBlocked, "stage last waits for stage middle, which has no reachable cluster")
@@ -123,7 +125,8 @@ func TestFleetGatesStandAfterEachGroup(t *testing.T) {
 	w.Expect(w.finish(w.answerGates(v1alpha1.GateGood))).To(Equal([]string{"b"}))
 
 	w.after(time.Minute)
-	w.Expect(w.last.Calls).To(ConsistOf(HaveField("Scope", And(HaveField("UpdatedClusters", ConsistOf("a", "b")), HaveField("GroupClusters", ConsistOf("b"))))))
+	w.Expect(w.last.Calls).To(ConsistOf(HaveField("Scope", And(
+		HaveField("UpdatedClusters", ConsistOf("a", "b")), HaveField("GroupClusters", ConsistOf("b"))))))
 	w.Expect(w.finish(w.answerGates(v1alpha1.GateBreach))).To(Equal([]string{"a", "b"}))
 	w.expectState(stalled, v1alpha1.ReasonRolledBack, "Cause: stage prod: the gates after group 1: metric checkouts")
 	w.Expect(w.sent()).To(HaveEach("v1"))

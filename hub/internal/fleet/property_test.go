@@ -58,19 +58,24 @@ func TestRandomFleets(t *testing.T) {
 
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
+func randomStrategyType(r *rand.Rand) clusterv1alpha1.RolloutType {
+	return oneOf(r, clusterv1alpha1.All, clusterv1alpha1.Progressive, clusterv1alpha1.Progressive, clusterv1alpha1.ProgressivePerGroup)
+}
+
 func newSimulation(t *testing.T, seed uint64) *simulation {
 	r := rand.New(rand.NewPCG(seed, 0))
 	s := &simulation{world: emptyWorld(t), random: r, badLuck: oneOf(r, 0, 5, 25)}
 	for i := range oneOf(r, 1, 1, 2, 3) {
 		stage := &simStage{
-			kind:        oneOf(r, clusterv1alpha1.All, clusterv1alpha1.Progressive, clusterv1alpha1.Progressive, clusterv1alpha1.ProgressivePerGroup),
+			kind:        randomStrategyType(r),
 			concurrency: oneOf(r, amount{}, amount{n: 1}, amount{n: 2}, amount{n: 3}, amount{28, true}, amount{50, true}),
 			failures:    oneOf(r, amount{}, amount{n: 1}, amount{n: 2}, amount{20, true}, amount{100, true}),
 			deadline:    oneOf(r, 0, 5, 9), tolerant: r.IntN(2) == 0, mandatory: -1,
 		}
 		for j := range 1 + r.IntN(12) {
 			c := &simCluster{name: fmt.Sprintf("s%dc%02d", i, j), stage: stage, group: r.IntN(maxGroups), reachable: r.IntN(10) > 0}
-			stage.clusters, s.clusters = append(stage.clusters, c), append(s.clusters, c)
+			stage.clusters = append(stage.clusters, c)
+			s.clusters = append(s.clusters, c)
 		}
 		if stage.kind != clusterv1alpha1.All {
 			stage.soak, stage.mandatory = oneOf(r, 0, 2, 10), oneOf(r, -1, oneOf(r, stage.clusters...).group)
@@ -116,12 +121,13 @@ func (s *simulation) run() string {
 				c.elapse(wasPaused, s.Rollout.Spec.Paused)
 			}
 		}
-		if changed = s.publish() || changed; changed || !s.wakeAt.IsZero() && !s.now.Before(s.wakeAt) {
+		changed = s.publish() || changed
+		if changed || !s.wakeAt.IsZero() && !s.now.Before(s.wakeAt) {
 			s.reconcile()
 		}
 		summary := s.Rollout.Status.Summary
-		if slices.ContainsFunc(s.stages, func(stage *simStage) bool { return stage.overBudget(s.attempt()) }) && s.Rollout.Status.Outcome != v1alpha1.OutcomeCompleted ||
-			summary.Failed > 0 && summary.Failed+summary.Unreachable == summary.Total {
+		noneLeft := summary.Failed > 0 && summary.Failed+summary.Unreachable == summary.Total
+		if noneLeft || s.overBudget() && s.Rollout.Status.Outcome != v1alpha1.OutcomeCompleted {
 			s.halted = s.attempt()
 		}
 		if got, want := [3]int32{summary.Progressing + summary.Soaking, summary.Succeeded, summary.Failed}, s.tally(); got != want {
@@ -130,7 +136,7 @@ func (s *simulation) run() string {
 	}
 
 	tally := s.tally()
-	if s.halted != s.attempt() && !slices.ContainsFunc(s.stages, func(stage *simStage) bool { return stage.overBudget(s.attempt()) }) {
+	if s.halted != s.attempt() && !s.overBudget() {
 		s.Expect(tally[passed]+tally[lost]).To(BeEquivalentTo(len(s.clusters)), "within budget, every cluster must finish")
 		if tally[passed] > 0 {
 			s.expectState(v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, "")
@@ -139,6 +145,10 @@ func (s *simulation) run() string {
 	}
 	s.expectState(v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, "")
 	return v1alpha1.ReasonHalted
+}
+
+func (s *simulation) overBudget() bool {
+	return slices.ContainsFunc(s.stages, func(stage *simStage) bool { return stage.overBudget(s.attempt()) })
 }
 
 func (s *simulation) tally() (counts [3]int32) {
@@ -155,7 +165,8 @@ func (s *simulation) disturb(calm bool) bool {
 	told := len(s.story)
 	if s.random.IntN(35) == 0 {
 		// Going back to the baseline is a rollback, which TestRandomRollouts covers.
-		if s.submit(oneOf(s.random, s.Wanted, fmt.Sprint("v", s.numbered+1))); !s.plan() {
+		s.submit(oneOf(s.random, s.Wanted, fmt.Sprint("v", s.numbered+1)))
+		if began := s.plan(); !began {
 			s.t.Fatal("no attempt began")
 		}
 		s.tell("attempt %d at %s", s.attempt(), s.Rollout.Status.RevisionName)
@@ -235,11 +246,13 @@ func (s *simulation) reconcile() {
 			s.tell("the hub restarts")
 			continue
 		}
-		wrote, s.wakeAt = s.storeStatus(decision.Status) || wrote, time.Time{}
+		wrote = s.storeStatus(decision.Status) || wrote
+		s.wakeAt = time.Time{}
 		if decision.RecheckAfter > 0 {
 			s.wakeAt = s.now.Add(decision.RecheckAfter)
 		}
-		if passes++; passes > 5 {
+		passes++
+		if passes > 5 {
 			s.t.Fatal("the hub never comes to rest")
 		}
 	}
@@ -263,7 +276,8 @@ func (s *simulation) check(order fleet.Order) {
 	}
 	if r.IntN(100) < s.badLuck {
 		// With no deadline, silence rightly holds a slot for ever.
-		if next.fails = c.stage.deadline == 0 || r.IntN(2) == 0; !next.fails {
+		next.fails = c.stage.deadline == 0 || r.IntN(2) == 0
+		if !next.fails {
 			next.answersAt = math.MaxInt
 		}
 	}
@@ -272,7 +286,8 @@ func (s *simulation) check(order fleet.Order) {
 	s.Expect(c.reachable && !s.Rollout.Spec.Paused).To(BeTrue(), "%s starts while unreachable or paused", c.name)
 	if next.install {
 		s.Expect(c.trial).To(BeNil(), "only a cluster with no work may go outside the waves")
-		s.Expect(s.Revisions[order.Record.Revision].CompletedAttempt).To(BeNumerically(">", 0), "%s installs a revision that the fleet never completed", c.name)
+		s.Expect(s.Revisions[order.Record.Revision].CompletedAttempt).To(BeNumerically(">", 0),
+			"%s installs a revision that the fleet never completed", c.name)
 	} else {
 		s.Expect(mayStart(s.stages, c, next.attempt)).To(Succeed(), "starting %s", c.name)
 	}

@@ -57,12 +57,14 @@ func (s *storm) complain(format string, args ...any) {
 			story.WriteString("\n" + line())
 		}
 		message := condition.Current(s.last.Status.Conditions).Message
-		s.broken = fmt.Errorf("%s\n%+v, %s, %s\n%s%s", fmt.Sprintf(format, args...), s.plans, s.Rollout.Spec.OnFailure, s.Rollout.Spec.OnNewRevision, message, &story)
+		s.broken = fmt.Errorf("%s\n%+v, %s, %s\n%s%s", fmt.Sprintf(format, args...),
+			s.plans, s.Rollout.Spec.OnFailure, s.Rollout.Spec.OnNewRevision, message, &story)
 	}
 }
 
 func (r *referee) noteSent(c *site) {
-	r.everSent[c.name], c.runs = append(r.everSent[c.name], c.sent.Variant), append(c.runs, c.sent.Variant)
+	r.everSent[c.name] = append(r.everSent[c.name], c.sent.Variant)
+	c.runs = append(c.runs, c.sent.Variant)
 }
 
 func (r *referee) forget(c *site) {
@@ -150,7 +152,9 @@ func (s *storm) checkSlot(c *site) {
 	// A cluster that is in flight already, be it only soaking, adds nothing.
 	finished := dispatchset.Parse(s.Rollout.Status.FinishedDispatches)
 	holdsSlot := c.sent != nil && !c.sent.Install && c.sent.Failure == "" && !c.sent.Stopped && !finished.Contains(c.sent.Dispatch)
-	if !holdsSlot && (plan.kind == clusterv1alpha1.Progressive && others >= plan.concurrency || plan.kind == clusterv1alpha1.ProgressivePerGroup && elsewhere > 0) {
+	windowFull := plan.kind == clusterv1alpha1.Progressive && others >= plan.concurrency
+	otherGroupOpen := plan.kind == clusterv1alpha1.ProgressivePerGroup && elsewhere > 0
+	if !holdsSlot && (windowFull || otherGroupOpen) {
 		s.complain("%s starts with %d others in flight", c.name, others)
 	}
 }
@@ -234,8 +238,9 @@ func (s *storm) checkStatus() {
 func (s *storm) judgeEnd() (string, error) {
 	status := s.Rollout.Status
 	reason := condition.Current(status.Conditions).Reason
+	ends := []string{v1alpha1.ReasonSucceeded, v1alpha1.ReasonHalted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonRollbackStuck}
 	switch {
-	case !slices.Contains([]string{v1alpha1.ReasonSucceeded, v1alpha1.ReasonHalted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonRollbackStuck}, reason):
+	case !slices.Contains(ends, reason):
 		s.complain("it ends as %s", reason)
 	case status.SpecRevisionName != s.Wanted:
 		s.complain("revision %s never starts", s.Wanted)

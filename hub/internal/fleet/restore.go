@@ -34,7 +34,8 @@ func (f Facts) leadsThatCount() []Lead {
 	if known == 0 {
 		known = f.Sent.Number
 	}
-	inDoubt := f.InvalidSpec != "" || slices.ContainsFunc(f.Stages, func(stage Stage) bool { return stage.Invalid != "" || stage.Uncertain != "" })
+	unsettled := func(stage Stage) bool { return stage.Invalid != "" || stage.Uncertain != "" }
+	inDoubt := f.InvalidSpec != "" || slices.ContainsFunc(f.Stages, unsettled)
 	var leads []Lead
 	for _, lead := range f.Leads {
 		c, belongs := f.Clusters[lead.Cluster]

@@ -44,7 +44,7 @@ func (w *world) sent() map[string]string {
 	return sent
 }
 
-func TestL1RollbackReturnsEachTouchedClusterToItsOwnBaseline(t *testing.T) {
+func TestRollbackReturnsEachTouchedClusterToItsOwnBaseline(t *testing.T) {
 	w := rollingBack(t, byGroup, "a old", "b c", "d")
 	w.setReachable("old", false)
 	w.finish(w.release("v2"))
@@ -57,7 +57,8 @@ func TestL1RollbackReturnsEachTouchedClusterToItsOwnBaseline(t *testing.T) {
 	w.Expect(w.report(broken, "b")).To(ConsistOf("b", "c"), "those that are failing or half released go first")
 	w.expectState(reconciling, v1alpha1.ReasonRollingBack, "rolling back revision 3: 0 of 4")
 	w.Expect(w.finish([]string{"b", "c"})).To(Equal([]string{"b", "c", "a", "old"}))
-	w.expectState(stalled, v1alpha1.ReasonRolledBack, "4 of 4 touched clusters are back on their baselines. Cause: stage prod: 1 failed in group 1")
+	w.expectState(stalled, v1alpha1.ReasonRolledBack,
+		"4 of 4 touched clusters are back on their baselines. Cause: stage prod: 1 failed in group 1")
 	w.Expect(w.sent()).To(Equal(map[string]string{"a": "v2", "old": "v1", "b": "v2", "c": "v2", "d": "v2"}))
 	w.Expect(w.Clusters["d"].Record).To(BeIdenticalTo(untouched))
 	w.Expect(w.Rollout.Status.Summary).To(Equal(v1alpha1.ClusterCounts{Total: 5, RolledBack: 4, Untouched: 1}))
@@ -67,7 +68,7 @@ func TestL1RollbackReturnsEachTouchedClusterToItsOwnBaseline(t *testing.T) {
 	w.Expect(w.sent()).To(HaveKeyWithValue("a", "v3"))
 }
 
-func TestC2AClusterThatWasOfflineNeverRunsTheWithdrawnRevision(t *testing.T) {
+func TestAClusterThatWasOfflineNeverRunsTheWithdrawnRevision(t *testing.T) {
 	w := rollingBack(t, `{type: Progressive, progressive: {maxConcurrency: 1, maxFailures: 10%, progressDeadline: 1m}}`, "a b c d off")
 	w.setReachable("off", false)
 	w.report(healthy, w.release("v2")...)
@@ -125,7 +126,7 @@ func TestTheBaselineInTheSpecIsARollback(t *testing.T) {
 	w.Expect(w.order("a").Record.KeepsSecrets).To(BeFalse(), "the spec has its own")
 }
 
-func TestL3AChangedRenderingGoesInWavesAndRollsBackToWhatWasSent(t *testing.T) {
+func TestAChangedRenderingGoesInWavesAndRollsBackToWhatWasSent(t *testing.T) {
 	w := rollingBack(t, oneByOne, "a b c")
 	relabel := func(value string, names ...string) []string {
 		for _, name := range names {

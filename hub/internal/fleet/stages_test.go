@@ -29,7 +29,8 @@ func TestDoubtAboutOneStageStopsThemAll(t *testing.T) {
 	w := newWorld(t, allAtOnce, "a")
 	w.addStage("edge", `{type: Progressive, progressive: {mandatoryDecisionGroups: [{groupName: canry}]}}`, "b")
 	w.Expect(w.release("v1")).To(BeEmpty())
-	w.expectState(v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidPlacement, `rolloutStrategy.progressive.mandatoryDecisionGroups[0]: Invalid value: "canry"`)
+	w.expectState(v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidPlacement,
+		`rolloutStrategy.progressive.mandatoryDecisionGroups[0]: Invalid value: "canry"`)
 }
 
 func TestUnderAllOnlyAnotherStagesBreachStopsAStart(t *testing.T) {

@@ -156,16 +156,22 @@ func newStorm(t *testing.T, seed uint64, bug plantedBug) *storm {
 	for i := range 1 + r.IntN(2) {
 		plan := stagePlan{kind: clusterv1alpha1.All, budget: r.IntN(2)}
 		config := clusterv1alpha1.RolloutConfig{MaxFailures: intstr.FromInt(plan.budget), ProgressDeadline: stormDeadline.String()}
-		strategy := clusterv1alpha1.RolloutStrategy{Type: oneOf(r, clusterv1alpha1.All, clusterv1alpha1.Progressive, clusterv1alpha1.Progressive, clusterv1alpha1.ProgressivePerGroup)}
+		strategy := clusterv1alpha1.RolloutStrategy{Type: randomStrategyType(r)}
 		var mandatory clusterv1alpha1.MandatoryDecisionGroups
-		if plan.kind, plan.concurrency = strategy.Type, 1+r.IntN(2); plan.kind != clusterv1alpha1.All {
-			if plan.soak, plan.canary = oneOf(r, 0, 2*time.Second), r.IntN(3) == 0; plan.canary {
+		plan.kind = strategy.Type
+		plan.concurrency = 1 + r.IntN(2)
+		if plan.kind != clusterv1alpha1.All {
+			plan.soak = oneOf(r, 0, 2*time.Second)
+			plan.canary = r.IntN(3) == 0
+			if plan.canary {
 				mandatory.MandatoryDecisionGroups = []clusterv1alpha1.MandatoryDecisionGroup{{}}
 			}
 		}
 		config.MinSuccessTime.Duration = plan.soak
 		strategy.All = &clusterv1alpha1.RolloutAll{RolloutConfig: config}
-		strategy.Progressive = &clusterv1alpha1.RolloutProgressive{RolloutConfig: config, MandatoryDecisionGroups: mandatory, MaxConcurrency: intstr.FromInt(plan.concurrency)}
+		strategy.Progressive = &clusterv1alpha1.RolloutProgressive{
+			RolloutConfig: config, MandatoryDecisionGroups: mandatory, MaxConcurrency: intstr.FromInt(plan.concurrency),
+		}
 		strategy.ProgressivePerGroup = &clusterv1alpha1.RolloutProgressivePerGroup{RolloutConfig: config, MandatoryDecisionGroups: mandatory}
 
 		stage := fleet.Stage{Name: fmt.Sprint("stage", i), Approval: oneOf(r, "", "", "", v1alpha1.ApproveOnce, v1alpha1.ApprovePerGroup)}
@@ -174,12 +180,17 @@ func newStorm(t *testing.T, seed uint64, bug plantedBug) *storm {
 			stage.After = []string{"stage0"}
 		}
 		if r.IntN(5) == 0 {
-			stage.Gates = &v1alpha1.FleetGates{RolloutWebhooks: []v1alpha1.RolloutWebhook{{Type: v1alpha1.PostGroupHook}}, ProgressDeadline: &metav1.Duration{Duration: time.Second}}
+			stage.Gates = &v1alpha1.FleetGates{
+				RolloutWebhooks:  []v1alpha1.RolloutWebhook{{Type: v1alpha1.PostGroupHook}},
+				ProgressDeadline: &metav1.Duration{Duration: time.Second},
+			}
 		}
 		s.Stages, s.plans = append(s.Stages, stage), append(s.plans, plan)
 		for j := range 1 + r.IntN(4) {
 			// The first is in the first group, and never leaves.
-			s.sites = append(s.sites, &site{name: fmt.Sprint("s", i, "c", j), stage: i, group: min(int32(j), r.Int32N(3)), member: j == 0 || r.IntN(6) > 0, reachable: true})
+			s.sites = append(s.sites, &site{
+				name: fmt.Sprint("s", i, "c", j), stage: i, group: min(int32(j), r.Int32N(3)), member: j == 0 || r.IntN(6) > 0, reachable: true,
+			})
 		}
 	}
 	return s
@@ -202,10 +213,13 @@ func (s *storm) run() (string, error) {
 			s.calm()
 			changed = true
 		}
-		if changed = s.answer() || changed; changed || !s.wakeAt.IsZero() && !s.now.Before(s.wakeAt) {
+		changed = s.answer() || changed
+		if changed || !s.wakeAt.IsZero() && !s.now.Before(s.wakeAt) {
 			s.reconcile()
 		}
-		if idle++; changed || tick < stormTicks || !s.wakeAt.IsZero() || slices.ContainsFunc(s.sites, func(c *site) bool { return c.sent != nil && c.sent.answersIn > 0 }) {
+		idle++
+		answerDue := slices.ContainsFunc(s.sites, func(c *site) bool { return c.sent != nil && c.sent.answersIn > 0 })
+		if changed || tick < stormTicks || !s.wakeAt.IsZero() || answerDue {
 			idle = 0
 		}
 	}
@@ -223,7 +237,9 @@ func (s *storm) install() {
 	var finished []int
 	for i, c := range s.sites {
 		if c.member {
-			record := fleet.Record{Attempt: status.Attempt, Variant: fleet.Variant{Revision: "v0", FirstSent: 1}, Dispatch: i + 1, Stage: s.Stages[c.stage].Name}
+			record := fleet.Record{
+				Attempt: status.Attempt, Variant: fleet.Variant{Revision: "v0", FirstSent: 1}, Dispatch: i + 1, Stage: s.Stages[c.stage].Name,
+			}
 			record.Group.GroupIndex = c.group
 			c.sent = &delivery{Record: record}
 			s.store(fleet.Order{Cluster: c.name, Record: record, Changed: true})
@@ -250,7 +266,8 @@ func (s *storm) disturb() bool {
 		c.reachable = !c.reachable
 	case 4, 5:
 		// In doubt, the hub could not see that a cluster had come back for a while.
-		if c.member = !c.member || strings.HasSuffix(c.name, "c0"); !s.doubt || c.leftAt.IsZero() {
+		c.member = !c.member || strings.HasSuffix(c.name, "c0")
+		if !s.doubt || c.leftAt.IsZero() {
 			c.leftAt = s.now
 		}
 	case 6:
@@ -323,7 +340,10 @@ func (s *storm) answer() (changed bool) {
 		if d := c.sent; d != nil && c.reachable && d.answersIn > 0 {
 			if d.Stopped {
 				d.answersIn = -1
-			} else if d.answersIn--; d.answersIn == 0 {
+				continue
+			}
+			d.answersIn--
+			if d.answersIn == 0 {
 				s.report(c)
 				changed = true
 			}
@@ -339,13 +359,9 @@ func (s *storm) answer() (changed bool) {
 			}
 		}
 	}
-	for i, stage := range s.Rollout.Status.Stages {
-		if strings.HasPrefix(stage.WaitsFor, "approval") {
-			approval := v1alpha1.RolloutApprovalSpec{Stage: stage.Name}
-			if s.Stages[i].Approval == v1alpha1.ApprovePerGroup {
-				approval.Group = new(int32(stage.WaitsFor[len("approval of group ")] - '0'))
-			}
-			s.grant(approval)
+	for _, hold := range s.Rollout.Status.Holds {
+		if hold.Kind == v1alpha1.HoldApproval {
+			s.grant(v1alpha1.RolloutApprovalSpec{Stage: hold.Stage, Group: hold.Lift.Group})
 			changed = true
 		}
 	}
@@ -354,12 +370,15 @@ func (s *storm) answer() (changed bool) {
 
 func (s *storm) report(c *site) {
 	outcome := v1alpha1.ReleaseReport{Phase: v1alpha1.ReportSucceeded}
-	if outcome.Attempt = &c.sent.Attempt; c.sent.fails {
+	outcome.Attempt = &c.sent.Attempt
+	if c.sent.fails {
 		outcome.Phase, outcome.Failure = v1alpha1.ReportFailed, &v1alpha1.ReleaseFailure{Action: v1alpha1.FailureRevert}
 	} else {
 		c.runs = []fleet.Variant{c.sent.Variant}
 	}
-	c.reports, c.shown = append(c.reports, &v1alpha1.ClusterRolloutStatus{Status: v1alpha1.ClusterReport{Releases: []v1alpha1.ReleaseReport{outcome}}}), len(c.reports)
+	c.shown = len(c.reports)
+	report := v1alpha1.ClusterReport{Releases: []v1alpha1.ReleaseReport{outcome}}
+	c.reports = append(c.reports, &v1alpha1.ClusterRolloutStatus{Status: report})
 	s.tell(s.now, "%s reports %s", c.name, outcome.Phase)
 }
 
@@ -453,7 +472,8 @@ func (s *storm) reconcile() {
 			s.checkStatus()
 			s.checkAnswer()
 			again = again || len(s.last.Spent) > 0
-			if s.tidy(); s.last.RecheckAfter > 0 {
+			s.tidy()
+			if s.last.RecheckAfter > 0 {
 				s.wakeAt = s.now.Add(s.last.RecheckAfter)
 			} else {
 				s.wakeAt = time.Time{}
@@ -474,11 +494,13 @@ func (s *storm) carryOut(order fleet.Order) bool {
 		c.sent, c.reports, c.shown, c.runs = nil, nil, 0, nil
 		s.forget(c)
 	case order.Start:
-		if c.sent = (&delivery{Record: order.Record, answersIn: 1 + s.random.IntN(2), fails: luck < 3 && !order.Record.Rollback || luck == 0}); luck == 3 {
+		c.sent = &delivery{Record: order.Record, answersIn: 1 + s.random.IntN(2), fails: luck < 3 && !order.Record.Rollback || luck == 0}
+		if luck == 3 {
 			c.sent.answersIn = -1
 		}
 		s.noteSent(c)
-		s.tell(s.now, "%s of group %d is sent %v as dispatch %d, install %t, and answers in %d", c.name, c.group, c.sent.Variant, c.sent.Dispatch, c.sent.Install, c.sent.answersIn)
+		s.tell(s.now, "%s of group %d is sent %v as dispatch %d, install %t, and answers in %d",
+			c.name, c.group, c.sent.Variant, c.sent.Dispatch, c.sent.Install, c.sent.answersIn)
 	case order.Changed:
 		c.sent.Record = order.Record
 	case luck%2 == 0:

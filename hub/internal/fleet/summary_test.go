@@ -37,7 +37,8 @@ func TestStatusStaysSmallAndListsFailuresFirst(t *testing.T) {
 func TestStatusOfTenThousandScatteredClustersIsUnder32KB(t *testing.T) {
 	var names, everyOther []string
 	for i := range 10_000 {
-		if names = append(names, fmt.Sprintf("cluster%05d", i)); i%2 == 0 {
+		names = append(names, fmt.Sprintf("cluster%05d", i))
+		if i%2 == 0 {
 			everyOther = append(everyOther, names[i])
 		}
 	}

@@ -121,7 +121,8 @@ func (w *world) submit(revision string) {
 
 // annotate gives an order for the current attempt.
 func (w *world) annotate(annotation string, argument ...string) {
-	metav1.SetMetaDataAnnotation(&w.Rollout.ObjectMeta, annotation, strings.Join(append([]string{w.Rollout.Status.Attempt.ID}, argument...), "/"))
+	value := strings.Join(append([]string{w.Rollout.Status.Attempt.ID}, argument...), "/")
+	metav1.SetMetaDataAnnotation(&w.Rollout.ObjectMeta, annotation, value)
 }
 
 // plan does what a reconcile does before it writes to any work, and reports whether an attempt began.

@@ -34,7 +34,8 @@ func Collector(reader client.Reader) prometheus.Collector {
 		}
 		for _, rollout := range rollouts.Items {
 			gauge := func(desc *prometheus.Desc, value int64, labels ...string) {
-				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), append([]string{rollout.Namespace, rollout.Name}, labels...)...)
+				labels = append([]string{rollout.Namespace, rollout.Name}, labels...)
+				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 			}
 			if current := condition.Current(rollout.Status.Conditions); current.Type != "" {
 				gauge(state, 1, current.Type, current.Reason)

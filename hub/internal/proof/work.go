@@ -50,9 +50,11 @@ func judgeApplied(work *workv1.ManifestWork, kept int) Verdict {
 		return pending(Unapplied)
 	}
 	for _, m := range manifests {
-		if applied := meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied); applied == nil {
+		applied := meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied)
+		if applied == nil {
 			return pending("%s is not applied yet", describe(m.ResourceMeta))
-		} else if applied.Status != metav1.ConditionTrue {
+		}
+		if applied.Status != metav1.ConditionTrue {
 			return pending("%s: %s", describe(m.ResourceMeta), applied.Message)
 		}
 	}
@@ -134,8 +136,9 @@ func ownDeadline(manifest workv1.Manifest) time.Duration {
 // Orphaned reports whether the orphan rules that a work has had since a generation are in force. OCM deletes an object
 // that leaves a work unless an earlier apply has removed its owner.
 func Orphaned(work *workv1.ManifestWork, since int64) bool {
-	return since == 0 || Seen(work, since) && !slices.ContainsFunc(work.Status.ResourceStatus.Manifests, func(m workv1.ManifestCondition) bool {
+	stillOwned := func(m workv1.ManifestCondition) bool {
 		return render.Orphans(work.Spec.DeleteOption, identifier(m.ResourceMeta)) &&
 			meta.IsStatusConditionFalse(m.Conditions, workv1.ManifestApplied) && meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestAvailable)
-	})
+	}
+	return since == 0 || Seen(work, since) && !slices.ContainsFunc(work.Status.ResourceStatus.Manifests, stillOwned)
 }

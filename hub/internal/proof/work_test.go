@@ -28,7 +28,8 @@ func healthyWork(edits ...edit) *workv1.ManifestWork {
 			{resourceMeta: {ordinal: 0, group: apps, kind: Deployment, resource: deployments, namespace: shop, name: web}},
 			{resourceMeta: {ordinal: 1, kind: ServiceAccount, resource: serviceaccounts, namespace: shop, name: runner}}]}}}`)}
 	w.Spec.Workload.Manifests = fixture.Manifests(
-		strings.Replace(fixture.Deployment("v2"), "replicas: 3", "progressDeadlineSeconds: 45", 1), fixture.Object("ServiceAccount", "runner", ""))
+		strings.Replace(fixture.Deployment("v2"), "replicas: 3", "progressDeadlineSeconds: 45", 1),
+		fixture.Object("ServiceAccount", "runner", ""))
 	for _, e := range slices.Concat([]edit{
 		set(0, workv1.ManifestApplied, "True"), set(1, workv1.ManifestApplied, "True"),
 		rule(render.ConditionCurrent, "True"), rule(render.ConditionHealthy, "True"), rule(render.ConditionStuck, "False"),
@@ -54,7 +55,8 @@ func set(ordinal int, condition string, status metav1.ConditionStatus) edit {
 func rule(condition string, status metav1.ConditionStatus) edit {
 	return func(w work) {
 		config := &w.Spec.ManifestConfigs[0]
-		config.ConditionRules = append(config.ConditionRules, workv1.ConditionRule{Condition: condition, Type: workv1.CelConditionExpressionsType})
+		config.ConditionRules = append(config.ConditionRules,
+			workv1.ConditionRule{Condition: condition, Type: workv1.CelConditionExpressionsType})
 		set(0, condition, status)(w)
 	}
 }
@@ -80,26 +82,35 @@ func TestJudgeWork(t *testing.T) {
 		kept  int
 		want  proof.Verdict
 	}{
-		"healthy":                       {want: healthy},
-		"no status":                     {edits: []edit{func(w work) { w.Status = workv1.ManifestWorkStatus{} }}, want: unapplied},
-		"A1 an earlier generation":      {edits: []edit{newGeneration}, want: unapplied},
-		"A1 an earlier failure":         {edits: []edit{degraded, newGeneration}, want: unapplied},
-		"A1 rules not yet run again":    {edits: []edit{newGeneration, func(w work) { w.Status.Conditions[0].ObservedGeneration++ }}, want: unchecked},
-		"A1 rules run on old content":   {edits: []edit{oldContent}, want: unchecked},
-		"A1 old content is Degraded":    {edits: []edit{oldContent, degraded}, want: unchecked},
-		"a rule has no result":          {edits: []edit{func(w work) { meta.RemoveStatusCondition(w.conditions(0), render.ConditionHealthy) }}, want: unchecked},
-		"an object has no status":       {edits: []edit{func(w work) { w.Status.ResourceStatus.Manifests = w.Status.ResourceStatus.Manifests[:1] }}, want: unapplied},
-		"an object is refused":          {edits: []edit{set(1, "Applied", "False")}, want: pending("ServiceAccount shop/runner: says Applied")},
-		"a kept object is refused":      {edits: []edit{set(1, "Applied", "False")}, kept: 1, want: healthy},
-		"the workload is gone":          {edits: []edit{set(0, "Available", "False")}, want: pending("Deployment shop/web does not exist")},
-		"pods are unready":              {edits: []edit{unhealthy}, want: pending("Deployment shop/web: says FleetwaveHealthy")},
-		"the user's rule is Unknown":    {edits: []edit{rule("Warm", "Unknown")}, want: pending("Deployment shop/web: says Warm")},
-		"the user's Progressing":        {edits: []edit{rule("Progressing", "True")}, want: pending("Deployment shop/web: says Progressing")},
-		"Degraded after progressing":    {edits: []edit{rule("Progressing", "False"), degraded}, want: healthy},
-		"Degraded while progressing":    {edits: []edit{rule("Progressing", "True"), degraded}, want: proof.Verdict{Outcome: proof.Failed, Message: "Deployment shop/web is Degraded: says Degraded"}},
+		"healthy":               {want: healthy},
+		"no status":             {edits: []edit{func(w work) { w.Status = workv1.ManifestWorkStatus{} }}, want: unapplied},
+		"an earlier generation": {edits: []edit{newGeneration}, want: unapplied},
+		"an earlier failure":    {edits: []edit{degraded, newGeneration}, want: unapplied},
+		"rules not yet run again": {edits: []edit{newGeneration, func(w work) {
+			w.Status.Conditions[0].ObservedGeneration++
+		}}, want: unchecked},
+		"rules run on old content": {edits: []edit{oldContent}, want: unchecked},
+		"old content is Degraded":  {edits: []edit{oldContent, degraded}, want: unchecked},
+		"a rule has no result": {edits: []edit{func(w work) {
+			meta.RemoveStatusCondition(w.conditions(0), render.ConditionHealthy)
+		}}, want: unchecked},
+		"an object has no status": {edits: []edit{func(w work) {
+			w.Status.ResourceStatus.Manifests = w.Status.ResourceStatus.Manifests[:1]
+		}}, want: unapplied},
+		"an object is refused":       {edits: []edit{set(1, "Applied", "False")}, want: pending("ServiceAccount shop/runner: says Applied")},
+		"a kept object is refused":   {edits: []edit{set(1, "Applied", "False")}, kept: 1, want: healthy},
+		"the workload is gone":       {edits: []edit{set(0, "Available", "False")}, want: pending("Deployment shop/web does not exist")},
+		"pods are unready":           {edits: []edit{unhealthy}, want: pending("Deployment shop/web: says FleetwaveHealthy")},
+		"the user's rule is Unknown": {edits: []edit{rule("Warm", "Unknown")}, want: pending("Deployment shop/web: says Warm")},
+		"the user's Progressing":     {edits: []edit{rule("Progressing", "True")}, want: pending("Deployment shop/web: says Progressing")},
+		"Degraded after progressing": {edits: []edit{rule("Progressing", "False"), degraded}, want: healthy},
+		"Degraded while progressing": {edits: []edit{rule("Progressing", "True"), degraded}, want: proof.Verdict{
+			Outcome: proof.Failed, Message: "Deployment shop/web is Degraded: says Degraded",
+		}},
 		"healthy, with an old deadline": {edits: []edit{stuck}, want: healthy},
 		"past its own deadline": {edits: []edit{unhealthy, stuck}, want: proof.Verdict{
-			Outcome: proof.Pending, Message: "Deployment shop/web: says FleetwaveHealthy, and past its progressDeadlineSeconds", FailsAfter: 45 * time.Second,
+			Outcome: proof.Pending, Message: "Deployment shop/web: says FleetwaveHealthy, and past its progressDeadlineSeconds",
+			FailsAfter: 45 * time.Second,
 		}},
 		"Progressing is False by an error": {edits: []edit{rule("Progressing", "False"), func(w work) {
 			meta.FindStatusCondition(*w.conditions(0), "Progressing").Reason = workv1.ConditionRuleExpressionError

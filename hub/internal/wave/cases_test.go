@@ -109,7 +109,8 @@ func TestWaveCases(t *testing.T) {
 
 func TestReviewReachesEveryClusterOfALargeStage(t *testing.T) {
 	g := NewWithT(t)
-	strategy, err := parse(t, `{type: Progressive, progressive: {maxConcurrency: 1000, maxFailures: 100%, progressDeadline: 1m, minSuccessTime: 30s}}`)
+	strategy, err := parse(t,
+		`{type: Progressive, progressive: {maxConcurrency: 1000, maxFailures: 100%, progressDeadline: 1m, minSuccessTime: 30s}}`)
 	g.Expect(err).NotTo(HaveOccurred())
 	kinds := []wave.Cluster{
 		{State: wave.Progressing, Since: now.Add(-time.Minute)},

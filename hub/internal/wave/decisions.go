@@ -1,7 +1,6 @@
 package wave
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 
@@ -33,7 +32,10 @@ func Track(placement *clusterv1beta1.Placement, pages []clusterv1beta1.Placement
 	for i := range pages {
 		tracker := clustersdk.NewPlacementDecisionClustersTrackerWithGroups(placement, page{&pages[i]}, nil)
 		index, err := strconv.ParseInt(pages[i].Labels[clusterv1beta1.DecisionGroupIndexLabel], 10, 32)
-		if err = cmp.Or(tracker.Refresh(), err); err != nil {
+		if err == nil {
+			err = tracker.Refresh()
+		}
+		if err != nil {
 			return nil, fmt.Errorf("PlacementDecision %s: %w", pages[i].Name, err)
 		}
 		key := GroupKey{GroupName: pages[i].Labels[clusterv1beta1.DecisionGroupNameLabel], GroupIndex: int32(index)}
@@ -67,7 +69,8 @@ func Disagreement(placement *clusterv1beta1.Placement, groups Decisions) string 
 	}
 	for _, group := range status.DecisionGroups {
 		if n := len(groups[GroupKey{GroupName: group.DecisionGroupName, GroupIndex: group.DecisionGroupIndex}]); n != int(group.ClustersCount) {
-			return fmt.Sprintf("its status counts %d clusters in group %d, but its decisions list %d", group.ClustersCount, group.DecisionGroupIndex, n)
+			return fmt.Sprintf("its status counts %d clusters in group %d, but its decisions list %d",
+				group.ClustersCount, group.DecisionGroupIndex, n)
 		}
 	}
 	return ""

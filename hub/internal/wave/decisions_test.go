@@ -71,7 +71,8 @@ func TestDisagreement(t *testing.T) {
 		"no pages":            {scheduled(20), nil, "its status counts 20 clusters, but its decisions list 0"},
 		"status is behind":    {scheduled(1), pages{page(0, "", "a", "b")}, "its status counts 1 clusters, but its decisions list 2"},
 		"in two groups":       {scheduled(1, 1), pages{page(0, "", "a", "b"), page(1, "", "b")}, "its decisions list a cluster in two groups"},
-		"labels are behind":   {scheduled(1, 1), pages{page(0, "", "a"), page(0, "", "b")}, "its status counts 1 clusters in group 0, but its decisions list 2"},
+		"labels are behind": {scheduled(1, 1), pages{page(0, "", "a"), page(0, "", "b")},
+			"its status counts 1 clusters in group 0, but its decisions list 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

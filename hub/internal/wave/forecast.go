@@ -27,7 +27,8 @@ func Forecast(stage Stage) ([]Step, error) {
 		joins := len(steps) > 0 && !steps[len(steps)-1].Mandatory && !stage.GroupByGroup && p.strategy.Type != clusterv1alpha1.ProgressivePerGroup
 		for _, c := range slices.DeleteFunc(g.clusters, func(c *Cluster) bool { return c.Absence != Present }) {
 			if !joins || len(steps[len(steps)-1].Clusters) == limit {
-				steps, joins = append(steps, Step{Group: g.key, Mandatory: g.mandatory}), true
+				steps = append(steps, Step{Group: g.key, Mandatory: g.mandatory})
+				joins = true
 			}
 			steps[len(steps)-1].Clusters = append(steps[len(steps)-1].Clusters, c.Name)
 		}

@@ -18,12 +18,16 @@ import (
 func TestForecastIsWhatPlanThenDoes(t *testing.T) {
 	g := NewWithT(t)
 	strategies := []string{
-		`{type: All}`, `{type: ProgressivePerGroup}`, `{type: ProgressivePerGroup, progressivePerGroup: {mandatoryDecisionGroups: [{groupIndex: 1}]}}`,
-		`{type: Progressive, progressive: {maxConcurrency: 3}}`, `{type: Progressive, progressive: {maxConcurrency: 20%, mandatoryDecisionGroups: [{groupIndex: 1}]}}`,
+		`{type: All}`,
+		`{type: ProgressivePerGroup}`,
+		`{type: ProgressivePerGroup, progressivePerGroup: {mandatoryDecisionGroups: [{groupIndex: 1}]}}`,
+		`{type: Progressive, progressive: {maxConcurrency: 3}}`,
+		`{type: Progressive, progressive: {maxConcurrency: 20%, mandatoryDecisionGroups: [{groupIndex: 1}]}}`,
 	}
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		strategy, err := wave.ParseStrategy(fixture.Decode[clusterv1alpha1.RolloutStrategy](strategies[random.IntN(len(strategies))]), field.NewPath("s"))
+		written := fixture.Decode[clusterv1alpha1.RolloutStrategy](strategies[random.IntN(len(strategies))])
+		strategy, err := wave.ParseStrategy(written, field.NewPath("s"))
 		g.Expect(err).NotTo(HaveOccurred())
 		stage := wave.Stage{Strategy: strategy, GroupByGroup: random.IntN(3) == 0, Groups: map[wave.GroupKey][]wave.Cluster{}}
 		for i := range 4 + random.IntN(30) {

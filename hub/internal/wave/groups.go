@@ -48,9 +48,8 @@ func names(wanted clusterv1alpha1.MandatoryDecisionGroup, key GroupKey) bool {
 func order(strategy Strategy, members map[GroupKey][]Cluster) []group {
 	var groups []group
 	for key := range members {
-		groups = append(groups, group{key: key, mandatory: slices.ContainsFunc(strategy.mandatory, func(wanted clusterv1alpha1.MandatoryDecisionGroup) bool {
-			return names(wanted, key)
-		})})
+		named := func(wanted clusterv1alpha1.MandatoryDecisionGroup) bool { return names(wanted, key) }
+		groups = append(groups, group{key: key, mandatory: slices.ContainsFunc(strategy.mandatory, named)})
 	}
 	slices.SortFunc(groups, func(a, b group) int {
 		if a.mandatory != b.mandatory {
@@ -82,7 +81,8 @@ func checkMandatory(strategy Strategy, groups []group) error {
 			return names(wanted, g.key) && slices.ContainsFunc(g.clusters, func(c *Cluster) bool { return c.Absence != Left || !c.due() })
 		})
 		if !found {
-			return field.Invalid(strategy.mandatoryPath.Index(i), cmp.Or(wanted.GroupName, fmt.Sprint(wanted.GroupIndex)), "the Placement has no cluster in such a decision group")
+			name := cmp.Or(wanted.GroupName, fmt.Sprint(wanted.GroupIndex))
+			return field.Invalid(strategy.mandatoryPath.Index(i), name, "the Placement has no cluster in such a decision group")
 		}
 	}
 	return nil

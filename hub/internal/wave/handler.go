@@ -28,7 +28,9 @@ func (stoppedClock) Now() time.Time { return epoch }
 func init() { rolloutsdk.RolloutClock = stoppedClock{} }
 
 // ask calls RolloutHandler on a single group numbered 0, the one shape in which it loses no cluster.
-func ask(clusters []*Cluster, strategy clusterv1alpha1.RolloutStrategy, statuses []rolloutsdk.ClusterRolloutStatus) (rolloutsdk.RolloutResult, error) {
+func ask(
+	clusters []*Cluster, strategy clusterv1alpha1.RolloutStrategy, statuses []rolloutsdk.ClusterRolloutStatus,
+) (rolloutsdk.RolloutResult, error) {
 	names := sets.New[string]()
 	for _, c := range clusters {
 		names.Insert(c.Name)
@@ -55,7 +57,8 @@ func (p *planner) review(inFlight []*Cluster, now time.Time) error {
 	for clusters := range slices.Chunk(inFlight, chunk) {
 		statuses := make([]rolloutsdk.ClusterRolloutStatus, len(clusters))
 		for i, c := range clusters {
-			statuses[i] = rolloutsdk.ClusterRolloutStatus{ClusterName: c.Name, Status: rolloutsdk.Progressing, LastTransitionTime: &metav1.Time{Time: epoch.Add(c.Since.Sub(now))}}
+			since := &metav1.Time{Time: epoch.Add(c.Since.Sub(now))}
+			statuses[i] = rolloutsdk.ClusterRolloutStatus{ClusterName: c.Name, Status: rolloutsdk.Progressing, LastTransitionTime: since}
 			if c.State == Soaking {
 				statuses[i].Status = rolloutsdk.Succeeded
 			}
@@ -76,12 +79,15 @@ func (p *planner) review(inFlight []*Cluster, now time.Time) error {
 			case busy.Has(c.Name):
 				continue
 			case c.State == Soaking:
-				c.State, p.Soaked = Succeeded, append(p.Soaked, c.Name)
+				c.State = Succeeded
+				p.Soaked = append(p.Soaked, c.Name)
 			default:
-				c.State, p.Overdue = Failed, append(p.Overdue, c.Name)
+				c.State = Failed
+				p.Overdue = append(p.Overdue, c.Name)
 			}
 			if c.Superseded {
-				c.State, c.Superseded = Idle, false
+				c.State = Idle
+				c.Superseded = false
 			}
 		}
 	}

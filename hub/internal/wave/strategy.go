@@ -25,9 +25,12 @@ type Strategy struct {
 // place of a strategy that is not valid, it goes one at a time.
 func (s Strategy) ForRollback() Strategy {
 	if s.Type == "" {
-		s.Type, s.maxConcurrency = clusterv1alpha1.Progressive, threshold{value: 1}
+		s.Type = clusterv1alpha1.Progressive
+		s.maxConcurrency = threshold{value: 1}
 	}
-	s.Soak, s.mandatory, s.maxFailures = 0, nil, threshold{value: 100, percent: true}
+	s.Soak = 0
+	s.mandatory = nil
+	s.maxFailures = threshold{value: 100, percent: true}
 	return s
 }
 
@@ -61,7 +64,8 @@ func ParseStrategy(in clusterv1alpha1.RolloutStrategy, path *field.Path) (Strate
 	var concurrency intstr.IntOrString
 	switch in.Type {
 	case clusterv1alpha1.All, "":
-		s.Type, path = clusterv1alpha1.All, path.Child("all")
+		s.Type = clusterv1alpha1.All
+		path = path.Child("all")
 		if in.All != nil {
 			config = in.All.RolloutConfig
 			// OCM gives a soak no meaning under All.
@@ -70,25 +74,32 @@ func ParseStrategy(in clusterv1alpha1.RolloutStrategy, path *field.Path) (Strate
 	case clusterv1alpha1.Progressive:
 		path = path.Child("progressive")
 		if p := in.Progressive; p != nil {
-			config, s.mandatory, concurrency = p.RolloutConfig, p.MandatoryDecisionGroups.MandatoryDecisionGroups, p.MaxConcurrency
+			config = p.RolloutConfig
+			s.mandatory = p.MandatoryDecisionGroups.MandatoryDecisionGroups
+			concurrency = p.MaxConcurrency
 		}
 	case clusterv1alpha1.ProgressivePerGroup:
 		path = path.Child("progressivePerGroup")
 		if p := in.ProgressivePerGroup; p != nil {
-			config, s.mandatory = p.RolloutConfig, p.MandatoryDecisionGroups.MandatoryDecisionGroups
+			config = p.RolloutConfig
+			s.mandatory = p.MandatoryDecisionGroups.MandatoryDecisionGroups
 		}
 	default:
-		return s, field.NotSupported(path.Child("type"), in.Type, []clusterv1alpha1.RolloutType{clusterv1alpha1.All, clusterv1alpha1.Progressive, clusterv1alpha1.ProgressivePerGroup})
+		supported := []clusterv1alpha1.RolloutType{clusterv1alpha1.All, clusterv1alpha1.Progressive, clusterv1alpha1.ProgressivePerGroup}
+		return s, field.NotSupported(path.Child("type"), in.Type, supported)
 	}
-	s.Soak, s.mandatoryPath = config.MinSuccessTime.Duration, path.Child("mandatoryDecisionGroups")
+	s.Soak = config.MinSuccessTime.Duration
+	s.mandatoryPath = path.Child("mandatoryDecisionGroups")
 
 	var err error
 	if deadline := config.ProgressDeadline; deadline != "" && deadline != "None" {
-		if s.Deadline, err = time.ParseDuration(deadline); err != nil || s.Deadline < time.Second {
+		s.Deadline, err = time.ParseDuration(deadline)
+		if err != nil || s.Deadline < time.Second {
 			return s, field.Invalid(path.Child("progressDeadline"), deadline, "must be None, or a duration of at least 1s such as 90s or 10m")
 		}
 	}
-	if s.maxFailures, err = parseThreshold(config.MaxFailures, path.Child("maxFailures")); err != nil {
+	s.maxFailures, err = parseThreshold(config.MaxFailures, path.Child("maxFailures"))
+	if err != nil {
 		return s, err
 	}
 	s.maxConcurrency, err = parseThreshold(concurrency, path.Child("maxConcurrency"))
