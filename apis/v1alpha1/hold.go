@@ -7,7 +7,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 type Hold struct {
 	// Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
 	// InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
-	// ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
+	// Unrenderable, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
 	Kind HoldKind `json:"kind"`
 	// Stage is the name of the stage that is held, or whose clusters are.
 	// +optional
@@ -59,6 +59,7 @@ const (
 const (
 	HoldUnreachable   HoldKind = "Unreachable"
 	HoldUnusableWork  HoldKind = "UnusableWork"
+	HoldUnrenderable  HoldKind = "Unrenderable"
 	HoldServiceAtRisk HoldKind = "ServiceAtRisk"
 	HoldNoAgent       HoldKind = "NoAgent"
 	HoldInstalling    HoldKind = "Installing"

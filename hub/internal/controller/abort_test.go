@@ -42,11 +42,6 @@ func (h *hub) holdWrite(after int64) (held <-chan struct{}, reply func(error)) {
 	return reached, reply
 }
 
-func (h *hub) awaitAbort() {
-	h.t.Helper()
-	h.Eventually(h.rollout).Should(HaveField("Annotations", HaveKey(v1alpha1.AbortAnnotation)))
-}
-
 // A completion takes four writes: the status, the revision, the work with its new baseline, and the status again.
 func TestAnAbortAsTheFleetCompletesRollsBackOrFails(t *testing.T) {
 	for write := range int64(4) {
@@ -64,11 +59,9 @@ func TestAnAbortAsTheFleetCompletesRollsBackOrFails(t *testing.T) {
 				h.report("a", v1alpha1.ReleaseReport{Phase: v1alpha1.ReportSucceeded})
 				h.Eventually(held).Should(BeClosed())
 				command := author.begin("fleetwave abort store")
-				if write == 0 {
-					h.awaitAbort()
-				} else {
-					h.annotate(v1alpha1.AbortAnnotation, h.rollout().Status.Attempt.ID)
-				}
+				h.awaitRequests(1)
+				// Only the annotation can make a write of the status fail that is already on its way.
+				h.annotate(v1alpha1.AbortAnnotation, h.rollout().Status.Attempt.ID)
 				if dies {
 					reply(errors.New("the hub has died"))
 					h.stop()
@@ -103,7 +96,7 @@ func TestAnAbortThatTheHubFindsBesideANewSpecTakesEffect(t *testing.T) {
 
 	h.stop()
 	command := author.begin("fleetwave abort store")
-	h.awaitAbort()
+	h.awaitRequests(1)
 	h.submit(released("v3"), oneByOne)
 	h.start(shortGrace)
 	h.Expect(<-command).To(HaveField("Code", 0))
@@ -117,14 +110,16 @@ type late struct {
 	first func()
 }
 
-func (l late) Patch(ctx context.Context, object client.Object, patch client.Patch, options ...client.PatchOption) error {
-	l.first()
-	return l.Client.Patch(ctx, object, patch, options...)
+func (l late) Create(ctx context.Context, object client.Object, options ...client.CreateOption) error {
+	if _, isRequest := object.(*v1alpha1.RolloutRequest); isRequest {
+		l.first()
+	}
+	return l.Client.Create(ctx, object, options...)
 }
 
 func TestAnAbortThatComesTooLateFails(t *testing.T) {
 	for phrase, first := range map[string]func(*hub){
-		"abort had no effect": func(h *hub) {
+		"is over": func(h *hub) {
 			h.submit(released("v3"), allAtOnce)
 			h.await("v3", "a")
 		},

@@ -29,15 +29,17 @@ func (r *Reconciler) apply(
 		pace.resumeAfter(plan.Taken, err)
 	}
 
-	noteTrouble(&plan.Status, rollout.Generation, plan.Faults, err)
+	noteTrouble(&plan.Decision, rollout, plan.Faults, err)
 	if wait := pace.holdBack(rollout, plan.Status, r.clock.Now()); wait > 0 {
 		plan.Recheck(wait)
-	} else if statusErr := r.writeStatus(ctx, rollout, plan.Status); statusErr != nil {
+	} else if statusErr := r.writeStatus(ctx, rollout, plan.Status, plan.Events); statusErr != nil {
 		return 0, errors.Join(err, statusErr)
 	}
 	// A reply is forgotten only once the status has counted it.
 	r.gates.Sync(ctx, client.ObjectKeyFromObject(rollout), plan.Calls)
-	err = errors.Join(err, r.removeAnnotations(ctx, rollout, plan.Spent))
+	nextObsolete, undelivered := r.deliver(ctx, rollout, seen.requests)
+	plan.Recheck(nextObsolete)
+	err = errors.Join(err, undelivered, r.removeAnnotations(ctx, rollout, plan.Spent))
 	if err != nil || !plan.Done() {
 		return time.Millisecond, err
 	}
@@ -52,7 +54,7 @@ func (r *Reconciler) complete(
 	if status == nil {
 		return nil
 	}
-	if err := r.writeStatus(ctx, rollout, *status); err != nil {
+	if err := r.writeStatus(ctx, rollout, *status, nil); err != nil {
 		return err
 	}
 	return r.markCompleted(ctx, status.Completed, seen)

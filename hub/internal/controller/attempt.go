@@ -18,6 +18,7 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 		Stages:       seen.stages,
 		InvalidSpec:  seen.invalidStages,
 		Approvals:    seen.approvals,
+		Requests:     seen.requests,
 		Replies:      r.gates.Replies(client.ObjectKeyFromObject(rollout)),
 		RemovalGrace: r.removalGrace,
 	}
@@ -41,7 +42,7 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 	}
 	// The attempt is stored before any cluster hears of it.
 	status := start.Status(facts.Facts, rand.String(work.AttemptIDLength), number, r.clock.Now())
-	if err := r.writeStatus(ctx, rollout, status); err != nil {
+	if err := r.writeStatus(ctx, rollout, status, start.Events(status)); err != nil {
 		return work.Facts{}, err
 	}
 	given.Rollout = pace.withHeld(rollout)

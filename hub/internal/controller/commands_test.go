@@ -106,11 +106,11 @@ func TestAnAuthorPausesSkipsRetriesAbortsAndUndoes(t *testing.T) {
 	author.expect(1, retry, "is over")
 	author.expect(3, "fleetwave wait store --timeout 0", "Progressing")
 	author.expect(0, "fleetwave skip store "+h.cluster("a"), "1 skipped")
-	author.expect(3, "fleetwave skip store typo --timeout 500ms", "no cluster of this rollout")
+	author.expect(1, "fleetwave skip store typo", "no cluster of this rollout")
 	h.pass("v2", "b")
 	author.expect(0, "fleetwave wait store", "1 of 2 clusters succeeded")
 
-	author.expect(1, "fleetwave undo store 9", "the stored ones are 1, 2")
+	author.expect(1, "fleetwave undo store 9", "revision 9 is not stored")
 	author.expect(0, "fleetwave undo store", "revision 1")
 	h.await("v1", "a")
 	author.expect(0, "fleetwave abort store", "RollingBack")

@@ -3,10 +3,10 @@
 package controller
 
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/status;fleetrevisions/status,verbs=update;patch
+// +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/status;fleetrevisions/status;rolloutrequests/status,verbs=update;patch
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/finalizers,verbs=update
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrevisions,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=fleetwave.io,resources=rolloutapprovals,verbs=list;watch;delete
+// +kubebuilder:rbac:groups=fleetwave.io,resources=rolloutapprovals;rolloutrequests,verbs=list;watch;delete
 // +kubebuilder:rbac:groups=fleetwave.io,resources=metrictemplates,verbs=get
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 // +kubebuilder:rbac:groups=fleetwave.io,resources=clusterrolloutstatuses,verbs=get;list;watch

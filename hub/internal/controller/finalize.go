@@ -14,6 +14,9 @@ import (
 
 // finalize is a pass over a rollout that is being deleted. After --cascade=orphan its works stay.
 func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) error {
+	if _, err := r.refuseRequests(ctx, rollout.Reference(), rollout); err != nil {
+		return err
+	}
 	if !controllerutil.ContainsFinalizer(rollout, v1alpha1.RolloutFinalizer) {
 		return r.releaseRevisions(ctx, rollout.Reference())
 	}

@@ -120,6 +120,7 @@ func (h *hub) start(removalGrace time.Duration) {
 	own := cache.ByObject{Field: fields.OneTermEqualSelector("metadata.namespace", h.Namespace)}
 	options.Cache.ByObject[&v1alpha1.FleetRollout{}] = own
 	options.Cache.ByObject[&v1alpha1.FleetRevision{}] = own
+	options.Cache.ByObject[&v1alpha1.RolloutRequest{}] = own
 	manager, err := ctrl.NewManager(config, options)
 	h.Expect(err).NotTo(HaveOccurred())
 	guard := &gate.Guard{}

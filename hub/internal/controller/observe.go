@@ -25,6 +25,7 @@ type observation struct {
 	// invalidStages is the first mistake in spec.placementRefs, or "".
 	invalidStages string
 	approvals     []v1alpha1.RolloutApproval
+	requests      []v1alpha1.RolloutRequest
 	// revisions are by name. The view shares the map.
 	revisions map[string]*v1alpha1.FleetRevision
 	// predecessors are the revisions of an earlier rollout of the same name.
@@ -64,6 +65,10 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 		}
 	}
 	seen.approvals, err = listApprovals(ctx, r.client, rollout.Reference())
+	if err != nil {
+		return nil, err
+	}
+	seen.requests, err = r.observeRequests(ctx, rollout.Reference())
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ import (
 
 func TestAnOperatorMakesRequestsInTheirOwnNameAndChangesNoSpec(t *testing.T) {
 	h := idleHub(t)
-	h.Expect(install("policies/requester")).To(Succeed())
 	operator := h.as("operator")
 	h.submit(plain("v1"), allAtOnce)
 	requestBy := func(user string) *v1alpha1.RolloutRequest {

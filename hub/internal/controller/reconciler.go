@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -69,7 +70,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	rollout := &v1alpha1.FleetRollout{}
 	err := r.client.Get(ctx, request.NamespacedName, rollout)
 	if apierrors.IsNotFound(err) {
-		return ctrl.Result{}, r.forget(ctx, request.NamespacedName)
+		return r.forget(ctx, request.NamespacedName)
 	}
 	if err != nil {
 		return ctrl.Result{}, err
@@ -95,13 +96,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 }
 
 // forget is for a rollout that is gone.
-func (r *Reconciler) forget(ctx context.Context, rollout types.NamespacedName) error {
+func (r *Reconciler) forget(ctx context.Context, rollout types.NamespacedName) (ctrl.Result, error) {
 	r.gates.Sync(ctx, rollout, nil)
 	r.memories.forget(rollout)
-	err := r.releaseRevisions(ctx, v1alpha1.RolloutReference(rollout))
-	if apierrors.IsConflict(err) {
-		// The revision has changed, and that asks for another pass.
-		return nil
+	nextObsolete, err := r.refuseRequests(ctx, v1alpha1.RolloutReference(rollout), nil)
+	err = errors.Join(err, r.releaseRevisions(ctx, v1alpha1.RolloutReference(rollout)))
+	if err != nil && !apierrors.IsConflict(err) {
+		return ctrl.Result{}, err
 	}
-	return err
+	// After a conflict the object has changed, and that asks for another pass.
+	return ctrl.Result{RequeueAfter: nextObsolete}, nil
 }

@@ -133,7 +133,7 @@ var startServer = sync.OnceValue(func() error {
 	asAdmin = config
 	return errors.Join(
 		install("roles/hub", "roles/reporter", "roles/people"),
-		install("policies/approver", "policies/rollout-author", "policies/template-author"),
+		install("policies/approver", "policies/requester", "policies/rollout-author", "policies/template-author"),
 		admin.Create(context.Background(), bindEverywhere(hubUser, "fleetwave-hub")))
 })
 

@@ -108,7 +108,10 @@ func agentChanged(e event.UpdateEvent) bool {
 
 // watchParts watches the objects that belong to one rollout, and indexes them by it.
 func watchParts(b *builder.Builder, indexer client.FieldIndexer) error {
-	parts := []client.Object{&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{}, &v1alpha1.RolloutApproval{}}
+	parts := []client.Object{
+		&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{},
+		&v1alpha1.RolloutApproval{}, &v1alpha1.RolloutRequest{},
+	}
 	for _, part := range parts {
 		err := indexer.IndexField(context.Background(), part, rolloutIndex, func(o client.Object) []string {
 			rollout, _ := rolloutOf(o)
@@ -128,10 +131,14 @@ func watchParts(b *builder.Builder, indexer client.FieldIndexer) error {
 }
 
 func rolloutOf(o client.Object) (v1alpha1.RolloutReference, bool) {
-	if approval, ok := o.(*v1alpha1.RolloutApproval); ok {
-		return v1alpha1.RolloutReference{Namespace: approval.Namespace, Name: approval.Spec.Rollout}, true
+	switch part := o.(type) {
+	case *v1alpha1.RolloutApproval:
+		return v1alpha1.RolloutReference{Namespace: part.Namespace, Name: part.Spec.Rollout}, true
+	case *v1alpha1.RolloutRequest:
+		return v1alpha1.RolloutReference{Namespace: part.Namespace, Name: part.Spec.Rollout}, true
+	default:
+		return v1alpha1.RolloutOf(o.GetLabels())
 	}
-	return v1alpha1.RolloutOf(o.GetLabels())
 }
 
 // rolloutsUsing returns the rollouts that name a Placement, or with no namespace all of them.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
@@ -33,10 +34,10 @@ func TestAFaultIsAlwaysNamedAndAFailedRequestUnlessWorseIs(t *testing.T) {
 		"a fault of the spec": {halted, invalid, nil, said{halted.state, v1alpha1.ReasonInvalidSpec, "a: spec: Forbidden: too large"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var status v1alpha1.FleetRolloutStatus
-			condition.Set(&status.Conditions, 1, c.planned.state, c.planned.reason, c.planned.message)
-			noteTrouble(&status, 1, c.faults, c.failed)
-			got := condition.Current(status.Conditions)
+			var decision fleet.Decision
+			condition.Set(&decision.Status.Conditions, 1, c.planned.state, c.planned.reason, c.planned.message)
+			noteTrouble(&decision, &v1alpha1.FleetRollout{}, c.faults, c.failed)
+			got := condition.Current(decision.Status.Conditions)
 			NewWithT(t).Expect(said{got.Type, got.Reason, got.Message}).To(Equal(c.want))
 		})
 	}

@@ -1,8 +1,6 @@
 package fleet
 
 import (
-	"slices"
-
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/pkg/condition"
@@ -74,25 +72,4 @@ func stateEvents(stored, status v1alpha1.FleetRolloutStatus) []Event {
 	}
 	warning := current.Type == v1alpha1.ConditionStalled || current.Reason == v1alpha1.ReasonBlocked
 	return []Event{{Kind: StateChanged, Reason: current.Reason, Warning: warning, Message: current.Message}}
-}
-
-// Standstill is the decision for a rollout that cannot be planned for. It changes the conditions, and withdraws what was
-// said and suggested under the old ones.
-func Standstill(rollout *v1alpha1.FleetRollout, reason, message string) Decision {
-	d := Decision{Status: *rollout.Status.DeepCopy()}
-	d.Status.ObservedGeneration = rollout.Generation
-	d.Status.SuggestedActions = nil
-	d.Status.Holds = nil
-	if reason == v1alpha1.ReasonInvalidSpec {
-		d.Status.Holds = []v1alpha1.Hold{{Kind: v1alpha1.HoldInvalidSpec, Cause: condition.Shorten(message, maxDetail)}}
-	}
-	d.Restate(rollout, reason, message)
-	return d
-}
-
-// Restate gives a decision another reason, for something that went wrong in carrying it out.
-func (d *Decision) Restate(rollout *v1alpha1.FleetRollout, reason, message string) {
-	setState(&d.Status, stateFor(reason), reason, wording.Plain(message))
-	d.Events = slices.DeleteFunc(d.Events, func(e Event) bool { return e.Kind == StateChanged })
-	d.Events = append(d.Events, stateEvents(rollout.Status, d.Status)...)
 }

@@ -71,6 +71,8 @@ type Cluster struct {
 	NoAgent string
 	// Hazard says why going from what it runs to the attempt's revision would take a Service's pods away, or is "".
 	Hazard string
+	// Fault says why the work that it is due to be sent cannot be rendered, or is "".
+	Fault string
 	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.
 	Unusable string
 	// Deleting is true if that is the reason.

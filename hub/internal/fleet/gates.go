@@ -74,8 +74,7 @@ func judgeGates(s situation) gates {
 // preflight reports whether a stage's gates can be run.
 func (g *gates) preflight(s situation, stage int) bool {
 	board := g.board(s, stage)
-	spec := s.attempt.stages[stage].Gates
-	verdict := board.Preflight(scopeOf(s, stage), spec.RolloutWebhooks, spec.CanaryMetric)
+	verdict := board.PreflightStage(scopeOf(s, stage), s.attempt.stages[stage].Gates)
 	g.note(s, stage, board, verdict, fmt.Sprintf("spec.placementRefs[%d].gates", stage))
 	if verdict.Doubtful && !verdict.Passed {
 		g.stages[stage].hold.Kind = v1alpha1.HoldInvalidGates
@@ -92,13 +91,13 @@ func (g *gates) judgeGroup(s situation, stage int, runs bool) {
 		return
 	}
 	board := g.board(s, stage)
-	spec := s.attempt.stages[stage].Gates
+	all := gate.OfStage(s.attempt.stages[stage].Gates)
 	verdict := gate.Verdict{Message: "not run yet"}
 	if runs {
 		// The metrics go on while the hooks run, since a hook can take long.
-		verdict = board.Metrics(scope, spec.CanaryMetric)
+		verdict = board.Sample(scope, all)
 		if verdict.Passed {
-			verdict = board.Hooks(scope, spec.RolloutWebhooks)
+			verdict = board.InTurn(scope, all)
 		}
 	} else {
 		board.Suspend()

@@ -15,7 +15,7 @@ var (
 	// A stage that one of these holds keeps the rollout from completing.
 	stageRules = []rule{awaitsGates, awaitsEarlierStages}
 	// A cluster that one of these holds takes no slot, and its group waits for it, unless it is unreachable.
-	clusterRules = []clusterRule{unreachable, unusableWork, serviceAtRisk, noAgent, installing}
+	clusterRules = []clusterRule{unreachable, unusableWork, unrenderable, serviceAtRisk, noAgent, installing}
 )
 
 type (
@@ -34,10 +34,12 @@ const (
 	installs
 	// returns send a cluster its baseline, in a rollback.
 	returns
+	// recalls do so for an unreachable cluster, outside the waves.
+	recalls
 	// removals delete the work of a cluster that has left.
 	removals
 
-	everyStep = turns | installs | returns | removals
+	everyStep = turns | installs | returns | recalls | removals
 )
 
 // hold is one reason not to start. If it has no Stage, it holds them all.
@@ -135,6 +137,11 @@ func (all holds) around(stage string) holds {
 
 func (all holds) stop(step step) bool {
 	return slices.ContainsFunc(all, func(h hold) bool { return h.stops&step != 0 })
+}
+
+// allow reports whether neither these nor a cluster's own holds stop it from taking a step.
+func (all holds) allow(a *attempt, m *member, step step) bool {
+	return !all.around(a.stages[m.stage].Name).stop(step) && !holdsOnCluster(a, m).stop(step)
 }
 
 // membershipKnown is false while any stage is in doubt. A cluster belongs to the first stage that selects it, so a doubt

@@ -21,7 +21,7 @@ func unreachable(_ *attempt, m *member) *hold {
 	if m.Reachable {
 		return nil
 	}
-	return clusterHold(v1alpha1.HoldUnreachable, everyStep, "unreachable")
+	return clusterHold(v1alpha1.HoldUnreachable, everyStep&^recalls, "unreachable")
 }
 
 func unusableWork(_ *attempt, m *member) *hold {
@@ -29,6 +29,13 @@ func unusableWork(_ *attempt, m *member) *hold {
 		return nil
 	}
 	return clusterHold(v1alpha1.HoldUnusableWork, everyStep, m.Unusable)
+}
+
+func unrenderable(_ *attempt, m *member) *hold {
+	if m.Fault == "" {
+		return nil
+	}
+	return clusterHold(v1alpha1.HoldUnrenderable, everyStep&^removals, m.Fault)
 }
 
 func serviceAtRisk(_ *attempt, m *member) *hold {

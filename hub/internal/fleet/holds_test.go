@@ -98,3 +98,14 @@ func TestEachChangeIsAnEventOnce(t *testing.T) {
 	w.settle()
 	w.Expect(w.last.Events).To(BeEmpty())
 }
+
+func TestAClusterThatCannotBeRenderedTakesNoSlotOfARollback(t *testing.T) {
+	w := installed(t, oneByOne, "a b c")
+	w.workloads = web
+	w.report(healthy, w.release("v2")...)
+	w.edit("b", func(c *fleet.Cluster) { c.Fault = "its work would be too large" })
+	w.Expect(w.finish(w.act(v1alpha1.AbortAnnotation))).To(Equal([]string{"a"}))
+	w.Expect(w.holdKinds()).To(ConsistOf(v1alpha1.HoldUnrenderable))
+	w.expectDetail("b", v1alpha1.ClusterWaiting, "its work would be too large")
+	w.Expect(w.setReachable("b", false)).To(BeEmpty(), "nor is it recalled")
+}

@@ -53,7 +53,7 @@ func planRemovals(s situation, holds holds, members members) removal {
 	for _, m := range leavers {
 		graceEnds := m.record.LeftAt.Add(s.facts.RemovalGrace)
 		switch {
-		case m.inFlight(), r.keeps(m), holds.around(a.stages[m.stage].Name).stop(removals), holdsOnCluster(a, m).stop(removals):
+		case m.inFlight(), r.keeps(m), !holds.allow(a, m, removals):
 		case halted && a.failedOn(m):
 			// Its failure would go with its work, and the status could no longer say where the attempt failed.
 		case a.now.Before(graceEnds):

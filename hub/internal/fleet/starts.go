@@ -24,14 +24,10 @@ func startsPast(s situation, holds holds) starts {
 	var found starts
 	for _, m := range s.members {
 		switch {
-		case a.joins(m):
-			if !holds.around(a.stages[m.stage].Name).stop(installs) && !holdsOnCluster(a, m).stop(installs) {
-				found.joiners = append(found.joiners, m.name)
-			}
-		case a.rollsBack() && !m.Reachable && !m.finished && a.owesReturn(m):
-			if !holds.around(a.stages[m.stage].Name).stop(returns) {
-				found.recalled = append(found.recalled, m.name)
-			}
+		case a.joins(m) && holds.allow(a, m, installs):
+			found.joiners = append(found.joiners, m.name)
+		case a.rollsBack() && !m.Reachable && !m.finished && a.owesReturn(m) && holds.allow(a, m, recalls):
+			found.recalled = append(found.recalled, m.name)
 		}
 	}
 	step := turns

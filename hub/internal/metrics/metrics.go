@@ -22,6 +22,7 @@ var (
 	state    = describe("state", "Is 1, for the one of Ready, Reconciling and Stalled that is True.", "condition", "reason")
 	clusters = describe("clusters", "Clusters by their state in the current attempt.", "state")
 	notBack  = describe("clusters_not_rolled_back", "Clusters that may still run what a rollback that has ended took back.")
+	holds    = describe("holds", "Reasons why clusters do not start, by kind. A kind that holds nothing has no series.", "kind")
 	revision = describe("revision", "The number of the current attempt's revision.")
 )
 
@@ -44,9 +45,20 @@ func Collector(reader client.Reader) prometheus.Collector {
 			if exceptions := rollout.Status.NotRolledBack; exceptions != nil {
 				gauge(notBack, int64(exceptions.Total))
 			}
+			for kind, count := range countByKind(rollout.Status.Holds) {
+				gauge(holds, count, string(kind))
+			}
 			for _, s := range clusterstates.All {
 				gauge(clusters, int64(*clusterstates.CountOf(&rollout.Status.Summary, s)), string(s))
 			}
 		}
 	})
+}
+
+func countByKind(holds []v1alpha1.Hold) map[v1alpha1.HoldKind]int64 {
+	counts := map[v1alpha1.HoldKind]int64{}
+	for _, hold := range holds {
+		counts[hold.Kind]++
+	}
+	return counts
 }

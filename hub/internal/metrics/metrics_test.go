@@ -47,6 +47,14 @@ func TestClustersThatARollbackLeftOutAreCounted(t *testing.T) {
 		ContainSubstring(`{rollout="store",rollout_namespace="apps"} 2`))
 }
 
+func TestHoldsAreCountedByKind(t *testing.T) {
+	rollout := fixture.MidRollout(3, "failed")[0].(*v1alpha1.FleetRollout)
+	rollout.Status.Holds = []v1alpha1.Hold{{Kind: v1alpha1.HoldApproval, Stage: "eu"}, {Kind: v1alpha1.HoldApproval, Stage: "us"}}
+	collector := metrics.Collector(fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(rollout).Build())
+	NewWithT(t).Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "fleetwave_rollout_holds")).To(
+		ContainSubstring(`{kind="Approval",rollout="store",rollout_namespace="apps"} 2`))
+}
+
 func promtool(t *testing.T, args ...string) {
 	t.Helper()
 	if out, err := exec.Command(fixture.Program(t, "promtool"), args...).CombinedOutput(); err != nil {

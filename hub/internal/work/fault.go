@@ -101,7 +101,9 @@ func (f *faults) add(fault Fault) bool {
 	f.byCluster[fault.Cluster] = fault
 	if fault.atStart {
 		f.refused[fault.Cluster] = refusal{err: fault.Err, circumstances: f.circumstancesOf(fault.Cluster)}
-		f.facts.Clusters[fault.Cluster] = held(f.facts.Clusters[fault.Cluster], fault.Err.Error())
+		c := f.facts.Clusters[fault.Cluster]
+		c.Fault = fault.Err.Error()
+		f.facts.Clusters[fault.Cluster] = c
 	}
 	return fault.atStart
 }
@@ -141,12 +143,4 @@ func (f *faults) under(status *v1alpha1.FleetRolloutStatus) (listed []Fault) {
 		}
 	}
 	return listed
-}
-
-// held returns a cluster that package fleet does not start, and waits for: in a wave, as a joiner, and in a rollback.
-func held(c fleet.Cluster, cause string) fleet.Cluster {
-	c.Hazard = cause
-	c.Uninstallable = cause
-	c.NoAgent = cause
-	return c
 }

@@ -143,7 +143,7 @@ func (h *hub) plan() work.Plan {
 			h.revisions[stored.Name] = stored
 		}
 		id := fmt.Sprint("id", h.rollout.Status.Attempt.Number+1)
-		h.rollout.Status = start.Status(facts.Facts, id, h.revisions[start.Revision].Spec.Revision)
+		h.rollout.Status = start.Status(facts.Facts, id, h.revisions[start.Revision].Spec.Revision, h.now)
 		given.InvalidSpec = facts.InvalidSpec
 		facts = view.Facts(given)
 	}

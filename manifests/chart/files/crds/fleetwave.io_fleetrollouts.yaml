@@ -2978,8 +2978,8 @@ spec:
                     kind:
                       description: |-
                         Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
-                        InvalidGates, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork, ServiceAtRisk,
-                        NoAgent or Installing for clusters. Later releases may add kinds.
+                        InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
+                        Unrenderable, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
                       type: string
                     lift:
                       description: Lift is the action that ends the hold, or goes
@@ -3010,8 +3010,9 @@ spec:
                         whose clusters are.
                       type: string
                     until:
-                      description: Until is when the hold ends at the latest, by passing
-                        or by failing. It is unset if no timer ends it.
+                      description: |-
+                        Until is when a timer ends the hold, unless it ends sooner. A deadline ends it with a failure. It is unset while no
+                        such timer runs.
                       format: date-time
                       type: string
                   required:

@@ -42,7 +42,7 @@ spec:
       openAPIV3Schema:
         description: |-
           RolloutRequest asks for one operator action on one attempt. The hub takes a rollout's requests in the order in which
-          they were made, an abort first, and answers each once. It keeps the last 20 that it has answered.
+          they were made, an abort first, and answers each once. It keeps the last 20 that it has answered, and any for a minute.
         properties:
           apiVersion:
             description: |-

@@ -43,6 +43,7 @@ rules:
   resources:
   - clusteragentstatuses
   - rolloutapprovals
+  - rolloutrequests
   verbs:
   - delete
   - list
@@ -72,6 +73,7 @@ rules:
   resources:
   - fleetrevisions/status
   - fleetrollouts/status
+  - rolloutrequests/status
   verbs:
   - patch
   - update
