@@ -20,7 +20,7 @@ type schema = apiextensionsv1.JSONSchemaProps
 // plurals has the kinds, in the order of the page.
 var plurals = []string{
 	"fleetrollouts",
-	"rolloutapprovals",
+	"rolloutapprovals", "rolloutrequests",
 	"metrictemplates",
 	"batchreleases",
 	"fleetrevisions",
