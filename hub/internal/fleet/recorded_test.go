@@ -104,8 +104,7 @@ func (w *world) decideNow() fleet.Decision {
 	return decision
 }
 
-// recordable leaves out the times that conditions take from the real clock, and the typed facts that only repeat what the
-// other fields say.
+// recordable leaves out the times that conditions take from the real clock.
 func recordable(full *v1alpha1.FleetRolloutStatus) *v1alpha1.FleetRolloutStatus {
 	if full == nil {
 		return nil
@@ -115,16 +114,6 @@ func recordable(full *v1alpha1.FleetRolloutStatus) *v1alpha1.FleetRolloutStatus 
 		if status.Conditions[i].Type != v1alpha1.ConditionPaused {
 			status.Conditions[i].LastTransitionTime = metav1.Time{}
 		}
-	}
-	status.Headline = ""
-	status.Holds = nil
-	status.Halt = nil
-	status.Requests = nil
-	for i := range status.Stages {
-		status.Stages[i].ClustersDigest = ""
-	}
-	for i := range status.Clusters {
-		status.Clusters[i].Release = ""
 	}
 	return status
 }
