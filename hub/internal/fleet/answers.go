@@ -72,8 +72,11 @@ func answerAtOnceIfRestored(facts Facts, w wishes, spec v1alpha1.RolloutRequestS
 
 func attemptOver(status *v1alpha1.FleetRolloutStatus, id string) v1alpha1.Answer {
 	what := "which releases revision"
-	if status.RollbackCause != "" {
-		what = "which is a rollback, about revision"
+	switch {
+	case withdraws(status.RollbackCause):
+		what = "which is the rollback of revision"
+	case status.RollbackCause != "":
+		what = "which is a rollback to revision"
 	}
 	return refused(v1alpha1.RefusedAttemptOver, "attempt %s is over; the rollout is at attempt %s, %s %d",
 		id, status.Attempt.ID, what, status.Revision)
@@ -96,6 +99,9 @@ func checkSkip(facts Facts, w wishes, clusters []string) v1alpha1.Answer {
 func checkNewAttempt(facts Facts, spec v1alpha1.RolloutRequestSpec) v1alpha1.Answer {
 	if facts.Wanted == "" {
 		return refused(v1alpha1.RefusedInvalidSpec, "no attempt can start: %s", facts.InvalidSpec)
+	}
+	if facts.Unstartable != "" {
+		return refused(v1alpha1.RefusedNotPossible, "that revision cannot be released now: %s", facts.Unstartable)
 	}
 	log := facts.Rollout.Status.Requests
 	if spec.SeenAnswers == nil || log == nil {
@@ -151,6 +157,8 @@ func skipApplied(clusters []string) v1alpha1.Answer {
 func answerOfStart(before, status *v1alpha1.FleetRolloutStatus, action v1alpha1.Action) v1alpha1.Answer {
 	var text string
 	switch {
+	case action == v1alpha1.ActionAbort && before.RollbackCause != "":
+		text = fmt.Sprintf("attempt %d was a rollback, and attempt %d tries it again", before.Attempt.Number, status.Attempt.Number)
 	case action == v1alpha1.ActionAbort:
 		text = fmt.Sprintf("attempt %d is aborted, and attempt %d rolls it back", before.Attempt.Number, status.Attempt.Number)
 	case status.RollbackCause != "":

@@ -68,7 +68,7 @@ func decide(s situation, holds holds, sent members) Decision {
 	for _, at := range wakeTimes(s, holds, removal) {
 		d.Recheck(at.Sub(a.now))
 	}
-	if anotherAttemptMayBeDue(s.facts.Rollout, a) || a.wishes.request != nil {
+	if anotherAttemptMayBeDue(s.facts.Rollout, a) || a.wishes.request != nil || removal.confirmedNow {
 		d.RecheckAfter = time.Millisecond
 	}
 	return d

@@ -29,7 +29,9 @@ func endOf(s situation, holds holds, members members) end {
 	tried := slices.ContainsFunc(members, func(m *member) bool { return a.sentTo(m) || m.skipped })
 
 	e := end{completed: a.completed, halt: holds.ofKind(v1alpha1.HoldHalted).first()}
-	if e.halt == nil && over && tried && !passed {
+	// An older hub has left only the text of its halt, so facts are better where there are some.
+	onlyText := e.halt != nil && e.halt.earlier && s.facts.Rollout.Status.Halt == nil
+	if (e.halt == nil || onlyText) && over && tried && !passed {
 		e.halt = new(halting(a, noneSucceeded(a, members, "")))
 	}
 	if e.halt == nil && over && passed {

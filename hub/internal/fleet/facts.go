@@ -35,6 +35,8 @@ type Facts struct {
 	Approvals []v1alpha1.RolloutApproval
 	// Requests are the rollout's, answered or not.
 	Requests []v1alpha1.RolloutRequest
+	// Unstartable says why the attempt that the next request asks for could not be sent, or is "".
+	Unstartable string
 	// Replies are those to the calls of earlier decisions, by ID.
 	Replies map[string]gate.Reply
 	// RemovalGrace is how long a cluster that left keeps its work.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
@@ -92,13 +93,13 @@ func earlierHalt(s situation) holds {
 	}
 	halt := storedHalt(stored)
 	stage := s.attempt.stageNamed(halt.Stage)
-	if halt.Cause == v1alpha1.HaltOverBudget && overBudgetNow(s, halt.Stage) {
-		// The breach speaks for itself.
-		return nil
-	}
 	forgiven := newlySkipped(s, halt)
 	halt.Failed = max(0, halt.Failed-int32(len(forgiven)))
 	halt.Clusters = slices.DeleteFunc(halt.Clusters, func(name string) bool { return slices.Contains(forgiven, name) })
+
+	if halt.Cause == v1alpha1.HaltOverBudget && showsAgain(s, halt) {
+		return nil
+	}
 
 	var ended bool
 	switch halt.Cause {
@@ -116,30 +117,31 @@ func earlierHalt(s situation) holds {
 		return nil
 	}
 	h := halting(s.attempt, halt)
-	// Another stage's breach could be mended, and must not take this halt's place in the status.
-	h.earlier = !overBudgetNow(s, "")
+	// A breach that shows now could be mended, and must not take this halt's place in the status.
+	h.earlier = !slices.ContainsFunc(s.waves.stages, func(result wave.Result) bool { return result.Breach != nil })
 	return holds{h}
 }
 
-// overBudgetNow is about one stage, or with "" about any.
-func overBudgetNow(s situation, stage string) bool {
+// showsAgain reports whether a stage is over budget now with every cluster that a stored halt names, and so speaks for it.
+func showsAgain(s situation, halt v1alpha1.Halt) bool {
 	for i, result := range s.waves.stages {
-		if result.Breach != nil && (stage == "" || s.attempt.stages[i].Name == stage) {
-			return true
+		if result.Breach == nil || halt.Stage != "" && halt.Stage != s.attempt.stages[i].Name {
+			continue
 		}
+		forgotten := func(name string) bool { return !slices.Contains(result.Breach.Failed, name) }
+		// An older hub has not said which stage it was.
+		return halt.Stage == "" || !slices.ContainsFunc(halt.Clusters, forgotten)
 	}
 	return false
 }
 
-// newlySkipped lists the clusters that a halt is about, and that this pass skips.
+// newlySkipped lists the clusters that a halt still counts, though they are skipped.
 func newlySkipped(s situation, halt v1alpha1.Halt) []string {
 	var names []string
 	for _, name := range s.attempt.actions.SkippedClusters {
-		if isSkipped(s.facts.Rollout.Status.Actions, name) {
-			continue
-		}
 		counted := slices.Contains(halt.Clusters, name)
-		if !counted && int(halt.Failed) > len(halt.Clusters) && s.members.has(name) {
+		isNew := !isSkipped(s.facts.Rollout.Status.Actions, name)
+		if !counted && isNew && int(halt.Failed) > len(halt.Clusters) && s.members.has(name) {
 			// There were too many to name.
 			m := s.members.named(name)
 			counted = s.attempt.failedOn(m) && (halt.Stage == "" || s.attempt.stages[m.stage].Name == halt.Stage)

@@ -72,3 +72,31 @@ func TestAHaltThatAnOlderHubStoredStands(t *testing.T) {
 	w.expectState(stalled, v1alpha1.ReasonHalted, "2 failed, and maxFailures allows 1")
 	w.Expect(w.act(v1alpha1.RetryAnnotation)).To(ConsistOf("c"))
 }
+
+func TestAHaltRemembersAGoneClusterWhileAnotherStillBreaches(t *testing.T) {
+	w := installed(t, "{type: Progressive, progressive: {maxConcurrency: 2}}", "a b c")
+	w.report(broken, w.release("v2")...)
+	delete(w.Clusters, "a")
+	w.place("b c")
+	w.Expect(w.act(v1alpha1.SkipAnnotation, "b")).To(BeEmpty())
+	w.Expect(w.Rollout.Status.Halt.Clusters).To(ConsistOf("a"))
+	w.Expect(w.act(v1alpha1.SkipAnnotation, "a")).To(ConsistOf("c"))
+}
+
+func TestASkipUnderARestoredHubCountsAgainstAHalt(t *testing.T) {
+	w := installed(t, oneByOne, "a b")
+	w.report(broken, w.release("v2")...)
+	w.Leads = farAhead("a")
+	w.settle()
+	w.Expect(w.act(v1alpha1.SkipAnnotation, "a")).To(ConsistOf("b"))
+}
+
+func TestAnOlderHubsHaltGetsItsFactsWhereTheyStillShow(t *testing.T) {
+	w := installed(t, allowing("1"), "a")
+	w.report(broken, w.release("v2")...)
+	before := w.Rollout.Status.DeepCopy()
+	w.Rollout.Status.Halt = nil
+	w.settle()
+	w.Expect(w.Rollout.Status).To(And(HaveField("Halt", before.Halt), HaveField("Failure", before.Failure)))
+	w.Expect(before.Halt.Cause).To(Equal(v1alpha1.HaltNoneSucceeded))
+}

@@ -21,6 +21,9 @@ type Start struct {
 	request *v1alpha1.RolloutRequest
 }
 
+// Requested reports whether a RolloutRequest has asked for it.
+func (s Start) Requested() bool { return s.request != nil }
+
 // Next returns the attempt to start before planning, or nil to go on with the current one.
 func Next(facts Facts) *Start {
 	status := &facts.Rollout.Status

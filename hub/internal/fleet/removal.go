@@ -53,6 +53,8 @@ func planRemovals(s situation, holds holds, members members) removal {
 	for _, m := range leavers {
 		graceEnds := m.record.LeftAt.Add(s.facts.RemovalGrace)
 		switch {
+		case r.confirmedNow:
+			// The confirmation is stored first. Otherwise a request could be refused after it had deleted the works.
 		case m.inFlight(), r.keeps(m), !holds.allow(a, m, removals):
 		case halted && a.failedOn(m):
 			// Its failure would go with its work, and the status could no longer say where the attempt failed.

@@ -119,6 +119,10 @@ func TestAnAbortGoesBeforeEveryOtherRequest(t *testing.T) {
 	w.expectRefused(retry, v1alpha1.RefusedAttemptOver, "rollback")
 	w.Expect(w.Rollout.Status.Attempt.Number).To(BeEquivalentTo(3))
 
+	again = w.askFor(v1alpha1.ActionAbort)
+	w.settle()
+	w.expectApplied(again, "attempt 3 was a rollback, and attempt 4 tries it again")
+
 	w = newWorld(t, oneByOne, "a b")
 	w.release("v1")
 	retry = w.askFor(v1alpha1.ActionRetry)
@@ -156,6 +160,10 @@ func TestARequestThatCannotTakeEffectSaysWhy(t *testing.T) {
 			before: func(w *world) { w.finish([]string{"a"}) },
 			spec:   requestSpec{Action: v1alpha1.ActionAbort}, reason: v1alpha1.RefusedAlreadyComplete, message: "fleetwave undo",
 		},
+		"an undo to a revision that cannot be sent": {
+			before: func(w *world) { w.Unstartable = "b: no value for cluster.labels.region" },
+			spec:   requestSpec{Action: v1alpha1.ActionUndo, Revision: 1}, reason: v1alpha1.RefusedNotPossible, message: "b: no value",
+		},
 		"a retry of a spec with a mistake": {
 			before: func(w *world) {
 				w.Wanted = ""
@@ -188,7 +196,10 @@ func TestARequestUndoesAndConfirmsAsAnAnnotationDoes(t *testing.T) {
 	w.place("a b c d e")
 	w.after(grace)
 	wrong := w.ask(requestSpec{Action: v1alpha1.ActionConfirmRemoval, Count: 3})
+	w.settle()
 	right := w.ask(requestSpec{Action: v1alpha1.ActionConfirmRemoval, Count: 4})
+	w.plan()
+	w.Expect(w.last.Orders).To(HaveEach(HaveField("Remove", false)), "nothing goes before the answer is stored")
 	w.settle()
 	w.expectRefused(wrong, v1alpha1.RefusedNotPossible, "4 clusters wait for removal, not 3")
 	w.expectApplied(right, "confirmed")

@@ -23,12 +23,18 @@ func (v *View) NextAttempt(given fleet.Facts) (Facts, *fleet.Start) {
 	if start == nil || start.Rollback != "" {
 		return facts, start
 	}
-	if err := v.checkRevision(facts, start.Revision); err != nil {
+	switch err := v.checkRevision(facts, start.Revision); {
+	case err == nil:
+		return facts, start
+	case start.Requested():
+		// The request is refused, and the rollout goes on as it was.
+		given.Unstartable = err.Error()
+		return v.NextAttempt(given)
+	default:
 		given.InvalidSpec = err.Error()
 		facts = v.Facts(given)
 		return facts, fleet.RollbackDue(facts.Facts)
 	}
-	return facts, start
 }
 
 // checkRevision renders a revision for every cluster, so that one which fails for the last does not reach the first.
