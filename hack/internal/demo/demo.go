@@ -94,6 +94,7 @@ func (d *demo) fail(ctx context.Context, version trial.Version, cause string) er
 		return err
 	}
 	var why string
+	var reverted bool
 	err := d.Await(ctx, func(rollout *v1alpha1.FleetRollout, message string) bool {
 		if !meta.IsStatusConditionTrue(rollout.Status.Conditions, v1alpha1.ConditionStalled) {
 			d.show(message)
@@ -101,7 +102,10 @@ func (d *demo) fail(ctx context.Context, version trial.Version, cause string) er
 		}
 		d.show("")
 		why = message
-		return strings.Contains(message, "reverted") && d.allRun(v2)
+		// The rollout is read once more after the report, so that its message tells of the revert.
+		done := reverted && d.allRun(v2)
+		reverted = d.Reverted(ctx, rollout)
+		return done
 	})
 	bad := d.created(version)
 	lost := d.created(v2) - fleetPods

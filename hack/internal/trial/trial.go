@@ -186,3 +186,14 @@ func (v Version) spec() v1alpha1.FleetRolloutSpec {
 	}
 	return spec
 }
+
+// Reverted reports whether the first cluster says that it has failed the rollout's attempt, and has ended its revert.
+func (t *Trial) Reverted(ctx context.Context, rollout *v1alpha1.FleetRollout) bool {
+	var report v1alpha1.ClusterRolloutStatus
+	err := t.hub.Get(ctx, client.ObjectKey{Namespace: t.Clusters[0], Name: rollout.Reference().WorkName()}, &report)
+	if err != nil || len(report.Status.Releases) == 0 {
+		return false
+	}
+	release := report.Status.Releases[0]
+	return release.Attempt != nil && *release.Attempt == rollout.Status.Attempt && release.RollingState == v1alpha1.RolloutFailed
+}
