@@ -44,7 +44,7 @@ func TestACommandThatNoHubAnswersLeavesNoRequestBehind(t *testing.T) {
 	h.Expect(admin.Status().Update(h.ctx, rollout)).To(Succeed())
 
 	for _, command := range []string{"pause store", "retry store", "skip store a b", "undo store 1", "confirm-removal store 4"} {
-		operator.expect(3, "fleetwave "+command+" --timeout 0", "is withdrawn")
+		operator.expect(3, "fleetwave "+command+" --timeout 1ms", "is withdrawn")
 	}
 	var left v1alpha1.RolloutRequestList
 	h.Expect(admin.List(h.ctx, &left, client.InNamespace(h.Namespace))).To(Succeed())

@@ -43,8 +43,9 @@ func newAnsweringShell(t *testing.T) (*shell, *answering) {
 
 func TestTheExitCodeSaysWhetherAnActionTookEffect(t *testing.T) {
 	s, hub := newAnsweringShell(t)
-	s.Expect(s.run("fleetwave pause store -n apps --timeout 0")).To(And(
-		HaveField("Code", 3), HaveField("Out", ""), HaveField("Err", says("timed out after 0s", "the request to pause is withdrawn"))))
+	s.Expect(s.run("fleetwave pause store -n apps --timeout 1ms")).To(And(
+		HaveField("Code", 3), HaveField("Out", ""), HaveField("Err", says("timed out after 1ms", "the request to pause is withdrawn"))))
+	s.Expect(s.run("fleetwave pause store -n apps --timeout 0")).To(And(HaveField("Code", 3), HaveField("Err", says("stays in the queue"))))
 
 	hub.answer = v1alpha1.Answer{Result: v1alpha1.RequestRefused, Message: "there is no cluster c9"}
 	s.Expect(s.run("fleetwave skip store c9 -n apps")).To(Equal(result{Code: 1, Err: "error: skip was refused: there is no cluster c9\n"}))

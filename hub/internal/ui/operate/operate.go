@@ -48,6 +48,8 @@ type Operator struct {
 	Client client.Client
 	// Timeout is how long to wait for an action's answer or effect.
 	Timeout time.Duration
+	// Leaves is true if a request that has no answer by then stays in the queue, and is not withdrawn.
+	Leaves bool
 	// Warn hears of each failed read that the wait goes on after.
 	Warn func(error)
 }

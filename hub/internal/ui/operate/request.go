@@ -34,10 +34,16 @@ func (o Operator) request(ctx context.Context, rollout *v1alpha1.FleetRollout, o
 	}
 
 	sent := &sentRequest{hub: o.Client, request: request, rollout: rollout}
-	if err := view.Poll(ctx, o.Timeout, o.Warn, sent.look); err != nil {
+	switch err := view.Poll(ctx, o.Timeout, o.Warn, sent.look); {
+	case err == nil:
+		return sent.answered(), nil
+	case o.Leaves:
+		message := fmt.Sprintf("the request to %s has no answer yet, and stays in the queue; see: kubectl get rolloutrequest %s -n %s",
+			order.Action, request.Name, request.Namespace)
+		return Result{Outcome: Pending, Cause: err, Message: message, Rollout: sent.rollout}, nil
+	default:
 		return sent.withdraw(ctx, err), nil
 	}
-	return sent.answered(), nil
 }
 
 func newRequest(rollout *v1alpha1.FleetRollout, order Order, user string) *v1alpha1.RolloutRequest {
