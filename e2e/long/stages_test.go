@@ -33,7 +33,8 @@ var _ = Describe("Stages", SpecPriority(1), func() {
 		prometheus := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			query := r.FormValue("query")
 			value := 0
-			if queries.Store(query, true); strings.HasPrefix(query, "checkouts") {
+			queries.Store(query, true)
+			if strings.HasPrefix(query, "checkouts") {
 				value = 1
 			}
 			fmt.Fprintf(w, `{"status": "success", "data": {"resultType": "scalar", "result": [0, "%d"]}}`, value)

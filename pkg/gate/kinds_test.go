@@ -32,6 +32,7 @@ func (p probe) preflight(context.Context, *Caller, Scope) error {
 	return nil
 }
 
+//nolint:unparam // A Checker has this signature.
 func (p probe) call(_ context.Context, c *Caller, _ *endpoint, call Call) (Reply, error) {
 	return Reply{Outcome: p.Outcome, Message: "seen by " + c.Cluster + " for " + call.Scope.ID}, nil
 }

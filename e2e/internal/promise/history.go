@@ -39,7 +39,7 @@ func (h History) Created(image string) int {
 	created := 0
 	before := 0
 	for _, c := range h {
-		created = created + max(0, c.Present[image]-before)
+		created += max(0, c.Present[image]-before)
 		before = c.Present[image]
 	}
 	return created

@@ -19,10 +19,19 @@ import (
 )
 
 // The images of pods that run well, and of one that never becomes Ready.
-const V1, V2, V3, Broken = "v1", "v2", "v3", "broken"
+const (
+	V1     = "v1"
+	V2     = "v2"
+	V3     = "v3"
+	Broken = "broken"
+)
 
 // The images of pods that are Ready until their fail-after.
-const Crashing, OOMKilled, Evicted = "crash", "oomkill", "evict"
+const (
+	Crashing  = "crash"
+	OOMKilled = "oomkill"
+	Evicted   = "evict"
+)
 
 // PodTemplate has one container, of the image V1.
 func PodTemplate(app string) corev1.PodTemplateSpec {

@@ -104,7 +104,7 @@ func (r *rollouts) submit(ctx context.Context, name, placement, tag string, conc
 	if r.peer {
 		object = &workv1alpha1.ManifestWorkReplicaSet{ObjectMeta: named(name)}
 	}
-	setSpec := func() error {
+	setSpec := func() error { //nolint:unparam // CreateOrUpdate takes this signature.
 		switch object := object.(type) {
 		case *workv1alpha1.ManifestWorkReplicaSet:
 			object.Spec.ManifestWorkTemplate = work

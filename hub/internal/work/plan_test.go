@@ -158,7 +158,9 @@ func TestTeardownDeletesAWorkOnceItsOrphanRulesAreInForce(t *testing.T) {
 			teardown := h.view().Teardown(h.rollout, c.worksStay)
 			h.Expect(verbs(teardown.Clusters)).To(Equal(c.want))
 			h.Expect(teardown.Waiting).To(HavePrefix(c.waiting))
-			h.Expect(teardown.Waiting == "").To(Equal(c.waiting == ""))
+			if c.waiting == "" {
+				h.Expect(teardown.Waiting).To(BeEmpty())
+			}
 		})
 	}
 }

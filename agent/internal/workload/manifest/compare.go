@@ -57,7 +57,7 @@ func (v *View[P]) readDesired(ctx context.Context) (err error) {
 	v.Desired, err = v.decodeDesired()
 	if err != nil {
 		v.Known.Invalid = err.Error()
-		return nil
+		return nil //nolint:nilerr // The manifest is at fault, not the read, and the status says so.
 	}
 	v.Desired, err = v.asStored(ctx, v.Desired)
 	if refused(err) {

@@ -92,7 +92,7 @@ func readCount(order *operate.Order, args []string) error {
 func (a *App) actionCommand(use, short string, arity cobra.PositionalArgs, read argumentReader) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: arity}
 	meant := command.Flags().String("attempt", "", "Do nothing unless this is still the attempt's `ID`")
-	timeout := command.Flags().Duration("timeout", actionTimeout, "How long to wait for the hub to act; with 0, the action is left in the queue")
+	timeout := command.Flags().Duration("timeout", actionTimeout, "How long to wait for the hub to act; 0 leaves the action in the queue")
 	return a.onRollout(command, func(ctx context.Context, name client.ObjectKey, args []string) error {
 		order := operate.Order{Action: v1alpha1.Action(command.Name()), AttemptID: *meant}
 		if read != nil {

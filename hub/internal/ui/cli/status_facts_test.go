@@ -29,9 +29,9 @@ func midRollout(size int) ([]client.Object, *v1alpha1.FleetRolloutStatus) {
 	return objects, &objects[0].(*v1alpha1.FleetRollout).Status
 }
 
-func (s *shell) viewed(args string) view.Rollout {
+func (s *shell) viewed() view.Rollout {
 	s.t.Helper()
-	return fixture.Decode[view.Rollout](s.ok("fleetwave status -n apps -o json " + args))
+	return fixture.Decode[view.Rollout](s.ok("fleetwave status store -n apps -o json"))
 }
 
 func TestStatusShowsTheHeadlineOrElseTheMessageAsItIs(t *testing.T) {
@@ -47,7 +47,7 @@ func TestStatusShowsTheHeadlineOrElseTheMessageAsItIs(t *testing.T) {
 	status.Holds = []v1alpha1.Hold{{Kind: v1alpha1.HoldHalted, Cause: "over budget"}}
 	s.Expect(s.hub.Update(t.Context(), objects[0])).To(Succeed())
 	s.Expect(s.ok("fleetwave status store -n apps")).To(says("Why:  try: fleetwave retry\nNext: " + command + "\n"))
-	s.Expect(s.viewed("store").Halt).To(Equal(status.Halt))
+	s.Expect(s.viewed().Halt).To(Equal(status.Halt))
 }
 
 func TestStatusShowsEachHoldWhereItHolds(t *testing.T) {
@@ -74,7 +74,7 @@ eu    [                    ]  0/0
 us    [                    ]  0/0
   waits for nothing: it is empty
 `))
-	all := s.viewed("store")
+	all := s.viewed()
 	s.Expect(all.Holds).To(HaveLen(5))
 	s.Expect(all.Holds[2]).To(Equal(view.Hold{
 		Hold: status.Holds[2], Command: "fleetwave approve store eu --group 1 -n apps --attempt x7k2m9qv4d",
@@ -142,7 +142,7 @@ Asked: pause by alice, Mar 4 12:00 UTC: Applied: it is paused
 Asked: retry by bob Next: z, Mar 4 12:00 UTC: Refused: alice has paused it since
 Asked: abort by carol, Mar 4 12:00 UTC: no answer yet
 `))
-	s.Expect(s.viewed("store").Requests).To(And(
+	s.Expect(s.viewed().Requests).To(And(
 		HaveField("Answered", int64(30)), HaveField("Recent", HaveLen(3)), HaveField("Pending", ConsistOf(HaveField("Name", "waits")))))
 }
 
@@ -160,7 +160,7 @@ func TestAViewerWhoMayNotReadRequestsSeesTheRest(t *testing.T) {
 	s := newShell(t, withRequests(fixture.MidRollout(3, "it broke"))...)
 	s.hub = withoutRequests{s.hub}
 	s.Expect(s.ok("fleetwave status store -n apps")).To(And(says("c0002  Failed", "Asked: skip by alice"), Not(says("carol"))))
-	s.Expect(s.viewed("store").Requests.Unreadable).To(says("rolloutrequests"))
+	s.Expect(s.viewed().Requests.Unreadable).To(says("rolloutrequests"))
 }
 
 func TestStatusStaysOneScreenWithManyHoldsAndRequests(t *testing.T) {

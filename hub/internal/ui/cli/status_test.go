@@ -77,7 +77,7 @@ func TestClustersThatSwapStagesBehindTheHubsBackGetNoOthersState(t *testing.T) {
 	s.Expect(s.ok("fleetwave status store c0000 c0001 -n apps")).To(says("c0000  Waiting  in stage late", "c0001  Succeeded  in stage prod"))
 
 	s = withStages([]string{"c0000", "c0002", "c0003"}, "c0001")
-	s.Expect(s.viewed("store").Stages).To(HaveEach(HaveField("Groups", BeEmpty())))
+	s.Expect(s.viewed().Stages).To(HaveEach(HaveField("Groups", BeEmpty())))
 	for _, swapped := range []string{"c0000", "c0001"} {
 		s.Expect(s.run("fleetwave status store -n apps " + swapped)).To(fails("are changing, so " + swapped + " cannot be shown"))
 	}

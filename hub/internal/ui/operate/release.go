@@ -48,7 +48,8 @@ func (o Operator) giveRelease(ctx context.Context, name client.ObjectKey, action
 		return acted || missed != nil, nil
 	})
 	if err != nil {
-		return Result{Outcome: Pending, Message: fmt.Sprintf("%s is on record, but the agent has not acted on it", action), Cause: err}, nil
+		message := fmt.Sprintf("%s is on record, but the agent has not acted on it", action)
+		return Result{Outcome: Pending, Message: message, Cause: err}, nil //nolint:nilerr // The result carries it.
 	}
 	if missed != nil {
 		return Result{}, missed

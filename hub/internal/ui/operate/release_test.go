@@ -14,15 +14,15 @@ import (
 func TestAnActionOnAReleaseSaysWhatItsAgentDid(t *testing.T) {
 	type change = func(*v1alpha1.BatchRelease)
 	var (
-		nothing   change = func(*v1alpha1.BatchRelease) {}
-		lastBatch change = func(r *v1alpha1.BatchRelease) { r.Status.CurrentBatch = 2 }
-		succeed   change = func(r *v1alpha1.BatchRelease) { r.Status.RollingState = v1alpha1.RolloutSucceed }
-		revert    change = func(r *v1alpha1.BatchRelease) {
+		nothing   = func(*v1alpha1.BatchRelease) {}
+		lastBatch = func(r *v1alpha1.BatchRelease) { r.Status.CurrentBatch = 2 }
+		succeed   = func(r *v1alpha1.BatchRelease) { r.Status.RollingState = v1alpha1.RolloutSucceed }
+		revert    = func(r *v1alpha1.BatchRelease) {
 			r.Status.Failure = &v1alpha1.ReleaseFailure{Action: v1alpha1.FailureRevert}
 		}
-		restart   change = func(r *v1alpha1.BatchRelease) { r.Status.RolloutID = "def" }
-		unstarted change = func(r *v1alpha1.BatchRelease) { r.Status.RolloutID = "" }
-		inFleet   change = func(r *v1alpha1.BatchRelease) {
+		restart   = func(r *v1alpha1.BatchRelease) { r.Status.RolloutID = "def" }
+		unstarted = func(r *v1alpha1.BatchRelease) { r.Status.RolloutID = "" }
+		inFleet   = func(r *v1alpha1.BatchRelease) {
 			r.Spec.Fleet = &v1alpha1.FleetLink{Rollout: v1alpha1.RolloutReference(store)}
 		}
 	)
