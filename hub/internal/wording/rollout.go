@@ -9,7 +9,7 @@ import (
 )
 
 // Aborted is the failure of an attempt that an operator has aborted.
-const Aborted = "aborted by the annotation " + v1alpha1.AbortAnnotation
+const Aborted = "aborted by an operator"
 
 // Message is what a rollout's conditions say.
 type Message struct {
