@@ -9,7 +9,7 @@ RELEASED_COMMIT := 90578d9
 RELEASED := $(CURDIR)/bin/released/$(RELEASED_COMMIT)
 
 .PHONY: test-fleet test-packages test-agent test-simulators test-tools
-.PHONY: test-long test-outages test-tutorial test-contract test-chart test-more-seeds
+.PHONY: test-controller test-long test-outages test-tutorial test-contract test-chart test-more-seeds
 .PHONY: build dist demo test test-full compatibility race unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
@@ -27,17 +27,18 @@ dist:
 demo: build
 	@bin/fleetwave-sandbox demo $(if $(KEEP),--dir .sandbox)
 
-# Two parts run at a time. Those that mostly wait come first, and those that only compute fill the end. GOGC keeps the fleets' API
-# servers from spending much of the CPU on garbage collection.
+# Two parts run at a time. GOGC keeps the fleets' API servers from spending much of the CPU on garbage collection.
 test test-full: export GOGC := 300
 two_at_a_time = --no-print-directory --keep-going --jobs 2 --output-sync=target
 
+# The parts that only compute run beside the fleet's specs. The agent's come after, since both together miss their deadlines.
 test: build
-	$(MAKE) $(two_at_a_time) test-fleet test-packages test-agent test-simulators test-tools
+	$(MAKE) $(two_at_a_time) test-fleet test-simulators test-packages test-tools
+	$(MAKE) --no-print-directory test-agent
 
 # What takes too long for `make test`. CI runs both.
 test-full: build
-	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-chart test-more-seeds
+	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-chart test-more-seeds test-controller
 
 # Runs the specs of the folder $(2) in $(1) processes, which share one fleet. With one thread each, the fleet's many programs waste
 # less time on looking for work. More processes gain nothing on two cores, and make the specs miss their deadlines.
@@ -66,7 +67,10 @@ test-tutorial:
 	go $(go_test) ./e2e/tutorial
 
 test-packages:
-	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/fleet$$ -e /agent/internal/release$$)
+	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/controller$$ -e /hub/internal/fleet$$ -e /agent/internal/release$$)
+
+test-controller:
+	go $(go_test) ./hub/internal/controller
 
 test-simulators:
 	go $(go_test) ./agent/internal/release
@@ -105,7 +109,7 @@ $(RELEASED)/built:
 race: export GOGC := 300
 race: export GORACE := halt_on_error=1
 race:
-	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages test-simulators test-tools test-contract
+	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages test-controller test-simulators test-tools test-contract
 	go -C hack build -o ../bin/ ./cmd/fleetwave-sandbox
 	GOFLAGS=-race $(MAKE) --no-print-directory PROCS=2 test-agent test-fleet test-outages test-long test-chart
 
