@@ -6,8 +6,8 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// layout is how a rollout is spread over a cluster's works. Only this file knows that there is one work and one report
-// for each cluster, and what they are called.
+// layout is how a rollout is spread over a cluster's works. Each cluster has one work and one report, and this file
+// says what they are called.
 type layout struct {
 	rollout v1alpha1.RolloutReference
 	name    string
