@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 )
 
@@ -36,15 +37,27 @@ func Find(ctx context.Context, name, pkg, version string) (string, error) {
 	return path, nil
 }
 
+// handedOut has the addresses that FreeAddress has returned. The kernel may offer a port again before its program has bound it.
+var handedOut sync.Map
+
 // FreeAddress returns a loopback address that nothing listens on. Its host is this process's own, so no sandbox and no
 // outgoing connection can take the port before it is used.
 func FreeAddress() (string, error) {
 	pid := os.Getpid()
-	listener, err := net.Listen("tcp", fmt.Sprintf("127.%d.%d.%d:0", 1+pid>>16, byte(pid>>8), byte(pid)))
-	if err != nil {
-		return "", err
+	for {
+		listener, err := net.Listen("tcp", fmt.Sprintf("127.%d.%d.%d:0", 1+pid>>16, byte(pid>>8), byte(pid)))
+		if err != nil {
+			return "", err
+		}
+		address := listener.Addr().String()
+		if err := listener.Close(); err != nil {
+			return "", err
+		}
+		_, taken := handedOut.LoadOrStore(address, true)
+		if !taken {
+			return address, nil
+		}
 	}
-	return listener.Addr().String(), listener.Close()
 }
 
 // Start runs a command until stop is called, which may be more than once, or this process ends.
