@@ -41,7 +41,10 @@ func createCRD(cluster, resource string) {
 	// Traefik needs the kind TLSRoute, which has a rule that Kubernetes 1.30 cannot compile. No spec makes one.
 	text := strings.ReplaceAll(string(crd), "!isIP(h)", "true")
 	Expect(bed.Fleet.Kubectl(bed.Ctx, cluster, text, "create", "--validate=false", "--filename", "-")).To(be.Saying("created"))
-	bed.Kubectl(cluster, "wait", "--for=condition=Established", "crd/"+resource+".gateway.networking.k8s.io")
+	// kubectl wait fails at once on a new CRD whose conditions are still null.
+	Eventually(func() (string, error) {
+		return bed.Fleet.Kubectl(bed.Ctx, cluster, "", "wait", "--for=condition=Established", "crd/"+resource+".gateway.networking.k8s.io")
+	}).Should(ContainSubstring("condition met"))
 }
 
 // Mock gives each route of a namespace a verdict, and carries no request.
