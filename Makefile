@@ -38,7 +38,7 @@ test: build
 
 # What takes too long for `make test`. CI runs both.
 test-full: build
-	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-chart test-more-seeds test-controller
+	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-controller test-chart test-more-seeds
 
 # Runs the specs of the folder $(2) in $(1) processes, which share one fleet. With one thread each, the fleet's many programs waste
 # less time on looking for work. More processes gain nothing on two cores, and make the specs miss their deadlines.
@@ -73,10 +73,11 @@ test-controller:
 	go $(go_test) ./hub/internal/controller
 
 test-simulators:
-	go $(go_test) ./agent/internal/release
+	go $(go_test) ./agent/internal/release -seeds 100 -skip Mishaps
 	go $(go_test) ./hub/internal/fleet -rollouts 2000
 
 test-more-seeds:
+	go $(go_test) ./agent/internal/release
 	go $(go_test) ./hub/internal/fleet -skip AsRecorded
 
 test-tools:
