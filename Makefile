@@ -33,12 +33,12 @@ two_at_a_time = --no-print-directory --keep-going --jobs 2 --output-sync=target
 
 # The parts that only compute run beside the fleet's specs. The agent's come after, since both together miss their deadlines.
 test: build
-	$(MAKE) $(two_at_a_time) test-fleet test-simulators test-packages test-tools
+	$(MAKE) $(two_at_a_time) test-fleet test-simulators test-packages
 	$(MAKE) --no-print-directory test-agent
 
 # What takes too long for `make test`. CI runs both.
 test-full: build
-	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-controller test-chart test-more-seeds
+	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-controller test-chart test-more-seeds test-tools
 
 # Runs the specs of the folder $(2) in $(1) processes, which share one fleet. With one thread each, the fleet's many programs waste
 # less time on looking for work. More processes gain nothing on two cores, and make the specs miss their deadlines.
@@ -74,11 +74,11 @@ test-controller:
 
 test-simulators:
 	go $(go_test) ./agent/internal/release -seeds 100 -skip Mishaps
-	go $(go_test) ./hub/internal/fleet -rollouts 2000
+	go $(go_test) ./hub/internal/fleet -rollouts 2000 -skip AsRecorded
 
 test-more-seeds:
 	go $(go_test) ./agent/internal/release
-	go $(go_test) ./hub/internal/fleet -skip AsRecorded
+	go $(go_test) ./hub/internal/fleet
 
 test-tools:
 	go -C hack $(go_test) $$(go -C hack list ./... | grep -v -e /contract$$ -e /internal/bench$$)
