@@ -103,6 +103,11 @@ type FleetRolloutSpec struct {
 	// +kubebuilder:default=Background
 	// +optional
 	CascadeDeletionPolicy CascadeDeletionPolicy `json:"cascadeDeletionPolicy,omitempty"`
+
+	// DeletionProtection makes the API server refuse to delete the FleetRollout, unless the deletion leaves the application
+	// running, as `fleetwave detach` and `kubectl delete --cascade=orphan` do. Changing it starts no attempt.
+	// +optional
+	DeletionProtection bool `json:"deletionProtection,omitempty"`
 }
 
 // FleetFailurePolicy is what a rollout does when it is over budget.

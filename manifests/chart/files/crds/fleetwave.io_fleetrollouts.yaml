@@ -76,6 +76,11 @@ spec:
                 - Background
                 - Foreground
                 type: string
+              deletionProtection:
+                description: |-
+                  DeletionProtection makes the API server refuse to delete the FleetRollout, unless the deletion leaves the application
+                  running, as `fleetwave detach` and `kubectl delete --cascade=orphan` do. Changing it starts no attempt.
+                type: boolean
               manifestWorkTemplate:
                 description: |-
                   ManifestWorkTemplate is what each cluster is sent. A change to it, other than to deleteOption, makes a new
