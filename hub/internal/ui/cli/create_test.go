@@ -38,14 +38,16 @@ func asSaved(documents ...string) map[string]string {
 	list := `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(objects, ",") + `]}`
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
 	return map[string]string{
-		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
-		"BOM":             "\ufeff" + clean,
-		"UTF-16":          utf16,
-		"no last newline": strings.TrimSpace(clean),
-		"empty documents": "---\n# Source: none\n---\n\n---\n" + strings.Join(documents, "--- # next\nnull\n---\n") + "---\n",
-		"JSON":            strings.Join(objects, "\n"),
-		"JSON List":       "\ufeff" + list,
-		"YAML List":       blockStyle(list),
+		"CRLF":                 strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                   strings.ReplaceAll(clean, "\n", "\r"),
+		"JSON after a comment": "# Source: shop\n---\n" + strings.Join(objects, "\n"),
+		"BOM":                  "\ufeff" + clean,
+		"UTF-16":               utf16,
+		"no last newline":      strings.TrimSpace(clean),
+		"empty documents":      "---\n# Source: none\n---\n\n---\n" + strings.Join(documents, "--- # next\nnull\n---\n") + "---\n",
+		"JSON":                 strings.Join(objects, "\n"),
+		"JSON List":            "\ufeff" + list,
+		"YAML List":            blockStyle(list),
 	}
 }
 

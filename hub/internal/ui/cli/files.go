@@ -16,9 +16,9 @@ type files struct {
 
 func withFiles(command *cobra.Command) *files {
 	f := &files{}
-	command.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "A `file`, a folder, or - for stdin; may be repeated")
+	command.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "A `file`, a folder, a Kustomize folder, or - for stdin; may be repeated")
 	command.Flags().BoolVar(&f.validate, "validate", true,
-		"Refuse a manifest of a built-in kind that has a field which this program does not know")
+		"Refuse a misspelled kind, and a field of a built-in kind that this program does not know")
 	return f
 }
 

@@ -24,6 +24,7 @@ import (
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
@@ -41,24 +42,23 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 		v1alpha1.AddToScheme(scheme),
 		clusterv1.Install(scheme),
 		clusterv1beta1.Install(scheme),
+		clusterv1beta2.Install(scheme),
 		workv1alpha1.Install(scheme),
 		addonv1alpha1.Install(scheme),
 	))
 	return scheme
 })
 
-// Typed returns the document as its Go type, or nil if the CLI knows none. It refuses a field that the type lacks. One of
-// Fleetwave's own kinds also gets the defaults of its CRD, and is held to its rules.
+// Typed returns the document as its Go type, or nil if the CLI knows none. It refuses a misspelled kind, and a field
+// that the type lacks. One of Fleetwave's own kinds also gets the defaults of its CRD, and is held to its rules.
 func (d Document) Typed() (runtime.Object, error) {
 	kind := d.GroupVersionKind()
 	content := d.DeepCopy()
 	typed, err := Scheme().New(kind)
-	switch ours := kind.Group == v1alpha1.GroupVersion.Group; {
-	case runtime.IsNotRegisteredError(err) && !ours:
-		return nil, nil
-	case err != nil:
-		return nil, d.Errorf("%s has no such kind", d.GetAPIVersion())
-	case ours:
+	if err != nil {
+		return nil, d.checkUnknownKind()
+	}
+	if kind.Group == v1alpha1.GroupVersion.Group {
 		delete(content.Object, "status")
 		if err := admit(Document{Unstructured: content}); err != nil {
 			return nil, d.Errorf("%w", err)

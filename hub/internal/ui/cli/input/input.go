@@ -12,17 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
-// MaxBytes is how much one command reads. A hub stores no object of a fifth of that.
-const MaxBytes = 8 << 20
+var errNoObject = errors.New("it is not a Kubernetes object with apiVersion and kind")
 
 // Document is one object of a file.
 type Document struct {
@@ -35,17 +31,12 @@ func (d Document) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %s: %w", d.File, strings.TrimSpace(d.GetKind()+" "+d.GetName()), fmt.Errorf(format, args...))
 }
 
-// Read takes files, folders with all that is below them, and "-" for stdin. A List gives its items.
+// Read takes files, folders with all that is below them, and "-" for stdin. A List gives its items, and a Kustomize
+// folder what it builds.
 func Read(paths []string, stdin io.Reader) ([]Document, error) {
-	r := reader{left: MaxBytes}
+	var r reader
 	for _, path := range paths {
-		var err error
-		if path == "-" {
-			err = r.read("stdin", stdin)
-		} else {
-			err = r.walk(path)
-		}
-		if err != nil {
+		if err := r.readPath(path, stdin); err != nil {
 			return nil, err
 		}
 	}
@@ -57,25 +48,52 @@ func Read(paths []string, stdin io.Reader) ([]Document, error) {
 
 type reader struct {
 	documents []Document
-	left      int64
+	used      usage
+}
+
+func (r *reader) readPath(path string, stdin io.Reader) error {
+	if path == "-" {
+		return r.read("stdin", stdin)
+	}
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return err
+	case info.IsDir() && hasKustomization(path):
+		return r.build(path)
+	case info.IsDir():
+		return r.walk(path)
+	case isKustomization(path):
+		return r.build(filepath.Dir(path))
+	default:
+		return r.open(path)
+	}
 }
 
 func (r *reader) walk(root string) error {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return r.open(root)
-	}
 	return fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(root, name)
 		switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
 		case err != nil:
 			return fmt.Errorf("%s: %w", root, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
+		case entry.IsDir() && hasKustomization(path):
+			// To build them all would give a base along with each of its overlays.
+			return fmt.Errorf("%s: it has no kustomization.yaml, but %s below it has; give -f each folder that is to be built", root, path)
 		case hidden, entry.IsDir(), !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
 			return nil
 		default:
-			return r.open(filepath.Join(root, name))
+			return r.open(path)
 		}
 	})
+}
+
+func (r *reader) build(folder string) error {
+	built, err := kustomize(folder)
+	if err != nil {
+		return fmt.Errorf("%s: %w", folder, err)
+	}
+	return r.read(folder, bytes.NewReader(built))
 }
 
 func (r *reader) open(path string) error {
@@ -88,15 +106,19 @@ func (r *reader) open(path string) error {
 }
 
 func (r *reader) read(name string, from io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(encoding.UTF8Validator)), r.left+1))
+	text, err := r.used.readText(from)
+	if err == nil {
+		err = eachDocument(text, func(document []byte) error { return r.decode(name, document) })
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	r.left -= int64(len(text))
-	if r.left < 0 {
-		return fmt.Errorf("%s: the input is larger than %d MiB", name, MaxBytes>>20)
-	}
-	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text))
+	return nil
+}
+
+// decode takes one document, which in JSON may be several objects in a row.
+func (r *reader) decode(file string, document []byte) error {
+	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), len(document))
 	for number := 1; ; number++ {
 		var raw runtime.RawExtension
 		err := decoder.Decode(&raw)
@@ -104,37 +126,65 @@ func (r *reader) read(name string, from io.Reader) error {
 			return nil
 		}
 		if err == nil && raw.Raw != nil {
-			err = r.add(name, raw.Raw)
+			err = r.addJSON(file, raw.Raw)
+		}
+		if err != nil && number > 1 {
+			return fmt.Errorf("object %d: %w", number, err)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: document %d: %w", name, number, err)
+			return err
 		}
 	}
 }
 
-func (r *reader) add(file string, raw []byte) error {
+func (r *reader) addJSON(file string, raw []byte) error {
 	object := &unstructured.Unstructured{}
-	err := json.Unmarshal(raw, &object.Object)
-	if err != nil || object.GetAPIVersion() == "" || object.GetKind() == "" {
-		return errors.New("it is not a Kubernetes object with apiVersion and kind")
+	if err := json.Unmarshal(raw, &object.Object); err != nil {
+		return errNoObject
 	}
-	if !strings.HasSuffix(object.GetKind(), "List") || object.GetName() != "" {
-		r.documents = append(r.documents, Document{File: file, Unstructured: object})
+	return r.add(file, object)
+}
+
+func (r *reader) add(file string, object *unstructured.Unstructured) error {
+	switch {
+	case object.GetAPIVersion() == "" || object.GetKind() == "":
+		return errNoObject
+	case object.GroupVersionKind().Group == kustomizeGroup:
+		return fmt.Errorf("a %s is built only as the kustomization.yaml of a folder; give -f that folder", object.GetKind())
+	case strings.HasSuffix(object.GetKind(), "List") && object.GetName() == "":
+		return r.addItems(file, object)
+	}
+	r.documents = append(r.documents, Document{File: file, Unstructured: object})
+	return nil
+}
+
+func (r *reader) addItems(file string, list *unstructured.Unstructured) error {
+	if list.Object["items"] == nil {
 		return nil
 	}
-	// This decoder gives the items of a DeploymentList their kind.
-	var list unstructured.UnstructuredList
-	if err := list.UnmarshalJSON(raw); err != nil {
-		return err
+	if !list.IsList() {
+		return errors.New("items: it is not a list")
 	}
-	for i, item := range list.Items {
-		raw, err := item.MarshalJSON()
-		if err == nil {
-			err = r.add(file, raw)
-		}
-		if err != nil {
+	items, err := list.ToList()
+	if err != nil {
+		return fmt.Errorf("items: %w", err)
+	}
+	for i := range items.Items {
+		if err := r.addItem(file, list, &items.Items[i]); err != nil {
 			return fmt.Errorf("items[%d]: %w", i, err)
 		}
 	}
 	return nil
+}
+
+// addItem gives a kind to an item of a list such as a DeploymentList, in which an API server leaves it out.
+func (r *reader) addItem(file string, list, item *unstructured.Unstructured) error {
+	if item.GetAPIVersion() == "" && item.GetKind() == "" {
+		item.SetAPIVersion(list.GetAPIVersion())
+		item.SetKind(strings.TrimSuffix(list.GetKind(), "List"))
+		if err := r.used.count(item.GetAPIVersion()+item.GetKind(), 0); err != nil {
+			return err
+		}
+	}
+	return r.add(file, item)
 }

@@ -1,0 +1,81 @@
+package input
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/metrics"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+)
+
+const (
+	kustomizeGroup = "kustomize.config.k8s.io"
+	// maxBuildMemory is the only bound on patches and replacements that copy values, which can double them at each step.
+	maxBuildMemory = 128 << 20
+)
+
+func isKustomization(path string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
+}
+
+func hasKustomization(folder string) bool {
+	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
+		info, err := os.Stat(filepath.Join(folder, name))
+		return err == nil && !info.IsDir()
+	})
+}
+
+// kustomize returns what kubectl kustomize prints. Kustomize cannot be stopped, so a build that takes too much memory
+// is left behind, to end with the command.
+func kustomize(folder string) ([]byte, error) {
+	type result struct {
+		built []byte
+		err   error
+	}
+	limit := heapBytes() + maxBuildMemory
+	done := make(chan result, 1)
+	go func() {
+		built, err := runKustomize(folder)
+		done <- result{built, err}
+	}()
+	ticks := time.Tick(2 * time.Millisecond)
+	for heapBytes() <= limit {
+		select {
+		case r := <-done:
+			return r.built, r.err
+		case <-ticks:
+		}
+	}
+	return nil, fmt.Errorf("building it takes more than %d MiB of memory; look for a patch or a replacement that multiplies a value",
+		maxBuildMemory>>20)
+}
+
+func heapBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func runKustomize(folder string) ([]byte, error) {
+	// Kustomize would clone a relative path such as github.com/shop/web.
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	// The defaults allow no plugin, and no file outside its kustomization's folder.
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified
+	disk := newGuardedDisk()
+	objects, err := krusty.MakeKustomizer(options).Run(disk, folder)
+	if disk.refusal != nil {
+		return nil, disk.refusal
+	}
+	if err != nil {
+		return nil, err
+	}
+	return objects.AsYaml()
+}
