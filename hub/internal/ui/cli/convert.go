@@ -43,7 +43,7 @@ func (a *App) convertCommand() *cobra.Command {
 			}
 			rollout := wrap.ReplicaSet(set)
 			if *batches {
-				rollout.Spec.ReleaseDefaults = wrap.DefaultReleases()
+				rollout.Spec.ReleaseDefaults = wrap.DefaultPace().Releases()
 			}
 			if _, err := check(&wrap.Result{Rollout: rollout}); err != nil {
 				return fmt.Errorf("%s: %w", strings.Join(append(files.paths, "ManifestWorkReplicaSet "+set.Name), ": "), err)

@@ -19,7 +19,9 @@ func (a *App) createCommand() *cobra.Command {
 		Example: "  helm template shop ./chart --namespace shop | fleetwave create shop -f - --target-namespace shop > rollout.yaml",
 	}
 	files := withFiles(command)
-	var options wrap.Options
+	options := wrap.Options{Pace: wrap.DefaultPace()}
+	withPace(command, &options.Pace)
+	command.Flags().BoolVar(&options.Protect, "protect", false, "Have the API server refuse a plain delete of the rollout")
 	command.Flags().StringSliceVar(&options.Placements, "placement", nil,
 		"Placements that exist, as stages in this order; by default one is added that selects every cluster")
 	command.Flags().StringVar(&options.TargetNamespace, "target-namespace", "",
@@ -50,6 +52,9 @@ func (a *App) createCommand() *cobra.Command {
 			}
 		default:
 			wrapped.Notes = append(wrapped.Notes, plan.RightsWarning()+"; add --with-cluster-role, or see fleetwave plan")
+		}
+		if command.Flags().Changed(firstBatchPauseFlag) && wrapped.Rollout.Spec.ReleaseDefaults == nil {
+			wrapped.Notes = append(wrapped.Notes, "--"+firstBatchPauseFlag+" has no effect, since no manifest is a workload that goes in batches")
 		}
 		for _, note := range wrapped.Notes {
 			a.note("warning", note)

@@ -6,17 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -32,6 +28,8 @@ type Options struct {
 	// Placements become stages, one after the other. With none, there is one of the rollout's own name.
 	Placements      []string
 	TargetNamespace string
+	Pace            Pace
+	Protect         bool
 }
 
 // Result is a rollout, and what its author should know about it.
@@ -40,22 +38,15 @@ type Result struct {
 	// Sources has the document of each manifest.
 	Sources []input.Document
 	Notes   []string
-}
 
-// DefaultReleases takes one pod and watches it for a minute, then a quarter, then the rest.
-func DefaultReleases() *v1alpha1.ReleaseDefaults {
-	return &v1alpha1.ReleaseDefaults{RolloutPlan: v1alpha1.RolloutPlan{RolloutBatches: []v1alpha1.RolloutBatch{
-		{Replicas: ptr.To(intstr.FromInt32(1)), Pause: &metav1.Duration{Duration: time.Minute}},
-		{Replicas: ptr.To(intstr.FromString("25%"))},
-		{},
-	}}}
+	bytes int
 }
 
 // Manifests wraps plain ones.
 func Manifests(documents []input.Document, options Options) (*Result, error) {
 	r := &Result{Rollout: newRollout(options.Namespace, options.Name)}
 	spec := &r.Rollout.Spec
-	defaults := DefaultReleases()
+	defaults := options.Pace.Releases()
 	for _, d := range documents {
 		// Helm runs a hook at the moments that it names. A rollout has only one: when the revision arrives.
 		hooks := sets.New(strings.FieldsFunc(d.GetAnnotations()["helm.sh/hook"], func(r rune) bool { return r == ',' || r == ' ' })...)
@@ -81,12 +72,16 @@ func Manifests(documents []input.Document, options Options) (*Result, error) {
 	r.Rollout.Name = cmp.Or(r.Rollout.Name, r.Sources[0].GetName())
 	spec.OnFailure = v1alpha1.FailureRollback
 	spec.TargetNamespace = r.targetNamespace(options.TargetNamespace)
-	for i, name := range options.Placements {
-		spec.PlacementRefs = append(spec.PlacementRefs, stage(name, options.Placements[max(0, i-1):i]))
+	spec.DeletionProtection = options.Protect
+	names := options.Placements
+	if len(names) == 0 {
+		names = []string{r.Rollout.Name}
 	}
-	if len(options.Placements) == 0 {
-		spec.PlacementRefs = []v1alpha1.Stage{stage(r.Rollout.Name, nil)}
+	stages, err := options.Pace.stages(names)
+	if err != nil {
+		return nil, err
 	}
+	spec.PlacementRefs = stages
 	return r, r.addNamespaces()
 }
 
@@ -95,16 +90,6 @@ func newRollout(namespace, name string) *v1alpha1.FleetRollout {
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetRollout"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 	}
-}
-
-func stage(name string, after []string) v1alpha1.Stage {
-	return v1alpha1.Stage{Name: name, After: after, RolloutStrategy: clusterv1alpha1.RolloutStrategy{
-		Type: clusterv1alpha1.Progressive,
-		Progressive: &clusterv1alpha1.RolloutProgressive{
-			MaxConcurrency: intstr.FromString("10%"),
-			RolloutConfig:  clusterv1alpha1.RolloutConfig{ProgressDeadline: "1h"},
-		},
-	}}
 }
 
 var serverMetadata = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences"}
@@ -120,6 +105,12 @@ func (r *Result) Add(d input.Document) error {
 	raw, err := manifest.MarshalJSON()
 	if err != nil {
 		return err
+	}
+	// The hub's own check would come only after several more passes over all of them.
+	r.bytes += len(raw)
+	if r.bytes > render.MaxManifestBytes {
+		return fmt.Errorf("with %s %s the manifests come to %d bytes, and a ManifestWork takes %d; split them over several rollouts",
+			d.GetKind(), d.GetName(), r.bytes, render.MaxManifestBytes)
 	}
 	workload := &r.Rollout.Spec.ManifestWorkTemplate.Workload
 	workload.Manifests = append(workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}})
