@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
@@ -27,12 +29,12 @@ func (a *App) planCommand() *cobra.Command {
 	files := withFiles(command)
 	offline := command.Flags().Bool("offline", false, "Do not ask a hub")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		plans, placements, err := a.readPlans(files)
+		plans, given, err := a.readPlans(files)
 		if err != nil {
 			return err
 		}
 		if !*offline {
-			if err := a.askHub(command.Context(), plans, placements); err != nil {
+			if err := a.askHub(command.Context(), plans, given); err != nil {
 				return err
 			}
 		}
@@ -55,18 +57,19 @@ func (a *App) planCommand() *cobra.Command {
 }
 
 // askHub adds to the plans of rollouts what only a hub knows. It is no error if there is none.
-func (a *App) askHub(ctx context.Context, plans []*preview.Plan, placements []*clusterv1beta1.Placement) error {
+func (a *App) askHub(ctx context.Context, plans []*preview.Plan, given preview.Given) error {
 	for _, plan := range plans {
 		if plan.Kind != "FleetRollout" {
 			continue
 		}
 		err := a.connect()
 		if err == nil {
-			err = plan.OnHub(ctx, a.Hub, placements)
+			err = plan.OnHub(ctx, a.Hub, given)
 		}
 		if meansNoHub(err) {
 			plan.Change = ""
 			plan.Stages = nil
+			plan.Unseen = nil
 			a.note("note", "with no hub, the waves and the diff are left out: "+err.Error())
 			return nil
 		}
@@ -82,24 +85,30 @@ func meansNoHub(err error) bool {
 	return silent || errors.Is(err, errNoHub) || meta.IsNoMatchError(err)
 }
 
-func (a *App) readPlans(files *files) (plans []*preview.Plan, placements []*clusterv1beta1.Placement, err error) {
+func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Given, err error) {
 	documents, err := files.read(a)
 	if err != nil {
-		return nil, nil, err
+		return nil, given, err
 	}
 	for _, d := range documents {
-		if !files.validate && d.GroupVersionKind().Group != v1alpha1.GroupVersion.Group && d.GetKind() != "Placement" {
+		selects := slices.Contains([]string{"Placement", "ManagedClusterSet", "ManagedClusterSetBinding"}, d.GetKind())
+		if !files.validate && d.GroupVersionKind().Group != v1alpha1.GroupVersion.Group && !selects {
 			continue
 		}
 		typed, err := d.Typed()
 		if err != nil {
-			return nil, nil, err
+			return nil, given, err
 		}
 		var plan *preview.Plan
 		switch object := typed.(type) {
 		case *clusterv1beta1.Placement:
 			object.Namespace = cmp.Or(object.Namespace, a.namespace())
-			placements = append(placements, object)
+			given.Placements = append(given.Placements, object)
+		case *clusterv1beta2.ManagedClusterSetBinding:
+			object.Namespace = cmp.Or(object.Namespace, a.namespace())
+			given.Bindings = append(given.Bindings, *object)
+		case *clusterv1beta2.ManagedClusterSet:
+			given.Sets = append(given.Sets, *object)
 		case *v1alpha1.FleetRollout:
 			object.Namespace = cmp.Or(object.Namespace, a.namespace())
 			plan, err = preview.Of(object)
@@ -111,17 +120,17 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, placements []*clus
 			plan, err = preview.OfRelease(object)
 		}
 		if err != nil {
-			return nil, nil, d.Errorf("%w", err)
+			return nil, given, d.Errorf("%w", err)
 		}
 		if plan != nil {
 			plans = append(plans, plan)
 		}
 	}
 	if len(plans) == 0 {
-		return nil, nil, fmt.Errorf("%s: there is no FleetRollout or BatchRelease of %s in it; see fleetwave create, and fleetwave convert",
+		return nil, given, fmt.Errorf("%s: there is no FleetRollout or BatchRelease of %s in it; see fleetwave create, and fleetwave convert",
 			strings.Join(files.paths, ", "), v1alpha1.GroupVersion)
 	}
-	return plans, placements, nil
+	return plans, given, nil
 }
 
 // checkManifests finds the mistyped fields that the hub would pass on to a cluster.

@@ -13,14 +13,14 @@ import (
 
 var changes = map[string]string{
 	"":                     "is valid",
-	preview.ChangeNew:      "is new; a first install starts each workload at full size",
+	preview.ChangeNew:      "is new",
 	preview.ChangeRevision: "gets a new revision",
 	preview.ChangeControls: "keeps its revision; the change takes effect at once",
 	preview.ChangeNone:     "is unchanged",
 }
 
 func planPage(p *preview.Plan) []screen.Line {
-	page := []screen.Line{screen.Text(screen.Bold, "%s %s/%s %s", p.Kind, p.Namespace, p.Name, changes[p.Change])}
+	page := planHeadline(p)
 	section := func(title string, lines ...screen.Line) {
 		page = slices.Concat(page, []screen.Line{nil, screen.Text(screen.Bold, "%s", title)}, lines)
 	}
@@ -32,7 +32,14 @@ func planPage(p *preview.Plan) []screen.Line {
 		if stage.Approval != "" && stage.Approval != v1alpha1.ApproveNone {
 			title += ", with approval " + string(stage.Approval)
 		}
-		section(title, waveLines(stage.Waves)...)
+		if stage.Predicted {
+			title += " (worked out from the Placement in the file)"
+		}
+		lines := waveLines(stage.Waves)
+		if stage.Unknown != "" {
+			lines = append(lines, plain("  Its waves are not known."))
+		}
+		section(title, lines...)
 	}
 	if len(p.Unstaged) > 0 {
 		section("In no stage, so sent nothing", plain("  "+strings.Join(p.Unstaged, " ")))
@@ -46,6 +53,9 @@ func planPage(p *preview.Plan) []screen.Line {
 			title += " (" + r.Note + ")"
 		}
 		section(title, batchLines(r.Batches)...)
+	}
+	if p.Unseen != nil {
+		section("What plan cannot see", unseenLines(p.Unseen)...)
 	}
 	if p.Diff != "" {
 		section("Diff", diffLines(p.Diff)...)
@@ -65,6 +75,40 @@ func planPage(p *preview.Plan) []screen.Line {
 		section("To allow those kinds, apply this on each cluster, or add it to the template", linesOf(role.String())...)
 	}
 	return page
+}
+
+func planHeadline(p *preview.Plan) []screen.Line {
+	change := changes[p.Change]
+	if p.Fleet != nil && p.Change == preview.ChangeNone {
+		change = "has this spec already, so applying it changes nothing"
+	}
+	lines := []screen.Line{screen.Text(screen.Bold, "%s %s/%s %s", p.Kind, p.Namespace, p.Name, change)}
+	if p.Fleet != nil {
+		lines = append(lines, screen.Text(screen.Yellow, "But %s", p.Fleet.Message))
+	}
+	if p.Fleet != nil && p.Fleet.Next != "" {
+		lines = append(lines, plain("To release it: "+p.Fleet.Next))
+	}
+	return lines
+}
+
+func unseenLines(unseen *preview.Unseen) []screen.Line {
+	lines := []screen.Line{plain("  The hub does not know what is on a cluster already, unless this rollout has put it there.")}
+	if len(unseen.Workloads) > 0 {
+		lines = append(lines, plain("  Where a workload does not run yet, it is a first install, with no batches."),
+			plain("  Where it runs, applying takes it over and replaces what differs, such as an image that was patched by hand:"))
+	}
+	for _, w := range unseen.Workloads {
+		how := "whole, by its own update strategy"
+		if w.Released {
+			how = "in the batches above"
+		}
+		lines = append(lines, screen.Text(screen.Plain, "    %s, %s", w.Workload, how))
+	}
+	if unseen.OtherObjects > 0 {
+		lines = append(lines, plain("  Any other new manifest overwrites an object of its name that was applied by other means."))
+	}
+	return append(lines, plain("  A rollback of the fleet does not bring back what was there before."))
 }
 
 func waveLines(waves []preview.Wave) []screen.Line {

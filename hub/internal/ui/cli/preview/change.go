@@ -32,6 +32,8 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (*render.Content,
 	if err != nil {
 		return nil, err
 	}
+	// The hub names a revision by its manifests as they are stored, with any nulls.
+	stored := live.DeepCopy()
 	planned := p.rollout.DeepCopy()
 	if err := errors.Join(dropNulls(live), dropNulls(planned)); err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (*render.Content,
 	default:
 		p.Change = ChangeNone
 	}
-	return completed, nil
+	return completed, p.checkFleet(ctx, hub, stored)
 }
 
 // sameRevision is false if either is invalid.

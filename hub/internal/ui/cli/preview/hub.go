@@ -2,22 +2,17 @@ package preview
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -28,6 +23,10 @@ type Stage struct {
 	After    []string                `json:"after,omitempty"`
 	Approval v1alpha1.ApprovalPolicy `json:"approval,omitempty"`
 	Waves    []Wave                  `json:"waves"`
+	// Predicted is true if the waves are worked out from the Placement in the file, and not from OCM's decisions.
+	Predicted bool `json:"predicted,omitempty"`
+	// Unknown says why there are no waves.
+	Unknown string `json:"unknown,omitempty"`
 }
 
 // Wave is clusters that start together, if all take equally long.
@@ -38,86 +37,51 @@ type Wave struct {
 	Clusters  []string `json:"clusters"`
 }
 
-// OnHub adds what the rollout would do on a hub as it is now. The Placements are those that come with it.
-func (p *Plan) OnHub(ctx context.Context, hub client.Reader, placements []*clusterv1beta1.Placement) error {
+// OnHub adds what the rollout would do on a hub as it is now.
+func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error {
 	completed, err := p.compare(ctx, hub)
 	if err != nil {
 		return err
 	}
-	members, err := view.Members(ctx, hub, p.rollout)
-	if err != nil {
-		return err
-	}
+	p.checkUnseen(completed)
 	clusters, err := p.readClusters(ctx, hub)
 	if err != nil {
 		return err
 	}
 	refs := p.rollout.Spec.PlacementRefs
 	times := make([]time.Duration, len(refs))
-	unstaged := maps.Clone(clusters)
+	placements := newPlacements(ctx, hub, p.Namespace, given)
+	taken := sets.New[string]()
 	settled := true
 	for i, ref := range refs {
-		placement := &clusterv1beta1.Placement{}
-		if err := hub.Get(ctx, client.ObjectKey{Namespace: p.Namespace, Name: ref.Name}, placement); client.IgnoreNotFound(err) != nil {
+		p.Stages = append(p.Stages, Stage{Name: ref.Name, After: ref.After, Approval: ref.Approval})
+		placement, members, err := p.membersOf(ctx, i, placements)
+		if err != nil {
 			return err
 		}
-		p.Stages = append(p.Stages, Stage{Name: ref.Name, After: ref.After, Approval: ref.Approval})
-		if !p.checkPlacement(i, placement, placements) {
+		if placement == nil {
 			settled = false
 			continue
 		}
-		for _, names := range members[i] {
-			maps.DeleteFunc(unstaged, func(name string, _ *cluster) bool { return names.Has(name) })
+		if !settled {
+			p.warn("stage %s may have fewer clusters than are shown, since a cluster belongs to the first stage that selects it", ref.Name)
 		}
-		times[i] = p.forecast(i, placement, members[i], clusters)
+		for _, key := range members.GetOrderedGroupKeys() {
+			members[key] = members[key].Difference(taken)
+			taken.Insert(members[key].UnsortedList()...)
+		}
+		times[i] = p.forecast(i, placement, members, clusters)
 	}
 	p.checkClusters(clusters)
 	if err := p.checkAgents(clusters, completed); err != nil {
 		return err
 	}
 	if settled {
-		p.Unstaged = slices.Sorted(maps.Keys(unstaged))
+		p.Unstaged = sets.List(sets.KeySet(clusters).Difference(taken))
 		least := longestPath(times, func(i, j int) bool { return slices.Contains(refs[i].After, refs[j].Name) })
 		p.FleetTime = &metav1.Duration{Duration: least}
 	}
 	return nil
-}
-
-// checkPlacement reports whether the hub has decisions for a stage. Only OCM can make them.
-func (p *Plan) checkPlacement(i int, live *clusterv1beta1.Placement, given []*clusterv1beta1.Placement) bool {
-	name := p.Stages[i].Name
-	j := slices.IndexFunc(given, func(g *clusterv1beta1.Placement) bool { return g.Namespace == p.Namespace && g.Name == name })
-	switch misconfigured := meta.FindStatusCondition(live.Status.Conditions, clusterv1beta1.PlacementConditionMisconfigured); {
-	case live.Name == "" && j >= 0:
-		p.warn("Placement %s is not on the hub yet; to see its waves, apply it alone, which moves nothing", name)
-	case live.Name == "":
-		p.Errors = append(p.Errors, fmt.Sprintf("spec.placementRefs[%d].name: there is no Placement %s in namespace %s", i, name, p.Namespace))
-	case misconfigured != nil && misconfigured.Status == metav1.ConditionTrue:
-		p.warn("Placement %s is misconfigured on the hub: %s", name, misconfigured.Message)
-	default:
-		if j >= 0 && !selectsAlike(given[j].Spec, live.Spec) {
-			p.warn("Placement %s differs from the hub's, whose waves are shown", name)
-		}
-		return true
-	}
-	return false
-}
-
-// selectsAlike leaves out the fields to which the API server gives defaults.
-func selectsAlike(a, b clusterv1beta1.PlacementSpec) bool {
-	essence := func(s clusterv1beta1.PlacementSpec) clusterv1beta1.PlacementSpec {
-		groups := s.DecisionStrategy.GroupStrategy
-		if size := groups.ClustersPerDecisionGroup.String(); size == "0" || size == "100%" {
-			groups.ClustersPerDecisionGroup = intstr.IntOrString{}
-		}
-		return clusterv1beta1.PlacementSpec{
-			ClusterSets:      s.ClusterSets,
-			NumberOfClusters: s.NumberOfClusters,
-			Predicates:       s.Predicates,
-			DecisionStrategy: clusterv1beta1.DecisionStrategy{GroupStrategy: groups},
-		}
-	}
-	return equality.Semantic.DeepEqual(essence(a), essence(b))
 }
 
 // forecast fills in a stage's waves, and returns the least time that they take.

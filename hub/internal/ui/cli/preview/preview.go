@@ -36,6 +36,10 @@ type Plan struct {
 	Change    string           `json:"change,omitempty"`
 	Diff      string           `json:"diff,omitempty"`
 	FleetTime *metav1.Duration `json:"fleetTime,omitempty"`
+	// Fleet is set if the fleet does not run the revision of the hub's spec, and is not on its way to it.
+	Fleet *Fleet `json:"fleet,omitempty"`
+	// Unseen is set if the rollout would send objects for the first time.
+	Unseen *Unseen `json:"unseen,omitempty"`
 
 	rollout    *v1alpha1.FleetRollout
 	revision   *v1alpha1.FleetRevision
