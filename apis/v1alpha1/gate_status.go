@@ -64,6 +64,14 @@ type GateResult struct {
 	// +listType=atomic
 	// +optional
 	Values []string `json:"values,omitempty"`
+	// Min is the least value that a metric allows, if it has that bound.
+	// +kubebuilder:validation:MaxLength=32
+	// +optional
+	Min string `json:"min,omitempty"`
+	// Max is the greatest value that a metric allows, if it has that bound.
+	// +kubebuilder:validation:MaxLength=32
+	// +optional
+	Max string `json:"max,omitempty"`
 }
 
 // GateStatus is a gate's result, and what is needed to go on with it after a restart.
@@ -81,4 +89,8 @@ type GateStatus struct {
 	// WaitingSince is when the gate began to wait for an answer. The progress deadline counts from then.
 	// +optional
 	WaitingSince *metav1.MicroTime `json:"waitingSince,omitempty"`
+	// PassedAfterGroup is set once all of a stage's gates have passed, to the index of the decision group that they judged. The
+	// result then has an empty key, counts for nothing, and stays until the next group is judged. A release never sets it.
+	// +optional
+	PassedAfterGroup *int32 `json:"passedAfterGroup,omitempty"`
 }

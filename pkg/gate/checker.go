@@ -26,6 +26,8 @@ type description struct {
 	// resultType and name are those of its stored result, which is what status, reports and views show.
 	resultType v1alpha1.GateType
 	name       string
+	// allowed is the range of a gate that measures something.
+	allowed v1alpha1.MetricsRange
 	// label names the gate in a verdict.
 	label string
 	// firstCall is the wait before its first call.

@@ -54,6 +54,7 @@ func (m metric) describe() description {
 	return description{
 		resultType: v1alpha1.MetricGate,
 		name:       m.Name,
+		allowed:    m.MetricsRange,
 		label:      "metric " + m.Name,
 		// The query's window then holds nothing from before the gate began.
 		firstCall:    rule.interval,

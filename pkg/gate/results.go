@@ -40,7 +40,9 @@ func (b *Board) result(about description, key string) *v1alpha1.GateStatus {
 	if i < 0 {
 		i = len(*b.Results)
 		*b.Results = append(*b.Results, v1alpha1.GateStatus{
-			GateResult:   v1alpha1.GateResult{Type: about.resultType, Name: about.name},
+			GateResult: v1alpha1.GateResult{
+				Type: about.resultType, Name: about.name, Min: written(about.allowed.Min), Max: written(about.allowed.Max),
+			},
 			Key:          key,
 			NextCallTime: b.after(about.firstCall),
 		})

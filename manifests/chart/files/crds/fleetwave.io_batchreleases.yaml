@@ -1321,9 +1321,19 @@ spec:
                         is empty before the first.
                       maxLength: 63
                       type: string
+                    max:
+                      description: Max is the greatest value that a metric allows,
+                        if it has that bound.
+                      maxLength: 32
+                      type: string
                     message:
                       description: Message explains the last outcome.
                       maxLength: 512
+                      type: string
+                    min:
+                      description: Min is the least value that a metric allows, if
+                        it has that bound.
+                      maxLength: 32
                       type: string
                     name:
                       description: Name of the hook or metric.
@@ -1339,6 +1349,12 @@ spec:
                       format: int32
                       maximum: 2147483647
                       minimum: 0
+                      type: integer
+                    passedAfterGroup:
+                      description: |-
+                        PassedAfterGroup is set once all of a stage's gates have passed, to the index of the decision group that they judged. The
+                        result then has an empty key, counts for nothing, and stays until the next group is judged. A release never sets it.
+                      format: int32
                       type: integer
                     type:
                       description: Type is a hook's type, metric, or preflight for

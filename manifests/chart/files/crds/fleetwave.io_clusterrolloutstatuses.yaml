@@ -204,9 +204,19 @@ spec:
                               It is empty before the first.
                             maxLength: 63
                             type: string
+                          max:
+                            description: Max is the greatest value that a metric allows,
+                              if it has that bound.
+                            maxLength: 32
+                            type: string
                           message:
                             description: Message explains the last outcome.
                             maxLength: 512
+                            type: string
+                          min:
+                            description: Min is the least value that a metric allows,
+                              if it has that bound.
+                            maxLength: 32
                             type: string
                           name:
                             description: Name of the hook or metric.
