@@ -89,7 +89,12 @@ func noteRows(stage view.Stage, holds []view.Hold, stageWeight int) (rows []row)
 		add(screen.Text(screen.Yellow, "  %s", holdText(hold)), 2)
 	}
 	for _, gate := range stage.Gates {
-		add(gateLine(gate), 1)
+		// One that has passed is the first to go from a full screen.
+		lighterBy := 1
+		if gate.PassedAfterGroup != nil {
+			lighterBy = 3
+		}
+		add(gateRow(gate), lighterBy)
 	}
 	return rows
 }

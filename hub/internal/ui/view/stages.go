@@ -74,10 +74,10 @@ func awaitsApproval(status v1alpha1.FleetRolloutStatus, stage string) bool {
 	return held || suggested
 }
 
-func resultsOf(gates []v1alpha1.GateStatus) (results []v1alpha1.GateResult) {
+func resultsOf(gates []v1alpha1.GateStatus) (results []Gate) {
 	for _, gate := range gates {
 		if gate.Type != v1alpha1.PreflightGate {
-			results = append(results, gate.GateResult)
+			results = append(results, Gate{GateResult: gate.GateResult, PassedAfterGroup: gate.PassedAfterGroup})
 		}
 	}
 	return results

@@ -32,11 +32,18 @@ type Stage struct {
 	WaitsFor   string                 `json:"waitsFor,omitempty"`
 	ApprovedBy string                 `json:"approvedBy,omitempty"`
 	Summary    v1alpha1.ClusterCounts `json:"summary"`
-	Gates      []v1alpha1.GateResult  `json:"gates,omitempty"`
+	Gates      []Gate                 `json:"gates,omitempty"`
 	// AwaitsApproval is true if an approval would let it start clusters.
 	AwaitsApproval bool `json:"awaitsApproval,omitempty"`
 	// Groups is empty while the status and the decisions disagree.
 	Groups []Group `json:"groups,omitempty"`
+}
+
+// Gate is one of a stage's.
+type Gate struct {
+	v1alpha1.GateResult
+	// PassedAfterGroup is the index of the group that it has let through. It is nil while a group is being judged.
+	PassedAfterGroup *int32 `json:"passedAfterGroup,omitempty"`
 }
 
 // Group is a decision group.
