@@ -94,6 +94,7 @@ func (g *gates) judgeGroup(s situation, stage int, runs bool) {
 	all := gate.OfStage(s.attempt.stages[stage].Gates)
 	verdict := gate.Verdict{Message: "not run yet"}
 	if runs {
+		own.results = slices.DeleteFunc(own.results, func(r v1alpha1.GateStatus) bool { return r.PassedAfterGroup != nil })
 		// The metrics go on while the hooks run, since a hook can take long.
 		verdict = board.Sample(scope, all)
 		if verdict.Passed {
@@ -105,8 +106,16 @@ func (g *gates) judgeGroup(s situation, stage int, runs bool) {
 	g.note(s, stage, board, verdict, fmt.Sprint("the gates after group ", scope.Group))
 	if verdict.Passed {
 		own.passed = dispatchset.Of(dispatches).String()
-		// The results go, so that none counts for other clusters.
-		own.results = slices.DeleteFunc(own.results, func(r v1alpha1.GateStatus) bool { return r.Type != v1alpha1.PreflightGate })
+		retire(own.results, scope.Group)
+	}
+}
+
+// retire keeps what gates have shown, for people to see. Their keys go, so that no result counts for other clusters.
+func retire(results []v1alpha1.GateStatus, group int32) {
+	for i, r := range results {
+		if r.Type != v1alpha1.PreflightGate {
+			results[i] = v1alpha1.GateStatus{GateResult: r.GateResult, PassedAfterGroup: &group}
+		}
 	}
 }
 
