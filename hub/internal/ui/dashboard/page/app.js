@@ -1,64 +1,92 @@
-// Keeps the page in step with the hub. The address says what is shown: #NAMESPACE/NAME/CLUSTER.
-import * as draw from "./draw.js";
+// Keeps the page in step with the hub and with its own address.
+import { addressOf, parse } from "./address.js";
+import { readList, readRollout } from "./api.js";
+import { Feed } from "./feed.js";
+import { listen } from "./keys.js";
+import { ordered } from "./list.js";
+import { linkTo, part } from "./parts.js";
+import { showDetail, showFreshness, showList } from "./show.js";
 
-const pollMilliseconds = 2000;
-const drawn = new Map();
-let timer;
-let round = 0;
+// layout.css has the same width.
+const wide = matchMedia("(width >= 68rem)");
+const listed = new Feed(listChanged);
+const opened = new Feed(draw);
+let address = {};
+// hasExisted tells a rollout that was deleted while it was open from a link that never led to one.
+let hasExisted = false;
+let cameFromMap = false;
+let listIsScrolled = false;
 
-async function get(path) {
-  const reply = await fetch(`api/rollouts${path}`);
-  if (!reply.ok) throw new Error(await reply.text());
-  return reply.json();
-}
-
-// A part whose data is the same is left alone, so that it keeps its focus and its selected text.
-function fill(id, render, ...data) {
-  const key = JSON.stringify(data);
-  if (drawn.get(id) === key) return;
-  drawn.set(id, key);
-  const part = document.getElementById(id);
-  const focused = part.contains(document.activeElement) && document.activeElement.hash;
-  part.replaceChildren(...render(...data));
-  if (focused) [...part.querySelectorAll("a")].find((link) => link.hash === focused)?.focus();
-}
-
-async function load(isLatest) {
-  const rollouts = await get("");
-  const first = rollouts.find((r) => r.condition === "Stalled") ?? rollouts.find((r) => r.condition !== "Ready") ?? rollouts[0];
-  const [namespace, name, cluster] = location.hash.length > 1 ? location.hash.slice(1).split("/") : [first?.namespace, first?.name];
-  if (!isLatest()) return;
-  fill("rollouts", draw.rollouts, rollouts, namespace, name);
-  if (!name) return;
-  const base = `#${namespace}/${name}`;
-  if (location.hash.length <= 1) history.replaceState(null, "", base);
-  const query = cluster ? `?${new URLSearchParams({ cluster })}` : "";
-  const path = `/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}${query}`;
-  const { stages, clusters = [], holds = [], requests, ...headline } = await get(path);
-  if (!isLatest()) return;
-  document.title = `${name}: ${headline.reason}`;
-  fill("headline", draw.headline, headline, holds);
-  fill("stages", draw.stages, stages, holds, base, cluster);
-  fill("requests", draw.requests, requests);
-  fill("clusters", draw.clusters, clusters, base, cluster);
-}
-
-async function refresh() {
-  clearTimeout(timer);
-  round += 1;
-  const mine = round;
-  const isLatest = () => mine === round;
-  let problem = "";
+function draw() {
+  let fault;
   try {
-    if (!document.hidden) await load(isLatest);
+    hasExisted ||= Boolean(opened.data?.rollout);
+    if (listed.data) showList(listed.data, address);
+    document.body.dataset.view = showDetail(opened, address, { hubIsEmpty: listed.data?.length === 0, hasExisted });
   } catch (error) {
-    problem = `What is shown may be out of date: ${error.message}`;
+    fault = `The page cannot draw what the server sent (${error.message}). Reload it.`;
   }
-  if (!isLatest()) return;
-  Object.assign(document.getElementById("error"), { textContent: problem, hidden: !problem });
-  timer = setTimeout(refresh, pollMilliseconds);
+  showFreshness(listed, opened, fault);
 }
 
-addEventListener("hashchange", refresh);
-addEventListener("visibilitychange", refresh);
-refresh();
+// A wide screen has room for a rollout beside the list, so the most urgent one is opened.
+function opensByItself() {
+  return wide.matches && location.hash.length <= 1 && listed.data?.length > 0;
+}
+
+function followAddress() {
+  if (opensByItself()) history.replaceState(null, "", addressOf(ordered(listed.data)[0]));
+  const next = parse(location.hash);
+  if (next.base !== address.base) {
+    opened.forget();
+    hasExisted = false;
+    listIsScrolled = false;
+    document.querySelector("main").scrollTop = 0;
+  }
+  address = next;
+  opened.follow(next.base && ((signal) => readRollout(next, signal)));
+  draw();
+  scrollList();
+}
+
+// The list goes to the open rollout once, and then stays where the user leaves it.
+function scrollList() {
+  if (listIsScrolled || !listed.data) return;
+  listIsScrolled = true;
+  linkTo(address.base, part("rollouts"))?.scrollIntoView({ block: "nearest" });
+}
+
+function listChanged() {
+  if (opensByItself()) followAddress();
+  draw();
+  scrollList();
+}
+
+// A narrow screen hides the link that was followed, so the focus goes on to what is shown, or back to where it came from.
+function navigate() {
+  const left = address;
+  const focused = document.activeElement;
+  if (!left.cluster) cameFromMap = part("stages").contains(focused);
+  followAddress();
+  if (wide.matches) return;
+  const { view } = document.body.dataset;
+  if (view === "list") (linkTo(left.base, part("rollouts")) ?? part("rollouts")).focus();
+  else if (view === "cluster") part("clusters").focus();
+  else if (left.base !== address.base) part("headline").focus();
+  else (cameFromMap && linkTo(`${left.base}/${left.cluster}`, part("stages")) || part("clusters")).focus();
+}
+
+addEventListener("hashchange", navigate);
+wide.addEventListener("change", listChanged);
+document.addEventListener("visibilitychange", () => {
+  listed.poll();
+  opened.poll();
+  draw();
+});
+part("search").addEventListener("input", () => {
+  draw();
+  part("rollouts").scrollTop = 0;
+});
+listen(part("search"), part("rollouts"));
+listed.follow(readList);
+followAddress();

@@ -1,0 +1,47 @@
+// Reads from the dashboard's server. Each error's message is a sentence for the user.
+
+class Refusal extends Error {
+  constructor(status, text) {
+    super(`The hub cannot be read: ${text}`);
+    this.notFound = status === 404;
+    this.text = text;
+  }
+}
+
+async function get(path, signal) {
+  let reply, body;
+  try {
+    reply = await fetch(`api/rollouts${path}`, { signal });
+    body = await reply.text();
+  } catch {
+    throw new Error("The dashboard's server cannot be reached. If it has ended, run fleetwave dashboard again.");
+  }
+  if (!reply.ok) throw new Refusal(reply.status, body.trim());
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new Error("What answers at this address is not the dashboard's server.");
+  }
+}
+
+export const readList = (signal) => get("", signal);
+
+// The result has the rollout, or else why it is missing. If only the cluster cannot be shown, refusal says why.
+export async function readRollout({ namespace, name, cluster }, signal) {
+  const path = `/${namespace}/${name}`;
+  let refusal;
+  if (cluster) {
+    try {
+      return { cluster, rollout: await get(`${path}?${new URLSearchParams({ cluster })}`, signal) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusal = { notFound: error.notFound, text: error.text };
+    }
+  }
+  try {
+    return { cluster, refusal, rollout: await get(path, signal) };
+  } catch (error) {
+    if (!error.notFound) throw error;
+    return { missing: error.text };
+  }
+}

@@ -1,0 +1,58 @@
+// Draws the clusters that need attention, or the one that is chosen.
+import { bar, choice, h, link, words } from "./elements.js";
+import { gates } from "./gates.js";
+
+// If its cluster's message quotes the release's, that is not said again.
+function release(r, isQuoted) {
+  const tone = r.phase === "Failed" ? "Failed" : "Progressing";
+  const batchTone = (i) => {
+    if (r.phase === "Succeeded" || i < r.currentBatch) return "Succeeded";
+    return i === r.currentBatch ? tone : "Waiting";
+  };
+  const unready = r.upgradedReplicas - r.upgradedReadyReplicas;
+  const shares = (r.traffic ?? []).filter((share) => !share.tag);
+  const tagged = (r.traffic ?? []).filter((share) => share.tag);
+  const measure = (label, picture) => h("div", "measure", h("span", "quiet", label), picture);
+  return h("div", "release",
+    h("div", "row", h("b", "", `${r.workloadRef.kind} ${r.workloadRef.name}`), h("span", "quiet", words(r.phase ?? ""))),
+    r.totalBatches > 0 && measure(`batch ${r.currentBatch + 1} of ${r.totalBatches}`,
+      bar(Array.from({ length: Math.min(r.totalBatches, 51) }, (_, i) => [batchTone(i), 1]))),
+    measure(`${r.upgradedReadyReplicas} of ${r.rolloutTargetSize} pods${unready > 0 ? `, ${unready} not ready` : ""}`, bar([
+      ["Succeeded", r.upgradedReadyReplicas],
+      [tone, unready],
+      ["Waiting", r.rolloutTargetSize - r.upgradedReplicas]])),
+    shares.length > 0 && measure(`${shares.find((share) => share.role === "Latest")?.percent ?? 0}% of traffic`,
+      bar(shares.toReversed().map((share) => [share.role === "Latest" ? tone : "Waiting", share.percent]))),
+    tagged.map((share) => h("div", "quiet", `tag ${share.tag}: ${share.percent}% to ${share.role ?? share.name}`)),
+    gates(r.gates), !isQuoted && h("div", "quiet", r.message));
+}
+
+function releases({ releases: reports = [], release: quotedName }) {
+  const quoted = reports.find((r) => r.workloadRef.name === quotedName);
+  return reports.map((r) => release(r, r === quoted));
+}
+
+const summary = (c) => [
+  h("div", "row", h("b", "", c.name), h("span", `badge ${c.state}`, words(c.state)), h("span", "quiet", c.stage)),
+  c.message && h("p", "", c.message), c.unreadable && h("p", "quiet", c.unreadable),
+];
+
+const back = ({ base, name }) => link(base, "back", `← All clusters of ${name}`);
+
+export function attention(all, { base }) {
+  const heading = all.length > 0 ? "Needs attention" : "No cluster needs attention";
+  return [h("h3", "", heading), all.map((c) => choice(`${base}/${c.name}`, false, "card", summary(c)))];
+}
+
+export const cluster = (c, address) => [back(address), h("section", "card", summary(c), releases(c))];
+
+export function refused({ notFound, text }, address) {
+  const heading = notFound ? `${address.name} has no cluster ${address.cluster}` : `${address.cluster} cannot be shown`;
+  const cause = notFound ? "No stage selects it. It may have left, or the address may be mistyped." : text;
+  return [back(address), h("section", "card", h("h3", "", heading), h("p", "", cause))];
+}
+
+export function awaited(address, hasFailed) {
+  const what = address.cluster ?? "the clusters";
+  return [address.cluster && back(address), h("p", "quiet", hasFailed ? `Could not load ${what}.` : `Loading ${what}…`)];
+}

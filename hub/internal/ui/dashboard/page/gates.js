@@ -1,0 +1,27 @@
+// Draws the rows of gates, a stage's or a release's.
+import { h, words } from "./elements.js";
+
+const tones = { Good: "Succeeded", Breach: "Failed" };
+
+function range({ min, max }) {
+  if (min && max) return `allowed: ${min} to ${max}`;
+  if (min) return `allowed: at least ${min}`;
+  return max && `allowed: at most ${max}`;
+}
+
+// After an error or no data, the values are those of earlier samples, and would look like its own.
+function finding({ lastOutcome, values = [], message }) {
+  const measured = lastOutcome === "Good" || lastOutcome === "Breach";
+  return measured && values.length > 0 ? values.join(" → ") : message;
+}
+
+function row(gate) {
+  const passed = gate.passedAfterGroup !== undefined;
+  const notes = [finding(gate), range(gate), passed && `after group ${gate.passedAfterGroup}`];
+  return h("div", "gate",
+    h("span", `badge ${tones[gate.lastOutcome] ?? "Unreachable"}`, passed ? "passed" : words(gate.lastOutcome ?? "waiting")),
+    h("b", "", gate.name ?? gate.type),
+    h("span", "quiet", notes.filter(Boolean).join(" · ")));
+}
+
+export const gates = (results = []) => results.filter((gate) => gate.type !== "preflight" || gate.lastOutcome !== "Good").map(row);

@@ -1,0 +1,42 @@
+// Orders, searches and draws the list of rollouts.
+import { addressOf } from "./address.js";
+import { badge, choice, clusterBar, h, tally, words } from "./elements.js";
+
+const needsPerson = "Needs a person";
+const endsByItself = ["Progressing", "RollingBack", "Deleting", "Unseen"];
+
+// A rollout belongs to the first that fits. One that is rolled back can stay so for weeks, and must not bury the others.
+const ranks = [
+  { heading: needsPerson, fits: (r) => r.reason === "AwaitingApproval" },
+  { heading: needsPerson, fits: (r) => r.condition === "Stalled" && r.reason !== "RolledBack" },
+  { heading: needsPerson, fits: (r) => r.condition === "Reconciling" && !endsByItself.includes(r.reason) },
+  { heading: needsPerson, fits: (r) => r.condition === "Stalled" },
+  { heading: "Under way", fits: (r) => r.condition !== "Ready" },
+  { heading: "Finished", fits: () => true },
+];
+
+const rankOf = (r) => ranks.findIndex(({ fits }) => fits(r));
+const names = new Intl.Collator("en", { numeric: true });
+
+export const ordered = (all) =>
+  all.toSorted((a, b) => rankOf(a) - rankOf(b) || names.compare(a.name, b.name) || names.compare(a.namespace, b.namespace));
+
+export function matching(all, query) {
+  const terms = query.toLowerCase().split(/\s+/);
+  return all.filter((r) => {
+    const text = `${r.namespace}/${r.name} ${words(r.reason)} ${r.reason} ${r.condition}`.toLowerCase();
+    return terms.every((term) => text.includes(term));
+  });
+}
+
+export function matches(shown, total) {
+  if (shown === total) return [h("span", "", total === 1 ? "1 rollout" : `${total} rollouts`)];
+  return [h("span", "", shown === 0 ? `None of ${total} matches` : `${shown} of ${total} match`)];
+}
+
+export function rollouts(shown, chosen) {
+  const card = (r) => choice(addressOf(r), addressOf(r) === chosen, "card",
+    h("div", "row", h("b", "", r.name), badge(r)), clusterBar(r.summary), h("div", "quiet", `${r.namespace} · `, tally(r.summary)));
+  const sections = Map.groupBy(shown, (r) => ranks[rankOf(r)].heading);
+  return [...sections].map(([heading, members]) => [h("h2", "quiet", `${heading} (${members.length})`), members.map(card)]);
+}

@@ -1,0 +1,73 @@
+// Draws one rollout: its headline, its stages and its requests.
+import { badge, choice, clusterBar, count, h, moment, states, tally, words } from "./elements.js";
+import { gates } from "./gates.js";
+
+const mostNamedClusters = 40;
+const shownAnswers = 5;
+
+function hold({ kind, clusters = [], clusterCount = 0, cause, until, command }) {
+  const more = clusterCount > clusters.length ? ` and ${clusterCount - clusters.length} more` : "";
+  return h("div", "hold",
+    h("span", "badge Unreachable", words(kind)),
+    clusterCount > 0 && h("b", "", clusters.join(", ") + more),
+    h("span", "", cause),
+    until && h("span", "quiet", `until ${moment(until)} at the latest`),
+    command && h("code", "", command));
+}
+
+export function headline(r, holds) {
+  // A hold on the whole rollout has the name of the reason that it gives, and that one is told already.
+  const others = holds.filter(({ stage, kind }) => !stage && kind !== r.reason);
+  return [
+    h("div", "row", h("h2", "", r.name), badge(r),
+      h("span", "quiet", `${r.namespace} · revision ${r.revision} · attempt ${r.attemptID}`)),
+    h("p", "", r.message),
+    others.map(hold),
+    (r.next ?? []).map((command) => h("p", "next", h("span", "quiet", "Next"), h("code", "", command))),
+    h("div", "legend", states.filter((state) => count(r.summary, state) > 0).map((state) =>
+      h("span", `mark ${state}`, `${count(r.summary, state)} ${words(state)}`))),
+  ];
+}
+
+// An older hub gives no holds, and says only in waitsFor why a stage stands still.
+function stageNote(stage, holds) {
+  if (holds.some(({ clusterCount }) => !clusterCount)) return "";
+  if (stage.waitsFor) return `waits for ${stage.waitsFor}`;
+  return stage.wave && `wave: ${stage.wave}`;
+}
+
+export function stages(all, holds, base, chosen) {
+  const holdsOn = ({ name }) => holds.filter(({ stage }) => stage === name);
+  const named = all.reduce((sum, stage) => sum + stage.summary.total, 0) <= mostNamedClusters;
+  const cell = ({ name, state }) => Object.assign(
+    choice(`${base}/${name}`, name === chosen, `cell mark ${state}${named ? " named" : ""}`, named && name),
+    { title: `${name}: ${words(state)}`, ariaLabel: `${name}: ${words(state)}` });
+  const group = ({ name, index, clusters }) =>
+    h("div", "group", h("div", "quiet", name ?? `group ${index}`), h("div", "map", clusters.map(cell)));
+  return all.map((stage) => {
+    const card = h("section", "card",
+      h("div", "row", h("h3", "", stage.name), h("span", "quiet", tally(stage.summary)),
+        stage.approvedBy && h("span", "quiet", `approved by ${stage.approvedBy}`),
+        h("span", "note", stageNote(stage, holdsOn(stage)))),
+      clusterBar(stage.summary), holdsOn(stage).map(hold), gates(stage.gates), (stage.groups ?? []).map(group));
+    card.toggleAttribute("data-arrows");
+    return card;
+  });
+}
+
+function request({ action, requestedBy, message }, time, tone, state) {
+  return h("div", "request",
+    h("span", `badge ${tone}`, state), h("b", "", action),
+    h("span", "quiet", `by ${requestedBy}, ${moment(time)}`), h("span", "", message));
+}
+
+// The newest come first.
+export function requests({ recent = [], pending = [], unreadable } = {}) {
+  if (recent.length + pending.length === 0) return [];
+  const answer = (r) => request(r, r.time, r.result === "Applied" ? "Succeeded" : "Failed", words(r.result));
+  return [h("section", "card",
+    h("h3", "", "Requests"),
+    pending.toReversed().map((r) => request(r, r.created, "Unreachable", "no answer yet")),
+    recent.slice(-shownAnswers).toReversed().map(answer),
+    unreadable && h("p", "quiet", unreadable))];
+}
