@@ -112,7 +112,7 @@ func enter(status *v1alpha1.BatchReleaseStatus, deadline *timer.Deadline, state 
 func paused(deadline *timer.Deadline, board *gates.Board, where string) Outcome {
 	deadline.Suspend()
 	board.Suspend()
-	return reconciling(v1alpha1.ReasonPaused, "paused "+where+"; set paused to false to go on")
+	return reconciling(v1alpha1.ReasonPaused, "paused "+where+", until it is resumed")
 }
 
 // EndNotices tells the finalize gates that a release is over, if it had begun.
