@@ -137,6 +137,10 @@ type AttemptActions struct {
 	// Paused is true from a pause until a resume.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
+	// HoldsRevisions is true from a pause with hold until a resume. Unlike the others it outlasts the attempt. Meanwhile a new
+	// revision in the spec waits, unless it is the baseline. An abort, a retry and an undo still act.
+	// +optional
+	HoldsRevisions bool `json:"holdsRevisions,omitempty"`
 	// Aborted is true for an attempt that was aborted with no baseline to return to.
 	// +optional
 	Aborted bool `json:"aborted,omitempty"`
@@ -200,7 +204,7 @@ type StageStatus struct {
 	// ApprovedBy is who gave the last approval that the stage used in this attempt.
 	// +optional
 	ApprovedBy string `json:"approvedBy,omitempty"`
-	// Gates has the results for the group that is being judged.
+	// Gates has the results for the group that is being judged, or that last passed.
 	// +listType=atomic
 	// +optional
 	Gates []GateStatus `json:"gates,omitempty"`
@@ -263,9 +267,18 @@ type ClusterDetail struct {
 	Stage string `json:"stage"`
 	// State is Waiting, Progressing, Soaking, Succeeded, Failed, Unreachable, Skipped, RolledBack or Untouched.
 	State ClusterState `json:"state"`
+	// Reason is NotApplied if OCM's work agent has tried to apply one of its objects, and failed. Later releases may add reasons.
+	// +optional
+	Reason ClusterReason `json:"reason,omitempty"`
 	// Message gives the cause.
 	Message string `json:"message"`
 	// Release is the name of the workload whose report the message quotes, if it quotes one.
 	// +optional
 	Release string `json:"release,omitempty"`
 }
+
+// ClusterReason is a kind of trouble in one cluster.
+type ClusterReason string
+
+// ClusterNotApplied is for a cluster that has refused an object.
+const ClusterNotApplied ClusterReason = "NotApplied"

@@ -34,6 +34,7 @@ type RolloutRequest struct {
 // +kubebuilder:validation:XValidation:rule="has(self.revision) == (self.action == 'undo')",message="undo needs it, and no other action takes it",fieldPath=".revision"
 // +kubebuilder:validation:XValidation:rule="has(self.count) == (self.action == 'confirm-removal')",message="confirm-removal needs it, and no other action takes it",fieldPath=".count"
 // +kubebuilder:validation:XValidation:rule="!has(self.seenAnswers) || self.action in ['retry', 'undo']",message="only retry and undo take it",fieldPath=".seenAnswers"
+// +kubebuilder:validation:XValidation:rule="!has(self.hold) || self.action == 'pause'",message="only pause takes it",fieldPath=".hold"
 type RolloutRequestSpec struct {
 	// Rollout is the name of a FleetRollout in the same namespace.
 	// +kubebuilder:validation:MinLength=1
@@ -62,6 +63,9 @@ type RolloutRequestSpec struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	Count int32 `json:"count,omitempty"`
+	// Hold makes a pause also keep later revisions from starting, until a resume.
+	// +optional
+	Hold bool `json:"hold,omitempty"`
 	// SeenAnswers is the rollout's status.requests.answered as you last saw it. A retry or an undo starts a new attempt,
 	// which ends a pause, a skip or an abort. With this set, it is refused if one of those has taken effect since.
 	// +kubebuilder:validation:Minimum=0

@@ -132,8 +132,8 @@ var startServer = sync.OnceValue(func() error {
 	asHub = user.Config()
 	asAdmin = config
 	return errors.Join(
-		install("roles/hub", "roles/reporter", "roles/people"),
-		install("policies/approver", "policies/requester", "policies/rollout-author", "policies/template-author"),
+		install("roles/hub", "roles/reporter", "roles/people", "roles/liveness"),
+		install("policies/approver", "policies/requester", "policies/rollout-author", "policies/template-author", "policies/deletion-protection"),
 		admin.Create(context.Background(), bindEverywhere(hubUser, "fleetwave-hub")))
 })
 

@@ -24,6 +24,9 @@ func actionsAfter(facts Facts, w wishes) (v1alpha1.AttemptActions, []wording.Rem
 	if w.pause || w.resume {
 		actions.Paused = w.pause
 	}
+	if w.hold || w.resume && !w.pause {
+		actions.HoldsRevisions = w.hold
+	}
 	switch {
 	case w.abort && status.Completed == nil:
 		actions.Aborted = true
@@ -49,6 +52,17 @@ func actionsAfter(facts Facts, w wishes) (v1alpha1.AttemptActions, []wording.Rem
 		actions.ExpeditedBy = facts.approver(func(a *v1alpha1.RolloutApproval) bool { return a.Spec.Expedite })
 	}
 	return actions, remarks
+}
+
+// NothingToPause says why a pause that holds no later revision would stop nothing, or returns "".
+func NothingToPause(status *v1alpha1.FleetRolloutStatus) string {
+	ended := status.Outcome == v1alpha1.OutcomeCompleted || status.Outcome == v1alpha1.OutcomeRolledBack
+	latecomers := status.Summary.Waiting + status.Summary.Progressing + status.Summary.Soaking
+	if !ended || latecomers > 0 {
+		return ""
+	}
+	return fmt.Sprintf("attempt %d has ended, so there is nothing to pause; to keep later revisions from starting, add --hold",
+		status.Attempt.Number)
 }
 
 // knows reports whether a cluster can be skipped. One that has halted the attempt can, even once it has gone.

@@ -34,6 +34,10 @@ func answerAtOnce(facts Facts, w wishes, spec v1alpha1.RolloutRequestSpec) v1alp
 	}
 
 	switch spec.Action {
+	case v1alpha1.ActionPause:
+		if why := NothingToPause(status); why != "" && !spec.Hold {
+			return refused(v1alpha1.RefusedNotPossible, "%s", why)
+		}
 	case v1alpha1.ActionResume:
 		if facts.Rollout.Spec.Paused {
 			return refused(v1alpha1.RefusedNotPossible, "spec.paused is true; set it to false, wherever the spec comes from")
@@ -129,10 +133,12 @@ func answerOfPlan(a *attempt, removal removal) v1alpha1.Answer {
 		return w.answer
 	}
 	switch spec := w.request.Spec; {
+	case spec.Action == v1alpha1.ActionPause && a.actions.HoldsRevisions:
+		return applied("attempt %d is paused, and later revisions are held", a.Attempt.Number)
 	case spec.Action == v1alpha1.ActionPause:
-		return applied("attempt %d is paused", a.Attempt.Number)
+		return applied("attempt %d is paused; a new revision would end that, unless you add --hold", a.Attempt.Number)
 	case spec.Action == v1alpha1.ActionResume:
-		return applied("attempt %d is not paused any more", a.Attempt.Number)
+		return applied("attempt %d is not paused any more, and no revision is held", a.Attempt.Number)
 	case spec.Action == v1alpha1.ActionSkip:
 		return skipApplied(spec.Clusters)
 	case spec.Action == v1alpha1.ActionAbort && a.actions.Aborted:
@@ -168,6 +174,9 @@ func answerOfStart(before, status *v1alpha1.FleetRolloutStatus, action v1alpha1.
 	}
 	if before.Actions.Paused {
 		text += "; that ends the pause"
+	}
+	if status.Actions.HoldsRevisions {
+		text += "; later revisions are still held"
 	}
 	if len(before.Actions.SkippedClusters) > 0 {
 		text += "; it skips no cluster"

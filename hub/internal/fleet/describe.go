@@ -26,6 +26,7 @@ const (
 type description struct {
 	state   v1alpha1.ClusterState
 	rank    rank
+	reason  v1alpha1.ClusterReason
 	message string
 	// release is the one whose report the message quotes, if any.
 	release string
@@ -88,6 +89,8 @@ func (d describer) sent(m *member, holds holds) description {
 		return description{state: v1alpha1.ClusterProgressing, rank: blocking, message: message}
 	case len(holds.ofKind(v1alpha1.HoldNoAgent)) > 0:
 		return description{state: v1alpha1.ClusterProgressing, rank: blocking, message: m.NoAgent}
+	case m.Verdict.NotApplied && !m.started:
+		return description{state: v1alpha1.ClusterProgressing, rank: blocking, reason: v1alpha1.ClusterNotApplied, message: m.Verdict.Message}
 	default:
 		message, release := m.waitsFor()
 		return description{state: v1alpha1.ClusterProgressing, rank: moving, message: message, release: release}

@@ -89,6 +89,7 @@ func (s Start) Status(facts Facts, id string, number int64, now time.Time) v1alp
 		SpecRevisionName:     s.SpecRevision,
 		RollbackCause:        s.Rollback,
 		LastAborted:          old.LastAborted,
+		Actions:              v1alpha1.AttemptActions{HoldsRevisions: old.Actions.HoldsRevisions},
 		Completed:            old.Completed,
 		FinishedDispatches:   old.FinishedDispatches,
 		RemovalConfirmedTime: old.RemovalConfirmedTime,
@@ -138,11 +139,13 @@ func (f Facts) goTo(revision, specRevision string) *Start {
 	return start
 }
 
-// queues reports whether a change has to wait for the attempt, or for its rollback. One that has touched no cluster, or
-// cannot go on, holds up nothing.
+// queues reports whether a change has to wait for an operator, for the attempt, or for its rollback. An attempt that has
+// touched no cluster, or cannot go on, holds up nothing.
 func (f Facts) queues(w wishes) bool {
 	status := &f.Rollout.Status
 	switch {
+	case status.Actions.HoldsRevisions || w.hold:
+		return true
 	case status.RollbackCause != "" && status.Outcome == "" && status.Attempt.Number == status.LastAborted.Number+1:
 		// The new revision may wait for days, as for an approval, while clusters go on running the aborted one.
 		return true

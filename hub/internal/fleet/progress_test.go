@@ -100,3 +100,12 @@ func TestWorkloadsOwnDeadlineCountsOnceTheAttemptHasHadAsLong(t *testing.T) {
 	w.after(time.Minute)
 	w.expectDetail("a", v1alpha1.ClusterFailed, "stuck")
 }
+
+func TestAnObjectThatAClusterRefusesIsNotProgress(t *testing.T) {
+	w := midRelease(t)
+	w.report(proof.Verdict{Outcome: proof.Pending, NotApplied: true, Message: "Widget w: forbidden"}, "a")
+	w.expectState(v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, "a: Widget w: forbidden")
+	w.Expect(w.Rollout.Status.Clusters).To(ConsistOf(HaveField("Reason", v1alpha1.ClusterNotApplied)))
+	w.report(pending, "a")
+	w.expectState(v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, "a: 1 of 3 pods")
+}

@@ -87,7 +87,8 @@ func TestAClusterThatWasOfflineNeverRunsTheWithdrawnRevision(t *testing.T) {
 func TestARollbackThatIsStuckSaysWhereAndGoesOnElsewhere(t *testing.T) {
 	w := rollingBack(t, oneByOne, "a b")
 	w.report(broken, w.report(healthy, w.release("v2")...)...)
-	w.expectState(reconciling, v1alpha1.ReasonRollingBack, "b: 1 of 3 pods. To go past it: fleetwave skip web b -n apps --attempt id3")
+	w.expectState(reconciling, v1alpha1.ReasonRollingBack, "b: 1 of 3 pods")
+	w.Expect(w.Rollout.Status.SuggestedActions).To(BeEmpty(), "a skip would leave a cluster that is going back on the bad revision")
 	w.finish(w.report(broken, "b"))
 	w.expectState(stalled, v1alpha1.ReasonRollbackStuck, "1 of 2 touched clusters are back on their baselines. b: web: CrashLoopBackOff")
 

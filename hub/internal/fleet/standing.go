@@ -65,15 +65,16 @@ func rollbackStanding(a *attempt, holds holds, summary summary) wording.Standing
 	standing := wording.Standing{InRollback: true, Reason: v1alpha1.ReasonRollingBack}
 	goesOn := a.outcome == ""
 	stopper := holds.where(func(h hold) bool { return h.stops&returns != 0 }).first()
-	awaited := cmp.Or(summary.first[blocking], summary.first[moving])
 	switch {
 	case goesOn && stopper != nil:
 		standing.Reason = stopper.reason
 		standing.Hold = &stopper.Hold
 		standing.Next = stopper.Lift
-	case goesOn && awaited != nil:
-		standing.Cluster = awaited
-		standing.Next = a.suggest(v1alpha1.ActionSkip, awaited.Name)
+	case goesOn && summary.first[blocking] != nil:
+		standing.Cluster = summary.first[blocking]
+		standing.Next = a.suggest(v1alpha1.ActionSkip, standing.Cluster.Name)
+	case goesOn && summary.first[moving] != nil:
+		standing.Cluster = summary.first[moving]
 	case goesOn:
 		if h := holds.ofKind(v1alpha1.HoldInvalidSpec, v1alpha1.HoldInvalidPlacement).first(); h != nil {
 			standing.Hold = &h.Hold
@@ -106,16 +107,24 @@ func stateFor(reason string) string {
 // conclude sets the conditions, and suggests the actions that their message names or that a stage waits for.
 func conclude(facts Facts, status *v1alpha1.FleetRolloutStatus, standing wording.Standing) {
 	reason := standing.Reason
+	queued := facts.Wanted != "" && facts.Wanted != status.SpecRevisionName
 	switch {
-	case facts.Wanted != "" && facts.Wanted != status.SpecRevisionName:
+	case queued:
 		standing.Remarks = append(standing.Remarks, wording.Remark{Text: "a newer revision is queued"})
-		if status.Outcome != "" {
-			// The spec is not what has ended, so its readers must go on waiting.
-			reason = v1alpha1.ReasonProgressing
-		}
 	case status.RevisionName != status.SpecRevisionName && !withdraws(status.RollbackCause):
 		undone := fmt.Sprintf("the spec's revision %d is undone", facts.Revisions[status.SpecRevisionName].Number)
 		standing.Remarks = append(standing.Remarks, wording.Remark{Text: undone})
+	}
+	if status.Actions.HoldsRevisions {
+		resume := suggestion(v1alpha1.ActionResume, status.Attempt.ID, "")
+		standing.Remarks = append(standing.Remarks, wording.Remark{Text: "an operator holds later revisions; to let them start", Next: resume})
+	}
+	if queued && status.Outcome != "" {
+		// The spec is not what has ended, so its readers must go on waiting.
+		reason = v1alpha1.ReasonProgressing
+		if status.Actions.HoldsRevisions {
+			reason = v1alpha1.ReasonPaused
+		}
 	}
 	setState(status, stateFor(reason), reason, wording.Rollout(facts.Rollout.Reference(), status, standing))
 

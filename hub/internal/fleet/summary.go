@@ -48,6 +48,7 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 				Name:    name,
 				Stage:   a.stages[stage].Name,
 				State:   found.state,
+				Reason:  found.reason,
 				Message: condition.Shorten(found.message, maxDetail),
 				Release: found.release,
 			})

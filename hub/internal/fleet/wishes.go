@@ -11,6 +11,8 @@ import (
 // wishes are what operators ask of the current attempt, by its annotations and by the one request that a pass takes.
 type wishes struct {
 	pause, resume, abort, retry, undo bool
+	// hold comes with a pause that is also to keep later revisions from starting.
+	hold bool
 	// undoTo is the name of the stored revision that the undo asks for, or "" if there is none.
 	undoTo string
 	skip   []string
@@ -40,6 +42,7 @@ func wishesOf(facts Facts) wishes {
 	switch spec.Action {
 	case v1alpha1.ActionPause:
 		w.pause = true
+		w.hold = spec.Hold
 	case v1alpha1.ActionResume:
 		w.resume = true
 	case v1alpha1.ActionAbort:

@@ -36,6 +36,8 @@ type Verdict struct {
 	Crashed bool
 	// Unavailable is true if a release that has succeeded lacks pods, and its agent knows of no harmless cause.
 	Unavailable bool
+	// NotApplied is true if the work agent has failed to apply an object. It goes on trying, but most causes need a person.
+	NotApplied bool
 	// FailsAfter is set for a Pending workload that has given up by its own deadline. That mark can be left from an
 	// earlier revision, so it counts once this attempt has had as long.
 	FailsAfter time.Duration

@@ -97,7 +97,10 @@ func TestJudgeWork(t *testing.T) {
 		"an object has no status": {edits: []edit{func(w work) {
 			w.Status.ResourceStatus.Manifests = w.Status.ResourceStatus.Manifests[:1]
 		}}, want: unapplied},
-		"an object is refused":       {edits: []edit{set(1, "Applied", "False")}, want: pending("ServiceAccount shop/runner: says Applied")},
+		"an object is refused": {
+			edits: []edit{set(1, "Applied", "False")},
+			want:  proof.Verdict{Outcome: proof.Pending, Message: "ServiceAccount shop/runner: says Applied", NotApplied: true},
+		},
 		"a kept object is refused":   {edits: []edit{set(1, "Applied", "False")}, kept: 1, want: healthy},
 		"the workload is gone":       {edits: []edit{set(0, "Available", "False")}, want: pending("Deployment shop/web does not exist")},
 		"pods are unready":           {edits: []edit{unhealthy}, want: pending("Deployment shop/web: says FleetwaveHealthy")},

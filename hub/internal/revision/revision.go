@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -43,6 +44,26 @@ func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 			Releases:             spec.Releases,
 		},
 	}, nil
+}
+
+// Fingerprint is equal for two revisions that deliver the same. Unlike their names, it overlooks a null in a manifest:
+// Helm's output is full of those, and kubectl apply drops them, while other ways to write a rollout do not.
+func Fingerprint(revision *v1alpha1.FleetRevision) (string, error) {
+	content := revision.Spec.DeepCopy()
+	manifests := content.ManifestWorkTemplate.Workload.Manifests
+	for i := range manifests {
+		raw, err := jsonpatch.MergePatch([]byte("{}"), manifests[i].Raw)
+		if err != nil {
+			return "", fmt.Errorf("spec.manifestWorkTemplate.workload.manifests[%d]: %w", i, err)
+		}
+		manifests[i].Raw = raw
+	}
+	return contentHash(&v1alpha1.FleetRolloutSpec{
+		ManifestWorkTemplate: content.ManifestWorkTemplate,
+		TargetNamespace:      content.TargetNamespace,
+		Overrides:            content.Overrides,
+		Releases:             content.Releases,
+	})
 }
 
 // contentHash must give the same result in every later build, or an upgrade would start an attempt on every fleet. So

@@ -30,9 +30,9 @@ func (s speaker) rollback() string {
 		return fmt.Sprintf("rolling back %s is stuck: %s. %s. %s", subject, tally, s.awaited(), s.withCommand("To try again", s.Next))
 	case s.Reason == v1alpha1.ReasonPaused:
 		return fmt.Sprintf("paused while rolling back %s: %s; %s", subject, tally, s.resuming())
-	case s.Cluster != nil:
+	case s.Cluster != nil && s.Next != nil:
 		return fmt.Sprintf("rolling back %s: %s; %s. %s", subject, tally, s.awaited(), s.withCommand("To go past it", s.Next))
-	case s.Hold != nil:
+	case s.Cluster != nil, s.Hold != nil:
 		return fmt.Sprintf("rolling back %s: %s; %s", subject, tally, s.awaited())
 	default:
 		return fmt.Sprintf("rolling back %s: %s; waiting for a free slot", subject, tally)

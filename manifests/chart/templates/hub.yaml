@@ -2,8 +2,9 @@
 {{- $plurals := list "fleetrollouts" "fleetrevisions" "rolloutapprovals" "rolloutrequests" "metrictemplates" }}
 {{- $plurals = concat $plurals (list "clusterrolloutstatuses" "clusteragentstatuses") }}
 {{ include "fleetwave.crds" (dict "root" . "keep" (dict "helm.sh/resource-policy" "keep") "plurals" $plurals) }}
-{{- $roles := list "roles/hub" "roles/reporter" "roles/people" }}
+{{- $roles := list "roles/hub" "roles/reporter" "roles/people" "roles/liveness" }}
 {{- $policies := list "policies/approver" "policies/requester" "policies/rollout-author" "policies/template-author" }}
+{{- $policies = append $policies "policies/deletion-protection" }}
 {{- range concat $roles $policies }}
 ---
 {{ $.Files.Get (printf "files/%s.yaml" .) | trimPrefix "---\n" }}

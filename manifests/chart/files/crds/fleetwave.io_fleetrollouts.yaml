@@ -2746,6 +2746,11 @@ spec:
                   expeditedBy:
                     description: ExpeditedBy is who expedited the attempt.
                     type: string
+                  holdsRevisions:
+                    description: |-
+                      HoldsRevisions is true from a pause with hold until a resume. Unlike the others it outlasts the attempt. Meanwhile a new
+                      revision in the spec waits, unless it is the baseline. An abort, a retry and an undo still act.
+                    type: boolean
                   paused:
                     description: Paused is true from a pause until a resume.
                     type: boolean
@@ -2789,6 +2794,11 @@ spec:
                       type: string
                     name:
                       description: Name of the ManagedCluster.
+                      type: string
+                    reason:
+                      description: Reason is NotApplied if OCM's work agent has tried
+                        to apply one of its objects, and failed. Later releases may
+                        add reasons.
                       type: string
                     release:
                       description: Release is the name of the workload whose report
@@ -3192,7 +3202,7 @@ spec:
                       type: string
                     gates:
                       description: Gates has the results for the group that is being
-                        judged.
+                        judged, or that last passed.
                       items:
                         description: GateStatus is a gate's result, and what is needed
                           to go on with it after a restart.

@@ -98,6 +98,10 @@ spec:
                 format: int32
                 minimum: 1
                 type: integer
+              hold:
+                description: Hold makes a pause also keep later revisions from starting,
+                  until a resume.
+                type: boolean
               requestedBy:
                 description: RequestedBy is your user name, as `kubectl auth whoami`
                   shows it. An admission policy refuses any other.
@@ -143,6 +147,9 @@ spec:
             - fieldPath: .seenAnswers
               message: only retry and undo take it
               rule: '!has(self.seenAnswers) || self.action in [''retry'', ''undo'']'
+            - fieldPath: .hold
+              message: only pause takes it
+              rule: '!has(self.hold) || self.action == ''pause'''
           status:
             description: Status is the hub's answer. It is absent while the request
               waits.

@@ -1,4 +1,4 @@
-# Bind these four in a team's namespace. Whoever can read a FleetRollout can read the Secrets in it, so none is part of
+# Bind these five in a team's namespace. Whoever can read a FleetRollout can read the Secrets in it, so none is part of
 # Kubernetes' own view role.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -25,14 +25,28 @@ rules:
   resources: [placements, placementdecisions, managedclustersetbindings]
   verbs: [get, list, watch]
 ---
-# For whoever is on call. It gives every action but approve and expedite, and cannot change a spec. A command that gets no
-# answer deletes its request.
+# It gives every action but approve and expedite, and cannot change a spec. A command that gets no answer deletes its request.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: fleetwave-operator
 rules:
 - {apiGroups: [fleetwave.io], resources: [rolloutrequests], verbs: [create, delete]}
+- apiGroups: [fleetwave.io]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placements, placementdecisions, managedclustersetbindings]
+  verbs: [get, list, watch]
+---
+# For whoever is on call: an operator and an approver in one.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-on-call
+rules:
+- {apiGroups: [fleetwave.io], resources: [rolloutrequests], verbs: [create, delete]}
+- {apiGroups: [fleetwave.io], resources: [rolloutapprovals], verbs: [create]}
 - apiGroups: [fleetwave.io]
   resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
   verbs: [get, list, watch]
