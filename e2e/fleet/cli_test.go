@@ -72,9 +72,9 @@ var _ = Describe("The CLI, Argo CD and Flux", func() {
 		a.ApplyFile(a.Created(v1))
 		DeferCleanup(bed.Fleet.Hub.Delete, ctx, &v1alpha1.FleetRollout{ObjectMeta: a.Meta()})
 		Expect(rolloutHealth()).To(Equal("Progressing/InProgress"))
-		Expect(bed.CLI(3, "hub", "", "wait", a.Name, "--timeout", "0")).To(be.Saying("has not seen this spec"))
+		Expect(bed.CLI(3, "hub", "", "wait", a.Name, "--timeout", "0")).To(be.Saying("fleetwave-hub is not running", "has not seen this spec"))
 		start()
-		Expect(bed.CLI(0, "hub", "", "wait", a.Name)).To(be.Saying("1 of 1 clusters succeeded"))
+		Expect(bed.CLI(0, "hub", a.Created(v1), "wait", "--filename", "-")).To(be.Saying("1 of 1 clusters succeeded"))
 		Expect([]string{rolloutHealth(), releaseHealth()}).To(HaveEach("Healthy/Current"))
 		Expect(handle.Of[corev1.Namespace](bed.Fleet.Clusters[cluster1], metav1.NamespaceNone, a.Name).Exists()).To(BeTrue())
 

@@ -4,7 +4,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/e2e/internal/app"
@@ -22,10 +21,10 @@ var _ = Describe("Deleting", func() {
 			web    site.Site
 			config handle.To[*corev1.ConfigMap]
 		)
-		deleteAndWait := func() {
+		removeWith := func(command, flag string) {
 			GinkgoHelper()
-			Expect(bed.Fleet.Hub.Delete(ctx, a.Rollout.Now())).To(Succeed())
-			Eventually(a.Rollout.Exists).Should(BeFalse())
+			bed.CLI(0, "hub", "", command, a.Name, flag)
+			Expect(a.Rollout.Exists()).To(BeFalse())
 			Expect(a.Work(cluster1).Exists()).To(BeFalse())
 			Eventually(web.Releases).Should(BeEmpty())
 			Eventually(a.Report(cluster1).Exists).Should(BeFalse())
@@ -44,10 +43,10 @@ var _ = Describe("Deleting", func() {
 			Eventually(web.Running).Should(Equal(pods{v1: 2, v2: 3}))
 		})
 
-		It("with Orphan leaves the workload and its config, and no BatchRelease", func() {
-			a.Spec.ManifestWorkTemplate.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
+		It("with detach leaves the workload and its config, and no BatchRelease", func() {
+			a.Spec.DeletionProtection = true
 			a.Apply()
-			deleteAndWait()
+			removeWith("detach", "--force")
 			DeferCleanup(web.Client().Delete, ctx, a.Web)
 
 			sample.SetImage(a.Web, v1)
@@ -70,12 +69,12 @@ var _ = Describe("Deleting", func() {
 			Expect(web.UIDs()).To(ConsistOf(uids))
 
 			By("deleting the application with the rollout that has adopted it")
-			deleteAndWait()
+			removeWith("delete", "--yes")
 			Eventually(web.Running).Should(BeEmpty())
 		})
 
 		It("removes all but what holds data", func() {
-			deleteAndWait()
+			removeWith("delete", "--yes")
 			Eventually(web.Running).Should(BeEmpty())
 			Eventually(web.ReplicaSets).Should(BeEmpty())
 			Expect(config.Exists()).To(BeFalse())

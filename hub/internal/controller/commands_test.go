@@ -23,6 +23,8 @@ import (
 type person struct {
 	*hub
 	client client.Client
+	// typed is what they answer a question with.
+	typed string
 }
 
 func impersonating(user string, groups ...string) (client.Client, error) {
@@ -48,7 +50,7 @@ func (h *hub) as(role string) person {
 	}).Should(BeTrue())
 	c, err := impersonating(role)
 	h.Expect(err).NotTo(HaveOccurred())
-	return person{h, c}
+	return person{hub: h, client: c}
 }
 
 type result struct {
@@ -61,7 +63,7 @@ func (p person) begin(line string) <-chan result {
 	done := make(chan result, 1)
 	go func() {
 		var out strings.Builder
-		app := cli.App{IOStreams: genericiooptions.IOStreams{Out: &out, ErrOut: &out}, Hub: p.client}
+		app := cli.App{IOStreams: genericiooptions.IOStreams{In: strings.NewReader(p.typed), Out: &out, ErrOut: &out}, Hub: p.client}
 		code := app.Run(p.ctx, append(strings.Fields(line), "-n", p.Namespace))
 		done <- result{code, out.String()}
 	}()
@@ -76,12 +78,12 @@ func (p person) expect(code int, line, phrase string) {
 	p.Expect(got.Output).To(ContainSubstring(phrase))
 }
 
-// next is the command that status would tell them to type.
+// next is the last command that status would tell them to type, which is the hub's own suggestion.
 func (p person) next() string {
 	p.t.Helper()
-	next := view.HeadlineOf(p.rollout()).Next
-	p.Expect(next).To(HaveLen(1))
-	return next[0]
+	next := view.Viewer{}.HeadlineOf(p.rollout()).Next
+	p.Expect(next).NotTo(BeEmpty())
+	return next[len(next)-1]
 }
 
 func TestAnAuthorPausesSkipsRetriesAbortsAndUndoes(t *testing.T) {
@@ -91,6 +93,7 @@ func TestAnAuthorPausesSkipsRetriesAbortsAndUndoes(t *testing.T) {
 	author.expect(0, "fleetwave wait store", "2 of 2 clusters succeeded")
 	author.expect(1, "fleetwave abort store", "nothing to abort")
 	author.expect(1, "fleetwave undo store", "completed no other revision")
+	author.expect(1, "fleetwave pause store", "nothing to pause")
 
 	h.submit(released("v2"), oneByOne)
 	h.await("v2", "a")
@@ -152,4 +155,31 @@ func TestConfirmRemovalTakesItsCountFromTheHub(t *testing.T) {
 	author.expect(1, "fleetwave confirm-removal store 3", "4 clusters wait for removal, not 3")
 	author.expect(0, author.next(), "Succeeded")
 	h.Eventually(h.works).Should(HaveLen(1))
+}
+
+func TestWhoeverIsOnCallHoldsLaterRevisionsAndGoesBackInOneStep(t *testing.T) {
+	h := newHub(t, "a")
+	onCall := h.as("on-call")
+	approved := func(tag string) *v1alpha1.FleetRollout {
+		rollout := plain(tag)
+		rollout.Spec.PlacementRefs[0].Approval = v1alpha1.ApproveOnce
+		return rollout
+	}
+	h.install(plain("v1"))
+	h.submit(approved("v2"), allAtOnce)
+	h.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "revision 2")
+	onCall.expect(0, "fleetwave approve store", "approved")
+	h.pass("v2", "a")
+	h.expectState(ready, v1alpha1.ReasonSucceeded, "revision 2")
+
+	onCall.expect(0, "fleetwave pause store --hold", "later revisions are held")
+	h.submit(approved("v3"), allAtOnce)
+	h.expectState(reconciling, v1alpha1.ReasonPaused, "a newer revision is queued")
+	onCall.expect(0, "fleetwave undo store --expedite", "is expedited")
+	h.pass("v1", "a")
+	onCall.expect(0, "fleetwave wait store --revision 1", "revision 1: 1 of 1")
+
+	h.as("operator").expect(1, "fleetwave undo store 2 --expedite", "releases revision 2; later revisions are still held, but it is not")
+	onCall.expect(0, "fleetwave resume store", "no revision is held")
+	h.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "revision 3")
 }

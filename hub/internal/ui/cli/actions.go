@@ -14,7 +14,6 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/operate"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 const (
@@ -28,13 +27,12 @@ type argumentReader func(order *operate.Order, args []string) error
 func (a *App) actionCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.approveCommand(),
-		a.actionCommand("pause NAME", "Start no more clusters, and pause the releases in flight", between(1, 1), nil),
-		a.actionCommand("resume NAME", "End a pause", between(1, 1), nil),
+		a.pauseCommand(),
+		a.actionCommand("resume NAME", "End a pause, and let later revisions start", between(1, 1), nil),
 		a.actionCommand("abort NAME", "Roll an unfinished attempt back", between(1, 1), nil),
 		a.actionCommand("retry NAME", "Start the same revision again", between(1, 1), nil),
 		a.actionCommand("skip NAME CLUSTER...", "Leave clusters out of this attempt", between(2, 1+maxSkipped), readClusters),
-		a.actionCommand("undo NAME [REVISION]", "Release a stored revision; by default, the last other one that the fleet completed",
-			between(1, 2), readRevision),
+		a.undoCommand(),
 		a.actionCommand("expedite NAME", "Drop this attempt's soaks, pauses and approvals", between(1, 1), nil),
 		a.actionCommand("confirm-removal NAME [COUNT]", "Let a mass removal of clusters go on", between(1, 2), readCount),
 	}
@@ -54,6 +52,28 @@ func (a *App) approveCommand() *cobra.Command {
 	}
 	command = a.actionCommand("approve NAME [STAGE]", "Let a stage or a group start; by default, the one that waits", between(1, 2), readStage)
 	command.Flags().Int32Var(&group, "group", 0, "The `index` of a decision group, for a stage with approval PerGroup")
+	return command
+}
+
+func (a *App) pauseCommand() *cobra.Command {
+	var hold bool
+	command := a.actionCommand("pause NAME", "Start no more clusters, and pause the releases in flight", between(1, 1),
+		func(order *operate.Order, _ []string) error {
+			order.Hold = hold
+			return nil
+		})
+	command.Flags().BoolVar(&hold, "hold", false, "Also keep later revisions from starting, until a resume")
+	return command
+}
+
+func (a *App) undoCommand() *cobra.Command {
+	var expedite bool
+	command := a.actionCommand("undo NAME [REVISION]", "Release a stored revision; by default, the last other one that the fleet completed",
+		between(1, 2), func(order *operate.Order, args []string) error {
+			order.Expedite = expedite
+			return readRevision(order, args)
+		})
+	command.Flags().BoolVar(&expedite, "expedite", false, "Drop the soaks, pauses and approvals of the attempt that this starts")
 	return command
 }
 
@@ -104,23 +124,25 @@ func (a *App) actionCommand(use, short string, arity cobra.PositionalArgs, read 
 		if err != nil {
 			return err
 		}
-		return a.report(order.Action, result)
+		return a.report(ctx, order.Action, result)
 	})
 }
 
 func (a *App) operator(timeout time.Duration) operate.Operator {
-	return operate.Operator{Client: a.Hub, Timeout: timeout, Leaves: timeout == 0, Warn: a.warn}
+	return operate.Operator{Client: a.Hub, Flags: a.hubFlags(), Timeout: timeout, Leaves: timeout == 0, Warn: a.warn}
 }
 
 // report prints what an action has done, and returns an error unless it took effect.
-func (a *App) report(action v1alpha1.Action, result operate.Result) error {
+func (a *App) report(ctx context.Context, action v1alpha1.Action, result operate.Result) error {
 	switch result.Outcome {
 	case operate.Applied:
 		lines := []screen.Line{plain("Applied: " + result.Message)}
 		if result.Rollout != nil {
-			lines = append(lines, outcomeLines(view.HeadlineOf(result.Rollout))...)
+			lines = append(lines, outcomeLines(a.viewer().HeadlineOf(result.Rollout))...)
 		}
 		return screen.New(a.Out).Print(lines...)
+	case operate.PartlyApplied:
+		return fmt.Errorf("%s took effect only in part: %s", action, result.Message)
 	case operate.Refused:
 		return fmt.Errorf("%s was refused: %s", action, result.Message)
 	default:
@@ -130,7 +152,7 @@ func (a *App) report(action v1alpha1.Action, result operate.Result) error {
 		}
 		err := fmt.Errorf("%w: %s", cause, result.Message)
 		if result.Rollout != nil {
-			err = fmt.Errorf("%w\n%s", err, view.HeadlineOf(result.Rollout).Message)
+			err = fmt.Errorf("%w\n%s", err, a.viewer().LiveHeadlineOf(ctx, result.Rollout).Message)
 		}
 		return err
 	}

@@ -32,7 +32,7 @@ var looks = map[v1alpha1.ClusterState]struct {
 
 func styleOf(h view.Headline) screen.Style {
 	switch {
-	case h.Condition == v1alpha1.ConditionStalled:
+	case h.Condition == v1alpha1.ConditionStalled, h.Reason == view.ReasonHubNotRunning:
 		return screen.Red
 	case h.Condition == v1alpha1.ConditionReady:
 		return screen.Green

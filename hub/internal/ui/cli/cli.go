@@ -89,6 +89,7 @@ func (a *App) rootCommand() *cobra.Command {
 		{"Write:", []*cobra.Command{a.createCommand(), a.convertCommand(), a.planCommand()}},
 		{"Follow:", []*cobra.Command{a.listCommand(), a.statusCommand(), a.waitCommand(), a.historyCommand(), a.dashboardCommand()}},
 		{"Operate:", append(a.actionCommands(), a.releaseCommand())},
+		{"Remove:", []*cobra.Command{a.detachCommand(), a.deleteCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

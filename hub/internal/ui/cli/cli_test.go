@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/types"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -45,6 +46,7 @@ func newShell(t *testing.T, objects ...client.Object) *shell {
 	if len(objects) > 0 {
 		byName := func(o client.Object) []string { return []string{o.GetName()} }
 		s.hub = fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(objects...).
+			WithIndex(&coordinationv1.Lease{}, metav1.ObjectNameField, byName).
 			WithIndex(&addonv1alpha1.ManagedClusterAddOn{}, metav1.ObjectNameField, byName).Build()
 	}
 	return s

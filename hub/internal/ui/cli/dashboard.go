@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetwave/fleetwave/hub/internal/ui/dashboard"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 func (a *App) dashboardCommand() *cobra.Command {
@@ -22,14 +21,14 @@ func (a *App) dashboardCommand() *cobra.Command {
 		if err := a.connect(); err != nil {
 			return err
 		}
-		if _, err := view.List(command.Context(), a.Hub, scope()); err != nil {
+		if _, err := a.viewer().List(command.Context(), scope()); err != nil {
 			return err
 		}
 		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
 		if err != nil {
 			return fmt.Errorf("--port: %w", err)
 		}
-		server := &http.Server{Handler: dashboard.Handler(a.Hub, scope()), ReadHeaderTimeout: 10 * time.Second}
+		server := &http.Server{Handler: dashboard.Handler(a.viewer(), scope()), ReadHeaderTimeout: 10 * time.Second}
 		context.AfterFunc(command.Context(), func() { _ = server.Close() })
 		if err := a.say("http://%s/", listener.Addr()); err != nil {
 			return err

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,6 +48,37 @@ func (a *App) connect() error {
 	return err
 }
 
+func (a *App) viewer() view.Viewer {
+	return view.Viewer{Hub: a.Hub, Flags: a.hubFlags()}
+}
+
+// hubFlags repeats those that choose the hub and the user, for a command that is shown. It leaves out credentials.
+func (a *App) hubFlags() string {
+	var flags string
+	for _, flag := range []struct{ name, value string }{
+		{"kubeconfig", *a.flags.KubeConfig},
+		{"context", *a.flags.Context},
+		{"cluster", *a.flags.ClusterName},
+		{"user", *a.flags.AuthInfoName},
+		{"server", *a.flags.APIServer},
+		{"as", *a.flags.Impersonate},
+	} {
+		if flag.value != "" {
+			flags += " --" + flag.name + " " + shellWord(flag.value)
+		}
+	}
+	return flags
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 // namespace is that of -n, or else of the context.
 func (a *App) namespace() string {
 	// An error in the kubeconfig shows on connecting.
@@ -73,7 +106,7 @@ func (a *App) completeRollout(command *cobra.Command, args []string, _ string) (
 	if err := a.connect(); err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	rollouts, _ := view.List(command.Context(), a.Hub, a.namespace())
+	rollouts, _ := a.viewer().List(command.Context(), a.namespace())
 	var names []cobra.Completion
 	for _, rollout := range rollouts {
 		names = append(names, rollout.Name)

@@ -5,7 +5,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 // withScope gives a command the flag -A, and returns what tells the namespace, or "" for all.
@@ -26,7 +25,7 @@ func (a *App) listCommand() *cobra.Command {
 		if err := a.connect(); err != nil {
 			return err
 		}
-		rollouts, err := view.List(command.Context(), a.Hub, scope())
+		rollouts, err := a.viewer().List(command.Context(), scope())
 		if err != nil {
 			return err
 		}

@@ -76,6 +76,9 @@ func (a *App) askHub(ctx context.Context, plans []*preview.Plan, given preview.G
 		if err != nil {
 			return err
 		}
+		if plan.Fleet != nil && plan.Fleet.Next != "" {
+			plan.Fleet.Next += a.hubFlags()
+		}
 	}
 	return nil
 }

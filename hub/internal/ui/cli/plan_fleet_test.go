@@ -107,3 +107,12 @@ func TestPlanDoesNotTakeANewWorkloadForAFirstInstall(t *testing.T) {
 	s.Expect(s.ok("fleetwave plan -f -")).To(
 		And(says("DaemonSet shop/logs, whole, by its own update strategy"), Not(MatchRegexp("web, in the batches|Any other"))))
 }
+
+func TestPlanWarnsOfAHoldAndOfProtectionThatTheFileLacks(t *testing.T) {
+	s := newStoreShell(t, triesV2+reachedV2+"outcome: Completed, actions: {holdsRevisions: true}")
+	live := &v1alpha1.FleetRollout{}
+	s.Expect(s.hub.Get(t.Context(), client.ObjectKey{Namespace: "apps", Name: "store"}, live)).To(Succeed())
+	live.Spec.DeletionProtection = true
+	s.Expect(s.hub.Update(t.Context(), live)).To(Succeed())
+	s.Expect(s.ok("fleetwave plan -f - -n apps")).To(says("starts only after fleetwave resume", "has spec.deletionProtection, and this file"))
+}

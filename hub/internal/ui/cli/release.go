@@ -28,7 +28,7 @@ func (a *App) releaseActionCommand(action v1alpha1.Action, short string) *cobra.
 		if err != nil {
 			return err
 		}
-		return a.report(action, result)
+		return a.report(ctx, action, result)
 	})
 	command.ValidArgsFunction = cobra.NoFileCompletions
 	return command

@@ -22,7 +22,7 @@ func (a *App) statusCommand() *cobra.Command {
 	}
 	watch := command.Flags().BoolP("watch", "w", false, "Show each change, until interrupted")
 	return a.withOutput(a.onRollout(command, func(ctx context.Context, name client.ObjectKey, clusters []string) error {
-		rollout, err := view.Read(ctx, a.Hub, name, clusters...)
+		rollout, err := a.viewer().Read(ctx, name, clusters...)
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (a *App) watch(ctx context.Context, name client.ObjectKey, clusters []strin
 	var shown *view.Rollout
 	var shownOn screen.Screen
 	err := wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
-		rollout, err := view.Read(ctx, a.Hub, name, clusters...)
+		rollout, err := a.viewer().Read(ctx, name, clusters...)
 		s := screen.New(a.Out)
 		switch {
 		case ctx.Err() != nil, view.IsFinal(err):

@@ -40,13 +40,13 @@ func TestStatusShowsTheHeadlineOrElseTheMessageAsItIs(t *testing.T) {
 	condition.Set(&status.Conditions, 0, v1alpha1.ConditionStalled, v1alpha1.ReasonHalted, "try: "+command)
 	status.SuggestedActions = []v1alpha1.OperatorAction{{Name: "retry", AttemptID: "x7k2m9qv4d"}}
 	s := newShell(t, objects...)
-	s.Expect(s.ok("fleetwave status store -n apps")).To(says("Why:  try: " + command + "\nNext: " + command + "\n"))
+	s.Expect(s.ok("fleetwave status store -n apps")).To(says("Why:  try: "+command+"\n", "\nNext: "+command+"\n"))
 
 	status.Headline = "try: fleetwave retry"
 	status.Halt = &v1alpha1.Halt{Cause: v1alpha1.HaltOverBudget, Stage: "prod", Clusters: []string{"c0002"}}
 	status.Holds = []v1alpha1.Hold{{Kind: v1alpha1.HoldHalted, Cause: "over budget"}}
 	s.Expect(s.hub.Update(t.Context(), objects[0])).To(Succeed())
-	s.Expect(s.ok("fleetwave status store -n apps")).To(says("Why:  try: fleetwave retry\nNext: " + command + "\n"))
+	s.Expect(s.ok("fleetwave status store -n apps")).To(says("Why:  try: fleetwave retry\n", "\nNext: "+command+"\n"))
 	s.Expect(s.viewed().Halt).To(Equal(status.Halt))
 }
 

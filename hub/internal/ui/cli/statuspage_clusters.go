@@ -28,7 +28,8 @@ func attentionLines(r *view.Rollout, rows int) (lines []screen.Line) {
 	c := r.Summary
 	notable := max(len(r.Clusters), int(c.Failed+c.Progressing+c.Soaking+c.Unreachable+c.Skipped))
 	if more := notable - shown; more > 0 {
-		lines = append(lines, screen.Text(screen.Dim, "and %d more; to see one: fleetwave status %s CLUSTER -n %s", more, r.Name, r.Namespace))
+		command := r.Command(fmt.Sprintf("fleetwave status %s CLUSTER -n %s", r.Name, r.Namespace))
+		lines = append(lines, screen.Text(screen.Dim, "and %d more; to see one: %s", more, command))
 	}
 	return lines
 }
@@ -49,7 +50,7 @@ func clusterLines(c view.Cluster, releases int) []screen.Line {
 		}
 		for _, gate := range r.Gates {
 			if gate.Type != v1alpha1.PreflightGate || gate.LastOutcome != v1alpha1.GateGood {
-				lines = append(lines, gateLine(gate))
+				lines = append(lines, gateRow(view.Gate{GateResult: gate}))
 			}
 		}
 	}
@@ -67,22 +68,4 @@ func releaseLine(r v1alpha1.ReleaseReport) screen.Line {
 		}
 	}
 	return slices.Concat(plain("  "), podBar(r), plain("  "+r.WorkloadRef.Name+": "+strings.Join(facts, ", ")))
-}
-
-func gateLine(gate v1alpha1.GateResult) screen.Line {
-	style := screen.Yellow
-	switch gate.LastOutcome {
-	case v1alpha1.GateGood:
-		style = screen.Green
-	case v1alpha1.GateBreach:
-		style = screen.Red
-	}
-	line := slices.Concat(
-		screen.Text(screen.Plain, "  %s %s: ", gate.Type, gate.Name),
-		screen.Text(style, "%s", cmp.Or(gate.LastOutcome, "waiting")),
-	)
-	if detail := cmp.Or(strings.Join(gate.Values, " "), gate.Message); detail != "" {
-		line = append(line, plain(" "+detail)...)
-	}
-	return line
 }

@@ -1,84 +1,153 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 func (a *App) waitCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "wait NAME", Short: "Wait until a rollout is done or has failed", Args: between(1, 1),
-		Long: "Wait until a rollout is done or has failed. " +
-			"The exit code is 0 if it is Ready, 2 if it is Stalled or was undone, 3 if it timed out, and 1 for any other error.",
+		Use: "wait (NAME | -f FILE [NAME])", Short: "Wait until a rollout is done or has failed", Args: between(0, 1),
+		Long: "Wait until the fleet runs the content of a file, a stored revision, or else whatever the spec has. " +
+			"The exit code is 0 if it does, 2 if that content failed or was replaced or undone, 3 on a timeout, and 1 for any other error.",
+		ValidArgsFunction: a.completeRollout,
 	}
 	timeout := command.Flags().Duration("timeout", time.Hour, "How long to wait; 0 looks once")
-	return a.withOutput(a.onRollout(command, func(ctx context.Context, name client.ObjectKey, _ []string) error {
-		return a.wait(ctx, name, *timeout)
-	}))
-}
-
-// progress is what a wait has seen of its rollout.
-type progress struct {
-	last view.Headline
-	// undone is true while another revision than the spec's is current, and triedSpec once the spec's has been.
-	undone, triedSpec bool
-}
-
-// see takes in one read, and reports whether it shows another step.
-func (p *progress) see(rollout *v1alpha1.FleetRollout) (moved bool) {
-	now := view.HeadlineOf(rollout)
-	moved = now.Reason != p.last.Reason || now.Summary != p.last.Summary
-	p.last = now
-	p.undone = rollout.Status.RevisionName != rollout.Status.SpecRevisionName
-	if !p.undone {
-		p.triedSpec = true
-	}
-	return moved
-}
-
-func (a *App) wait(ctx context.Context, name client.ObjectKey, timeout time.Duration) error {
-	var seen progress
-	look := func(ctx context.Context) (bool, error) {
-		rollout := &v1alpha1.FleetRollout{}
-		if err := a.Hub.Get(ctx, name, rollout); err != nil {
-			return false, err
+	paths := command.Flags().StringArrayP("filename", "f", nil, "Wait for the content of this `file`, folder, or - for stdin; may be repeated")
+	number := command.Flags().Int64("revision", 0, "Wait for the stored revision of this `number`, as after an undo")
+	appliedWithin := command.Flags().Duration("applied-within", 0, "With -f, how long a GitOps tool may take to apply the file")
+	command.MarkFlagsMutuallyExclusive("filename", "revision")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		switch {
+		case len(*paths) == 0 && len(args) == 0:
+			return errors.New("usage: " + command.UseLine())
+		case len(*paths) == 0 && *appliedWithin != 0:
+			return errors.New("--applied-within needs -f")
+		case command.Flags().Changed("revision") && *number < 1:
+			return fmt.Errorf("--revision: there is no revision %d; name one by its number in fleetwave history", *number)
 		}
-		moved := seen.see(rollout)
-		ended := seen.last.Condition != v1alpha1.ConditionReconciling
-		if moved && !ended {
-			a.note(seen.last.Reason, seen.last.Message)
+		if err := a.connect(); err != nil {
+			return err
 		}
-		return ended, nil
+		waits, err := a.waitsFor(strings.Join(args, ""), *paths, *number)
+		if err != nil {
+			return err
+		}
+		start := time.Now()
+		for _, w := range waits {
+			w.appliedBy = start.Add(*appliedWithin)
+			if err := a.wait(command.Context(), w, max(0, *timeout-time.Since(start).Truncate(time.Second))); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
+	return a.withOutput(command)
+}
+
+// waitsFor has one for each FleetRollout in the files, or for the one that is named.
+func (a *App) waitsFor(name string, paths []string, number int64) ([]*waiting, error) {
+	key := client.ObjectKey{Namespace: a.namespace(), Name: name}
+	switch {
+	case number > 0:
+		return []*waiting{{name: key, goal: view.RevisionGoal(number)}}, nil
+	case len(paths) == 0:
+		return []*waiting{{name: key, goal: view.SpecGoal{}}}, nil
+	}
+	documents, err := input.Read(paths, a.In)
+	if err != nil {
+		return nil, err
+	}
+	var waits []*waiting
+	for _, d := range documents {
+		if d.GroupVersionKind() != v1alpha1.GroupVersion.WithKind("FleetRollout") || name != "" && d.GetName() != name {
+			continue
+		}
+		typed, err := d.Typed()
+		if err != nil {
+			return nil, err
+		}
+		goal, err := a.viewer().GoalOf(typed.(*v1alpha1.FleetRollout), d.File)
+		if err != nil {
+			return nil, d.Errorf("%w", err)
+		}
+		waits = append(waits, &waiting{name: client.ObjectKey{Namespace: cmp.Or(d.GetNamespace(), key.Namespace), Name: d.GetName()}, goal: goal})
+	}
+	if len(waits) == 0 {
+		return nil, fmt.Errorf("%s: there is no %s in it", strings.Join(paths, ", "), strings.TrimSpace("FleetRollout "+name))
+	}
+	return waits, nil
+}
+
+func (a *App) wait(ctx context.Context, w *waiting, timeout time.Duration) error {
 	// Only a hub that has answered once is waited for.
-	ended, err := look(ctx)
+	ended, err := a.look(ctx, w)
 	if err != nil {
 		return err
 	}
 	if !ended {
-		err = view.Poll(ctx, timeout, a.warn, look)
+		err = view.Poll(ctx, timeout, a.warn, func(ctx context.Context) (bool, error) { return a.look(ctx, w) })
+	}
+	if w.last.Name == "" {
+		return fmt.Errorf("%w; FleetRollout %s has not been created", err, w.name)
 	}
 
-	showErr := show(a, seen.last, func(screen.Screen) []screen.Line { return outcomeLines(seen.last) })
+	showErr := show(a, w.last, func(screen.Screen) []screen.Line { return outcomeLines(w.last) })
+	seeStatus := w.last.Command(fmt.Sprintf("fleetwave status %s -n %s", w.name.Name, w.name.Namespace))
 	switch {
 	case err != nil:
 		return err
-	case seen.last.Condition == v1alpha1.ConditionStalled:
-		return rolloutFailed{fmt.Errorf("%s has failed; see: fleetwave status %[1]s -n %s", name.Name, name.Namespace)}
-	case seen.triedSpec && seen.undone:
-		return rolloutFailed{errors.New("the revision that was waited for has been undone")}
-	default:
-		return showErr
+	case w.verdict == failed:
+		return rolloutFailed{fmt.Errorf("%s has failed; see: %s", w.name.Name, seeStatus)}
+	case w.verdict == undone:
+		return rolloutFailed{fmt.Errorf("%s has been undone, and the fleet runs revision %d; see: %s", w.goal, w.last.Revision, seeStatus)}
+	case w.verdict == absent:
+		return rolloutFailed{fmt.Errorf("%s is neither in the spec of %s nor being released: it was replaced, or never applied; see: %s",
+			w.goal, w.name.Name, seeStatus)}
 	}
+	if counts := w.last.Summary; w.last.Condition == v1alpha1.ConditionReady && counts.Failed+counts.Skipped+counts.Unreachable > 0 {
+		a.note("warning", "the rollout has succeeded, but not every cluster runs it: "+tally(counts))
+	}
+	return showErr
+}
+
+// look reads the rollout once, tells of any step, and reports whether the wait is over.
+func (a *App) look(ctx context.Context, w *waiting) (bool, error) {
+	rollout := &v1alpha1.FleetRollout{}
+	err := a.Hub.Get(ctx, w.name, rollout)
+	if apierrors.IsNotFound(err) && w.mayYetBeApplied(time.Now()) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	at, err := w.goal.Locate(ctx, rollout)
+	if err != nil {
+		return false, err
+	}
+	before := w.last
+	w.see(rollout, a.viewer().HeadlineOf(rollout), at, time.Now())
+	if w.verdict != pending {
+		return true, nil
+	}
+	w.last = a.viewer().LiveHeadlineOf(ctx, rollout)
+	if w.last.Reason != before.Reason || w.last.Summary != before.Summary {
+		a.note(w.last.Reason, w.last.Message)
+	}
+	return false, nil
 }
 
 func outcomeLines(h view.Headline) []screen.Line {

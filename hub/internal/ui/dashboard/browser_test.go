@@ -22,6 +22,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/dashboard"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 //go:embed testdata/probes.js
@@ -91,7 +92,7 @@ func open(t *testing.T, hub client.Reader, size screen, address string) *page {
 	if browser == nil {
 		startBrowser(t)
 	}
-	p := &page{WithT: NewWithT(t), dashboard: dashboard.Handler(hub, "apps")}
+	p := &page{WithT: NewWithT(t), dashboard: dashboard.Handler(view.Viewer{Hub: hub}, "apps")}
 	p.SetDefaultEventuallyTimeout(30 * time.Second)
 	p.serve(p.dashboard.ServeHTTP)
 	p.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*p.serving.Load())(w, r) }))

@@ -24,13 +24,13 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 // Handler shows the rollouts of a namespace, or with "" of all.
-func Handler(hub client.Reader, namespace string) http.Handler {
+func Handler(viewer view.Viewer, namespace string) http.Handler {
 	page, err := fs.Sub(files, "page")
 	utilruntime.Must(err)
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.HandleFunc("GET /api/rollouts", func(w http.ResponseWriter, r *http.Request) {
-		rollouts, err := view.List(r.Context(), hub, namespace)
+		rollouts, err := viewer.List(r.Context(), namespace)
 		reply(w, rollouts, err)
 	})
 	mux.HandleFunc("GET /api/rollouts/{namespace}/{name}", func(w http.ResponseWriter, r *http.Request) {
@@ -40,7 +40,7 @@ func Handler(hub client.Reader, namespace string) http.Handler {
 			return
 		}
 		clusters := r.URL.Query()["cluster"]
-		rollout, err := view.Read(r.Context(), hub, name, clusters[:min(len(clusters), 1)]...)
+		rollout, err := viewer.Read(r.Context(), name, clusters[:min(len(clusters), 1)]...)
 		reply(w, rollout, err)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/dashboard"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 var screenshot = flag.String("screenshot", "", "Write the page at 1,000 clusters to this PNG file.")
@@ -96,7 +97,7 @@ func TestAThousandClustersFitOnePage(t *testing.T) {
 }
 
 func TestItAnswersOnlyReadsThatNameLoopback(t *testing.T) {
-	handler := dashboard.Handler(hubWith(fixture.MidRollout(3, "failed")), "apps")
+	handler := dashboard.Handler(view.Viewer{Hub: hubWith(fixture.MidRollout(3, "failed"))}, "apps")
 	for request, code := range map[string]int{
 		"GET http://localhost:8427/":                                   http.StatusOK,
 		"GET http://[::1]:9/api/rollouts/apps/store":                   http.StatusOK,

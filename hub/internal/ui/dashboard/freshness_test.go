@@ -138,20 +138,21 @@ func TestALinkToNothingSaysWhatIsMissing(t *testing.T) {
 }
 
 func TestAStoppedHubControllerIsSaidOverTheListAndTheRollout(t *testing.T) {
-	p := open(t, hubWith(twoRollouts()), phone, "")
+	hub := hubWith(twoRollouts())
+	p := open(t, hub, phone, "")
 	p.Expect(p.text("#controller")()).To(BeEmpty())
-	p.serve(withController(p.dashboard, `{"running": false, "lastSeen": "2030-06-15T12:00:00Z"}`))
+	lease := fixture.HubLease("fleetwave-system", "", time.Date(2020, time.June, 15, 12, 0, 0, 0, time.UTC))
+	p.Expect(hub.Create(t.Context(), lease)).To(Succeed())
 	p.poll()
-	p.Eventually(p.text("#controller")).Should(MatchRegexp(`^The hub controller is not running. It was last seen .*2030`))
+	p.Eventually(p.text("#controller")).Should(MatchRegexp(`^The hub controller is not running. It was last seen .*2020`))
 	p.Expect(p.isGrey(card("other"))()).To(BeTrue())
 
-	p.serve(withController(p.dashboard, `{"running": false}`))
 	p.click(card("store"))
-	p.Eventually(p.text("#controller")).Should(And(ContainSubstring("is not running"), Not(ContainSubstring("last seen"))))
+	p.Eventually(p.text("#headline")).Should(ContainSubstring("fleetwave-hub is not running"))
 	p.Expect(p.inView("#controller")()).To(BeTrue())
 	p.Expect(p.isGrey(".map .Succeeded")()).To(BeTrue())
 
-	p.serve(withController(p.dashboard, `{"running": true}`))
+	p.Expect(hub.Create(t.Context(), fixture.HubLease("moved", "pod-1", time.Now()))).To(Succeed())
 	p.poll()
 	p.Eventually(p.text("#controller")).Should(BeEmpty())
 	p.expectLive()

@@ -1,12 +1,11 @@
 package dashboard_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"strings"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
@@ -17,7 +16,9 @@ import (
 )
 
 func hubWith(objects []client.Object) client.Client {
-	return fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(objects...).Build()
+	byName := func(o client.Object) []string { return []string{o.GetName()} }
+	return fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(objects...).
+		WithIndex(&coordinationv1.Lease{}, metav1.ObjectNameField, byName).Build()
 }
 
 // standing returns a rollout of 12 clusters in some state.
@@ -71,27 +72,3 @@ func gatesOf(objects []client.Object, cluster string) []v1alpha1.GateResult {
 
 // hang answers nothing, as a suspended process does.
 func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
-
-// withController gives each headline that a dashboard sends the field controller.
-func withController(dashboard http.Handler, controller string) http.HandlerFunc {
-	type headline map[string]json.RawMessage
-	return func(w http.ResponseWriter, r *http.Request) {
-		reply := httptest.NewRecorder()
-		dashboard.ServeHTTP(reply, r)
-		encoder := json.NewEncoder(w)
-		switch {
-		case r.URL.Path == "/api/rollouts":
-			all := fixture.Decode[[]headline](reply.Body.String())
-			for _, one := range all {
-				one["controller"] = json.RawMessage(controller)
-			}
-			_ = encoder.Encode(all)
-		case strings.HasPrefix(r.URL.Path, "/api/"):
-			one := fixture.Decode[headline](reply.Body.String())
-			one["controller"] = json.RawMessage(controller)
-			_ = encoder.Encode(one)
-		default:
-			dashboard.ServeHTTP(w, r)
-		}
-	}
-}

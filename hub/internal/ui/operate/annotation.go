@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
@@ -87,10 +88,17 @@ func annotationValue(rollout *v1alpha1.FleetRollout, order Order) string {
 
 // checkAnnotation refuses what the hub would pass over, since an annotation gets no answer.
 func (o Operator) checkAnnotation(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) error {
-	if err := checkNotRestored(rollout, order.Action); err != nil {
+	if err := o.checkNotRestored(rollout, order.Action); err != nil {
 		return err
 	}
 	switch order.Action {
+	case v1alpha1.ActionPause:
+		if order.Hold {
+			return notPossible("--hold needs a RolloutRequest, which you may not create, or this hub controller is too old to read")
+		}
+		if why := fleet.NothingToPause(&rollout.Status); why != "" {
+			return notPossible("%s", why)
+		}
 	case v1alpha1.ActionResume:
 		if rollout.Spec.Paused {
 			return notPossible("spec.paused is true; set it to false, wherever the spec comes from")
@@ -182,7 +190,7 @@ func hasActed(before, now v1alpha1.FleetRolloutStatus, order Order) bool {
 	case v1alpha1.ActionPause:
 		return now.Actions.Paused
 	case v1alpha1.ActionResume:
-		return !now.Actions.Paused
+		return !now.Actions.Paused && !now.Actions.HoldsRevisions
 	case v1alpha1.ActionAbort:
 		// A failure may have begun the rollback a moment earlier, and an older hub keeps no lastAborted.
 		rollsBack := superseded && now.RollbackCause != ""

@@ -15,8 +15,8 @@ import (
 // The hub passes over an approval that it has no use for, and says nothing. These checks refuse such a one beforehand.
 
 // checkUnderWay refuses to approve or expedite an attempt that has ended.
-func checkUnderWay(rollout *v1alpha1.FleetRollout, action v1alpha1.Action) error {
-	if err := checkNotRestored(rollout, action); err != nil {
+func (o Operator) checkUnderWay(rollout *v1alpha1.FleetRollout, action v1alpha1.Action) error {
+	if err := o.checkNotRestored(rollout, action); err != nil {
 		return err
 	}
 	status := rollout.Status
@@ -28,9 +28,10 @@ func checkUnderWay(rollout *v1alpha1.FleetRollout, action v1alpha1.Action) error
 		}
 	case v1alpha1.OutcomeHalted:
 		return refuse(v1alpha1.RefusedAttemptOver, "attempt %s has halted; %s it once it goes on, or the one that a retry starts; see: %s",
-			status.Attempt.ID, action, statusCommand(rollout))
+			status.Attempt.ID, action, o.statusCommand(rollout))
 	case v1alpha1.OutcomeRolledBack:
-		return refuse(v1alpha1.RefusedAttemptOver, "attempt %s was a rollback, and has ended; see: %s", status.Attempt.ID, statusCommand(rollout))
+		return refuse(v1alpha1.RefusedAttemptOver, "attempt %s was a rollback, and has ended; see: %s",
+			status.Attempt.ID, o.statusCommand(rollout))
 	}
 	switch {
 	case action != v1alpha1.ActionApprove:

@@ -12,7 +12,7 @@ import (
 )
 
 func (o Operator) approve(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
-	if err := checkUnderWay(rollout, order.Action); err != nil {
+	if err := o.checkUnderWay(rollout, order.Action); err != nil {
 		return Result{}, err
 	}
 	order, err := withWaitingStage(rollout, order)
@@ -30,7 +30,7 @@ func (o Operator) approve(ctx context.Context, rollout *v1alpha1.FleetRollout, o
 }
 
 func (o Operator) expedite(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
-	if err := checkUnderWay(rollout, order.Action); err != nil {
+	if err := o.checkUnderWay(rollout, order.Action); err != nil {
 		return Result{}, err
 	}
 	done := fmt.Sprintf("attempt %s is expedited", order.AttemptID)

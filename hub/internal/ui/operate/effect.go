@@ -44,10 +44,10 @@ func isRestored(status v1alpha1.FleetRolloutStatus) bool {
 }
 
 // checkNotRestored refuses what a restored hub would leave lying.
-func checkNotRestored(rollout *v1alpha1.FleetRollout, action v1alpha1.Action) error {
+func (o Operator) checkNotRestored(rollout *v1alpha1.FleetRollout, action v1alpha1.Action) error {
 	if isRestored(rollout.Status) && len(suggested(rollout, action)) == 0 {
 		return refuse(v1alpha1.RefusedHubRestored, "the hub may have been restored from a backup, and takes no %s until that is settled; see: %s",
-			action, statusCommand(rollout))
+			action, o.statusCommand(rollout))
 	}
 	return nil
 }

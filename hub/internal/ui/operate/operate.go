@@ -36,6 +36,10 @@ type Order struct {
 	Clusters []string
 	// Revision is the one that an undo releases. It defaults to the last other one that the fleet completed.
 	Revision int64
+	// Expedite makes an undo expedite the attempt that it starts.
+	Expedite bool
+	// Hold makes a pause keep later revisions from starting.
+	Hold bool
 	// Count is how many clusters a confirm-removal expects to go. It defaults to how many wait.
 	Count int32
 	// Stage and Group are what to approve. They default to the one that waits.
@@ -46,6 +50,8 @@ type Order struct {
 // Operator acts with one person's credentials.
 type Operator struct {
 	Client client.Client
+	// Flags end each command that a result names, as those of view.Viewer do.
+	Flags string
 	// Timeout is how long to wait for an action's answer or effect.
 	Timeout time.Duration
 	// Leaves is true if a request that has no answer by then stays in the queue, and is not withdrawn.
@@ -71,11 +77,12 @@ func (o Operator) Give(ctx context.Context, name client.ObjectKey, order Order) 
 func (o Operator) give(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
 	current := attemptFor(rollout, order.Action)
 	if current == "" {
-		return Result{}, notPossible("%s has no attempt yet: %s", rollout.Name, view.HeadlineOf(rollout).Message)
+		headline := view.Viewer{Hub: o.Client}.LiveHeadlineOf(ctx, rollout)
+		return Result{}, notPossible("%s has no attempt yet: %s", rollout.Name, headline.Message)
 	}
 	if order.AttemptID != "" && order.AttemptID != current {
 		return Result{}, refuse(v1alpha1.RefusedAttemptOver, "attempt %s is over, and %s is at attempt %s; see: %s",
-			order.AttemptID, rollout.Name, current, statusCommand(rollout))
+			order.AttemptID, rollout.Name, current, o.statusCommand(rollout))
 	}
 	order.AttemptID = current
 
@@ -90,9 +97,7 @@ func (o Operator) give(ctx context.Context, rollout *v1alpha1.FleetRollout, orde
 			err = notPossible(`there is no cluster ""`)
 		}
 	case v1alpha1.ActionUndo:
-		if order.Revision == 0 {
-			order.Revision, err = o.lastOtherCompleted(ctx, rollout)
-		}
+		return o.undo(ctx, rollout, order)
 	case v1alpha1.ActionConfirmRemoval:
 		if order.Count == 0 {
 			order.Count, err = awaitingRemoval(rollout)
@@ -101,6 +106,11 @@ func (o Operator) give(ctx context.Context, rollout *v1alpha1.FleetRollout, orde
 	if err != nil {
 		return Result{}, err
 	}
+	return o.ask(ctx, rollout, order)
+}
+
+// ask gives an order in the way that the hub reads.
+func (o Operator) ask(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
 	if rollout.Status.Requests == nil {
 		return o.annotate(ctx, rollout, order)
 	}
@@ -116,6 +126,6 @@ func (o Operator) whoAmI(ctx context.Context) (string, error) {
 	return self.Status.UserInfo.Username, nil
 }
 
-func statusCommand(rollout *v1alpha1.FleetRollout) string {
-	return fmt.Sprintf("fleetwave status %s -n %s", rollout.Name, rollout.Namespace)
+func (o Operator) statusCommand(rollout *v1alpha1.FleetRollout) string {
+	return fmt.Sprintf("fleetwave status %s -n %s%s", rollout.Name, rollout.Namespace, o.Flags)
 }

@@ -33,13 +33,12 @@ func (o Operator) request(ctx context.Context, rollout *v1alpha1.FleetRollout, o
 		return failedWrite(order.Action, rollout, err)
 	}
 
-	sent := &sentRequest{hub: o.Client, request: request, rollout: rollout}
+	sent := &sentRequest{operator: o, request: request, rollout: rollout}
 	switch err := view.Poll(ctx, o.Timeout, o.Warn, sent.look); {
 	case err == nil:
 		return sent.answered(), nil
 	case o.Leaves:
-		message := fmt.Sprintf("the request to %s has no answer yet, and stays in the queue; see: kubectl get rolloutrequest %s -n %s",
-			order.Action, request.Name, request.Namespace)
+		message := fmt.Sprintf("the request to %s has no answer yet, and stays in the queue; see: %s", order.Action, sent.getCommand())
 		return Result{Outcome: Pending, Cause: err, Message: message, Rollout: sent.rollout}, nil
 	default:
 		return sent.withdraw(ctx, err), nil
@@ -63,6 +62,7 @@ func newRequest(rollout *v1alpha1.FleetRollout, order Order, user string) *v1alp
 			Clusters:    order.Clusters,
 			Revision:    order.Revision,
 			Count:       order.Count,
+			Hold:        order.Hold,
 			RequestedBy: user,
 		},
 	}
@@ -90,19 +90,23 @@ func (o Operator) annotateInstead(ctx context.Context, rollout *v1alpha1.FleetRo
 
 // sentRequest is a request that the API server has stored, and all that has been read of it since.
 type sentRequest struct {
-	hub     client.Client
-	request *v1alpha1.RolloutRequest
-	rollout *v1alpha1.FleetRollout
-	answer  v1alpha1.Answer
+	operator Operator
+	request  *v1alpha1.RolloutRequest
+	rollout  *v1alpha1.FleetRollout
+	answer   v1alpha1.Answer
 	// logErr is why the last look could not read the rollout, which has the log of answers.
 	logErr error
+}
+
+func (s *sentRequest) getCommand() string {
+	return fmt.Sprintf("kubectl get rolloutrequest %s -n %s%s", s.request.Name, s.request.Namespace, s.operator.Flags)
 }
 
 // look reports whether the hub has answered. The rollout is read last, so that it shows the answer's effect.
 func (s *sentRequest) look(ctx context.Context) (bool, error) {
 	// An answer that has dropped out of the rollout's log, or is for a rollout that has gone, is only on the request.
 	request := &v1alpha1.RolloutRequest{}
-	requestErr := s.hub.Get(ctx, client.ObjectKeyFromObject(s.request), request)
+	requestErr := s.operator.Client.Get(ctx, client.ObjectKeyFromObject(s.request), request)
 	if requestErr == nil {
 		s.request = request
 		s.answer = request.Status
@@ -120,7 +124,7 @@ func (s *sentRequest) look(ctx context.Context) (bool, error) {
 
 func (s *sentRequest) readLog(ctx context.Context) error {
 	rollout := &v1alpha1.FleetRollout{}
-	if err := s.hub.Get(ctx, client.ObjectKeyFromObject(s.rollout), rollout); err != nil {
+	if err := s.operator.Client.Get(ctx, client.ObjectKeyFromObject(s.rollout), rollout); err != nil {
 		return err
 	}
 	s.rollout = rollout
@@ -148,7 +152,7 @@ func (s *sentRequest) withdraw(ctx context.Context, cause error) Result {
 	deleteErr := retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		// The precondition keeps a request that has just been answered. The hub may also have stored an answer that it
 		// has yet to copy, so even a delete that works needs one more look.
-		err := s.hub.Delete(ctx, s.request, client.Preconditions{ResourceVersion: &s.request.ResourceVersion})
+		err := s.operator.Client.Delete(ctx, s.request, client.Preconditions{ResourceVersion: &s.request.ResourceVersion})
 		answered, _ := s.look(ctx)
 		if answered {
 			return nil
@@ -160,23 +164,24 @@ func (s *sentRequest) withdraw(ctx context.Context, cause error) Result {
 	}
 
 	action := s.request.Spec.Action
+	seeStatus := s.operator.statusCommand(s.rollout)
 	result := Result{Cause: cause, Rollout: s.rollout}
 	switch {
 	case apierrors.IsNotFound(deleteErr):
 		result.Outcome = Unknown
-		result.Message = fmt.Sprintf("the request to %s was deleted before any answer was seen; see: %s", action, statusCommand(s.rollout))
+		result.Message = fmt.Sprintf("the request to %s was deleted before any answer was seen; see: %s", action, seeStatus)
 	case deleteErr != nil:
 		result.Outcome = Pending
 		result.Message = fmt.Sprintf("the request to %s has no answer, and could not be withdrawn (%v), so it may still take effect; "+
-			"see: kubectl get rolloutrequest %s -n %s", action, deleteErr, s.request.Name, s.request.Namespace)
+			"see: %s", action, deleteErr, s.getCommand())
 	case s.logErr != nil:
 		result.Outcome = Unknown
 		result.Message = fmt.Sprintf("the request to %s is deleted, but whether the hub took it first could not be read (%v); see: %s",
-			action, s.logErr, statusCommand(s.rollout))
+			action, s.logErr, seeStatus)
 	default:
 		result.Outcome = Withdrawn
 		result.Message = fmt.Sprintf("the hub has not answered, so the request to %s is withdrawn. "+
-			"It does nothing, unless the hub was taking it at that very moment; see: %s", action, statusCommand(s.rollout))
+			"It does nothing, unless the hub was taking it at that very moment; see: %s", action, seeStatus)
 	}
 	return result
 }

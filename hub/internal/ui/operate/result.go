@@ -14,9 +14,11 @@ import (
 // Outcome is what is known to have become of an action.
 type Outcome string
 
-// The outcomes. Only with Applied has the action taken effect.
+// The outcomes. Only with Applied has the whole action taken effect.
 const (
 	Applied Outcome = "Applied"
+	// PartlyApplied is for an order of two steps, of which only the first is known to have taken effect.
+	PartlyApplied Outcome = "PartlyApplied"
 	// Refused actions never take effect.
 	Refused Outcome = "Refused"
 	// Withdrawn requests were deleted with no answer. They do nothing, unless the hub had just taken them up.

@@ -10,49 +10,60 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
+// Viewer reads rollouts with one person's credentials.
+type Viewer struct {
+	Hub client.Reader
+	// Flags are those by which that person has chosen the hub, as they end a command: each after a space.
+	Flags string
+}
+
 // List returns the rollouts of a namespace, or with "" of all.
-func List(ctx context.Context, hub client.Reader, namespace string) ([]Headline, error) {
+func (v Viewer) List(ctx context.Context, namespace string) ([]Headline, error) {
 	var rollouts v1alpha1.FleetRolloutList
-	err := hub.List(ctx, &rollouts, client.InNamespace(namespace))
+	if err := v.Hub.List(ctx, &rollouts, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	controller := readController(ctx, v.Hub)
 	headlines := make([]Headline, len(rollouts.Items))
 	for i := range rollouts.Items {
-		headlines[i] = HeadlineOf(&rollouts.Items[i])
+		headlines[i] = v.HeadlineOf(&rollouts.Items[i]).under(controller)
 	}
-	return headlines, err
+	return headlines, nil
 }
 
 // Read makes a number of calls that does not depend on the size of the fleet. If clusters are named, it details
 // those in place of the ones that need attention.
-func Read(ctx context.Context, hub client.Reader, name client.ObjectKey, clusters ...string) (*Rollout, error) {
+func (v Viewer) Read(ctx context.Context, name client.ObjectKey, clusters ...string) (*Rollout, error) {
 	rollout := &v1alpha1.FleetRollout{}
-	if err := hub.Get(ctx, name, rollout); err != nil {
+	if err := v.Hub.Get(ctx, name, rollout); err != nil {
 		return nil, err
 	}
-	members, err := Members(ctx, hub, rollout)
+	members, err := Members(ctx, v.Hub, rollout)
 	if err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
 	}
-	v := &Rollout{Headline: HeadlineOf(rollout), Stages: stagesOf(rollout, members), Halt: rollout.Status.Halt, Holds: holdsOf(rollout)}
-	v.Requests, err = readRequests(ctx, hub, rollout)
+	r := &Rollout{Headline: v.LiveHeadlineOf(ctx, rollout), Stages: stagesOf(rollout, members), Halt: rollout.Status.Halt}
+	r.Holds = holdsOf(rollout, r.Headline)
+	r.Requests, err = readRequests(ctx, v.Hub, rollout)
 	if err != nil {
 		return nil, err
 	}
 	details := rollout.Status.Clusters
 	if len(clusters) > 0 {
-		details, err = findClusters(rollout, v.Stages, clusters)
+		details, err = findClusters(rollout, r.Stages, clusters)
 		if err != nil {
 			return nil, err
 		}
 	}
-	v.Clusters, err = readClusters(ctx, hub, rollout, details)
-	return v, err
+	r.Clusters, err = readClusters(ctx, v.Hub, rollout, details)
+	return r, err
 }
 
-func holdsOf(rollout *v1alpha1.FleetRollout) (holds []Hold) {
+func holdsOf(rollout *v1alpha1.FleetRollout, h Headline) (holds []Hold) {
 	for _, hold := range rollout.Status.Holds {
 		shown := Hold{Hold: hold}
 		if hold.Lift != nil {
-			shown.Command = wording.Command(rollout.Reference(), *hold.Lift)
+			shown.Command = h.Command(wording.Command(rollout.Reference(), *hold.Lift))
 		}
 		holds = append(holds, shown)
 	}

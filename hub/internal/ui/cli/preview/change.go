@@ -50,7 +50,18 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (*render.Content,
 	default:
 		p.Change = ChangeNone
 	}
+	p.checkSafeguards(live)
 	return completed, p.checkFleet(ctx, hub, stored)
+}
+
+// checkSafeguards warns of those that the file would run into, or take away.
+func (p *Plan) checkSafeguards(live *v1alpha1.FleetRollout) {
+	if live.Status.Actions.HoldsRevisions {
+		p.warn("an operator holds later revisions, so a new one starts only after fleetwave resume")
+	}
+	if live.Spec.DeletionProtection && !p.rollout.Spec.DeletionProtection {
+		p.warn("the rollout on the hub has spec.deletionProtection, and this file does not")
+	}
 }
 
 // sameRevision is false if either is invalid.

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/operate"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+)
+
+func removalTimeout(command *cobra.Command) *time.Duration {
+	return command.Flags().Duration("timeout", 5*time.Minute, "How long to wait for the rollout to go; the deletion goes on after that")
+}
+
+func (a *App) detachCommand() *cobra.Command {
+	command := &cobra.Command{Use: "detach NAME", Short: "Delete a rollout, and leave its application running", Args: between(1, 1)}
+	timeout := removalTimeout(command)
+	force := command.Flags().Bool("force", false, "Detach even if an attempt is unfinished, which can leave clusters on different revisions")
+	return a.onRollout(command, func(ctx context.Context, name client.ObjectKey, _ []string) error {
+		rollout := &v1alpha1.FleetRollout{}
+		if err := a.Hub.Get(ctx, name, rollout); err != nil {
+			return err
+		}
+		status := &rollout.Status
+		unfinished := status.Attempt.ID != "" && (status.Outcome == "" || status.Outcome == v1alpha1.OutcomeHalted)
+		if unfinished && rollout.DeletionTimestamp == nil && !*force {
+			return fmt.Errorf("attempt %d is unfinished, so clusters could be left on different revisions; finish it, abort it, or add --force",
+				status.Attempt.Number)
+		}
+		operator := a.operator(*timeout)
+		if err := operator.Detach(ctx, rollout); err != nil {
+			return err
+		}
+		if err := a.awaitGone(ctx, operator, rollout); err != nil {
+			return err
+		}
+		return a.say("%s is detached: its application goes on running, and Fleetwave no longer changes it", name)
+	})
+}
+
+func (a *App) deleteCommand() *cobra.Command {
+	command := &cobra.Command{Use: "delete NAME", Short: "Delete a rollout, and its application from every cluster", Args: between(1, 1)}
+	timeout := removalTimeout(command)
+	yes := command.Flags().BoolP("yes", "y", false, "Do not ask")
+	dryRun := command.Flags().Bool("dry-run", false, "Only list what would go and what would stay")
+	return a.onRollout(command, func(ctx context.Context, name client.ObjectKey, _ []string) error {
+		rollout := &v1alpha1.FleetRollout{}
+		if err := a.Hub.Get(ctx, name, rollout); err != nil {
+			return err
+		}
+		fates, err := a.viewer().Fates(ctx, rollout)
+		if err != nil {
+			return err
+		}
+		if err := screen.New(a.Out).Print(fatePage(rollout, fates)...); err != nil || *dryRun {
+			return err
+		}
+		if rollout.Spec.DeletionProtection && !operate.Orphans(rollout) {
+			return fmt.Errorf("spec.deletionProtection is true; if you mean this, set it to false first. "+
+				"To keep the application: fleetwave detach %s -n %s%s", name.Name, name.Namespace, a.hubFlags())
+		}
+		if !*yes {
+			if err := a.confirm(ctx, name.Name); err != nil {
+				return err
+			}
+		}
+		operator := a.operator(*timeout)
+		if err := operator.Delete(ctx, rollout); err != nil {
+			return err
+		}
+		if err := a.awaitGone(ctx, operator, rollout); err != nil {
+			return err
+		}
+		return a.say("%s is deleted; each cluster follows as soon as it hears of it", name)
+	})
+}
+
+func fatePage(rollout *v1alpha1.FleetRollout, fates []render.Fate) []screen.Line {
+	var goes, stays []screen.Line
+	for _, fate := range fates {
+		switch {
+		case fate.Stays:
+			stays = append(stays, plain("  "+fate.Object))
+		case fate.Takes != "":
+			goes = append(goes, screen.Text(screen.Red, "  %s, with %s", fate.Object, fate.Takes))
+		default:
+			goes = append(goes, plain("  "+fate.Object))
+		}
+	}
+	clusters := fmt.Sprint(rollout.Status.Summary.Total, " clusters")
+	if rollout.Status.Summary.Total == 1 {
+		clusters = "1 cluster"
+	}
+	if !view.AllSucceeded(&rollout.Status) {
+		clusters = "up to " + clusters
+	}
+	page := []screen.Line{screen.Text(screen.Bold, "Deleted from the hub:")}
+	page = append(page, screen.Text(screen.Plain, "  FleetRollout %s/%s, with its history", rollout.Namespace, rollout.Name))
+	if len(goes) > 0 {
+		page = append(append(page, screen.Text(screen.Bold, "Deleted from %s:", clusters)), goes...)
+	}
+	if len(stays) > 0 {
+		page = append(append(page, screen.Text(screen.Bold, "Left on %s:", clusters)), stays...)
+	}
+	return page
+}
+
+// confirm asks for the rollout's name, which a hurried person does not type by habit.
+func (a *App) confirm(ctx context.Context, name string) error {
+	fmt.Fprintf(a.ErrOut, "Type %s to delete it: ", name)
+	typed := make(chan string, 1)
+	// A read of the terminal does not end on an interrupt.
+	go func() {
+		line, _ := bufio.NewReader(a.In).ReadString('\n')
+		typed <- strings.TrimSpace(line)
+	}()
+	select {
+	case <-ctx.Done():
+		return errors.New("interrupted, so nothing is deleted")
+	case line := <-typed:
+		if line != name {
+			return errors.New("that is not its name, so nothing is deleted; in a script, add --yes")
+		}
+		return nil
+	}
+}
+
+func (a *App) awaitGone(ctx context.Context, operator operate.Operator, rollout *v1alpha1.FleetRollout) error {
+	last, err := operator.AwaitGone(ctx, rollout)
+	if err != nil {
+		return fmt.Errorf("%w; the deletion goes on: %s", err, a.viewer().LiveHeadlineOf(ctx, last).Message)
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package operate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+)
+
+var orphanAll = client.RawPatch(types.MergePatchType,
+	[]byte(`{"spec":{"manifestWorkTemplate":{"deleteOption":{"propagationPolicy":"Orphan","selectivelyOrphans":null}}}}`))
+
+// Orphans reports whether deleting a rollout leaves all of its application running.
+func Orphans(rollout *v1alpha1.FleetRollout) bool {
+	option := rollout.Spec.ManifestWorkTemplate.DeleteOption
+	return option != nil && option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan
+}
+
+// Detach deletes a rollout, and leaves its application running. It does not wait for the clusters.
+func (o Operator) Detach(ctx context.Context, seen *v1alpha1.FleetRollout) error {
+	// A tool that applies the spec again may take the option out between the two writes. The deletion then conflicts.
+	return retry.RetryOnConflict(lockBackoff, func() error {
+		rollout := seen.DeepCopy()
+		if err := o.Client.Patch(ctx, rollout, orphanAll); err != nil {
+			return fmt.Errorf("setting the delete option to Orphan: %w", err)
+		}
+		switch {
+		case rollout.DeletionTimestamp != nil && !Orphans(seen):
+			return errors.New("it was being deleted already, so some clusters may have lost the application; the others keep it")
+		case rollout.DeletionTimestamp != nil:
+			return nil
+		}
+		if err := o.Client.Delete(ctx, rollout, client.Preconditions{UID: &seen.UID, ResourceVersion: &rollout.ResourceVersion}); err != nil {
+			return fmt.Errorf("its delete option is now Orphan, but deleting it failed: %w", err)
+		}
+		return nil
+	})
+}
+
+// Delete deletes a rollout and its application, unless its spec has changed since it was seen. It does not wait for the clusters.
+func (o Operator) Delete(ctx context.Context, seen *v1alpha1.FleetRollout) error {
+	return retry.RetryOnConflict(lockBackoff, func() error {
+		rollout := &v1alpha1.FleetRollout{}
+		if err := o.Client.Get(ctx, client.ObjectKeyFromObject(seen), rollout); err != nil {
+			return err
+		}
+		switch {
+		case rollout.UID == seen.UID && rollout.DeletionTimestamp != nil:
+			// A second deletion would override --cascade=orphan in the first.
+			return errors.New("it is being deleted already")
+		case rollout.UID != seen.UID || rollout.Generation != seen.Generation || rollout.Status.RevisionName != seen.Status.RevisionName:
+			return errors.New("it has changed since the list was made, so nothing is deleted; run the command again")
+		}
+		return o.Client.Delete(ctx, rollout, client.Preconditions{UID: &rollout.UID, ResourceVersion: &rollout.ResourceVersion})
+	})
+}
+
+// AwaitGone waits until a rollout that has been deleted is gone. With an error, it returns the rollout as it was last read.
+func (o Operator) AwaitGone(ctx context.Context, deleted *v1alpha1.FleetRollout) (*v1alpha1.FleetRollout, error) {
+	last := deleted
+	err := view.Poll(ctx, o.Timeout, o.Warn, func(ctx context.Context) (bool, error) {
+		rollout := &v1alpha1.FleetRollout{}
+		err := o.Client.Get(ctx, client.ObjectKeyFromObject(deleted), rollout)
+		switch {
+		case apierrors.IsNotFound(err):
+			return true, nil
+		case err != nil:
+			return false, err
+		case rollout.UID != deleted.UID:
+			o.Warn(errors.New("something has created the rollout again; take it out of wherever it is applied from"))
+			return true, nil
+		}
+		last = rollout
+		return false, nil
+	})
+	return last, err
+}
