@@ -180,6 +180,6 @@ func TestWhoeverIsOnCallHoldsLaterRevisionsAndGoesBackInOneStep(t *testing.T) {
 	onCall.expect(0, "fleetwave wait store --revision 1", "revision 1: 1 of 1")
 
 	h.as("operator").expect(1, "fleetwave undo store 2 --expedite", "releases revision 2; later revisions are still held, but it is not")
-	onCall.expect(0, "fleetwave resume store", "no revision is held")
+	onCall.expect(0, "fleetwave resume store", "releases revision 3")
 	h.expectState(reconciling, v1alpha1.ReasonAwaitingApproval, "revision 3")
 }

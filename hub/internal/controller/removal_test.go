@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"context"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -76,6 +77,39 @@ func TestDetachOrphansOnEveryClusterThoughTheSpecIsAppliedAgain(t *testing.T) {
 	h.apply("a")
 	h.apply("b")
 	h.Eventually(again).Should(exits(0))
+	h.expectGone()
+}
+
+func TestDetachFailsIfTheRolloutIsCreatedAgain(t *testing.T) {
+	h := idleHub(t)
+	author := h.as("author")
+	h.submit(plain("v1"), allAtOnce)
+	author.client = recreating{author.client, h}
+	author.expect(1, "fleetwave detach store", "something has created it again")
+}
+
+// recreating applies the rollout again as soon as it is deleted.
+type recreating struct {
+	client.Client
+	h *hub
+}
+
+func (r recreating) Delete(ctx context.Context, object client.Object, options ...client.DeleteOption) error {
+	defer r.h.submit(plain("v1"), allAtOnce)
+	return r.Client.Delete(ctx, object, options...)
+}
+
+func TestDetachWaitsForAWorkThatCannotBeGivenTheOption(t *testing.T) {
+	h := newHub(t, "a")
+	h.install(plain("v1"))
+	work := h.work("a")
+	h.change(work, func() { work.Annotations["fleetwave.io/record"] = "{" })
+	h.as("author").expect(3, "fleetwave detach store --force --timeout 0", "the deletion goes on")
+	h.expectState(reconciling, v1alpha1.ReasonDeleting, "set the work's deleteOption to Orphan yourself")
+
+	h.change(work, func() { work.Spec.DeleteOption = h.rollout().Spec.ManifestWorkTemplate.DeleteOption })
+	h.Consistently(h.works).Should(HaveLen(1))
+	h.apply("a")
 	h.expectGone()
 }
 

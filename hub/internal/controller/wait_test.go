@@ -43,7 +43,7 @@ func TestAPipelineCanTellThatAnotherHasReplacedItsContent(t *testing.T) {
 	h.Eventually(first).Should(exits(2))
 	h.pass("v2", "a")
 	viewer.expect(0, h.waitFor(released("v2")), "revision 3: 1 of 1")
-	viewer.expect(2, h.waitFor(released("broken")), "it was replaced, or never applied")
+	viewer.expect(2, h.waitFor(released("broken")), "it was replaced or undone, or never applied")
 	viewer.expect(1, h.waitFor(released("v2"))+" shop", "there is no FleetRollout shop in it")
 
 	// This is as Helm writes it, and the hub has it as kubectl applies it.
@@ -65,7 +65,7 @@ func TestAWaitAfterAnUndoSucceedsOnlyForWhatTheFleetRuns(t *testing.T) {
 	author.expect(0, h.waitFor(released("v1")), "revision 1: 1 of 1")
 	author.expect(2, "fleetwave wait store", "has been undone, and the fleet runs revision 1")
 	author.expect(2, h.waitFor(released("v2")), "has been undone, and the fleet runs revision 1")
-	author.expect(2, "fleetwave wait store --revision 2", "revision 2 is neither")
+	author.expect(2, "fleetwave wait store --revision 2", "revision 2 is not what store releases")
 }
 
 func TestAWaitGivesAGitOpsToolTimeToApplyTheFileAndOutlastsAQueuedRevision(t *testing.T) {

@@ -57,8 +57,8 @@ func actionsAfter(facts Facts, w wishes) (v1alpha1.AttemptActions, []wording.Rem
 // NothingToPause says why a pause that holds no later revision would stop nothing, or returns "".
 func NothingToPause(status *v1alpha1.FleetRolloutStatus) string {
 	ended := status.Outcome == v1alpha1.OutcomeCompleted || status.Outcome == v1alpha1.OutcomeRolledBack
-	latecomers := status.Summary.Waiting + status.Summary.Progressing + status.Summary.Soaking
-	if !ended || latecomers > 0 {
+	// A cluster that is catching up, is unreachable or is about to be removed is among those listed.
+	if !ended || status.Summary.Waiting > 0 || len(status.Clusters) > 0 {
 		return ""
 	}
 	return fmt.Sprintf("attempt %d has ended, so there is nothing to pause; to keep later revisions from starting, add --hold",

@@ -17,12 +17,14 @@ type Start struct {
 	Unasked bool
 	// Aborts is true if an abort has ordered it.
 	Aborts bool
+	// liftsHold is true if a resume has let it start. The old attempt then stays paused, and sends no more of its revision.
+	liftsHold bool
 	// request is the one that has asked for it, or nil.
 	request *v1alpha1.RolloutRequest
 }
 
-// Requested reports whether a RolloutRequest has asked for it.
-func (s Start) Requested() bool { return s.request != nil }
+// Requested reports whether a RolloutRequest has asked for it, and so is to be refused if it cannot start.
+func (s Start) Requested() bool { return s.request != nil && !s.liftsHold }
 
 // Next returns the attempt to start before planning, or nil to go on with the current one.
 func Next(facts Facts) *Start {
@@ -39,6 +41,11 @@ func Next(facts Facts) *Start {
 		return facts.rollbackDue(w)
 	case !valid:
 		return facts.rollbackDue(w)
+	case facts.Wanted != status.SpecRevisionName && status.Actions.HoldsRevisions && w.resume && !w.pause && !facts.waitsForAttempt(w):
+		start := facts.goTo(facts.Wanted, facts.Wanted)
+		start.liftsHold = true
+		start.request = w.requestFor(v1alpha1.ActionResume)
+		return start
 	case facts.Wanted != status.SpecRevisionName && (facts.isBaseline(facts.Wanted) || !facts.queues(w)):
 		return facts.goTo(facts.Wanted, facts.Wanted)
 	case w.undoTo != "":
@@ -89,7 +96,7 @@ func (s Start) Status(facts Facts, id string, number int64, now time.Time) v1alp
 		SpecRevisionName:     s.SpecRevision,
 		RollbackCause:        s.Rollback,
 		LastAborted:          old.LastAborted,
-		Actions:              v1alpha1.AttemptActions{HoldsRevisions: old.Actions.HoldsRevisions},
+		Actions:              v1alpha1.AttemptActions{HoldsRevisions: old.Actions.HoldsRevisions && !s.liftsHold},
 		Completed:            old.Completed,
 		FinishedDispatches:   old.FinishedDispatches,
 		RemovalConfirmedTime: old.RemovalConfirmedTime,
@@ -139,13 +146,16 @@ func (f Facts) goTo(revision, specRevision string) *Start {
 	return start
 }
 
-// queues reports whether a change has to wait for an operator, for the attempt, or for its rollback. An attempt that has
-// touched no cluster, or cannot go on, holds up nothing.
+// queues reports whether a change has to wait.
 func (f Facts) queues(w wishes) bool {
+	return f.Rollout.Status.Actions.HoldsRevisions || w.hold || f.waitsForAttempt(w)
+}
+
+// waitsForAttempt reports whether a change has to wait for the attempt, or for its rollback. One that has touched no cluster,
+// or cannot go on, holds up nothing.
+func (f Facts) waitsForAttempt(w wishes) bool {
 	status := &f.Rollout.Status
 	switch {
-	case status.Actions.HoldsRevisions || w.hold:
-		return true
 	case status.RollbackCause != "" && status.Outcome == "" && status.Attempt.Number == status.LastAborted.Number+1:
 		// The new revision may wait for days, as for an approval, while clusters go on running the aborted one.
 		return true

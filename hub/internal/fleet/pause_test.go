@@ -68,7 +68,6 @@ func TestAHoldOutlastsAnAbortAndAnUndoAndStopsNeither(t *testing.T) {
 
 	w.annotate(v1alpha1.ResumeAnnotation)
 	w.settle()
-	w.settle()
 	w.Expect(w.sent()).To(HaveEach("v4"))
 }
 
@@ -78,4 +77,28 @@ func TestAHoldLetsTheSpecGoBackToTheBaseline(t *testing.T) {
 	w.settle()
 	w.Expect(w.release("v1")).To(ConsistOf("a"))
 	w.Expect(w.Rollout.Status.Actions).To(Equal(v1alpha1.AttemptActions{HoldsRevisions: true}))
+}
+
+func TestAPauseOfAFinishedRolloutKeepsAClusterThatHasLeftFromBeingRemoved(t *testing.T) {
+	w := installed(t, oneByOne, "a b c d")
+	w.place("a b c")
+	pause := w.askFor(v1alpha1.ActionPause)
+	w.settle()
+	w.expectApplied(pause, "is paused")
+	w.after(2 * grace)
+	w.Expect(w.sent()).To(HaveLen(4))
+}
+
+func TestAResumeStartsTheHeldRevisionAndSendsNoMoreOfThePausedOne(t *testing.T) {
+	w := midRelease(t)
+	w.ask(pauseAndHold)
+	w.settle()
+	w.Expect(w.report(healthy, "a")).To(BeEmpty())
+	w.Expect(w.release("v3")).To(BeEmpty())
+
+	resume := w.askFor(v1alpha1.ActionResume)
+	w.Expect(w.settle()).To(HaveLen(1))
+	w.expectApplied(resume, "attempt 3 releases revision 3")
+	w.Expect(w.sent()).To(ConsistOf("v3", "v1", "v1", "v1"))
+	w.Expect(w.Rollout.Status.Actions).To(BeZero())
 }

@@ -107,6 +107,11 @@ func Orphans(option *workv1.DeleteOption, id workv1.ResourceIdentifier) bool {
 	case option.PropagationPolicy == workv1.DeletePropagationPolicyTypeSelectivelyOrphan:
 		return option.SelectivelyOrphan != nil && slices.Contains(option.SelectivelyOrphan.OrphaningRules, workv1.OrphaningRule(id))
 	default:
-		return option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan
+		return OrphansAll(option)
 	}
+}
+
+// OrphansAll reports whether an option leaves every object in the cluster.
+func OrphansAll(option *workv1.DeleteOption) bool {
+	return option != nil && option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
 // Teardown is what to do about the works of a rollout that is being deleted.
@@ -52,8 +54,15 @@ func (c *composer) lastChange(work *sent, stays bool) (next change, orphaned boo
 	}
 	var spec *composed
 	orphaned = true
-	if work.unreadable == nil {
+	switch {
+	case work.unreadable == nil:
 		spec, orphaned, err = c.respec(fleet.Order{Cluster: work.Namespace, Record: work.state.Record, Remove: !stays}, work)
+	case stays || !render.OrphansAll(c.deleteOption):
+	case render.OrphansAll(work.Spec.DeleteOption):
+		orphaned = proof.Orphaned(work.ManifestWork, work.Generation)
+	default:
+		err = fmt.Errorf("ManifestWork %s: annotation %s: %w; restore it, or set the work's deleteOption to Orphan yourself",
+			work.Name, recordAnnotation, work.unreadable)
 	}
 	switch {
 	case err != nil:

@@ -28,9 +28,9 @@ spec:
   - {name: prod, rolloutStrategy: {type: ProgressivePerGroup}}
 `
 
-func placement(name, spec string) string {
+func prodWith(spec string) string {
 	return "---\napiVersion: cluster.open-cluster-management.io/v1beta1\nkind: Placement\n" +
-		"metadata: {namespace: apps, name: " + name + "}\nspec: {" + spec + "}\n"
+		"metadata: {namespace: apps, name: prod}\nspec: {" + spec + "}\n"
 }
 
 func requiring(selector string) string {
@@ -98,7 +98,7 @@ func TestPlanWorksOutTheWavesOfAPlacementThatIsOnlyInTheFile(t *testing.T) {
 		{"numberOfClusters: 0", ""},
 		{groups, "canary c; group 1 a b; group 2 d"},
 	} {
-		s.stdin = groupByGroup + placement("prod", tc.spec)
+		s.stdin = groupByGroup + prodWith(tc.spec)
 		page := s.ok("fleetwave plan -f -")
 		s.Expect(page).To(says("Stage prod (worked out from the Placement in the file)", "In no stage", "for the fleet"), tc.spec)
 		s.Expect(wavesIn(page)).To(Equal(tc.waves), tc.spec)
@@ -114,7 +114,7 @@ func TestPlanShowsTheWavesOfWhatCreateHasWritten(t *testing.T) {
 
 func TestPlanCountsTheBindingsThatComeInTheFile(t *testing.T) {
 	s := newFleetShell(t)
-	s.stdin = strings.ReplaceAll(groupByGroup+placement("prod", ""), "namespace: apps", "namespace: team")
+	s.stdin = strings.ReplaceAll(groupByGroup+prodWith(""), "namespace: apps", "namespace: team")
 	s.Expect(s.ok("fleetwave plan -f -")).To(says("no ManagedClusterSet is bound to namespace team"))
 	s.stdin += "---\n{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, " +
 		"metadata: {namespace: team, name: other}, spec: {clusterSet: other}}"
@@ -124,11 +124,11 @@ func TestPlanCountsTheBindingsThatComeInTheFile(t *testing.T) {
 func TestPlanFollowsAPlacementThatTheFileChanges(t *testing.T) {
 	s := newFleetShell(t, slices.Concat(fixture.Placement("prod", []string{"a", "full"}), fixture.Placement("rest", []string{"a", "c"}))...)
 	twoStages := groupByGroup + "  - {name: rest}\n"
-	s.stdin = twoStages + placement("prod", "")
+	s.stdin = twoStages + prodWith("")
 	s.Expect(wavesIn(s.ok("fleetwave plan -f -"))).To(Equal("group 0 a full; group 0 c"), "unchanged, so as OCM has decided")
-	s.stdin = twoStages + placement("prod", "clusterSets: [west]")
+	s.stdin = twoStages + prodWith("clusterSets: [west]")
 	s.Expect(wavesIn(s.ok("fleetwave plan -f -"))).To(Equal("group 0 c d full; group 0 a"))
-	s.stdin = twoStages + placement("prod", "numberOfClusters: 1")
+	s.stdin = twoStages + prodWith("numberOfClusters: 1")
 	s.Expect(s.ok("fleetwave plan -f -")).To(says("a full\n", "differs from the hub's, whose waves are shown, since OCM's prioritizers"))
 }
 
@@ -140,7 +140,7 @@ func TestPlanSaysWhatItCannotWorkOutOfAPlacement(t *testing.T) {
 		{requiring(`celSelector: {celExpressions: ["true"]}`), "only OCM can evaluate the CEL in its spec.predicates[0]"},
 		{"spreadPolicy: {spreadConstraints: [{topologyKey: env, topologyKeyType: Label}]}", "spec.spreadPolicy"},
 	} {
-		s.stdin = groupByGroup + placement("prod", tc.spec)
+		s.stdin = groupByGroup + prodWith(tc.spec)
 		s.Expect(s.ok("fleetwave plan -f -")).To(
 			And(says("Its waves are not known", tc.phrase, "apply it alone"), Not(MatchRegexp("wave 1|In no stage|for the fleet"))))
 	}
@@ -153,7 +153,7 @@ func TestPlanSaysWhatItCannotWorkOutOfAPlacement(t *testing.T) {
 			return hub.List(ctx, list, options...)
 		},
 	})
-	s.stdin = groupByGroup + placement("prod", "")
+	s.stdin = groupByGroup + prodWith("")
 	s.Expect(s.ok("fleetwave plan -f -")).To(says("Its waves are not known", "you may not list", "fleetwave-cluster-viewer"))
 }
 
@@ -164,7 +164,7 @@ func TestPlanNamesAMistakeInAPlacement(t *testing.T) {
 		{"tolerations: [{value: a}]", "tolerations[0].key"},
 		{"decisionStrategy: {groupStrategy: {clustersPerDecisionGroup: half}}", "decisionStrategy.groupStrategy.clustersPerDecisionGroup"},
 	} {
-		s.stdin = groupByGroup + placement("prod", tc.spec)
+		s.stdin = groupByGroup + prodWith(tc.spec)
 		s.Expect(s.run("fleetwave plan -f -")).To(fails("Placement prod: spec." + tc.field + ": "))
 	}
 }

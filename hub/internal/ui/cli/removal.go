@@ -137,8 +137,8 @@ func (a *App) confirm(ctx context.Context, name string) error {
 
 func (a *App) awaitGone(ctx context.Context, operator operate.Operator, rollout *v1alpha1.FleetRollout) error {
 	last, err := operator.AwaitGone(ctx, rollout)
-	if err != nil {
-		return fmt.Errorf("%w; the deletion goes on: %s", err, a.viewer().LiveHeadlineOf(ctx, last).Message)
+	if err == nil || errors.Is(err, operate.ErrCreatedAgain) {
+		return err
 	}
-	return nil
+	return fmt.Errorf("%w; the deletion goes on: %s", err, a.viewer().LiveHeadlineOf(ctx, last).Message)
 }

@@ -115,11 +115,11 @@ func (a *App) wait(ctx context.Context, w *waiting, timeout time.Duration) error
 	case w.verdict == undone:
 		return rolloutFailed{fmt.Errorf("%s has been undone, and the fleet runs revision %d; see: %s", w.goal, w.last.Revision, seeStatus)}
 	case w.verdict == absent:
-		return rolloutFailed{fmt.Errorf("%s is neither in the spec of %s nor being released: it was replaced, or never applied; see: %s",
+		return rolloutFailed{fmt.Errorf("%s is not what %s releases: it was replaced or undone, or never applied; see: %s",
 			w.goal, w.name.Name, seeStatus)}
 	}
-	if counts := w.last.Summary; w.last.Condition == v1alpha1.ConditionReady && counts.Failed+counts.Skipped+counts.Unreachable > 0 {
-		a.note("warning", "the rollout has succeeded, but not every cluster runs it: "+tally(counts))
+	if w.counts.Failed+w.counts.Skipped+w.counts.Unreachable > 0 {
+		a.note("warning", "the rollout has succeeded, but not every cluster runs it: "+tally(w.counts))
 	}
 	return showErr
 }

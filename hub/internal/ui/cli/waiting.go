@@ -30,8 +30,9 @@ type waiting struct {
 	appliedBy time.Time
 
 	found bool
-	// followed is the last attempt that was seen to be delivering the goal.
+	// followed is the last attempt that was seen to be delivering the goal, and counts are its own.
 	followed v1alpha1.Attempt
+	counts   v1alpha1.ClusterCounts
 	last     view.Headline
 	verdict  verdict
 }
@@ -47,14 +48,20 @@ func (w *waiting) see(rollout *v1alpha1.FleetRollout, headline view.Headline, at
 	w.found = w.found || at.InSpec || at.Current
 	if at.Current {
 		w.followed = status.Attempt
+		w.counts = status.Summary
 	}
 	// A revision that was queued behind the goal starts as that completes, and the rollout is never seen to be Ready.
 	completed := status.Completed != nil && status.Completed.Attempt == w.followed
-	returnedTo := at.Current && status.Outcome == v1alpha1.OutcomeRolledBack && status.Summary.Failed == 0
+	// While a newer revision is held, the conditions tell of that one, and only the outcome tells of the goal.
+	wentBack := at.Current && status.Outcome == v1alpha1.OutcomeRolledBack
+	returnedTo := wentBack && status.Summary.Failed == 0
+	halted := at.Current && status.Outcome == v1alpha1.OutcomeHalted
 
 	switch {
 	case !at.InSpec && (completed || returnedTo):
 		w.verdict = reached
+	case !at.InSpec && (halted || wentBack):
+		w.verdict = failed
 	case w.mayYetBeApplied(now):
 		w.verdict = pending
 	case at == view.Location{}:

@@ -8,20 +8,22 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
-	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
+
+// ErrCreatedAgain is for a rollout whose deletion a GitOps tool, most likely, has undone.
+var ErrCreatedAgain = errors.New("it was deleted, but something has created it again; take it out of wherever it is applied from")
 
 var orphanAll = client.RawPatch(types.MergePatchType,
 	[]byte(`{"spec":{"manifestWorkTemplate":{"deleteOption":{"propagationPolicy":"Orphan","selectivelyOrphans":null}}}}`))
 
 // Orphans reports whether deleting a rollout leaves all of its application running.
 func Orphans(rollout *v1alpha1.FleetRollout) bool {
-	option := rollout.Spec.ManifestWorkTemplate.DeleteOption
-	return option != nil && option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan
+	return render.OrphansAll(rollout.Spec.ManifestWorkTemplate.DeleteOption)
 }
 
 // Detach deletes a rollout, and leaves its application running. It does not wait for the clusters.
@@ -66,6 +68,7 @@ func (o Operator) Delete(ctx context.Context, seen *v1alpha1.FleetRollout) error
 // AwaitGone waits until a rollout that has been deleted is gone. With an error, it returns the rollout as it was last read.
 func (o Operator) AwaitGone(ctx context.Context, deleted *v1alpha1.FleetRollout) (*v1alpha1.FleetRollout, error) {
 	last := deleted
+	createdAgain := false
 	err := view.Poll(ctx, o.Timeout, o.Warn, func(ctx context.Context) (bool, error) {
 		rollout := &v1alpha1.FleetRollout{}
 		err := o.Client.Get(ctx, client.ObjectKeyFromObject(deleted), rollout)
@@ -75,11 +78,14 @@ func (o Operator) AwaitGone(ctx context.Context, deleted *v1alpha1.FleetRollout)
 		case err != nil:
 			return false, err
 		case rollout.UID != deleted.UID:
-			o.Warn(errors.New("something has created the rollout again; take it out of wherever it is applied from"))
+			createdAgain = true
 			return true, nil
 		}
 		last = rollout
 		return false, nil
 	})
+	if createdAgain {
+		return last, ErrCreatedAgain
+	}
 	return last, err
 }
