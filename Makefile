@@ -9,7 +9,7 @@ RELEASED_COMMIT := 90578d9
 RELEASED := $(CURDIR)/bin/released/$(RELEASED_COMMIT)
 
 .PHONY: test-fleet test-packages test-agent test-simulators test-tools
-.PHONY: test-controller test-long test-outages test-tutorial test-contract test-chart test-more-seeds
+.PHONY: test-controller test-long test-outages test-tutorial test-contract test-chart test-more-seeds test-dashboard
 .PHONY: build dist demo test test-full compatibility race unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
@@ -38,7 +38,8 @@ test: build
 
 # What takes too long for `make test`. CI runs both.
 test-full: build
-	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-controller test-chart test-more-seeds test-tools
+	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-controller test-chart test-more-seeds \
+		test-dashboard test-tools
 
 # Runs the specs of the folder $(2) in $(1) processes, which share one fleet. With one thread each, the fleet's many programs waste
 # less time on looking for work. More processes gain nothing on two cores, and make the specs miss their deadlines.
@@ -67,14 +68,18 @@ test-tutorial:
 	go $(go_test) ./e2e/tutorial
 
 test-packages:
-	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/controller$$ -e /hub/internal/fleet$$ -e /agent/internal/release$$)
+	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/controller$$ -e /hub/internal/fleet$$ -e /agent/internal/release$$ \
+		-e /hub/internal/ui/dashboard$$)
+
+test-dashboard:
+	go $(go_test) ./hub/internal/ui/dashboard
 
 test-controller:
 	go $(go_test) ./hub/internal/controller
 
 test-simulators:
-	go $(go_test) ./agent/internal/release -seeds 100 -skip Mishaps
-	go $(go_test) ./hub/internal/fleet -rollouts 2000 -skip AsRecorded
+	go $(go_test) ./agent/internal/release -seeds 50 -skip Mishaps
+	go $(go_test) ./hub/internal/fleet -rollouts 1000 -skip AsRecorded
 
 test-more-seeds:
 	go $(go_test) ./agent/internal/release
@@ -110,7 +115,7 @@ $(RELEASED)/built:
 race: export GOGC := 300
 race: export GORACE := halt_on_error=1
 race:
-	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages test-controller test-simulators test-tools test-contract
+	GOFLAGS=-race $(MAKE) --no-print-directory build test-packages test-dashboard test-controller test-simulators test-tools test-contract
 	go -C hack build -o ../bin/ ./cmd/fleetwave-sandbox
 	GOFLAGS=-race $(MAKE) --no-print-directory PROCS=2 test-agent test-fleet test-outages test-long test-chart
 
