@@ -77,7 +77,7 @@ func answerAtOnceIfRestored(facts Facts, w wishes, spec v1alpha1.RolloutRequestS
 func attemptOver(status *v1alpha1.FleetRolloutStatus, id string) v1alpha1.Answer {
 	what := "which releases revision"
 	switch {
-	case withdraws(status.RollbackCause):
+	case Withdraws(status.RollbackCause):
 		what = "which is the rollback of revision"
 	case status.RollbackCause != "":
 		what = "which is a rollback to revision"

@@ -53,7 +53,7 @@ func attemptOf(facts Facts, now time.Time) *attempt {
 		stages:             slices.Clone(facts.Stages),
 		revisions:          facts.Revisions,
 	}
-	if a.invalidSpec == "" && !withdraws(a.rollbackCause) {
+	if a.invalidSpec == "" && !Withdraws(a.rollbackCause) {
 		a.invalidSpec = facts.unrenderable(a.wishes)
 	}
 	a.actions, a.remarks = actionsAfter(facts, a.wishes)
@@ -94,8 +94,8 @@ func (a *attempt) rollsBack() bool { return a.rollbackCause != "" && a.completed
 
 func (a *attempt) expedited() bool { return a.actions.ExpeditedBy != "" }
 
-// withdraws reports whether an attempt with that cause names a revision that is being taken back, or has been.
-func withdraws(cause v1alpha1.RollbackCause) bool {
+// Withdraws reports whether an attempt with that cause names a revision that is being taken back, or has been.
+func Withdraws(cause v1alpha1.RollbackCause) bool {
 	return cause != "" && cause != v1alpha1.RollbackOnRequest
 }
 

@@ -107,7 +107,7 @@ func (s Start) Status(facts Facts, id string, number int64, now time.Time) v1alp
 	if s.Unasked {
 		status.Actions.SkippedClusters = old.Actions.SkippedClusters
 	}
-	if withdraws(s.Rollback) {
+	if Withdraws(s.Rollback) {
 		status.Failure = cmp.Or(old.Failure, wording.Aborted)
 	}
 	var answer v1alpha1.Answer

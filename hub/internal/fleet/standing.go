@@ -83,7 +83,7 @@ func rollbackStanding(a *attempt, holds holds, summary summary) wording.Standing
 		standing.Reason = v1alpha1.ReasonRollbackStuck
 		standing.Cluster = summary.first[failed]
 		standing.Next = a.suggest(v1alpha1.ActionAbort, "")
-	case withdraws(a.rollbackCause):
+	case Withdraws(a.rollbackCause):
 		standing.Reason = v1alpha1.ReasonRolledBack
 		standing.Next = a.suggest(v1alpha1.ActionRetry, "")
 	default:
@@ -111,7 +111,7 @@ func conclude(facts Facts, status *v1alpha1.FleetRolloutStatus, standing wording
 	switch {
 	case queued:
 		standing.Remarks = append(standing.Remarks, wording.Remark{Text: "a newer revision is queued"})
-	case status.RevisionName != status.SpecRevisionName && !withdraws(status.RollbackCause):
+	case status.RevisionName != status.SpecRevisionName && !Withdraws(status.RollbackCause):
 		undone := fmt.Sprintf("the spec's revision %d is undone", facts.Revisions[status.SpecRevisionName].Number)
 		standing.Remarks = append(standing.Remarks, wording.Remark{Text: undone})
 	}

@@ -95,7 +95,7 @@ func nextRecord(a *attempt, m *member, dispatch int) *Record {
 	}
 	last := m.record
 	if last == nil {
-		if m.SpecInputs != nil && (withdraws(a.rollbackCause) || a.RevisionName != a.specRevision) {
+		if m.SpecInputs != nil && (Withdraws(a.rollbackCause) || a.RevisionName != a.specRevision) {
 			next.Previous = Variant{Revision: a.specRevision, Inputs: *m.SpecInputs}
 			next.KeepsSecrets = true
 		}

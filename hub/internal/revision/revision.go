@@ -46,17 +46,11 @@ func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 	}, nil
 }
 
-// Fingerprint is equal for two revisions that deliver the same. Unlike their names, it overlooks a null in a manifest:
-// Helm's output is full of those, and kubectl apply drops them, while other ways to write a rollout do not.
+// Fingerprint is equal for two revisions that deliver the same. Unlike their names, it overlooks a null in a manifest.
 func Fingerprint(revision *v1alpha1.FleetRevision) (string, error) {
 	content := revision.Spec.DeepCopy()
-	manifests := content.ManifestWorkTemplate.Workload.Manifests
-	for i := range manifests {
-		raw, err := jsonpatch.MergePatch([]byte("{}"), manifests[i].Raw)
-		if err != nil {
-			return "", fmt.Errorf("spec.manifestWorkTemplate.workload.manifests[%d]: %w", i, err)
-		}
-		manifests[i].Raw = raw
+	if err := DropNulls(&content.ManifestWorkTemplate); err != nil {
+		return "", err
 	}
 	return contentHash(&v1alpha1.FleetRolloutSpec{
 		ManifestWorkTemplate: content.ManifestWorkTemplate,
@@ -64,6 +58,19 @@ func Fingerprint(revision *v1alpha1.FleetRevision) (string, error) {
 		Overrides:            content.Overrides,
 		Releases:             content.Releases,
 	})
+}
+
+// DropNulls does to the manifests what kubectl apply does, and other ways to write a rollout do not. Helm's output is full of them.
+func DropNulls(template *workv1.ManifestWorkSpec) error {
+	manifests := template.Workload.Manifests
+	for i := range manifests {
+		raw, err := jsonpatch.MergePatch([]byte("{}"), manifests[i].Raw)
+		if err != nil {
+			return fmt.Errorf("spec.manifestWorkTemplate.workload.manifests[%d]: %w", i, err)
+		}
+		manifests[i].Raw = raw
+	}
+	return nil
 }
 
 // contentHash must give the same result in every later build, or an upgrade would start an attempt on every fleet. So

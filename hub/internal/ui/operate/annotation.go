@@ -203,8 +203,7 @@ func hasActed(before, now v1alpha1.FleetRolloutStatus, order Order) bool {
 	case v1alpha1.ActionSkip:
 		return sets.New(now.Actions.SkippedClusters...).HasAll(order.Clusters...)
 	case v1alpha1.ActionUndo:
-		takesBack := now.RollbackCause == v1alpha1.RollbackOnFailure || now.RollbackCause == v1alpha1.RollbackOnAbort
-		return superseded && now.Revision == order.Revision && !takesBack
+		return superseded && now.Revision == order.Revision && !fleet.Withdraws(now.RollbackCause)
 	case v1alpha1.ActionConfirmRemoval:
 		return !now.RemovalConfirmedTime.Equal(before.RemovalConfirmedTime)
 	default:

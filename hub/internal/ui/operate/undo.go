@@ -7,7 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 )
 
 // undo stands even if its attempt then cannot be expedited, since a slow way back is better than none.
@@ -42,7 +42,7 @@ func (o Operator) expediteUndo(ctx context.Context, rollout *v1alpha1.FleetRollo
 	switch {
 	case rollout == nil:
 		return Result{}, notPossible("the rollout could not be read")
-	case rollout.Status.Revision != undo.Revision || !view.Delivers(&rollout.Status):
+	case rollout.Status.Revision != undo.Revision || fleet.Withdraws(rollout.Status.RollbackCause):
 		return Result{}, notPossible("attempt %s has begun since", rollout.Status.Attempt.ID)
 	case rollout.Status.RollbackCause != "":
 		return Result{Outcome: Applied, Message: "a rollback has no soaks or approvals to drop", Rollout: rollout}, nil

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 )
 
@@ -27,7 +28,8 @@ type Location struct {
 
 // locate takes whether the goal is the revision that the status names.
 func locate(status *v1alpha1.FleetRolloutStatus, inSpec, named bool) Location {
-	return Location{InSpec: inSpec, Current: named && Delivers(status), Withdrawn: named && !Delivers(status)}
+	withdraws := fleet.Withdraws(status.RollbackCause)
+	return Location{InSpec: inSpec, Current: named && !withdraws, Withdrawn: named && withdraws}
 }
 
 // SpecGoal is whatever the spec has at the moment.

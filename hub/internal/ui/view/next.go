@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
@@ -53,7 +54,8 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 // waitCommand names the revision of an undo, since a plain wait is for the spec's.
 func waitCommand(rollout *v1alpha1.FleetRollout) string {
 	command := fmt.Sprintf("fleetwave wait %s -n %s", rollout.Name, rollout.Namespace)
-	if status := &rollout.Status; status.RevisionName != status.SpecRevisionName && status.Outcome == "" && Delivers(status) {
+	status := &rollout.Status
+	if status.RevisionName != status.SpecRevisionName && status.Outcome == "" && !fleet.Withdraws(status.RollbackCause) {
 		command += fmt.Sprint(" --revision ", status.Revision)
 	}
 	return command
@@ -71,9 +73,4 @@ func afterHalt(rollout *v1alpha1.FleetRollout) (next []string) {
 		next = append(next, wording.Command(rollout.Reference(), abort))
 	}
 	return next
-}
-
-// Delivers reports whether the current attempt brings the revision that it names, rather than taking it back.
-func Delivers(status *v1alpha1.FleetRolloutStatus) bool {
-	return status.RollbackCause == "" || status.RollbackCause == v1alpha1.RollbackOnRequest
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -35,7 +34,8 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (*render.Content,
 	// The hub names a revision by its manifests as they are stored, with any nulls.
 	stored := live.DeepCopy()
 	planned := p.rollout.DeepCopy()
-	if err := errors.Join(dropNulls(live), dropNulls(planned)); err != nil {
+	err = errors.Join(revision.DropNulls(&live.Spec.ManifestWorkTemplate), revision.DropNulls(&planned.Spec.ManifestWorkTemplate))
+	if err != nil {
 		return nil, err
 	}
 	p.Diff, err = diff.Specs(live.Spec, planned.Spec)
@@ -69,17 +69,4 @@ func sameRevision(a, b *v1alpha1.FleetRollout) bool {
 	ofA, errA := revision.Of(a)
 	ofB, errB := revision.Of(b)
 	return errA == nil && errB == nil && ofA.Name == ofB.Name
-}
-
-// dropNulls does to the manifests what kubectl apply does. Helm's output is full of them.
-func dropNulls(rollout *v1alpha1.FleetRollout) error {
-	manifests := rollout.Spec.ManifestWorkTemplate.Workload.Manifests
-	for i := range manifests {
-		raw, err := jsonpatch.MergePatch([]byte("{}"), manifests[i].Raw)
-		if err != nil {
-			return err
-		}
-		manifests[i].Raw = raw
-	}
-	return nil
 }

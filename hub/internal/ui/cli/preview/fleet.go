@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
@@ -25,8 +26,7 @@ type Fleet struct {
 func (p *Plan) checkFleet(ctx context.Context, hub client.Reader, live *v1alpha1.FleetRollout) error {
 	status := live.Status
 	undone := status.RevisionName != status.SpecRevisionName
-	stopped := status.RollbackCause == v1alpha1.RollbackOnFailure || status.RollbackCause == v1alpha1.RollbackOnAbort ||
-		status.Outcome == v1alpha1.OutcomeHalted
+	stopped := fleet.Withdraws(status.RollbackCause) || status.Outcome == v1alpha1.OutcomeHalted
 	if !undone && !stopped || !actedOnSpec(live) {
 		return nil
 	}
