@@ -19,7 +19,7 @@ import (
 
 // act carries out a decision. A route or a label that cannot be written does not stop the pods, whose move the decision
 // has held to what the route has now.
-func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control controls, next release.Decision) error {
+func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control controls, next release.Decision, undoes []string) error {
 	var err error
 	memory := r.memoryOf(br)
 	if next.Route != nil {
@@ -32,7 +32,11 @@ func (r *Reconciler) act(ctx context.Context, br *v1alpha1.BatchRelease, control
 			}
 		}
 	}
-	err = errors.Join(err, r.label(ctx, next.Labels), perform(ctx, control.workload, next.Action))
+	labelErr, actionErr := r.label(ctx, next.Labels), perform(ctx, control.workload, next.Action)
+	if actionErr == nil {
+		r.announceUndone(ctx, br, undoes)
+	}
+	err = errors.Join(err, labelErr, actionErr)
 	memory.refused = ""
 	if err != nil && !apierrors.IsConflict(err) {
 		memory.refused = err.Error()

@@ -88,7 +88,7 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 		if !next.Advanced {
 			r.gates.Sync(ctx, client.ObjectKeyFromObject(br), next.Calls)
 			r.watchPods(ctx, br, facts)
-			return recheckAfter(next), r.act(ctx, br, control, next)
+			return recheckAfter(next), r.act(ctx, br, control, next, next.Undoes(facts))
 		}
 		if release.OutdatesFacts(before, br.Status) {
 			control, facts, err = r.observe(ctx, br)

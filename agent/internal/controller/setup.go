@@ -41,7 +41,7 @@ func Setup(manager ctrl.Manager, caller *gate.Caller, uninstalling bool) error {
 	woken := make(chan event.TypedGenericEvent[types.NamespacedName])
 	wake := func(name types.NamespacedName) { woken <- event.TypedGenericEvent[types.NamespacedName]{Object: name} }
 	r := &Reconciler{
-		client:       manager.GetClient(),
+		client:       client.WithFieldOwner(manager.GetClient(), manifest.FieldManager),
 		live:         manager.GetAPIReader(),
 		gates:        gate.NewRunner(caller.Do, wake),
 		pods:         &podWatches{client: watcher, wake: wake, running: map[types.NamespacedName]podWatch{}},

@@ -60,6 +60,20 @@ func TestACorrectionThatFailsCountsOnce(t *testing.T) {
 	g.Expect(m.br.Status.Drift.Corrections).To(BeEquivalentTo(1))
 }
 
+func TestOnlyACorrectionNamesTheFieldsThatItUndoes(t *testing.T) {
+	g, m := NewWithT(t), tenPods()
+	m.template = "edited"
+	facts := m.facts()
+	facts.Stable.Differences = []string{"spec.paused"}
+	var undone []string
+	for range 5 {
+		next := release.Step(&m.br, facts, *m.now)
+		undone = append(undone, next.Undoes(facts)...)
+		m.br.Status = next.Status
+	}
+	g.Expect(undone).To(HaveExactElements("spec.paused", "spec.paused", "spec.paused"), "after three it gives up")
+}
+
 func TestARefusalDoesNotPartAReleaseFromASiblingThatHasFinished(t *testing.T) {
 	g, web, api := NewWithT(t), tenPods(), tenPods()
 	web.siblings = []*model{api}

@@ -117,6 +117,8 @@ type Manifest struct {
 	// Applied is true if the workload matches it. For the desired manifest only the spec is compared, since labels and
 	// annotations are written once it is stable.
 	Applied bool
+	// Differences are the fields that writing it would change, in a workload that is not held.
+	Differences []string
 	// Template identifies its pod template.
 	Template string
 	// Size is its number of pods, or the workload's present size where it leaves that to others.

@@ -64,12 +64,16 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 		}
 	}
 	for _, rs := range c.sets {
+		role := rs.role
+		if role == workload.Superseded && rs.running && c.Restarting(rs.Spec.Template) {
+			role = workload.Stable
+		}
 		for _, pod := range rs.members {
-			pod.Role = rs.role
+			pod.Role = role
 			c.Known.Members = append(c.Known.Members, pod)
 		}
-		c.NoteGone(rs.role, rs.lack.Gone...)
-		if sum := &c.Known.Pods.Superseded; rs.role == workload.Superseded {
+		c.NoteGone(role, rs.lack.Gone...)
+		if sum := c.Known.PodsOf(role); rs.role == workload.Superseded {
 			sum.Size += rs.pods.Size
 			sum.Live += rs.pods.Live
 			sum.Ready += rs.pods.Ready

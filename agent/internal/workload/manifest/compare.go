@@ -25,7 +25,7 @@ func (v *View[P]) compare(ctx context.Context) (err error) {
 	if err := v.readStable(ctx); err != nil {
 		return err
 	}
-	f.Stable, err = v.describe(v.Stable, v.WriteStable)
+	f.Stable, err = v.describe(v.Stable, v.onStable, v.WriteStable)
 	if err != nil || f.Invalid != "" {
 		return err
 	}
@@ -42,7 +42,7 @@ func (v *View[P]) compare(ctx context.Context) (err error) {
 		}
 	}
 	f.ChangesPods = changesPods
-	f.Desired, err = v.describe(v.Desired, v.WriteDesired)
+	f.Desired, err = v.describe(v.Desired, v.onDesired, v.WriteDesired)
 	f.Desired.DroppedLabels = dropped(v.stored().DroppedLabels, v.Stable.GetLabels(), v.Desired.GetLabels())
 	f.Desired.DroppedAnnotations = dropped(v.stored().DroppedAnnotations, v.Stable.GetAnnotations(), v.Desired.GetAnnotations())
 	return err
@@ -59,6 +59,7 @@ func (v *View[P]) readDesired(ctx context.Context) (err error) {
 		v.Known.Invalid = err.Error()
 		return nil //nolint:nilerr // The manifest is at fault, not the read, and the status says so.
 	}
+	v.onDesired = v.marks.putOn(v.Fields(v.Desired).Template, v.Template(v.Object))
 	v.Desired, err = v.asStored(ctx, v.Desired)
 	if refused(err) {
 		v.Known.Invalid = "spec.workload: " + err.Error()
@@ -70,12 +71,14 @@ func (v *View[P]) readDesired(ctx context.Context) (err error) {
 func (v *View[P]) readStable(ctx context.Context) (err error) {
 	if v.Release.Status.Stable == nil {
 		v.Stable = v.adopted()
+		v.onStable = v.marks
 		return nil
 	}
 	v.Stable, err = v.decodeStable()
 	if err != nil {
 		return err
 	}
+	v.onStable = v.marks.putOn(v.Fields(v.Stable).Template, v.Template(v.Object))
 	// A newer API server may have more defaults. One that now refuses the manifest must not stop a revert.
 	v.Stable, err = v.asStored(ctx, v.Stable)
 	if refused(err) {
@@ -98,19 +101,25 @@ func (v *View[P]) adopted() P {
 	return running
 }
 
-func (v *View[P]) describe(manifest P, write func(P)) (workload.Manifest, error) {
-	raw, err := json.Marshal(manifest)
+func (v *View[P]) describe(manifest P, added marks, write func(P)) (workload.Manifest, error) {
+	own := clone(manifest)
+	added.takeOff(v.Fields(own).Template)
+	raw, err := json.Marshal(own)
 	if err != nil {
 		return workload.Manifest{}, err
 	}
 	written, final := clone(v.Object), clone(v.Object)
 	write(written)
 	v.writeSpec(final, manifest)
-	template, err := Digest(v.Template(manifest))
-	return workload.Manifest{
+	template, err := Digest(v.Template(own))
+	described := workload.Manifest{
 		Raw: runtime.RawExtension{Raw: raw}, Applied: equality.Semantic.DeepEqual(written, v.Object), Template: template[:10],
 		Size: v.Fields(final).Size, Pace: v.limitsOf(manifest).pace(v.Release.Spec.RolloutPlan.RolloutStrategy),
-	}, err
+	}
+	if err == nil && !described.Applied && !v.Known.Held {
+		described.Differences, err = differences(v.Object, written)
+	}
+	return described, err
 }
 
 // Merged returns a copy of live with wanted added, and the dropped keys removed.

@@ -101,6 +101,8 @@ type View[P client.Object] struct {
 	Known   workload.Facts
 	// Object is the live workload. Desired is unset if Known.Invalid is set.
 	Object, Desired, Stable P
+	// marks are those of the live workload. Desired and Stable have been given the other two, which are not stored with them.
+	marks, onDesired, onStable marks
 }
 
 // View reads a release's workload.
@@ -132,6 +134,7 @@ func (r *Reader[P]) View(ctx context.Context, release *v1alpha1.BatchRelease) (*
 	for i := range autoscalers.Items {
 		f.Autoscaled = f.Autoscaled || r.scaleTarget(&autoscalers.Items[i]) == v.Object.GetName()
 	}
+	v.marks = marksOn(v.Template(v.Object), v.Object.GetManagedFields())
 	return v, v.compare(ctx)
 }
 

@@ -18,7 +18,7 @@ import (
 
 func (c *control[P]) roleOf(template corev1.PodTemplateSpec) workload.Role {
 	switch {
-	case manifest.SameTemplate(template, c.Template(c.Stable)):
+	case manifest.SameTemplate(template, c.Template(c.Stable)), c.Restarting(template):
 		return workload.Stable
 	case c.Known.ChangesPods && manifest.SameTemplate(template, c.Template(c.Desired)):
 		return workload.Updated
