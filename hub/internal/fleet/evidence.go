@@ -36,6 +36,10 @@ func (m *member) weigh(a *attempt) {
 		// Its releases have succeeded, so this is what a later revert returns to.
 		record.Stable = record.Variant
 	}
+	if m.Verdict.Released {
+		// Only Jobs are left, and their failure takes no pod back.
+		record.Stable = record.Variant
+	}
 	if m.Verdict.Reverts && !record.Reverted {
 		m.noteRevert(a.revisions)
 	}

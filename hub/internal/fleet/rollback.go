@@ -66,7 +66,7 @@ func mustStop(a *attempt, m *member) bool {
 	}
 	revision, exists := a.revisions[record.Revision]
 	releasing := !m.finished && !record.Reverted && !m.Verdict.Crashed && m.Verdict.Outcome != proof.Healthy
-	return releasing && (len(revision.Workloads) > 0 || !exists)
+	return releasing && (len(revision.Workloads) > 0 || !exists || m.Verdict.Partial)
 }
 
 // endOfRollback ends one once each cluster is back, or is an exception that the status names.

@@ -41,6 +41,8 @@ type Verdict struct {
 	// FailsAfter is set for a Pending workload that has given up by its own deadline. That mark can be left from an
 	// earlier revision, so it counts once this attempt has had as long.
 	FailsAfter time.Duration
+	// Partial is true while Jobs hold back part of the revision. Released is true if its pods have been healthy all the same.
+	Partial, Released bool
 	// Reverts is true if the cluster's releases are going back, to the revision Stable if they know it.
 	Reverts bool
 	Stable  string

@@ -97,7 +97,7 @@ func judgeObject(work *workv1.ManifestWork, m workv1.ManifestCondition) Verdict 
 		}
 		switch isTrue := c.Status == metav1.ConditionTrue; {
 		case rule.Condition == render.ConditionFailed && isTrue:
-			return Verdict{Outcome: Failed, Message: name + " has failed; to run it again in a retry, first delete it on the cluster"}
+			return Verdict{Outcome: Failed, Message: name + " has failed; a retry runs it again"}
 		case rule.Condition == render.ConditionStuck && isTrue:
 			stuck = c
 		case rule.Condition == workv1.ManifestDegraded && isTrue:

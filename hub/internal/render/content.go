@@ -26,6 +26,8 @@ type Content struct {
 	index     map[key]int
 	configs   []workv1.ManifestConfigOption
 	overrides []override
+	// timed is true if any object has moments of its own.
+	timed bool
 
 	// copies and jobs are set by Deliver. The second has the name under which each Job is sent.
 	copies string
@@ -79,11 +81,15 @@ func (c *Content) Deliver(copies string) (*Content, error) {
 	if err := errors.Join(d.runJobsOnce(), d.copyConfig(copies)); err != nil {
 		return nil, err
 	}
-	d.index = make(map[key]int, len(d.objects))
-	for i, o := range d.objects {
-		d.index[o.key] = i
-	}
+	d.reindex()
 	return d, nil
+}
+
+func (c *Content) reindex() {
+	c.index = make(map[key]int, len(c.objects))
+	for i, o := range c.objects {
+		c.index[o.key] = i
+	}
 }
 
 // checkObjects also indexes them.
@@ -111,7 +117,7 @@ func (c *Content) checkObjects() error {
 			return ManifestError{Index: position, Err: err}
 		}
 	}
-	return nil
+	return c.checkMoments()
 }
 
 // checkObject names fields by their path within the manifest.

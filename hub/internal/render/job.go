@@ -29,8 +29,7 @@ func (c *Content) runJobsOnce() error {
 		}
 		job, err := o.edited(func(content *unstructured.Unstructured) {
 			unstructured.RemoveNestedField(content.Object, "spec", "ttlSecondsAfterFinished")
-			// Its name becomes a label's value.
-			nameForContent(content, o.name, identity, 63)
+			nameForContent(content, o.name, identity, maxJobName)
 		})
 		if err != nil {
 			return err

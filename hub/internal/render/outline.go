@@ -42,7 +42,7 @@ func sizeOf(objects []object) (size int) {
 	return size
 }
 
-// outline keeps the annotations that decide whether the object is orphaned.
+// outline keeps the annotations that decide whether the object is orphaned, and which run of a Job it is.
 func (o object) outline() (object, error) {
 	content := &unstructured.Unstructured{}
 	content.SetGroupVersionKind(o.content.GroupVersionKind())
@@ -50,7 +50,7 @@ func (o object) outline() (object, error) {
 	content.SetName(o.name)
 	annotations := o.content.GetAnnotations()
 	maps.DeleteFunc(annotations, func(name, _ string) bool {
-		return name != helmPolicyAnnotation && name != v1alpha1.OriginalAnnotation
+		return !slices.Contains([]string{helmPolicyAnnotation, v1alpha1.OriginalAnnotation, v1alpha1.WhenAnnotation, repeatsAnnotation}, name)
 	})
 	content.SetAnnotations(annotations)
 	return newObject(content)

@@ -38,7 +38,7 @@ func Releases(spec *v1alpha1.FleetRolloutSpec) ([]v1alpha1.Release, error) {
 	var defaulted []v1alpha1.WorkloadReference
 	for _, o := range objects {
 		named := slices.ContainsFunc(spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key })
-		if releasable[o.GroupKind] != nil && !named {
+		if releasable[o.GroupKind] != nil && !named && !o.timed() {
 			defaulted = append(defaulted, v1alpha1.WorkloadReference{
 				APIVersion: releasedVersion(o.GroupKind), Kind: o.Kind, Namespace: o.namespace, Name: o.name,
 			})

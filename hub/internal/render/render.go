@@ -43,6 +43,8 @@ type Rendering struct {
 	// Shared is what SharedWith returned. Those objects are owned for as long as they are part of the rendering.
 	Shared  string
 	Bridges Bridges
+	// Progress is set by RenderStep.
+	Progress Progress
 
 	objects []object
 	// withdrawn are not kept from an earlier rendering.

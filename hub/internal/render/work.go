@@ -124,9 +124,9 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 		if Orphans(unshed, id) {
 			strategy = workv1.UpdateStrategyTypeCreateOnly
 		}
-		work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, workv1.ManifestConfigOption{
+		work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, stillWatched(workv1.ManifestConfigOption{
 			ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{Type: strategy}, FeedbackScrapeType: workv1.FeedbackPollType,
-		})
+		}, previous))
 	}
 	work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, r.configs...)
 	return work, checkSize(work.Spec.Workload.Manifests, ", counting released workloads twice and copies of config")
@@ -147,7 +147,7 @@ func (r *Rendering) keptFrom(previous Work, resources Resources) ([]object, erro
 	for i, o := range sent {
 		id := resources.identify(o)
 		config, _ := ConfigFor(id, previous.Spec.ManifestConfigs)
-		onlyRead := i < len(sent)-previous.Kept && strategyOf(config) == workv1.UpdateStrategyTypeReadOnly
+		onlyRead := i < len(sent)-previous.Kept && strategyOf(config) == workv1.UpdateStrategyTypeReadOnly && !o.isTimedJob()
 		if !present[id] && !onlyRead && !o.isFleetRelease() && !slices.Contains(r.withdrawn, o.key) {
 			kept = append(kept, o)
 		}

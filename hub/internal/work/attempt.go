@@ -40,6 +40,7 @@ func (v *View) NextAttempt(given fleet.Facts) (Facts, *fleet.Start) {
 // checkRevision renders a revision for every cluster, so that one which fails for the last does not reach the first.
 func (v *View) checkRevision(facts Facts, name string) error {
 	composer := v.newComposer(facts)
+	composer.atOnce = true
 	// The longest number and ID stand in for the attempt's.
 	attempt := v1alpha1.Attempt{Number: implausibleAttempt, ID: strings.Repeat("x", AttemptIDLength)}
 	order := fleet.Order{Start: true, Refresh: true, Record: fleet.Record{Attempt: attempt, Variant: fleet.Variant{Revision: name}}}

@@ -24,6 +24,7 @@ type demand struct {
 	stable, baseline                                              fleet.Variant
 	soak                                                          time.Duration
 	refresh, paused, expedited, prune, remove, withheld, bridging bool
+	advances                                                      bool
 }
 
 // changeFor returns what an order asks of a work, which is nil if the cluster has none. Most orders ask for nothing, and
@@ -41,7 +42,7 @@ func (c *composer) changeFor(order *fleet.Order, work *sent) (change, error) {
 		rollout: c.view.revisions.spec, revisions: len(c.view.revisions.stored),
 		stable: order.Record.Stable, baseline: order.Record.Baseline, soak: order.Soak,
 		refresh: order.Refresh, paused: order.Paused, expedited: order.Expedited, prune: order.Prune, remove: order.Remove,
-		withheld: c.withheld(order), bridging: c.bridging(order, work),
+		withheld: c.withheld(order), bridging: c.bridging(order, work), advances: c.advances(order, work),
 	}
 	if !order.Changed && work.satisfies == asked {
 		return change{}, nil
@@ -82,7 +83,7 @@ func (c *composer) respec(order fleet.Order, work *sent) (spec *composed, orphan
 			return nil, false, err
 		}
 	}
-	differs := spec.hash != work.state.Spec || spec.bridges.IDs != work.state.Bridged || work.edited()
+	differs := spec.hash != work.state.Spec || spec.bridges.IDs != work.state.Bridged || spec.progress != work.state.Progress || work.edited()
 	if !order.Refresh {
 		differs = !equality.Semantic.DeepEqual(spec.Spec.DeleteOption, work.Spec.DeleteOption)
 	}

@@ -20,6 +20,7 @@ type composed struct {
 	releases int
 	features []string
 	bridges  render.Bridges
+	progress render.Progress
 }
 
 // composer renders works. Most clusters share their inputs, so each distinct one is rendered once.
@@ -27,6 +28,8 @@ type composer struct {
 	view         *View
 	deleteOption *workv1.DeleteOption
 	outdated     sets.Set[string]
+	// atOnce renders all of a revision, whatever step of its Jobs a cluster is at.
+	atOnce bool
 	// memo goes with the composer. Renderings are too large to keep between passes, where each cluster may have its own.
 	memo Memo
 }
@@ -92,7 +95,7 @@ func (c *composer) bridging(order *fleet.Order, work *sent) bool {
 	switch {
 	case work == nil:
 		return false
-	case order.Start, order.Record.Reverted != work.state.Reverted:
+	case order.Start, order.Record.Reverted != work.state.Reverted, work.state.Progress.Phase == render.BeforePods:
 		return true
 	default:
 		return work.state.Bridged != "" && !work.evidenceWith(c.view.layout.reports[order.Cluster]).arrived
@@ -138,6 +141,7 @@ type recipe struct {
 	leftovers                                    render.Leftovers
 	reverted, paused, bridging                   bool
 	handingBack, shared                          string
+	step                                         render.Step
 	// These stand for the work as it is. The hash in previous says nothing of one that was edited.
 	previous, editedIn, resources, bridged string
 }
@@ -148,6 +152,9 @@ func (c *composer) recipeFor(order *fleet.Order, work *sent, leftovers render.Le
 		source: c.sourceOf(order, work), attempt: record.Attempt, soak: order.Soak, leftovers: leftovers,
 		revision: record.Variant, stable: record.Stable, baseline: record.Baseline,
 		reverted: record.Reverted, paused: order.Paused, handingBack: fmt.Sprint(record.HandingBack),
+	}
+	if r.source == fromRevision {
+		r.step = c.stepFor(order, work)
 	}
 	if !order.Remove {
 		r.shared = record.Shared
@@ -204,12 +211,13 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 	if err != nil {
 		return composed{}, err
 	}
-	next := composed{bridges: rendering.Bridges, features: rendering.ReleaseFeatures()}
+	next := composed{bridges: rendering.Bridges, features: rendering.ReleaseFeatures(), progress: rendering.Progress}
 	if r.source == fromRevision {
 		next.releases = len(c.content(r.revision).Workloads())
 	} else {
 		next.releases = work.state.Releases
 		next.bridges.IDs = r.bridged
+		next.progress = work.state.Progress
 	}
 	rendering.Shared = r.shared
 	next.Work, err = rendering.Work(previous, r.leftovers, c.deleteOption, resources)
@@ -242,5 +250,8 @@ func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference,
 	if r.bridging {
 		in.Handover = &render.Handover{Sent: previous, Bridged: r.bridged, Previous: c.content(r.earlier)}
 	}
-	return render.Render(in)
+	if c.atOnce {
+		return render.Render(in)
+	}
+	return render.RenderStep(in, r.step, previous)
 }

@@ -15,6 +15,8 @@ type evidence struct {
 	cluster fleet.Cluster
 	// arrived is true if a bridged work has only the pods that it asks for.
 	arrived bool
+	// passed is true if a work that has part of its revision is healthy so far.
+	passed bool
 }
 
 // evidenceWith judges each version of the report once. The report is nil if the cluster has sent none.
@@ -42,7 +44,7 @@ func judge(w *sent, report *v1alpha1.ClusterRolloutStatus) evidence {
 			cluster.Reported = append(cluster.Reported, release.WorkloadRef)
 		}
 	}
-	return evidence{cluster: cluster, arrived: arrived}
+	return w.inSteps(evidence{cluster: cluster, arrived: arrived})
 }
 
 // qualify takes back a verdict that the work's own state shows to be hasty.

@@ -31,6 +31,8 @@ type state struct {
 	Features []string `json:"features,omitempty"`
 	// Bridged lists the objects that are not yet sent as they are written, for the sake of pods that still serve.
 	Bridged string `json:"bridged,omitempty"`
+	// Progress is how far the cluster has come through the Jobs of its revision.
+	Progress render.Progress `json:"progress,omitzero"`
 	// Ruled is true if the spec was sent with condition rules.
 	Ruled bool `json:"ruled,omitempty"`
 	// OrphansSince is the generation that last changed the deleteOption, or 0 if none has.
@@ -43,6 +45,7 @@ func (s *state) describe(spec *composed) {
 	s.Kept = spec.Kept
 	s.Features = spec.features
 	s.Bridged = spec.bridges.IDs
+	s.Progress = spec.progress
 	s.Ruled = hasRules(spec.Spec)
 }
 

@@ -54,6 +54,9 @@ func planPage(p *preview.Plan) []screen.Line {
 		}
 		section(title, batchLines(r.Batches)...)
 	}
+	if len(p.Jobs) > 0 {
+		section("Jobs", jobLines(p)...)
+	}
 	if p.Unseen != nil {
 		section("What plan cannot see", unseenLines(p.Unseen)...)
 	}

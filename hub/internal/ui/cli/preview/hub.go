@@ -44,6 +44,10 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error 
 		return err
 	}
 	p.checkUnseen(completed)
+	p.Jobs, err = p.content.Schedule(completed)
+	if err != nil {
+		return err
+	}
 	clusters, err := p.readClusters(ctx, hub)
 	if err != nil {
 		return err

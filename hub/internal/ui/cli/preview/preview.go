@@ -21,6 +21,8 @@ type Plan struct {
 	Namespace string    `json:"namespace"`
 	Name      string    `json:"name"`
 	Releases  []Release `json:"releases,omitempty"`
+	// Jobs has an entry for each moment at which a Job runs.
+	Jobs []render.JobRun `json:"jobs,omitempty"`
 	// ClusterTime is the least that one cluster takes, for a change to the pods of every release.
 	ClusterTime metav1.Duration `json:"clusterTime"`
 	// ClusterRole lets OCM's work agent apply what it cannot by default.
@@ -74,6 +76,10 @@ func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
 		return nil, err
 	}
 	p.Releases, p.ClusterTime.Duration = releasesOf(p.revision.Spec.Releases, p.content.Manifests())
+	p.Jobs, err = p.content.Schedule(nil)
+	if err != nil {
+		return nil, err
+	}
 	p.checkRights()
 	p.checkPace()
 	p.Warnings = append(p.Warnings, p.content.TrafficWarnings()...)

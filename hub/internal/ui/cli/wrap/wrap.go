@@ -21,6 +21,9 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 )
 
+// maxPredecessors is the CRD's bound on `after`.
+const maxPredecessors = 16
+
 // Options are what the manifests do not say.
 type Options struct {
 	// Name defaults to that of the first workload.
@@ -47,18 +50,14 @@ func Manifests(documents []input.Document, options Options) (*Result, error) {
 	r := &Result{Rollout: newRollout(options.Namespace, options.Name)}
 	spec := &r.Rollout.Spec
 	defaults := options.Pace.Releases()
-	for _, d := range documents {
-		// Helm runs a hook at the moments that it names. A rollout has only one: when the revision arrives.
-		hooks := sets.New(strings.FieldsFunc(d.GetAnnotations()["helm.sh/hook"], func(r rune) bool { return r == ',' || r == ' ' })...)
-		switch before := hooks.HasAny("pre-install", "pre-upgrade"); {
+	for _, d := range r.timeHooks(documents) {
+		switch {
 		case d.GetKind() == "FleetRollout" || d.GetKind() == "ManifestWorkReplicaSet":
 			return nil, d.Errorf("it is a rollout already; see fleetwave plan, and fleetwave convert")
-		case len(hooks) > 0 && !before && !hooks.HasAny("post-install", "post-upgrade"):
-			r.Notes = append(r.Notes, d.Errorf("left out, as a Helm hook for %s", strings.Join(sets.List(hooks), ", ")).Error())
-			continue
-		case before && d.GetKind() == v1alpha1.JobKind:
+		case goesFirst(d) && len(defaults.After) < maxPredecessors:
+			// A hub that knows no moments still makes the pods wait.
 			defaults.After = append(defaults.After, v1alpha1.Predecessor{Kind: v1alpha1.JobKind, Name: d.GetName()})
-		case render.Releasable(d.GroupVersionKind().GroupKind()):
+		case render.Releasable(d.GroupVersionKind().GroupKind()) && !isTimed(d):
 			r.Rollout.Name = cmp.Or(r.Rollout.Name, d.GetName())
 			spec.ReleaseDefaults = defaults
 		}
