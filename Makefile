@@ -9,7 +9,7 @@ RELEASED_COMMIT := 90578d9
 RELEASED := $(CURDIR)/bin/released/$(RELEASED_COMMIT)
 
 .PHONY: test-fleet test-packages test-agent test-simulators test-tools
-.PHONY: test-controller test-long test-outages test-tutorial test-contract test-chart test-more-seeds test-dashboard
+.PHONY: test-controller test-long test-outages test-tutorial test-runbooks test-contract test-chart test-more-seeds test-dashboard
 .PHONY: build dist demo test test-full compatibility race unit bench chaos soak fuzz lint generate check-generated
 
 # Write every program to bin/.
@@ -39,7 +39,7 @@ test: build
 # What takes too long for `make test`. CI runs both.
 test-full: build
 	$(MAKE) $(two_at_a_time) test-long test-outages test-tutorial test-contract test-controller test-chart test-more-seeds \
-		test-dashboard test-tools
+		test-runbooks test-dashboard test-tools
 
 # Runs the specs of the folder $(2) in $(1) processes, which share one fleet. With one thread each, the fleet's many programs waste
 # less time on looking for work. More processes gain nothing on two cores, and make the specs miss their deadlines.
@@ -67,9 +67,12 @@ go_test = test -p 1 -count 1 -timeout 30m
 test-tutorial:
 	go $(go_test) ./e2e/tutorial
 
+test-runbooks:
+	go $(go_test) ./e2e/runbooks
+
 test-packages:
 	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/controller$$ -e /hub/internal/fleet$$ -e /agent/internal/release$$ \
-		-e /hub/internal/ui/dashboard$$)
+		-e /hub/internal/ui/dashboard$$) ./e2e/internal/page
 
 test-dashboard:
 	go $(go_test) ./hub/internal/ui/dashboard
