@@ -36,6 +36,9 @@ type Input struct {
 	HandingBack []v1alpha1.WorkloadReference
 	// Handover is nil once the cluster's pods are those of what it is sent.
 	Handover *Handover
+	// Sent is the cluster's work as it stands, if it has one, and Detours what DetoursIn returns for that.
+	Sent    Work
+	Detours Detours
 }
 
 // Rendering is a ManifestWork's content, before anything is kept from an earlier one.
@@ -83,6 +86,7 @@ func Render(in Input) (*Rendering, error) {
 	}
 	var watches []workv1.ManifestConfigOption
 	frozen := source.frozen(in.Stable)
+	strategies := in.strategies(source)
 	for _, o := range objects {
 		if old, found := frozen[o.key]; found {
 			o = old
@@ -100,11 +104,9 @@ func Render(in Input) (*Rendering, error) {
 			o = first(o, in.Baseline, in.Stable)
 			config.UpdateStrategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 		} else {
-			if config.UpdateStrategy == nil && (o.needsApply() || first(o, in.Stable).needsApply()) {
-				config.UpdateStrategy = &workv1.UpdateStrategy{
-					Type:            workv1.UpdateStrategyTypeServerSideApply,
-					ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
-				}
+			o, err = strategies.choose(o, &config)
+			if err != nil {
+				return nil, err
 			}
 			o, err = addRules(o, &config)
 			if err != nil {
@@ -146,16 +148,6 @@ func first(o object, revisions ...*Content) object {
 		}
 	}
 	return o
-}
-
-// needsApply reports whether OCM's default strategy, Update, would fail the object. It replaces a claim's whole spec,
-// which the API server refuses once that is bound, and of a ServiceAccount it changes only the metadata.
-func (o object) needsApply() bool {
-	has := func(field string) bool { return o.content.Object[field] != nil }
-	if o.GroupKind == accountKind {
-		return has("imagePullSecrets") || has("automountServiceAccountToken") || has("secrets")
-	}
-	return o.GroupKind == claimKind
 }
 
 // addRules adds the built-in rules for an object that OCM itself writes.

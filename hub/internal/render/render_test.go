@@ -27,6 +27,7 @@ func content(g *WithT, rollout *v1alpha1.FleetRollout) *render.Content {
 
 func work(g *WithT, in render.Input, previous render.Work, option *workv1.DeleteOption) render.Work {
 	in.Rollout = store
+	in.Sent = previous
 	in.Attempt = v1alpha1.Attempt{Number: 7, ID: "abc"}
 	rendering, err := render.Render(in)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -37,6 +38,11 @@ func work(g *WithT, in render.Input, previous render.Work, option *workv1.Delete
 
 func firstWork(g *WithT, rollout *v1alpha1.FleetRollout) render.Work {
 	return work(g, render.Input{Revision: content(g, rollout)}, render.Work{}, rollout.Spec.ManifestWorkTemplate.DeleteOption)
+}
+
+// upgraded renders again a work that has the rollout's objects under OCM's default strategy.
+func upgraded(g *WithT, rollout *v1alpha1.FleetRollout) render.Work {
+	return work(g, render.Input{Revision: content(g, rollout)}, render.Work{Spec: rollout.Spec.ManifestWorkTemplate}, nil)
 }
 
 func manifest(w render.Work, i int) string { return string(w.Spec.Workload.Manifests[i].Raw) }
@@ -56,8 +62,8 @@ func conditions(w render.Work, id workv1.ResourceIdentifier) (names []string) {
 // If one of these changes, an upgrade rewrites every work of every fleet at once, outside the waves.
 func TestRenderingIsFixed(t *testing.T) {
 	g := NewWithT(t)
-	plain := firstWork(g, fixture.Rollout(fixture.Deployment("v1")))
-	other := firstWork(g, fixture.Releasing(fixture.Deployment("v1"), fixture.Object("PersistentVolumeClaim", "data", ""),
+	plain := upgraded(g, fixture.Rollout(fixture.Deployment("v1")))
+	other := upgraded(g, fixture.Releasing(fixture.Deployment("v1"), fixture.Object("PersistentVolumeClaim", "data", ""),
 		`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: shop, name: db}}`,
 		`{apiVersion: apps/v1, kind: DaemonSet, metadata: {namespace: shop, name: logs}}`))
 	g.Expect(fixture.Decode[appsv1.Deployment](manifest(plain, 0)).Annotations).To(
@@ -166,5 +172,5 @@ func TestWorkloadReturnsToOCMOnlyOnceHandedBack(t *testing.T) {
 	in.HandingBack = nil
 	after := work(g, in, during, nil)
 	g.Expect(manifest(after, 0)).To(ContainSubstring("web:v2"))
-	g.Expect(config(after, webID).UpdateStrategy).To(BeNil())
+	g.Expect(config(after, webID).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeServerSideApply))
 }

@@ -24,6 +24,7 @@ type demand struct {
 	stable, baseline                                              fleet.Variant
 	soak                                                          time.Duration
 	refresh, paused, expedited, prune, remove, withheld, bridging bool
+	detours                                                       string
 	advances                                                      bool
 }
 
@@ -42,7 +43,7 @@ func (c *composer) changeFor(order *fleet.Order, work *sent) (change, error) {
 		rollout: c.view.revisions.spec, revisions: len(c.view.revisions.stored),
 		stable: order.Record.Stable, baseline: order.Record.Baseline, soak: order.Soak,
 		refresh: order.Refresh, paused: order.Paused, expedited: order.Expedited, prune: order.Prune, remove: order.Remove,
-		withheld: c.withheld(order), bridging: c.bridging(order, work), advances: c.advances(order, work),
+		withheld: c.withheld(order), bridging: c.bridging(order, work), advances: c.advances(order, work), detours: work.detoursKey(),
 	}
 	if !order.Changed && work.satisfies == asked {
 		return change{}, nil

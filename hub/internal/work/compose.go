@@ -143,7 +143,7 @@ type recipe struct {
 	handingBack, shared                          string
 	step                                         render.Step
 	// These stand for the work as it is. The hash in previous says nothing of one that was edited.
-	previous, editedIn, resources, bridged string
+	previous, editedIn, resources, bridged, detours string
 }
 
 func (c *composer) recipeFor(order *fleet.Order, work *sent, leftovers render.Leftovers) recipe {
@@ -174,6 +174,7 @@ func (c *composer) recipeFor(order *fleet.Order, work *sent, leftovers render.Le
 	r.previous = work.state.Spec
 	r.bridged = work.state.Bridged
 	r.resources = fmt.Sprint(render.ResourcesOf(work.Status))
+	r.detours = work.detoursKey()
 	if work.edited() {
 		r.editedIn = work.Namespace
 	}
@@ -207,7 +208,7 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 		previous = work.rendered()
 		resources = render.ResourcesOf(work.Status)
 	}
-	rendering, err := c.rendering(r, handingBack, previous)
+	rendering, err := c.rendering(r, handingBack, previous, work.detours())
 	if err != nil {
 		return composed{}, err
 	}
@@ -228,7 +229,8 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 	return next, err
 }
 
-func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference, previous render.Work) (*render.Rendering, error) {
+func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference, previous render.Work, detours render.Detours,
+) (*render.Rendering, error) {
 	switch r.source {
 	case nowhere:
 		return nil, fmt.Errorf("FleetRevision %s cannot be read", r.revision.Revision)
@@ -246,6 +248,7 @@ func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference,
 		Revision: c.content(r.revision), Stable: c.content(r.stable), Baseline: c.content(r.baseline), Secrets: c.content(r.secrets),
 		Releases: c.view.revisions.liveReleases, Outdated: !c.view.revisions.isWanted(r.revision.Revision),
 		Reverted: r.reverted, Paused: r.paused, Haste: r.haste, Soak: r.soak, HandingBack: handingBack,
+		Sent: previous, Detours: detours,
 	}
 	if r.bridging {
 		in.Handover = &render.Handover{Sent: previous, Bridged: r.bridged, Previous: c.content(r.earlier)}

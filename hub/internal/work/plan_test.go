@@ -54,7 +54,7 @@ func TestTheRecordOfAFirstWorkIsFixed(t *testing.T) {
 	h.pass()
 	h.Expect(h.works["a"].Annotations).To(Equal(map[string]string{
 		"fleetwave.io/record": `{"attempt":{"number":1,"id":"id1"},"revision":"store-6a9012230de1","firstSent":1,"dispatch":1,"stage":"prod",` +
-			`"since":"2030-03-01T12:00:01Z","spec":"9da406cb8ee18a1f","generation":1,"ruled":true}`,
+			`"since":"2030-03-01T12:00:01Z","spec":"9843d8ea481fa0e3","generation":1,"ruled":true}`,
 	}))
 }
 

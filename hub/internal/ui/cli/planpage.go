@@ -57,6 +57,9 @@ func planPage(p *preview.Plan) []screen.Line {
 	if len(p.Jobs) > 0 {
 		section("Jobs", jobLines(p)...)
 	}
+	if len(p.Applied) > 0 {
+		section("Sent by server-side apply, which leaves other controllers their fields", appliedLines(p)...)
+	}
 	if p.Unseen != nil {
 		section("What plan cannot see", unseenLines(p.Unseen)...)
 	}

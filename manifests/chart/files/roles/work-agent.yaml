@@ -19,6 +19,10 @@ rules:
 - apiGroups: [apps.kruise.io]
   resources: [clonesets, statefulsets]
   verbs: [get, list, watch, create, update, patch, delete]
+# OCM lets it update a CRD but not patch one, which server-side apply needs.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  verbs: [patch]
 - apiGroups: [fleetwave.io]
   resources: [batchreleases/fleet]
   verbs: [update]

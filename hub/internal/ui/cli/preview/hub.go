@@ -44,6 +44,7 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error 
 		return err
 	}
 	p.checkUnseen(completed)
+	p.Warnings = append(p.Warnings, p.content.ReplacementsAfter(completed)...)
 	p.Jobs, err = p.content.Schedule(completed)
 	if err != nil {
 		return err

@@ -25,6 +25,8 @@ type Plan struct {
 	Jobs []render.JobRun `json:"jobs,omitempty"`
 	// ClusterTime is the least that one cluster takes, for a change to the pods of every release.
 	ClusterTime metav1.Duration `json:"clusterTime"`
+	// Applied are the objects that OCM updates by server-side apply.
+	Applied []render.Applied `json:"applied,omitempty"`
 	// ClusterRole lets OCM's work agent apply what it cannot by default.
 	ClusterRole *rbacv1.ClusterRole `json:"clusterRole,omitempty"`
 	Warnings    []string            `json:"warnings,omitempty"`
@@ -80,6 +82,7 @@ func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
+	p.checkStrategies()
 	p.checkRights()
 	p.checkPace()
 	p.Warnings = append(p.Warnings, p.content.TrafficWarnings()...)

@@ -31,13 +31,17 @@ var (
 	// withAddOn has what Fleetwave's add-on grants it besides.
 	withAddOn = strings.Fields(`
 		batchreleases.fleetwave.io metrictemplates.fleetwave.io httproutes.gateway.networking.k8s.io
-		clonesets.apps.kruise.io statefulsets.apps.kruise.io`)
+		clonesets.apps.kruise.io statefulsets.apps.kruise.io customresourcedefinitions.apiextensions.k8s.io`)
 )
 
 // checkRights finds the kinds that neither OCM nor a role in the template allows.
 func (p *Plan) checkRights() {
 	allowed := sets.New(byDefault...)
 	plurals := map[schema.GroupKind]string{}
+	if slices.ContainsFunc(p.Applied, func(a render.Applied) bool { return a.Kind == "CustomResourceDefinition" }) {
+		// Server-side apply is a patch, which OCM does not allow for this kind.
+		allowed.Delete("customresourcedefinitions.apiextensions.k8s.io")
+	}
 	if len(p.Releases) > 0 {
 		allowed.Insert(withAddOn...)
 	}
