@@ -36,6 +36,12 @@ type FleetRolloutStatus struct {
 	// +listType=atomic
 	// +optional
 	Holds []Hold `json:"holds,omitempty"`
+	// Overlaps has the objects that another rollout has too, with an entry for each such rollout and state. It lists up to 20,
+	// and those that need a person first.
+	// +kubebuilder:validation:MaxItems=20
+	// +listType=atomic
+	// +optional
+	Overlaps []Overlap `json:"overlaps,omitempty"`
 	// RollbackCause is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
 	// undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
 	// +optional

@@ -47,21 +47,29 @@ func checkBindings(
 
 // boundSelectors returns one for each set that is bound to a namespace.
 func boundSelectors(ctx context.Context, hub client.Reader, namespace string) ([]labels.Selector, error) {
+	bound, err := boundSets(ctx, hub, namespace)
+	var selectors []labels.Selector
+	for _, set := range bound {
+		// A set whose selector cannot be read has no cluster.
+		if selector, err := clustersdk.BuildClusterSelector(&set); err == nil {
+			selectors = append(selectors, selector)
+		}
+	}
+	return selectors, err
+}
+
+// boundSets returns them by name.
+func boundSets(ctx context.Context, hub client.Reader, namespace string) (map[string]clusterv1beta2.ManagedClusterSet, error) {
 	var bindings clusterv1beta2.ManagedClusterSetBindingList
 	var sets clusterv1beta2.ManagedClusterSetList
 	err := errors.Join(hub.List(ctx, &bindings, client.InNamespace(namespace)), hub.List(ctx, &sets, client.UnsafeDisableDeepCopy))
 	if err != nil {
 		return nil, fmt.Errorf("listing ManagedClusterSets and their bindings: %w", err)
 	}
-	var bound []labels.Selector
-	for i := range sets.Items {
-		set := &sets.Items[i]
-		if !slices.ContainsFunc(bindings.Items, func(b clusterv1beta2.ManagedClusterSetBinding) bool { return b.Spec.ClusterSet == set.Name }) {
-			continue
-		}
-		// A set whose selector cannot be read has no cluster.
-		if selector, err := clustersdk.BuildClusterSelector(set); err == nil {
-			bound = append(bound, selector)
+	bound := map[string]clusterv1beta2.ManagedClusterSet{}
+	for _, set := range sets.Items {
+		if slices.ContainsFunc(bindings.Items, func(b clusterv1beta2.ManagedClusterSetBinding) bool { return b.Spec.ClusterSet == set.Name }) {
+			bound[set.Name] = set
 		}
 	}
 	return bound, nil

@@ -50,6 +50,9 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	if err := checkBindings(ctx, r.client, rollout.Namespace, stages, clusters); err != nil {
 		return nil, err
 	}
+	if err := noteUnfit(ctx, r.client, rollout, stages, clusters); err != nil {
+		return nil, err
+	}
 	seen := &observation{stages: stages, invalidStages: invalidStages, revisions: map[string]*v1alpha1.FleetRevision{}}
 
 	revisions, err := listRevisions(ctx, r.client, rollout.Reference())

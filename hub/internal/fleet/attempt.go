@@ -147,7 +147,8 @@ func (a *attempt) stableAndBaseline(m *member) (stable, baseline Variant) {
 func (f Facts) unrenderable(w wishes) string {
 	first := ""
 	for name, c := range f.Clusters {
-		if c.Unrenderable != "" && c.Reachable && !w.skips(f.Rollout.Status.Actions, name) && (first == "" || name < first) {
+		stuck := c.Unrenderable != "" && c.Reachable && !c.Leaving
+		if stuck && !w.skips(f.Rollout.Status.Actions, name) && (first == "" || name < first) {
 			first = name
 		}
 	}

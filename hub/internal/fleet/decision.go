@@ -59,7 +59,7 @@ func decide(s situation, holds holds, sent members) Decision {
 	d.Status.RemovalConfirmedTime = removal.confirmedTime
 	d.Status.Requests = logAfter(d.Status.Requests, a.wishes.request, answerOfPlan(a, removal), a.now)
 	standing := standingOf(s, a, holds, end, summary)
-	standing.Remarks = slices.Concat(a.remarks, removal.remarks, history.remarks)
+	standing.Remarks = slices.Concat(a.remarks, removal.remarks, history.remarks, wording.OverlapRemarks(s.facts.Overlaps))
 	conclude(s.facts, &d.Status, standing)
 	d.Completion = completionOf(s.facts.Rollout, d.Status)
 	d.Events = eventsOf(s, d.Status)

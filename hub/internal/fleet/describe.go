@@ -137,6 +137,9 @@ func (d describer) unsent(m *member, holds holds) description {
 }
 
 func (d describer) leaving(m *member) string {
+	if m.HandsOver != "" {
+		return "left the Placement; " + m.HandsOver
+	}
 	if d.removal.keeps(m) {
 		return "left the Placement; it keeps its work"
 	}

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -39,6 +40,8 @@ type Facts struct {
 	Unstartable string
 	// Replies are those to the calls of earlier decisions, by ID.
 	Replies map[string]gate.Reply
+	// Overlaps are those to show in the status.
+	Overlaps []v1alpha1.Overlap
 	// RemovalGrace is how long a cluster that left keeps its work.
 	RemovalGrace time.Duration
 }
@@ -54,6 +57,8 @@ type Stage struct {
 	Strategy         wave.Strategy
 	ClustersPerGroup intstr.IntOrString
 	Decisions        wave.Decisions
+	// Unfit has the clusters of the decisions that the Placement can no longer select. It is known only where overrides make it matter.
+	Unfit sets.Set[string]
 	// Invalid says what is wrong with the Placement. Uncertain says why its decisions cannot be trusted yet.
 	Invalid, Uncertain string
 }
@@ -63,6 +68,8 @@ type Cluster struct {
 	Reachable bool
 	// Selected is true if some stage's decisions list it. Only then are its inputs known.
 	Selected bool
+	// Leaving is true if those decisions are about to drop it. The label that it has lost for that may have changed its inputs too.
+	Leaving bool
 	// Inputs are what the attempt's revision would take from it now, unless Unrenderable says why that cannot be done.
 	Inputs, Unrenderable string
 	// InstallInputs are the same for the last completed revision.
@@ -73,6 +80,12 @@ type Cluster struct {
 	NoAgent string
 	// Hazard says why going from what it runs to the attempt's revision would take a Service's pods away, or is "".
 	Hazard string
+	// OtherOwner says which object of another rollout's the attempt's revision would change there, or is "".
+	OtherOwner string
+	// TakesOver is true if another rollout has let go of an object that this one shared, and wants otherwise.
+	TakesOver bool
+	// HandsOver says what its work is kept for, though the cluster has left, or is "".
+	HandsOver string
 	// Fault says why the work that it is due to be sent cannot be rendered, or is "".
 	Fault string
 	// Unusable says why its work can be neither read nor replaced, such as that it is being deleted.

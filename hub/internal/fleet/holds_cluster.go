@@ -38,6 +38,20 @@ func unrenderable(_ *attempt, m *member) *hold {
 	return clusterHold(v1alpha1.HoldUnrenderable, everyStep&^removals, m.Fault)
 }
 
+func leaving(_ *attempt, m *member) *hold {
+	if !m.Leaving {
+		return nil
+	}
+	return clusterHold(v1alpha1.HoldLeaving, turns|installs, "no longer fits its Placement; waiting for OCM to take it out of the decisions")
+}
+
+func otherOwner(_ *attempt, m *member) *hold {
+	if m.OtherOwner == "" {
+		return nil
+	}
+	return clusterHold(v1alpha1.HoldOtherOwner, turns, m.OtherOwner)
+}
+
 func serviceAtRisk(_ *attempt, m *member) *hold {
 	if m.Hazard == "" {
 		return nil

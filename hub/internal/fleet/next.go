@@ -98,6 +98,7 @@ func (s Start) Status(facts Facts, id string, number int64, now time.Time) v1alp
 		LastAborted:          old.LastAborted,
 		Actions:              v1alpha1.AttemptActions{HoldsRevisions: old.Actions.HoldsRevisions && !s.liftsHold},
 		Completed:            old.Completed,
+		Overlaps:             old.Overlaps,
 		FinishedDispatches:   old.FinishedDispatches,
 		RemovalConfirmedTime: old.RemovalConfirmedTime,
 	}
@@ -186,11 +187,11 @@ func (f Facts) renderingChanged(w wishes) bool {
 		return false
 	}
 	for name, c := range f.Clusters {
-		if c.Record == nil || !c.Selected || c.Unrenderable != "" {
+		if c.Record == nil || !c.Selected || c.Leaving || c.Unrenderable != "" {
 			continue
 		}
 		hadItsTurn := c.Record.Attempt == status.Attempt || settledBack && c.Reachable
-		differs := c.Record.Revision != status.RevisionName || c.Record.Inputs != c.Inputs
+		differs := c.Record.Revision != status.RevisionName || c.Record.Inputs != c.Inputs || c.TakesOver
 		if hadItsTurn && differs && !w.skips(status.Actions, name) {
 			return true
 		}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
@@ -50,6 +51,8 @@ type Record struct {
 	KeepsSecrets bool    `json:"keepsSecrets,omitempty"`
 	// Shared lists objects with data that another ManifestWork owned when last seen. The controller fills it in.
 	Shared string `json:"shared,omitempty"`
+	// Ownership is about objects that another rollout has too. The controller fills it in.
+	Ownership owner.Marks `json:"ownership,omitzero"`
 	// HandingBack lists workloads whose BatchRelease was withdrawn, and may not be gone yet.
 	HandingBack []v1alpha1.WorkloadReference `json:"handingBack,omitempty"`
 

@@ -29,6 +29,7 @@ func statusOf(s situation, a *attempt, end end, summary summary) v1alpha1.FleetR
 	status.Stages = summary.stages
 	status.Clusters = summary.clusters
 	status.Holds = holdsToShow(end, summary)
+	status.Overlaps = s.facts.Overlaps
 	status.Halt = nil
 	switch {
 	case end.halt != nil:
@@ -110,6 +111,9 @@ func withoutProgress(full v1alpha1.FleetRolloutStatus) *v1alpha1.FleetRolloutSta
 	status.SuggestedActions = nil
 	status.Headline = ""
 	status.Holds = slices.DeleteFunc(status.Holds, func(h v1alpha1.Hold) bool { return h.ClusterCount > 0 })
+	for i, overlap := range status.Overlaps {
+		status.Overlaps[i] = v1alpha1.Overlap{Rollout: overlap.Rollout, State: overlap.State}
+	}
 	for i := range status.Stages {
 		status.Stages[i].Summary = v1alpha1.ClusterCounts{}
 		status.Stages[i].ClusterStates = ""

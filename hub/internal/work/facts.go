@@ -2,6 +2,7 @@ package work
 
 import (
 	"iter"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -93,6 +94,7 @@ func (v *View) noteInputs(facts fleet.Facts) {
 		cluster := v.clusters[name]
 		c := facts.Clusters[name]
 		c.Selected = true
+		c.Leaving = slices.ContainsFunc(facts.Stages, func(stage fleet.Stage) bool { return stage.Unfit.Has(name) })
 		c.Reachable = fleet.Reachable(cluster)
 		c.Inputs, c.Unrenderable = v.revisions.inputsFor(current, cluster)
 		if c.Record == nil {

@@ -2994,7 +2994,7 @@ spec:
                       description: |-
                         Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
                         InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
-                        Unrenderable, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
+                        Unrenderable, Leaving, OtherOwner, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
                       type: string
                     lift:
                       description: Lift is the action that ends the hold, or goes
@@ -3100,6 +3100,68 @@ spec:
                 description: Outcome is empty while the attempt runs, and then Completed,
                   Halted or RolledBack.
                 type: string
+              overlaps:
+                description: |-
+                  Overlaps has the objects that another rollout has too, with an entry for each such rollout and state. It lists up to 20,
+                  and those that need a person first.
+                items:
+                  description: Overlap is some objects that this rollout and another
+                    both have for the same clusters.
+                  properties:
+                    clusterCount:
+                      description: ClusterCount is how many clusters have any of them.
+                      format: int32
+                      type: integer
+                    clusters:
+                      description: Clusters lists the first 3 by name.
+                      items:
+                        type: string
+                      maxItems: 3
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    objectCount:
+                      description: ObjectCount is how many objects there are.
+                      format: int32
+                      type: integer
+                    objects:
+                      description: Objects lists the first 5 by kind and name.
+                      items:
+                        type: string
+                      maxItems: 5
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    rollout:
+                      description: Rollout is the other FleetRollout.
+                      properties:
+                        name:
+                          description: Name of the FleetRollout.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        namespace:
+                          description: Namespace of the FleetRollout.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      type: object
+                    state:
+                      description: State is Waiting, Differs, Contested, HandingOver
+                        or Shared. Later releases may add states.
+                      type: string
+                  required:
+                  - clusterCount
+                  - clusters
+                  - objectCount
+                  - objects
+                  - rollout
+                  - state
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
               removalConfirmedTime:
                 description: RemovalConfirmedTime lets the clusters that had left
                   by then be removed, however many they are.

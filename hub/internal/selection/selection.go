@@ -41,7 +41,12 @@ func Predict(placement *clusterv1beta1.Placement, from Inventory, current sets.S
 	if err := checkTolerations(spec.Tolerations); err != nil {
 		return nil, err
 	}
-	chosen, err := from.matching(spec)
+	for i, predicate := range spec.Predicates {
+		if len(predicate.RequiredClusterSelector.CelSelector.CelExpressions) > 0 {
+			return nil, Unknowable("only OCM can evaluate the CEL in its " + selectorPath(i) + ".celSelector")
+		}
+	}
+	chosen, err := from.Eligible(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +65,9 @@ func Predict(placement *clusterv1beta1.Placement, from Inventory, current sets.S
 	return from.groups(spec, chosen)
 }
 
-// matching returns the clusters that are in one of the Placement's sets, and meet one of its predicates.
-func (in Inventory) matching(spec clusterv1beta1.PlacementSpec) (sets.Set[string], error) {
+// Eligible returns the clusters that are in one of the Placement's sets, and have the labels and claims of one of its
+// predicates. OCM selects no other.
+func (in Inventory) Eligible(spec clusterv1beta1.PlacementSpec) (sets.Set[string], error) {
 	members := sets.New[string]()
 	for name, set := range in.BoundSets {
 		// A set whose selector cannot be read has no cluster.
@@ -75,18 +81,18 @@ func (in Inventory) matching(spec clusterv1beta1.PlacementSpec) (sets.Set[string
 	}
 	met := sets.New[string]()
 	for i, predicate := range spec.Predicates {
-		path := fmt.Sprintf("spec.predicates[%d].requiredClusterSelector", i)
 		required := predicate.RequiredClusterSelector
-		if len(required.CelSelector.CelExpressions) > 0 {
-			return nil, Unknowable("only OCM can evaluate the CEL in its " + path + ".celSelector")
-		}
-		names, err := in.selectedBy(path, required.LabelSelector, required.ClaimSelector)
+		names, err := in.selectedBy(selectorPath(i), required.LabelSelector, required.ClaimSelector)
 		if err != nil {
 			return nil, err
 		}
 		met = met.Union(names)
 	}
 	return members.Intersection(met), nil
+}
+
+func selectorPath(predicate int) string {
+	return fmt.Sprintf("spec.predicates[%d].requiredClusterSelector", predicate)
 }
 
 func (in Inventory) selectedBy(path string, l metav1.LabelSelector, c clusterv1beta1.ClusterClaimSelector) (sets.Set[string], error) {
