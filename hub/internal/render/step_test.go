@@ -155,6 +155,19 @@ func TestHelmsOwnAnnotationsTimeNothing(t *testing.T) {
 	g.Expect(stepWork(g, in, step, render.Work{})).To(Equal(firstWork(g, rollout)))
 }
 
+func TestTheScheduleSaysWhatWaitsForAJobAndWhetherItIsNew(t *testing.T) {
+	g := NewWithT(t)
+	parsed := func(more ...string) *render.Content {
+		c, err := parse(application(`after: [{kind: Job, name: migrate}]`, `{}`, more...))
+		g.Expect(err).NotTo(HaveOccurred())
+		return c
+	}
+	g.Expect(parsed(annotated("Job", "warm", "")).Schedule(parsed())).To(Equal([]render.JobRun{
+		{Namespace: "shop", Name: "migrate", Before: []v1alpha1.WorkloadReference{fixture.Web}, Unchanged: true},
+		{Namespace: "shop", Name: "warm"},
+	}))
+}
+
 func TestAMistakenMomentIsNamed(t *testing.T) {
 	web := fixture.Deployment("v1")
 	waitsForPost := fixture.Releasing(web, at("Job", "smoke", "post-upgrade", 0))

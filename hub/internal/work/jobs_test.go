@@ -181,6 +181,10 @@ func TestJobsRunAtTheirMoments(t *testing.T) {
 			{submit: migrating("v1", "one", "two"), broken: "two", started: "one two", outcome: halted},
 			{order: retry, started: "two v1", outcome: done},
 		},
+		"what is broken already does not hold up a Job before the pods": {
+			{submit: migrating("v1", "one"), broken: "one", started: "one", outcome: halted},
+			{submit: chart("v2"), started: "setup tables v2 seed", outcome: done},
+		},
 		"a migration that made its release revert is run again, once": {
 			{submit: migrating("v1"), started: "v1", outcome: done},
 			{submit: migrating("v2", "one", "two"), broken: "two", started: "one two", outcome: halted},
@@ -214,6 +218,23 @@ func TestAClusterThatJoinsLaterIsAnInstall(t *testing.T) {
 	h.join("b")
 	h.Expect(b.run()).To(Equal([]string{"setup", "tables", "v2", "seed"}))
 	h.Expect(a.run()).To(BeEmpty())
+}
+
+// If these change, an upgrade of the hub loses a cluster's place, or runs its Jobs again.
+func TestTheStoredStepAndTheNamesOfRunsAreFixed(t *testing.T) {
+	s := newHub(t, "a").site("a")
+	s.submit(chart("v1"), oneByOne)
+	s.run()
+	s.Expect(s.succeeded).To(HaveKey("tables-3d1000d39f"))
+	s.submit(chart("v2"), oneByOne)
+	s.run("tables")
+	s.order(v1alpha1.RetryAnnotation, "")
+	s.run("tables")
+	s.Expect(slices.Sorted(maps.Keys(s.succeeded))).To(Equal([]string{
+		"backup-8c043dcf56", "seed-64d455164f", "setup-3e1b800e49", "tables-1e9b964b12",
+	}))
+	s.Expect(s.works["a"].Annotations["fleetwave.io/record"]).To(ContainSubstring(
+		`"progress":{"pre":"pre-upgrade","post":"post-upgrade","since":2,"phase":"before","job":1,"leading":2}`))
 }
 
 func TestAPauseSendsNoFurtherStep(t *testing.T) {
