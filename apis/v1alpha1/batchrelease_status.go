@@ -137,6 +137,13 @@ type BatchReleaseStatus struct {
 	// Stable is what a revert returns to: the last manifest that succeeded, or what the workload ran when adopted.
 	// +optional
 	Stable *StableWorkload `json:"stable,omitempty"`
+	// Recreation is set while the agent replaces the workload's object, for a change to an immutable field.
+	// +optional
+	Recreation *Recreation `json:"recreation,omitempty"`
+	// DeletedShape identifies the immutable fields with which the workload came back after someone had deleted it. Until another
+	// manifest has been released, changing them needs no onImmutableChange.
+	// +optional
+	DeletedShape string `json:"deletedShape,omitempty"`
 
 	// AllowedReplicas is how many pods of the new revision may exist now.
 	// +optional
@@ -251,7 +258,7 @@ type ReleaseProgress struct {
 // ReleaseFailure says why a release failed, and what is done about it.
 type ReleaseFailure struct {
 	// Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-	// PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed or StaleAttempt.
+	// PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed, StaleAttempt or ImmutableField.
 	Reason string `json:"reason"`
 	// Message names the batch and the cause.
 	Message string `json:"message"`

@@ -23,6 +23,13 @@ type Release struct {
 	// +optional
 	OnFailure ReleaseFailurePolicy `json:"onFailure,omitempty"`
 
+	// OnImmutableChange is what happens when the manifest changes a field that Kubernetes does not let change: the selector, or a
+	// StatefulSet's serviceName, podManagementPolicy or volumeClaimTemplates. Refuse, the default, fails the release and changes nothing.
+	// Recreate replaces the workload's object, keeps its pods and volume claims, and then releases as usual. A revert or a rollback
+	// goes back across such a change whatever this says. A CloneSet cannot be re-created.
+	// +optional
+	OnImmutableChange ImmutableChangePolicy `json:"onImmutableChange,omitempty"`
+
 	// RollbackInBatches returns to the stable revision in the plan's batches and with their pauses, counted over the pods
 	// that have to go back. It runs no gate. An abort or a deletion goes back at once all the same.
 	// +optional
@@ -55,6 +62,9 @@ type ReleaseDefaults struct {
 	// OnFailure is Revert, the default, or Hold.
 	// +optional
 	OnFailure ReleaseFailurePolicy `json:"onFailure,omitempty"`
+	// OnImmutableChange is Refuse, the default, or Recreate.
+	// +optional
+	OnImmutableChange ImmutableChangePolicy `json:"onImmutableChange,omitempty"`
 	// RollbackInBatches makes a revert follow the plan.
 	// +optional
 	RollbackInBatches bool `json:"rollbackInBatches,omitempty"`

@@ -83,6 +83,10 @@ var _ = Describe("A tenant's BatchRelease", func() {
 		Expect(s.Client().Update(ctx, role)).To(Succeed())
 		Eventually(try).Should(Succeed())
 
+		release.Spec.OnImmutableChange = v1alpha1.ImmutableChangeRecreate
+		Expect(try()).To(MatchError(ContainSubstring("spec.onImmutableChange needs the right to delete Deployments")))
+		release.Spec.OnImmutableChange = ""
+
 		release.Spec.Traffic = sample.Traffic(s.Name, 0)
 		Expect(try()).To(MatchError(ContainSubstring("spec.traffic needs the right to update that HTTPRoute")))
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"services"}, Verbs: []string{"create"}},

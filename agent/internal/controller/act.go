@@ -60,6 +60,8 @@ func perform(ctx context.Context, control workload.Control, action workload.Acti
 		return control.Apply(ctx)
 	case workload.VerbHandBack:
 		return control.HandBack(ctx, action.OneStep)
+	case workload.VerbRecreate:
+		return control.Recreate(ctx)
 	default:
 		return nil
 	}

@@ -3,11 +3,12 @@ package controller
 
 // +kubebuilder:rbac:groups=fleetwave.io,resources=batchreleases,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=fleetwave.io,resources=batchreleases/status;batchreleases/finalizers,verbs=update
-// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=apps,resources=deployments/finalizers;replicasets/finalizers,verbs=update
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=list
+// +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=list;patch
 // +kubebuilder:rbac:groups=apps.kruise.io,resources=clonesets;statefulsets,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups=apps.kruise.io,resources=statefulsets,verbs=delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;patch;delete
 // +kubebuilder:rbac:groups="",resources=events;resourcequotas,verbs=list
 // +kubebuilder:rbac:groups="",resources=nodes,verbs=list;watch

@@ -114,7 +114,8 @@ func (p parts) mover() phase.Mover {
 
 func (p parts) drift() phase.Drift {
 	d := p.draft
-	return phase.Drift{Status: d.status, Ref: d.release.Spec.WorkloadRef, Retrying: d.facts.Refused != "", Clock: d.clock}
+	retrying := d.facts.Refused != "" || d.status.Recreation != nil
+	return phase.Drift{Status: d.status, Ref: d.release.Spec.WorkloadRef, Retrying: retrying, Clock: d.clock}
 }
 
 func (p parts) restore() phase.Restore {

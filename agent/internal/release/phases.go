@@ -24,7 +24,7 @@ func runPhase(d draft, event Event) phase.Outcome {
 	case event == WorkloadHasGone:
 		return locating(d, p)
 	case status.WorkloadUID != "" && status.WorkloadUID != d.facts.UID:
-		return p.start().Recreated(d.facts.UID, p.standing)
+		return p.start().Recreated(p.workload, p.standing)
 	}
 
 	phase.Count(status, p.workload, p.standing.Committed)
@@ -87,6 +87,11 @@ func interruption(d draft, p parts) (phase.Outcome, bool) {
 }
 
 func verifying(d draft, p parts) phase.Outcome {
+	if out, refused := recreation(d).Refusal(); refused && d.facts.Rival == nil {
+		// The claim lets the release see that someone has deleted the workload to make way.
+		d.status.WorkloadUID = d.facts.UID
+		return out
+	}
 	return phase.Verify{
 		Status: d.status, Plan: p.plan, Workload: p.workload, Rival: d.facts.Rival, Gates: p.gates(), Deadline: d.deadline,
 	}.Step()

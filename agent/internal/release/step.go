@@ -50,9 +50,14 @@ func Step(release *v1alpha1.BatchRelease, facts Facts, now time.Time) Decision {
 		d.report(phase.Unreadable(facts.Unknown).Report)
 		return d.decision(event)
 	}
+	if facts.Recreation.Stage != workload.NotRecreating {
+		return d.recreating()
+	}
 
-	// The release's phase says what it wants of the pods, or why it fails.
+	// The release's phase says what it wants of the pods, or why it fails. That may need the workload in another shape first.
 	outcome := runPhase(d, event)
+	outcome = recreation(d).Before(outcome)
+	phase.ForgetDeletion(&release.Status, d.status)
 	if outcome.Failure != nil {
 		outcome = d.fail(outcome)
 	}

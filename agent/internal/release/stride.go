@@ -24,5 +24,6 @@ func Stride(release v1alpha1.BatchRelease, facts Facts, now time.Time) (steps []
 
 // OutdatesFacts reports whether a change of status is to something that the facts are relative to.
 func OutdatesFacts(before, after v1alpha1.BatchReleaseStatus) bool {
-	return !equality.Semantic.DeepEqual(before.Stable, after.Stable) || before.Autoscaled != after.Autoscaled
+	recreated := before.Recreation != nil && after.Recreation == nil
+	return !equality.Semantic.DeepEqual(before.Stable, after.Stable) || before.Autoscaled != after.Autoscaled || recreated
 }

@@ -13,6 +13,7 @@ const (
 	VerbScale    Verb = "Scale"
 	VerbApply    Verb = "Apply"
 	VerbHandBack Verb = "HandBack"
+	VerbRecreate Verb = "Recreate"
 )
 
 // Action is a call to make on a Control, with its arguments.

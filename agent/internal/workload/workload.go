@@ -68,6 +68,8 @@ type Control interface {
 	// HandBack writes the stable manifest and ends any hold. A held workload must have only stable pods, and none is
 	// restarted. With oneStep, no stable pod starts while a pod of another revision exists.
 	HandBack(ctx context.Context, oneStep bool) error
+	// Recreate takes the next step of status.recreation.
+	Recreate(ctx context.Context) error
 }
 
 // Facts is what a release needs to know about its workload.
@@ -109,6 +111,8 @@ type Facts struct {
 	SkippedNodes []string
 	// Stranded names a Service that the stable pods serve and the desired ones would not, and says why.
 	Stranded string
+	// Recreation is about changes to immutable fields.
+	Recreation Recreation
 }
 
 // Manifest is a manifest as the API server would store it.

@@ -124,9 +124,14 @@ func (l *workload) noteWorkload(object client.Object, e event) error {
 		}
 	}
 	l.shape = live
+	existed := l.exists
 	l.exists = !e.deleted && object.GetDeletionTimestamp() == nil
-	if !l.exists {
+	switch images := slices.Collect(maps.Keys(l.census().Live)); {
+	case !l.exists:
 		l.stable = ""
+	case !existed && len(images) == 1:
+		// It was re-created around its pods.
+		l.stable = images[0]
 	}
 	return err
 }

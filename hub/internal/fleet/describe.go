@@ -74,7 +74,8 @@ func (d describer) sent(m *member, holds holds) description {
 		return description{state: v1alpha1.ClusterSucceeded, rank: unlisted}
 	case record.Failure != "" && m.Verdict.Outcome == proof.Failed:
 		// The report goes on to tell of the revert.
-		return description{state: v1alpha1.ClusterFailed, rank: failed, message: m.Verdict.Message, release: m.Verdict.Release}
+		v := m.Verdict
+		return description{state: v1alpha1.ClusterFailed, rank: failed, reason: v.Reason, message: v.Message, release: v.Release}
 	case record.Failure != "" && m.healthy():
 		return description{state: v1alpha1.ClusterFailed, rank: failed, message: record.Failure + "; it has since become healthy"}
 	case record.Failure != "":

@@ -32,6 +32,8 @@ type Verdict struct {
 	Release string
 	// Cause is why a release failed, without what Message goes on to say of its revert.
 	Cause string
+	// Reason is set for a failure that has a way on of its own.
+	Reason v1alpha1.ClusterReason
 	// Crashed is true if what failed is the pods of a release that had succeeded.
 	Crashed bool
 	// Unavailable is true if a release that has succeeded lacks pods, and its agent knows of no harmless cause.
@@ -90,6 +92,9 @@ func Interrupted(report *v1alpha1.ClusterRolloutStatus, attempt v1alpha1.Attempt
 	})
 }
 
+// clusterReasons are by the reason of a release's failure.
+var clusterReasons = map[string]v1alpha1.ClusterReason{v1alpha1.ReasonImmutableField: v1alpha1.ClusterImmutableField}
+
 func pending(format string, args ...any) Verdict {
 	return Verdict{Outcome: Pending, Message: fmt.Sprintf(format, args...)}
 }
@@ -117,6 +122,7 @@ func judgeReleases(report *v1alpha1.ClusterRolloutStatus, expected Expected) Ver
 				verdict.Message = message
 				verdict.Release = name
 				verdict.Cause = name + ": " + failure.Message
+				verdict.Reason = clusterReasons[failure.Reason]
 			}
 			verdict.Reverts = verdict.Reverts || failure.Action == v1alpha1.FailureRevert
 			if release.StableRevisionName != "" {

@@ -32,6 +32,7 @@ type podSet struct {
 	ports    []corev1.ContainerPort
 	// unproved is true for a workload that counts as healthy while it still has old pods.
 	unproved bool
+	released bool
 }
 
 type podSets []podSet
@@ -66,9 +67,9 @@ func podSetsOf(contents ...*Content) (all podSets) {
 			}
 			set := podSet{object: o, replicas: parts.Spec.Replicas, selector: parts.Spec.Selector, labels: pod.Labels}
 			partitioned := strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0
-			isReleased := slices.ContainsFunc(c.Workloads(), func(ref v1alpha1.WorkloadReference) bool { return keyOf(ref) == o.key })
+			set.released = slices.ContainsFunc(c.Workloads(), func(ref v1alpha1.WorkloadReference) bool { return keyOf(ref) == o.key })
 			onDelete := strategy.Type == appsv1.OnDeleteStatefulSetStrategyType
-			set.unproved = !isReleased && (partitioned || onDelete || healthRules[o.GroupKind] == nil)
+			set.unproved = !set.released && (partitioned || onDelete || healthRules[o.GroupKind] == nil)
 			for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
 				set.ports = append(set.ports, container.Ports...)
 			}
@@ -78,10 +79,10 @@ func podSetsOf(contents ...*Content) (all podSets) {
 	return all
 }
 
-// sameWorkload reports whether the pods of one are replaced by those of the other, a few at a time. A workload with
-// another selector has to be made anew.
+// sameWorkload reports whether the pods of one are replaced by those of the other, a few at a time. Only a release does
+// that across a change of selector.
 func (p podSet) sameWorkload(other podSet) bool {
-	return p.key == other.key && equality.Semantic.DeepEqual(p.selector, other.selector)
+	return p.key == other.key && (p.released || other.released || equality.Semantic.DeepEqual(p.selector, other.selector))
 }
 
 // matches is false for an empty selector, with which a Service selects nothing.

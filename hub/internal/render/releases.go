@@ -72,7 +72,7 @@ func byDefault(defaults *v1alpha1.ReleaseDefaults, ref v1alpha1.WorkloadReferenc
 		d.RolloutPlan.RolloutStrategy = ""
 	}
 	return v1alpha1.Release{
-		WorkloadRef: ref, OnFailure: d.OnFailure, RollbackInBatches: d.RollbackInBatches,
+		WorkloadRef: ref, OnFailure: d.OnFailure, OnImmutableChange: d.OnImmutableChange, RollbackInBatches: d.RollbackInBatches,
 		FinalizingPolicy: d.FinalizingPolicy, RolloutPlan: d.RolloutPlan,
 		After: slices.DeleteFunc(d.After, func(p v1alpha1.Predecessor) bool { return is(ref, ref.Namespace, p) }),
 	}
@@ -160,6 +160,8 @@ func hurry(r *v1alpha1.Release, haste Haste) {
 	}
 	if haste == RollingBack {
 		r.After = nil
+		// A rollback needs no consent, and must go to an agent of any age.
+		r.OnImmutableChange = ""
 		plan.Paused = false
 		gate.RemoveAll(plan)
 	}

@@ -66,7 +66,7 @@ func isStale(release *v1alpha1.BatchRelease, status *v1alpha1.BatchReleaseStatus
 
 // Unfinished is true while deleting the BatchRelease would leave the workload half released.
 func Unfinished(status *v1alpha1.BatchReleaseStatus) bool {
-	if status.Traffic != nil {
+	if status.Traffic != nil || status.Recreation != nil {
 		return true
 	}
 	switch status.RollingState {

@@ -52,7 +52,7 @@ func (p Initialize) Step() Outcome {
 		p.Deadline.Stop()
 		return out
 	}
-	if strategy.Holds(p.Status.RolloutStrategy) && (!f.Secured || f.Size < f.Desired.Size) {
+	if strategy.Holds(p.Status.RolloutStrategy) && (!f.Secured || f.Size < f.Desired.Size || f.Recreation.ToDesired.Needed()) {
 		hold := workload.Action{Verb: workload.VerbHold, Size: max(f.Size, f.Desired.Size)}
 		return Outcome{Wanted: hold}.Then(p.wait("waiting to take over the workload"))
 	}

@@ -1,10 +1,9 @@
 package phase
 
 import (
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/fleetwave/fleetwave/agent/internal/release/attempt"
 	"github.com/fleetwave/fleetwave/agent/internal/release/timer"
+	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
@@ -29,9 +28,10 @@ func (p Start) Attempt(next attempt.Identity) Outcome {
 }
 
 // Recreated voids what was proved about the workload's predecessor. A revision that failed is not tried again.
-func (p Start) Recreated(uid types.UID, standing attempt.Standing) Outcome {
+func (p Start) Recreated(f *workload.Facts, standing attempt.Standing) Outcome {
+	p.Status.DeletedShape = f.Recreation.Shape
 	if standing.Failed || standing.Stale {
-		p.Status.WorkloadUID = uid
+		p.Status.WorkloadUID = f.UID
 		return Outcome{Advanced: true}
 	}
 	p.Status.WorkloadUID = ""
@@ -59,6 +59,8 @@ func (p Start) again() Outcome {
 		Traffic:                          old.Traffic,
 		AppliedRoute:                     old.AppliedRoute,
 		Stable:                           old.Stable,
+		Recreation:                       old.Recreation,
+		DeletedShape:                     old.DeletedShape,
 	}
 	p.Deadline.LowerPeak(0)
 	return enter(p.Status, p.Deadline, v1alpha1.LocatingTargetApp, "looking for "+p.Ref.String())

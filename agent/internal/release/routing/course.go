@@ -33,7 +33,7 @@ func CourseOf(spec *v1alpha1.Release, name v1alpha1.RolloutStrategy, standing at
 		pace = f.Stable.Pace
 	}
 	c.RemovesFirst = pace.Strategy != v1alpha1.IncreaseFirst || pace.Swaps
-	c.Overlaps = f.Size > 1 || f.Size == 1 && !c.RemovesFirst
+	c.Overlaps = (f.Size > 1 || f.Size == 1 && !c.RemovesFirst) && !f.Recreation.Indistinct
 	if spec.Traffic != nil && strategy.Holds(name) && c.Overlaps {
 		// A rollback is never refused: a hub that does not mark one sends a plan that does not rely on the split.
 		c.Forgoes = unfit && (standing.Rollback || standing.Promoted || !reliesOnSplit(spec))

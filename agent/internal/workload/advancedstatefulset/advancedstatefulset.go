@@ -101,7 +101,7 @@ func (driver) Steer(object, goal *kruise.StatefulSet, s replace.Steering) replac
 	if strategy.UnorderedUpdate != nil {
 		// Kruise chooses the pods, and the partition counts those that it leaves.
 		partition = max(0, s.Size-s.Total)
-		bounded = len(s.First) == 0 && s.Current != workload.Superseded
+		bounded = len(s.First) == 0 && s.Current != workload.Superseded && !s.Recreated
 	}
 	if !bounded || !plainOrdinals(object) {
 		object.Spec.UpdateStrategy = kruise.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}

@@ -76,8 +76,10 @@ func (k Kind) Observe(ctx context.Context, release *v1alpha1.BatchRelease) (work
 	if err := c.observeReplicaSets(ctx); err != nil {
 		return nil, err
 	}
-	c.Known.Secured = c.Claimed() && c.Object.Spec.Paused && manifest.SameTemplate(c.Object.Spec.Template, c.Stable.Spec.Template)
+	c.Known.Secured = c.Claimed() && c.Object.Spec.Paused && manifest.SameTemplate(c.Object.Spec.Template, c.heldTemplate())
 	c.Known.RevisionLabel = appsv1.DefaultDeploymentUniqueLabelKey
 	c.Known.Settled = c.Observed() && c.setsObserved()
+	c.Known.Recreation.ToStable.Last = true
+	c.Known.Recreation.Obstacle = c.obstacle()
 	return c, c.FindStranded(ctx)
 }

@@ -40,8 +40,8 @@ func (c *control) HandBack(ctx context.Context, oneStep bool) error {
 
 // returnReplicaSets leaves the ReplicaSets of a held Deployment as the native controller would have.
 func (c *control) returnReplicaSets(ctx context.Context) error {
-	if !c.Known.Held {
-		return nil
+	if err := c.refitPods(ctx); err != nil || !c.Known.Held {
+		return err
 	}
 	for _, set := range c.sets {
 		var err error

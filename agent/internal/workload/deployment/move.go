@@ -2,6 +2,7 @@ package deployment
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -30,13 +31,16 @@ func (ch change) visible() bool {
 }
 
 func (c *control) Hold(ctx context.Context, size int32) error {
+	if err := c.refitPods(ctx); err != nil {
+		return err
+	}
 	return c.Edit(ctx, func(d *appsv1.Deployment) {
 		if !c.Known.Held {
 			d.Spec.Strategy = c.restingStrategy(size)
 		}
 		c.Claim(d, size)
 		d.Spec.Paused = true
-		d.Spec.Template = *c.Stable.Spec.Template.DeepCopy()
+		d.Spec.Template = c.heldTemplate()
 	})
 }
 
@@ -57,7 +61,7 @@ func (c *control) restingStrategy(size int32) appsv1.DeploymentStrategy {
 }
 
 func (c *control) Move(ctx context.Context, move workload.Move) error {
-	if err := c.Cheapen(ctx, move.Listed); err != nil {
+	if err := errors.Join(c.refitPods(ctx), c.Cheapen(ctx, move.Listed)); err != nil {
 		return err
 	}
 	to := move.To

@@ -49,7 +49,11 @@ func (c *control) observeReplicaSets(ctx context.Context) (err error) {
 	for i := range sets.Items {
 		rs := &replicaSet{ReplicaSet: &sets.Items[i]}
 		if rs.DeletionTimestamp == nil && (metav1.IsControlledBy(rs, c.Object) || c.hides(rs.ReplicaSet)) {
-			rs.count(pods.Items)
+			own, err := c.podsOf(ctx, rs.ReplicaSet, pods.Items)
+			if err != nil {
+				return err
+			}
+			rs.count(own)
 			c.sets = append(c.sets, rs)
 		}
 	}
@@ -110,7 +114,7 @@ func (c *control) assign(r workload.Role, d *appsv1.Deployment) (workload.Pods, 
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: c.Object.Namespace,
 			Name:      c.Object.Name[:min(len(c.Object.Name), maxPrefix)] + "-" + hash,
-			Labels:    manifest.Merged(template.Labels, nil),
+			Labels:    c.selectable(template.Labels),
 		},
 		Spec: appsv1.ReplicaSetSpec{Replicas: ptr.To[int32](0), Selector: selector, Template: *template},
 	}})

@@ -81,6 +81,8 @@ type dryRunKey struct {
 	uid        types.UID
 	generation int64
 	manifest   string
+	// anew is true for the dry run of a create.
+	anew bool
 }
 
 // admit returns a manifest with the spec that a dry run gives it: the API server's defaults, and any webhook's changes.
@@ -104,13 +106,18 @@ func (v *View[P]) admit(ctx context.Context, manifest P) (P, error) {
 	}
 	trial := v.bare(v.New())
 	if err := v.Cached.Patch(ctx, trial, client.RawPatch(types.JSONPatchType, patch), client.DryRunAll); err != nil {
-		return manifest, err
+		return v.admitAnew(ctx, manifest, key, err)
 	}
+	return v.remember(key, manifest, trial), nil
+}
+
+// remember returns a manifest with the spec of its dry run.
+func (v *View[P]) remember(key dryRunKey, manifest, trial P) P {
 	admitted := clone(manifest)
 	v.SetSpec(admitted, trial)
 	*v.Fields(admitted).Replicas = *v.Fields(manifest).Replicas
 	v.dryRuns.Add(key, clone(admitted))
-	return admitted, nil
+	return admitted
 }
 
 // overwrite returns a patch that writes a manifest whatever the workload holds by then. An update would conflict with

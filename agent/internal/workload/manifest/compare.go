@@ -25,6 +25,9 @@ func (v *View[P]) compare(ctx context.Context) (err error) {
 	if err := v.readStable(ctx); err != nil {
 		return err
 	}
+	if err := v.compareShapes(); err != nil {
+		return err
+	}
 	f.Stable, err = v.describe(v.Stable, v.onStable, v.WriteStable)
 	if err != nil || f.Invalid != "" {
 		return err
@@ -34,7 +37,7 @@ func (v *View[P]) compare(ctx context.Context) (err error) {
 		f.Invalid = "spec.rolloutPlan.rolloutStrategy: this workload cannot surge; use DecreaseFirst"
 		return nil
 	}
-	changesPods := !SameTemplate(v.Template(v.Desired), v.Template(v.Stable))
+	changesPods := !SameTemplate(v.Template(v.Desired), v.Template(v.Stable)) || !v.Shapes.SamePods()
 	if changesPods && !f.Held {
 		if unsettled, err := v.unsettled(ctx, v.Desired); unsettled || err != nil {
 			f.Invalid = "spec.workload.spec.template: an admission webhook changes it again at every write, so its pods could never be told apart"

@@ -103,6 +103,11 @@ type View[P client.Object] struct {
 	Object, Desired, Stable P
 	// marks are those of the live workload. Desired and Stable have been given the other two, which are not stored with them.
 	marks, onDesired, onStable marks
+
+	Shapes Shapes
+	// shapeRefusal is the API server's, if it has refused a manifest for its immutable fields.
+	shapeRefusal error
+	recreation   recreation[P]
 }
 
 // View reads a release's workload.
@@ -112,7 +117,11 @@ func (r *Reader[P]) View(ctx context.Context, release *v1alpha1.BatchRelease) (*
 	if client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
-	if err != nil || v.Object.GetDeletionTimestamp() != nil {
+	exists := err == nil
+	if err := v.observeRecreation(ctx, exists); err != nil || v.Known.Missing {
+		return v, err
+	}
+	if !exists || v.Object.GetDeletionTimestamp() != nil {
 		return v, v.observeMissing(ctx)
 	}
 

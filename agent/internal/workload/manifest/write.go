@@ -28,6 +28,7 @@ func (v *View[P]) Claim(object P, size int32) {
 // until it is stable.
 func (v *View[P]) WriteDesired(object P) {
 	object.SetLabels(Merged(object.GetLabels(), nil, v1alpha1.HeldByLabel))
+	endRecreation(object)
 	before := *v.Fields(object).Replicas
 	v.writeSpec(object, v.Desired)
 	if replicas := v.Fields(object).Replicas; before != nil && **replicas < *before {
@@ -40,6 +41,7 @@ func (v *View[P]) WriteDesired(object P) {
 func (v *View[P]) WriteStable(object P) {
 	object.SetLabels(Merged(object.GetLabels(), v.Stable.GetLabels(), append([]string{v1alpha1.HeldByLabel}, v.stored().DroppedLabels...)...))
 	object.SetAnnotations(Merged(object.GetAnnotations(), v.Stable.GetAnnotations(), v.stored().DroppedAnnotations...))
+	endRecreation(object)
 	v.writeSpec(object, v.Stable)
 }
 

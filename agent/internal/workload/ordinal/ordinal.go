@@ -57,6 +57,9 @@ func (r Range) Coming(partition int32, onTemplate []workload.Pod) int32 {
 // Partition returns the one under which the controller does what a steering asks, and no more. It is false if the pods
 // do not lie that way, as after a podList or a scale. The present partition is nil under OnDelete.
 func (r Range) Partition(s replace.Steering, present *int32) (int32, bool) {
+	if s.Recreated {
+		return 0, false
+	}
 	if present == nil && !s.Turned && s.Goal == workload.Updated && int32(len(s.Pods)) < r.Size {
 		// A victim is on its way back, and behind a partition it could come on either revision.
 		return 0, false

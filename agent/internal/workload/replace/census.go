@@ -66,7 +66,7 @@ func (c *control[P]) observePods(ctx context.Context) error {
 	gone := map[workload.Role][]*corev1.Pod{}
 	for i := range list.Items {
 		pod := &list.Items[i]
-		switch role := roles[hashOf(pod.Labels[appsv1.ControllerRevisionHashLabelKey])]; {
+		switch role := c.roleInShape(roles[hashOf(pod.Labels[appsv1.ControllerRevisionHashLabelKey])], pod); {
 		case !metav1.IsControlledBy(pod, c.Object):
 		case pod.DeletionTimestamp != nil || workload.Ended(pod):
 			gone[role] = append(gone[role], pod)
@@ -80,6 +80,9 @@ func (c *control[P]) observePods(ctx context.Context) error {
 		return err
 	}
 	c.template = c.roleOf(c.Template(c.Object))
+	if c.oneWay() {
+		c.template = workload.Updated
+	}
 	c.current = roles[hashOf(c.roster.CurrentRevision)]
 	c.count(time.Now())
 	for _, role := range []workload.Role{workload.Stable, workload.Updated} {

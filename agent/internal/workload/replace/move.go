@@ -59,9 +59,12 @@ func (c *control[P]) steer(object P, s Steering) Way {
 }
 
 func (c *control[P]) steering(goal workload.Role, move workload.Move) Steering {
+	if c.oneWay() {
+		goal = workload.Updated
+	}
 	s := Steering{
 		Goal: goal, Turned: goal != c.template, Total: *move.To.Of(goal), Size: c.Known.Size, Floor: move.Floor, Ceiling: move.Ceiling,
-		Pods: c.roster.Pods, Current: c.current,
+		Pods: c.roster.Pods, Current: c.current, Recreated: c.Recreated(),
 	}
 	if goal == workload.Updated {
 		s.First = move.Listed
@@ -84,6 +87,7 @@ func (c *control[P]) victims(goal workload.Role, move workload.Move) []workload.
 	if goal == workload.Updated && len(move.Listed) > 0 {
 		candidates = move.Listed
 	}
+	candidates = c.roster.withinReach(candidates)
 	notReady := slices.DeleteFunc(slices.Clone(candidates), func(pod workload.Pod) bool { return pod.Ready })
 	ready := slices.DeleteFunc(slices.Clone(candidates), func(pod workload.Pod) bool { return !pod.Ready })
 	if c.roster.Serial {

@@ -36,6 +36,8 @@ type Roster struct {
 	Serial, Blocked bool
 	// ByHand is true under OnDelete.
 	ByHand bool
+	// OutOfReach is how many of the first pods the controller would not make again, until a later one has been replaced.
+	OutOfReach int
 	// CurrentRevision names the ControllerRevision from which a pod behind the partition is made.
 	CurrentRevision string
 	// Refusal is why the controller cannot create a pod, for a kind that has a condition for that.
@@ -57,6 +59,8 @@ type Steering struct {
 	First []workload.Pod
 	// Current is the role of Roster.CurrentRevision.
 	Current workload.Role
+	// Recreated is true if the workload has been. Its controller may then be unable to tell the revisions apart, or to make both.
+	Recreated bool
 }
 
 // Way is what a driver has made of a steering.

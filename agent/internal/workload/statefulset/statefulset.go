@@ -71,6 +71,7 @@ func (driver) Survey(_ context.Context, view *manifest.View[*appsv1.StatefulSet]
 	return replace.Roster{
 		Pods: pods, Blocked: ordinals(s).Blocked(pods), Serial: s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement,
 		CurrentRevision: s.Status.CurrentRevision, ByHand: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+		OutOfReach: outOfReach(view, pods),
 	}, nil
 }
 

@@ -63,6 +63,9 @@ func waitCommand(rollout *v1alpha1.FleetRollout) string {
 
 // afterHalt comes before the hub's suggestion of a retry, which mends no bad revision.
 func afterHalt(rollout *v1alpha1.FleetRollout) (next []string) {
+	if commands := optIn(rollout); commands != nil {
+		return commands
+	}
 	status := &rollout.Status
 	// The clusters that have failed come first.
 	if len(status.Clusters) > 0 && status.Clusters[0].State == v1alpha1.ClusterFailed {

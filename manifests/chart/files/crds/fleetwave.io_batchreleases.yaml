@@ -282,6 +282,16 @@ spec:
                 - Revert
                 - Hold
                 type: string
+              onImmutableChange:
+                description: |-
+                  OnImmutableChange is what happens when the manifest changes a field that Kubernetes does not let change: the selector, or a
+                  StatefulSet's serviceName, podManagementPolicy or volumeClaimTemplates. Refuse, the default, fails the release and changes nothing.
+                  Recreate replaces the workload's object, keeps its pods and volume claims, and then releases as usual. A revert or a rollback
+                  goes back across such a change whatever this says. A CloneSet cannot be re-created.
+                enum:
+                - Refuse
+                - Recreate
+                type: string
               rollbackInBatches:
                 description: |-
                   RollbackInBatches returns to the stable revision in the plan's batches and with their pauses, counted over the pods
@@ -1243,6 +1253,11 @@ spec:
                   still, because the pods are as they should be for now.
                 format: date-time
                 type: string
+              deletedShape:
+                description: |-
+                  DeletedShape identifies the immutable fields with which the workload came back after someone had deleted it. Until another
+                  manifest has been released, changing them needs no onImmutableChange.
+                type: string
               drift:
                 description: Drift counts recent corrections of changes that something
                   else made to the workload.
@@ -1275,7 +1290,7 @@ spec:
                   reason:
                     description: |-
                       Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-                      PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed or StaleAttempt.
+                      PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed, StaleAttempt or ImmutableField.
                     type: string
                 required:
                 - action
@@ -1434,6 +1449,40 @@ spec:
                   ready at once. Only a rise counts as progress.
                 format: int32
                 type: integer
+              recreation:
+                description: Recreation is set while the agent replaces the workload's
+                  object, for a change to an immutable field.
+                properties:
+                  fields:
+                    description: Fields are the immutable ones that differ.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  startTime:
+                    description: StartTime is when the old object was first seen being
+                      deleted. From then on the release does nothing else until it
+                      is done.
+                    format: date-time
+                    type: string
+                  successor:
+                    description: Successor is the object to create. It replaces no
+                      pod by itself.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  vacatedTime:
+                    description: VacatedTime is since when all that the old object
+                      owned has been ready for the successor.
+                    format: date-time
+                    type: string
+                  workloadUID:
+                    description: WorkloadUID is the object that is replaced.
+                    type: string
+                required:
+                - fields
+                - successor
+                - workloadUID
+                type: object
               refillTime:
                 description: RefillTime is since when a batch that had its pods has
                   waited for some that were lost or added. Its pause stands still.

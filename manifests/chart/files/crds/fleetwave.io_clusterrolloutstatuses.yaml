@@ -165,7 +165,7 @@ spec:
                         reason:
                           description: |-
                             Reason is InvalidSpec, Conflict, WorkloadNotFound, ProgressDeadlineExceeded, GateFailed, RouteFailed, Aborted,
-                            PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed or StaleAttempt.
+                            PodsCrashing, PodCannotStart, PredecessorFailed, SiblingFailed, StaleAttempt or ImmutableField.
                           type: string
                       required:
                       - action

@@ -614,6 +614,16 @@ spec:
                       - Revert
                       - Hold
                       type: string
+                    onImmutableChange:
+                      description: |-
+                        OnImmutableChange is what happens when the manifest changes a field that Kubernetes does not let change: the selector, or a
+                        StatefulSet's serviceName, podManagementPolicy or volumeClaimTemplates. Refuse, the default, fails the release and changes nothing.
+                        Recreate replaces the workload's object, keeps its pods and volume claims, and then releases as usual. A revert or a rollback
+                        goes back across such a change whatever this says. A CloneSet cannot be re-created.
+                      enum:
+                      - Refuse
+                      - Recreate
+                      type: string
                     rollbackInBatches:
                       description: |-
                         RollbackInBatches returns to the stable revision in the plan's batches and with their pauses, counted over the pods

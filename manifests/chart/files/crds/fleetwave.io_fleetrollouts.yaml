@@ -1202,6 +1202,12 @@ spec:
                     - Revert
                     - Hold
                     type: string
+                  onImmutableChange:
+                    description: OnImmutableChange is Refuse, the default, or Recreate.
+                    enum:
+                    - Refuse
+                    - Recreate
+                    type: string
                   rollbackInBatches:
                     description: RollbackInBatches makes a revert follow the plan.
                     type: boolean
@@ -1900,6 +1906,16 @@ spec:
                       enum:
                       - Revert
                       - Hold
+                      type: string
+                    onImmutableChange:
+                      description: |-
+                        OnImmutableChange is what happens when the manifest changes a field that Kubernetes does not let change: the selector, or a
+                        StatefulSet's serviceName, podManagementPolicy or volumeClaimTemplates. Refuse, the default, fails the release and changes nothing.
+                        Recreate replaces the workload's object, keeps its pods and volume claims, and then releases as usual. A revert or a rollback
+                        goes back across such a change whatever this says. A CloneSet cannot be re-created.
+                      enum:
+                      - Refuse
+                      - Recreate
                       type: string
                     rollbackInBatches:
                       description: |-

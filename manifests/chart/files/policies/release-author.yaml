@@ -22,6 +22,9 @@ spec:
   - expression: variables.workloads.check('create').allowed() && variables.workloads.check('update').allowed()
     messageExpression: "'spec.workload needs the right to create and update ' + object.spec.workloadRef.kind + 's in this namespace'"
     reason: Forbidden
+  - expression: object.spec.?onImmutableChange.orValue('') != 'Recreate' || variables.workloads.check('delete').allowed()
+    messageExpression: "'spec.onImmutableChange needs the right to delete ' + object.spec.workloadRef.kind + 's in this namespace'"
+    reason: Forbidden
   - expression: >-
       !has(object.spec.traffic) ||
       authorizer.group('gateway.networking.k8s.io').resource('httproutes').namespace(request.namespace)

@@ -58,14 +58,17 @@ rules:
   - controllerrevisions
   verbs:
   - list
+  - patch
 - apiGroups:
   - apps
   resources:
   - daemonsets
   - deployments
+  - replicasets
   - statefulsets
   verbs:
   - create
+  - delete
   - get
   - list
   - patch
@@ -78,12 +81,11 @@ rules:
   verbs:
   - update
 - apiGroups:
-  - apps
+  - apps.kruise.io
   resources:
-  - replicasets
+  - clonesets
   verbs:
   - create
-  - delete
   - get
   - list
   - patch
@@ -91,10 +93,10 @@ rules:
 - apiGroups:
   - apps.kruise.io
   resources:
-  - clonesets
   - statefulsets
   verbs:
   - create
+  - delete
   - get
   - list
   - patch

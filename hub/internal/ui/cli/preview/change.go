@@ -51,6 +51,7 @@ func (p *Plan) compare(ctx context.Context, hub client.Reader) (*render.Content,
 		p.Change = ChangeNone
 	}
 	p.checkSafeguards(live)
+	p.checkShapes(completed)
 	return completed, p.checkFleet(ctx, hub, stored)
 }
 

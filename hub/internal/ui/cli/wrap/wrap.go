@@ -28,6 +28,8 @@ const maxPredecessors = 16
 type Options struct {
 	// Name defaults to that of the first workload.
 	Namespace, Name string
+	// Recreate lets each workload's immutable fields change.
+	Recreate bool
 	// Placements become stages, one after the other. With none, there is one of the rollout's own name.
 	Placements      []string
 	TargetNamespace string
@@ -50,6 +52,9 @@ func Manifests(documents []input.Document, options Options) (*Result, error) {
 	r := &Result{Rollout: newRollout(options.Namespace, options.Name)}
 	spec := &r.Rollout.Spec
 	defaults := options.Pace.Releases()
+	if options.Recreate {
+		defaults.OnImmutableChange = v1alpha1.ImmutableChangeRecreate
+	}
 	for _, d := range r.timeHooks(documents) {
 		switch {
 		case d.GetKind() == "FleetRollout" || d.GetKind() == "ManifestWorkReplicaSet":
