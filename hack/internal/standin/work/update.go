@@ -12,12 +12,17 @@ import (
 	"k8s.io/client-go/dynamic"
 )
 
-// update is the Update strategy. It replaces the object's content, merges its labels, annotations and owners, and
-// keeps its finalizers and status.
+// update is the Update strategy. It replaces the object's content, but for what its kind's rule keeps. It merges its labels,
+// annotations and owners, and keeps its finalizers and status.
 //
 // OCM would remove a label or annotation for a key that ends in "-", but the hub's API server admits no such key.
 func update(ctx context.Context, resource dynamic.ResourceInterface, want *unstructured.Unstructured, owner ownership,
 ) (*unstructured.Unstructured, error) {
+	rule := updateRules[want.GroupVersionKind().GroupKind().String()]
+	want = want.DeepCopy()
+	if rule.prepare != nil {
+		rule.prepare(want)
+	}
 	live, err := resource.Get(ctx, want.GetName(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return create(ctx, resource, want, owner)
@@ -30,28 +35,35 @@ func update(ctx context.Context, resource dynamic.ResourceInterface, want *unstr
 	next.SetLabels(mergeKeys(live.GetLabels(), want.GetLabels()))
 	next.SetAnnotations(mergeKeys(live.GetAnnotations(), want.GetAnnotations()))
 	next.SetOwnerReferences(owner.applyTo(live.GetOwnerReferences()))
-	if !metadataOnly(want) {
-		maps.DeleteFunc(next.Object, func(field string, _ any) bool { return isContent(field) })
-		for field, value := range want.Object {
-			if isContent(field) {
-				next.Object[field] = value
-			}
-		}
+	setContent(next, want)
+	if rule.keep != nil {
+		rule.keep(next, live.DeepCopy())
 	}
 	if equality.Semantic.DeepEqual(live, next) {
 		return live, nil
 	}
-	return resource.Update(ctx, next, metav1.UpdateOptions{})
+	updated, err := resource.Update(ctx, next, metav1.UpdateOptions{})
+	if !rule.recreates || !refusedAsImmutable(err) {
+		return updated, err
+	}
+	if err := resource.Delete(ctx, next.GetName(), metav1.DeleteOptions{}); err != nil {
+		return nil, err
+	}
+	next.SetResourceVersion("")
+	return resource.Create(ctx, next, metav1.CreateOptions{})
+}
+
+func setContent(to, from *unstructured.Unstructured) {
+	maps.DeleteFunc(to.Object, func(field string, _ any) bool { return isContent(field) })
+	for field, value := range from.Object {
+		if isContent(field) {
+			to.Object[field] = value
+		}
+	}
 }
 
 func isContent(field string) bool {
 	return field != "metadata" && field != "status"
-}
-
-// metadataOnly names the kinds of which OCM never updates anything but the metadata.
-func metadataOnly(object *unstructured.Unstructured) bool {
-	kind := object.GetKind()
-	return object.GetAPIVersion() == "v1" && (kind == "Namespace" || kind == "ServiceAccount" || kind == "Pod")
 }
 
 func mergeKeys(have, want map[string]string) map[string]string {
