@@ -57,6 +57,12 @@ func (d delivery) leftAlone(o object) bool {
 	return d.content != nil && d.strategy == "" && o.sameAs(d.object)
 }
 
+// writes reports whether the work has been deciding the object's content.
+func (d delivery) writes() bool {
+	watches := d.strategy == workv1.UpdateStrategyTypeCreateOnly || d.strategy == workv1.UpdateStrategyTypeReadOnly
+	return d.content != nil && (d.detour != "" || !watches)
+}
+
 // choose sets the update strategy unless the config has one, and returns the object as it is to be sent under that.
 func (s strategies) choose(o object, config *workv1.ManifestConfigOption) (object, error) {
 	if config.UpdateStrategy != nil {
@@ -98,17 +104,18 @@ func (s strategies) chooseForAccount(o object, was delivery, config *workv1.Mani
 
 // apply sends an object by server-side apply, once it has been through the detours that it needs.
 func (s strategies) apply(o object, was delivery, config *workv1.ManifestConfigOption) (object, error) {
-	earlier := []object{was.object}
-	if was.detour == "" && (was.strategy == workv1.UpdateStrategyTypeCreateOnly || was.strategy == workv1.UpdateStrategyTypeReadOnly) {
-		// The work has not been writing it. An agent may have, with the stable revision.
-		earlier = append(earlier, first(was.object, s.stable))
+	var stable object
+	if !was.writes() {
+		// An agent may have written it instead, or another rollout.
+		stable, _ = s.stable.find(o.key)
 	}
-	lost := lossOf(o, earlier...)
+	lost := lossOf(o, was.object, stable)
+	isNew := was.content == nil && stable.content == nil
 	outcome, done := s.detours[o.identifier()]
 	leavesCount := s.source.leavesCount(o)
 
 	switch {
-	case was.content == nil && leavesCount && o.hasCount(), was.detour == creating && !done:
+	case isNew && leavesCount && o.hasCount(), was.detour == creating && !done:
 		creating.take(config)
 		return o, nil
 	case was.detour == counting && done:

@@ -155,6 +155,18 @@ func TestAnAutoscalersCountIsNeverOverwritten(t *testing.T) {
 		"under one manager, a size that is left out would fall to 1")
 }
 
+func TestAWorkloadThatSomethingElseWroteLosesWhatItsStableRevisionHad(t *testing.T) {
+	g := NewWithT(t)
+	web := fixture.Deployment("v1")
+	in := render.Input{
+		Revision: content(g, fixture.Rollout(web)),
+		Stable:   content(g, fixture.Releasing(swapped(web, "name: web, image", "env: [{name: A}], name: web, image"))),
+	}
+	for _, sent := range []render.Work{{}, firstWork(g, fixture.Releasing(web))} {
+		g.Expect(config(work(g, in, sent, nil), webID).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeUpdate))
+	}
+}
+
 func TestARollbackDoesNotReturnToUpdate(t *testing.T) {
 	g := NewWithT(t)
 	switched, _, _ := deliveries(g, byDefault(converted), swapped(converted, "plural: mice", "plural: mice, categories: [all]"))
