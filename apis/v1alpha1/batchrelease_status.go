@@ -253,6 +253,9 @@ type ReleaseProgress struct {
 	// Failure is set from the moment that the release fails.
 	// +optional
 	Failure *ReleaseFailure `json:"failure,omitempty"`
+	// Live is what the workload runs now, and how it is. It is unset for a release with no hub.
+	// +optional
+	Live *LiveWorkload `json:"live,omitempty"`
 }
 
 // ReleaseFailure says why a release failed, and what is done about it.

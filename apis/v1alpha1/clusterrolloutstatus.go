@@ -67,6 +67,9 @@ type ReleaseReport struct {
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	Message string `json:"message,omitempty"`
+	// AwaitsRelease is true while it cannot go on before another of the releases has.
+	// +optional
+	AwaitsRelease bool `json:"awaitsRelease,omitempty"`
 	// StableRevisionName is the name of the FleetRevision that a revert returns to, if the agent knows it.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional

@@ -18,6 +18,8 @@ import (
 // +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.summary.failed`
 // +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Runs",type=string,JSONPath=`.status.running.revisions`
+// +kubebuilder:printcolumn:name="Health",type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].reason`
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type FleetRollout struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -25,7 +27,7 @@ type FleetRollout struct {
 
 	// Spec is what to deliver, where, and how fast.
 	Spec FleetRolloutSpec `json:"spec"`
-	// Status is a summary of the fleet. It names at most 20 clusters, however many there are.
+	// Status is a summary of the fleet. Each of its lists of clusters is bounded, however many there are.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status FleetRolloutStatus `json:"status,omitzero"`

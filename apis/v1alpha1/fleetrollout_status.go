@@ -7,7 +7,7 @@ type FleetRolloutStatus struct {
 	// ObservedGeneration is the generation that this status describes, or -1 before the hub has seen the rollout.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-	// Conditions are Ready, Reconciling and Stalled, of which exactly one is True, and Paused.
+	// Conditions are Ready, Reconciling and Stalled, of which exactly one is True, Paused, and Healthy.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -50,6 +50,9 @@ type FleetRolloutStatus struct {
 	// cluster is back on its baseline, or never left it.
 	// +optional
 	NotRolledBack *NotRolledBack `json:"notRolledBack,omitempty"`
+	// FailedAttempt is what had failed when the rollback began. It stays until an attempt that is no rollback.
+	// +optional
+	FailedAttempt *FailedAttempt `json:"failedAttempt,omitempty"`
 	// LastAborted is the last attempt on which an abort took effect.
 	// +optional
 	LastAborted Attempt `json:"lastAborted,omitzero"`
@@ -83,6 +86,17 @@ type FleetRolloutStatus struct {
 	// +listType=atomic
 	// +optional
 	Clusters []ClusterDetail `json:"clusters,omitempty"`
+	// Running is what the clusters run now. After a halt or a rollback, that is not the attempt's revision.
+	// +optional
+	Running *FleetRunning `json:"running,omitempty"`
+	// Health is how they are now.
+	// +optional
+	Health *FleetHealth `json:"health,omitempty"`
+	// Unplaced lists up to 100 clusters that summary counts, and that have no letter in their stage's clusterStates.
+	// +kubebuilder:validation:MaxItems=100
+	// +listType=atomic
+	// +optional
+	Unplaced []UnplacedCluster `json:"unplaced,omitempty"`
 	// FinishedDispatches is the hub's record of which clusters have finished, as runs of the dispatch numbers on their
 	// ManifestWorks: "+40-+3" is 1 to 40, and 42 to 44. It keeps a finished cluster finished if its health later dips.
 	// +optional
@@ -200,6 +214,14 @@ type StageStatus struct {
 	// Unreachable, X for skipped, Rolled back and uNtouched.
 	// +optional
 	ClusterStates string `json:"clusterStates,omitempty"`
+	// ClusterHealth has a letter for each of the same clusters, in the same form: Healthy, Degraded, dRifted, Unreachable, unkNown,
+	// or - for one that has been sent nothing.
+	// +optional
+	ClusterHealth string `json:"clusterHealth,omitempty"`
+	// ClusterSets says in the same form what each of them runs: A to Z and then a to z are the entries of status.running.sets, and -
+	// is none of them.
+	// +optional
+	ClusterSets string `json:"clusterSets,omitempty"`
 	// ClustersDigest is a hash of the names that clusterStates is for. While the decisions give other names, the letters
 	// must not be paired with them.
 	// +optional

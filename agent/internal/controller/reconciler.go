@@ -78,6 +78,7 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 	}
 	for {
 		before, steps := br.Status, release.Stride(*br, facts, r.clock.Now())
+		release.NoteLive(br, &facts, &steps[len(steps)-1], r.clock.Now())
 		if err := r.store(ctx, br, steps); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}

@@ -6,8 +6,10 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/fleetwave/fleetwave/agent/internal/release/siblings"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/pkg/condition"
+	"github.com/fleetwave/fleetwave/pkg/culprit"
 )
 
 // Build sums up the releases of one rollout.
@@ -15,6 +17,7 @@ func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
 	var report v1alpha1.ClusterReport
 	for i := range releases {
 		entry := describe(&releases[i])
+		entry.AwaitsRelease = siblings.Group{Releases: releases, Attempt: entry.Attempt}.HoldsUp(&releases[i])
 		report.Releases = append(report.Releases, entry)
 		if entry.Attempt != nil && (report.Attempt == nil || entry.Attempt.Number > report.Attempt.Number) {
 			report.Attempt = entry.Attempt
@@ -24,27 +27,24 @@ func Build(releases []v1alpha1.BatchRelease) v1alpha1.ClusterReport {
 		return cmp.Compare(a.WorkloadRef.String(), b.WorkloadRef.String())
 	})
 
-	worst := -1
-	for _, entry := range report.Releases {
-		phase, rank := entry.Phase, 0
-		switch {
-		case !ptr.Equal(entry.Attempt, report.Attempt):
-			phase = v1alpha1.ReportProgressing
-			rank = 1
-		case phase == v1alpha1.ReportProgressing:
-			rank = 2
-		case phase == v1alpha1.ReportFailed && entry.Failure.Reason == v1alpha1.ReasonSiblingFailed:
-			rank = 3
-		case phase == v1alpha1.ReportFailed:
-			rank = 4
-		}
-		if rank > worst {
-			worst = rank
-			report.Phase = phase
-			report.Message = entry.WorkloadRef.Name + ": " + entry.Message
-		}
+	if len(report.Releases) > 0 {
+		first := slices.MinFunc(report.Releases, func(a, b v1alpha1.ReleaseReport) int {
+			return culprit.Compare(asOf(report.Attempt, a), asOf(report.Attempt, b))
+		})
+		report.Phase = asOf(report.Attempt, first).Phase
+		report.Message = first.WorkloadRef.Name + ": " + first.Message
 	}
 	return report
+}
+
+// asOf returns how an entry counts for an attempt. One that has yet to take it up holds the others back, whatever it last did.
+func asOf(attempt *v1alpha1.Attempt, entry v1alpha1.ReleaseReport) v1alpha1.ReleaseReport {
+	if ptr.Equal(entry.Attempt, attempt) {
+		return entry
+	}
+	return v1alpha1.ReleaseReport{
+		Phase: v1alpha1.ReportProgressing, ReleaseProgress: v1alpha1.ReleaseProgress{RollingState: v1alpha1.LocatingTargetApp},
+	}
 }
 
 func describe(br *v1alpha1.BatchRelease) v1alpha1.ReleaseReport {

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cenkalti/backoff/v4"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -31,7 +31,7 @@ func TestReporterBacksOffWhileTheHubIsAway(t *testing.T) {
 			return c.Get(ctx, key, object, options...)
 		},
 	}).Build()
-	r := &reporter{cluster: "edge", releases: cluster, hub: hub, retries: map[v1alpha1.RolloutReference]backoff.BackOff{}}
+	r := newReporter("edge", cluster, hub, clock.RealClock{})
 	try := func() time.Duration {
 		result, err := r.Reconcile(t.Context(), rollout)
 		g.Expect(err).NotTo(HaveOccurred())

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cenkalti/backoff/v4"
 	"k8s.io/apimachinery/pkg/api/meta"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -55,7 +55,7 @@ func Setup(manager ctrl.Manager, kubeconfig, cluster string) (flush func(context
 		return nil, err
 	}
 
-	r := &reporter{cluster: cluster, releases: manager.GetClient(), hub: hub, retries: map[v1alpha1.RolloutReference]backoff.BackOff{}}
+	r := newReporter(cluster, manager.GetClient(), hub, clock.RealClock{})
 	err = builder.TypedControllerManagedBy[v1alpha1.RolloutReference](manager).
 		Named("report").
 		Watches(&v1alpha1.BatchRelease{}, handler.TypedFuncs[client.Object, v1alpha1.RolloutReference]{

@@ -41,14 +41,15 @@ func run() error {
 	var load bench.Load
 	flags := flag.NewFlagSet("fleetwave-bench", flag.ExitOnError)
 	subject := flags.String("measure", "hub",
-		"hub: an update of simulated clusters; agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
+		"hub: an update of simulated clusters; flapping: a tenth of them turning unhealthy and back; "+
+			"agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
 	asJSON := flags.Bool("json", false, "print JSON in place of YAML")
 	flags.IntVar(&load.Clusters, "clusters", 1000, "number of simulated clusters")
 	flags.IntVar(&load.Rollouts, "rollouts", 1, "number of rollouts that update them at once")
 	flags.BoolVar(&load.Releases, "releases", false, "release the Deployment in batches, with a report from each cluster")
 	flags.BoolVar(&load.Prune, "prune", false, "drop an object in the update")
 	flags.DurationVar(&load.Soak, "soak", 0, "the update's minSuccessTime")
-	flags.DurationVar(&load.Rest, "rest", 30*time.Second, "how long to count writes after the update")
+	flags.DurationVar(&load.Rest, "rest", 30*time.Second, "how long to count writes after the update, or while clusters flap")
 	flags.IntVar(&load.StatusChanges, "status-changes", 10, "number of status changes to average over")
 	flags.Func("hub-arg", "extra argument for fleetwave-hub; may be repeated", func(arg string) error {
 		sandbox.HubArgs = append(sandbox.HubArgs, arg)
@@ -73,12 +74,14 @@ func run() error {
 	switch *subject {
 	case "hub":
 		result, err = bench.Hub(ctx, sandbox, load)
+	case "flapping":
+		result, err = bench.Flapping(ctx, sandbox, load)
 	case "agent":
 		result, err = bench.Agent(ctx, sandbox)
 	case "handoff":
 		result, err = bench.Handoff(ctx, sandbox)
 	default:
-		err = fmt.Errorf("--measure is %q: it must be hub, agent or handoff", *subject)
+		err = fmt.Errorf("--measure is %q: it must be hub, flapping, agent or handoff", *subject)
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -17,8 +18,7 @@ func TestTheTemplateIsThePeers(t *testing.T) {
 	NewWithT(t).Expect(len(raw), err).To(BeNumerically("~", 4.4*1024, 50))
 }
 
-// It checks what is counted. Times are only for the benchmark to judge.
-func TestAHubWritesTwiceForEachClusterWithReleases(t *testing.T) {
+func sandboxFor(t *testing.T) fleet.Options {
 	g := NewWithT(t)
 	program, err := filepath.Abs("../../../bin/fleetwave-sandbox")
 	g.Expect(err).NotTo(HaveOccurred())
@@ -27,7 +27,21 @@ func TestAHubWritesTwiceForEachClusterWithReleases(t *testing.T) {
 	}
 	sandbox, err := fleet.NewOptions(program, 0, log.New(t.Output(), "", 0))
 	g.Expect(err).NotTo(HaveOccurred())
-	result, err := Hub(t.Context(), sandbox, Load{Clusters: 40, Rollouts: 1, Releases: true, StatusChanges: 1})
+	return sandbox
+}
+
+func TestFlappingClustersCostTheHubFewWrites(t *testing.T) {
+	g := NewWithT(t)
+	result, err := Flapping(t.Context(), sandboxFor(t), Load{Clusters: 40, Rollouts: 1, Rest: 10 * time.Second})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(result.Changes).To(BeNumerically(">", result.FlappingClusters))
+	g.Expect(result.HubWrites).To(BeNumerically("~", 1, 1))
+}
+
+// It checks what is counted. Times are only for the benchmark to judge.
+func TestAHubWritesTwiceForEachClusterWithReleases(t *testing.T) {
+	g := NewWithT(t)
+	result, err := Hub(t.Context(), sandboxFor(t), Load{Clusters: 40, Rollouts: 1, Releases: true, StatusChanges: 1})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(result.WritesPerCluster).To(BeNumerically("~", 2.5, 0.5))
 	g.Expect(result.WritesAtRest).To(BeZero())

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -166,6 +167,13 @@ func (c *clusters) report(ctx context.Context, work *workv1.ManifestWork, manife
 	if client.IgnoreNotFound(err) != nil {
 		return err
 	}
+	var workload appsv1.Deployment
+	if err := json.Unmarshal(release.Spec.Workload.Raw, &workload); err != nil {
+		return err
+	}
+	live := &v1alpha1.LiveWorkload{Health: v1alpha1.HealthHealthy, Pods: []v1alpha1.LivePods{
+		{RevisionName: release.Spec.Fleet.RevisionName, Images: []string{workload.Spec.Template.Spec.Containers[0].Image}},
+	}}
 	report.Labels = work.Labels
 	report.Status = v1alpha1.ClusterReport{
 		Attempt: attempt,
@@ -173,7 +181,7 @@ func (c *clusters) report(ctx context.Context, work *workv1.ManifestWork, manife
 		Releases: []v1alpha1.ReleaseReport{{
 			WorkloadRef:     release.Spec.WorkloadRef,
 			Phase:           v1alpha1.ReportSucceeded,
-			ReleaseProgress: v1alpha1.ReleaseProgress{Attempt: attempt},
+			ReleaseProgress: v1alpha1.ReleaseProgress{Attempt: attempt, Live: live},
 		}},
 	}
 	if apierrors.IsNotFound(err) {

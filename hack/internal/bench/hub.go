@@ -107,11 +107,22 @@ type run struct {
 }
 
 func measure(ctx context.Context, sandbox fleet.Options, load Load) (Cost, error) {
+	r := newRun(sandbox, load)
+	err := r.through(ctx, sandbox, r.install, r.update, r.changeStatus, r.oneAtATime, r.finish)
+	return r.cost, err
+}
+
+func newRun(sandbox fleet.Options, load Load) *run {
 	r := &run{Load: load, log: sandbox.Log}
 	for i := range load.Rollouts {
 		r.names = append(r.names, fmt.Sprint("web", i))
 	}
-	err := fleet.Borrow(ctx, sandbox, func(dir fleet.Dir) error {
+	return r
+}
+
+// through takes some steps on a fresh hub.
+func (r *run) through(ctx context.Context, sandbox fleet.Options, steps ...func(context.Context) error) error {
+	return fleet.Borrow(ctx, sandbox, func(dir fleet.Dir) error {
 		ctx, fail := context.WithCancelCause(ctx)
 		defer fail(nil)
 		hub, err := kube.NewClient(dir.Kubeconfig("hub"))
@@ -120,8 +131,8 @@ func measure(ctx context.Context, sandbox fleet.Options, load Load) (Cost, error
 		}
 		r.dir = dir
 		r.clusters = &clusters{hub: hub, fail: fail}
-		r.rollouts = &rollouts{Load: load, hub: hub, peer: sandbox.Bare}
-		for _, step := range []func(context.Context) error{r.install, r.update, r.changeStatus, r.oneAtATime, r.finish} {
+		r.rollouts = &rollouts{Load: r.Load, hub: hub, peer: sandbox.Bare}
+		for _, step := range steps {
 			err = step(ctx)
 			if err != nil {
 				break
@@ -133,7 +144,6 @@ func measure(ctx context.Context, sandbox fleet.Options, load Load) (Cost, error
 		}
 		return err
 	})
-	return r.cost, err
 }
 
 func (r *run) submitAll(ctx context.Context, tag string) error {

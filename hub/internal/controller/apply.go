@@ -20,6 +20,7 @@ const parallelRequests = 8
 func (r *Reconciler) apply(
 	ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, plan work.Plan, pace *pace,
 ) (time.Duration, error) {
+	seen.view.Survey(&plan.Decision, r.clock.Now())
 	if err := r.complete(ctx, rollout, plan.Completion, seen); err != nil {
 		return 0, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/survey"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
@@ -20,11 +21,21 @@ const (
 	maxStatusGap        = time.Second
 )
 
+const (
+	// healthGap is the least time between two writes that tell only how clusters are, or what they run. With an agent's own gap, a
+	// change still shows within a minute.
+	healthGap = 15 * time.Second
+	// promptRewordings is how often the messages of an attempt that has ended may change, as its clusters revert, before they wait
+	// like that too. A failed cluster whose pods flap would otherwise rewrite them for ever.
+	promptRewordings = 10
+)
+
 // writesPerPass is roughly when a pass ends, so that other rollouts get a turn and news of a failure is read.
 const writesPerPass = 500
 
 type pace struct {
-	nextPass, nextStatus time.Time
+	nextPass, nextStatus, nextHealth time.Time
+	rewordings                       int
 	// finished is the finishedDispatches of the last plan, for a rollout whose stored status was at heldAt.
 	finished string
 	heldAt   stored
@@ -73,12 +84,31 @@ func (p *pace) withHeld(rollout *v1alpha1.FleetRollout) *v1alpha1.FleetRollout {
 func (p *pace) holdBack(rollout *v1alpha1.FleetRollout, status v1alpha1.FleetRolloutStatus, now time.Time) time.Duration {
 	p.finished = status.FinishedDispatches
 	p.heldAt = stored{rollout.UID, rollout.Status.FinishedDispatches}
-	switch {
-	case equality.Semantic.DeepEqual(rollout.Status, status):
-	case now.Before(p.nextStatus) && fleet.OnlyProgress(rollout.Status, status):
-		return p.nextStatus.Sub(now)
-	default:
-		p.nextStatus = now.Add(min(time.Duration(status.Summary.Total)*statusGapPerCluster, maxStatusGap))
+	if equality.Semantic.DeepEqual(rollout.Status, status) {
+		return 0
 	}
+	before, after := survey.Without(rollout.Status), survey.Without(status)
+	onlyProgress := fleet.OnlyProgress(before, after)
+	reworded := onlyProgress && atRest(before, after)
+	switch onlyHealth := equality.Semantic.DeepEqual(before, after) || reworded && p.rewordings >= promptRewordings; {
+	case onlyHealth && now.Before(p.nextHealth):
+		return p.nextHealth.Sub(now)
+	case onlyHealth:
+		p.nextHealth = now.Add(healthGap)
+		return 0
+	case onlyProgress && now.Before(p.nextStatus):
+		return p.nextStatus.Sub(now)
+	case reworded:
+		p.rewordings++
+	default:
+		p.rewordings = 0
+	}
+	p.nextStatus = now.Add(min(time.Duration(status.Summary.Total)*statusGapPerCluster, maxStatusGap))
 	return 0
+}
+
+// atRest reports whether two statuses have an attempt that has ended, with the same clusters in the same states.
+func atRest(before, after v1alpha1.FleetRolloutStatus) bool {
+	return after.Outcome != "" && before.FinishedDispatches == after.FinishedDispatches &&
+		equality.Semantic.DeepEqual(before.Stages, after.Stages)
 }

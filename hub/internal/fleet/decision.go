@@ -19,6 +19,8 @@ type Decision struct {
 	// Orders has an entry for each work that exists or should. Failures must be stored before any cluster starts.
 	Orders []Order
 	Status v1alpha1.FleetRolloutStatus
+	// Seats is nil if the decision does not look at the clusters.
+	Seats []Seat
 	// Events are to be recorded once the status is stored.
 	Events []Event
 	// Calls are the gates' calls that should be under way.
@@ -48,6 +50,7 @@ func decide(s situation, holds holds, sent members) Decision {
 	d := Decision{
 		Orders:   ordersFor(a, sent, removal),
 		Status:   statusOf(s, a, end, summary),
+		Seats:    summary.seats,
 		Calls:    s.gates.calls,
 		Spent:    a.wishes.spent,
 		Obsolete: history.obsolete,

@@ -17,7 +17,7 @@ const (
 	maxNamedInHold = 3
 )
 
-// summary is the fleet in a size that does not grow with it.
+// summary is the fleet in a size that does not grow with it, but for the seats, which are not stored.
 type summary struct {
 	counts   v1alpha1.ClusterCounts
 	stages   []v1alpha1.StageStatus
@@ -27,10 +27,11 @@ type summary struct {
 	// holds are those to show on the rollout and its stages, and clusterHolds has one for each kind in each stage.
 	holds        holds
 	clusterHolds []v1alpha1.Hold
+	seats        []Seat
 }
 
 func summarize(s situation, a *attempt, holds holds, members members, removal removal) summary {
-	sum := summary{stages: stageStatuses(s, holds), holds: holds}
+	sum := summary{stages: stageStatuses(s, holds), holds: holds, seats: make([]Seat, 0, len(s.facts.Clusters))}
 	if !stagesMatter(a, holds) {
 		sum.holds = holds.onRollout()
 	}
@@ -60,6 +61,7 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 		own := holdsOnCluster(a, m)
 		found := d.describe(m, own)
 		count(m.name, m.stage, found)
+		sum.seats = append(sum.seats, m.seat(found.state))
 		if m.staged {
 			states[m.stage] = append(states[m.stage], found.state)
 			names[m.stage] = append(names[m.stage], m.name)
@@ -70,7 +72,9 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 		}
 	}
 	for _, name := range strays(s.facts.Clusters, members) {
-		count(name, 0, describeStray(s.facts.Clusters[name]))
+		found := describeStray(s.facts.Clusters[name])
+		count(name, 0, found)
+		sum.seats = append(sum.seats, Seat{Cluster: name, State: found.state})
 	}
 
 	for i := range sum.stages {

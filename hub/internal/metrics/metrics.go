@@ -21,6 +21,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 var (
 	state    = describe("state", "Is 1, for the one of Ready, Reconciling and Stalled that is True.", "condition", "reason")
 	clusters = describe("clusters", "Clusters by their state in the current attempt.", "state")
+	health   = describe("cluster_health", "Clusters by how they are now, whatever became of the last attempt.", "health")
 	notBack  = describe("clusters_not_rolled_back", "Clusters that may still run what a rollback that has ended took back.")
 	holds    = describe("holds", "Reasons why clusters do not start, by kind. A kind that holds nothing has no series.", "kind")
 	revision = describe("revision", "The number of the current attempt's revision.")
@@ -47,6 +48,11 @@ func Collector(reader client.Reader) prometheus.Collector {
 			}
 			for kind, count := range countByKind(rollout.Status.Holds) {
 				gauge(holds, count, string(kind))
+			}
+			if now := rollout.Status.Health; now != nil {
+				for _, h := range clusterstates.WorstFirst {
+					gauge(health, int64(*clusterstates.HealthCountOf(&now.HealthCounts, h)), string(h))
+				}
 			}
 			for _, s := range clusterstates.All {
 				gauge(clusters, int64(*clusterstates.CountOf(&rollout.Status.Summary, s)), string(s))

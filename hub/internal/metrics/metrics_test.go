@@ -22,7 +22,9 @@ import (
 	"github.com/fleetwave/fleetwave/manifests"
 )
 
-var names = []string{"fleetwave_rollout_state", "fleetwave_rollout_clusters", "fleetwave_rollout_revision"}
+var names = []string{
+	"fleetwave_rollout_state", "fleetwave_rollout_clusters", "fleetwave_rollout_revision", "fleetwave_rollout_cluster_health",
+}
 
 func TestARolloutHasElevenSeriesWhateverItsSizeUntilItIsDeleted(t *testing.T) {
 	g, rollout := NewWithT(t), fixture.MidRollout(3000, "failed")[0]
@@ -53,6 +55,16 @@ func TestHoldsAreCountedByKind(t *testing.T) {
 	collector := metrics.Collector(fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(rollout).Build())
 	NewWithT(t).Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "fleetwave_rollout_holds")).To(
 		ContainSubstring(`{kind="Approval",rollout="store",rollout_namespace="apps"} 2`))
+}
+
+func TestClustersAreCountedByTheirHealth(t *testing.T) {
+	collector := metrics.Collector(fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(fixture.Unwell()[0]).Build())
+	g := NewWithT(t)
+	g.Expect(testutil.CollectAndLint(collector)).To(BeEmpty())
+	for health, count := range map[string]int{"Healthy": 1, "Degraded": 1, "Drifted": 1, "Unreachable": 1, "Unknown": 0} {
+		g.Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "fleetwave_rollout_cluster_health")).To(
+			ContainSubstring(`{health="%s",rollout="store",rollout_namespace="apps"} %d`, health, count))
+	}
 }
 
 func promtool(t *testing.T, args ...string) {

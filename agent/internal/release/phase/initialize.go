@@ -11,6 +11,7 @@ import (
 	"github.com/fleetwave/fleetwave/agent/internal/release/timer"
 	"github.com/fleetwave/fleetwave/agent/internal/workload"
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
 // predecessorPoll stands in for a watch, which would cache every Job of the cluster.
@@ -40,7 +41,7 @@ func (p Initialize) Step() Outcome {
 		return paused(p.Deadline, p.Gates.Board, "before the first batch")
 	}
 	if sibling := p.Siblings.Before(siblings.Verified); sibling != "" {
-		return p.wait("waiting for BatchRelease " + sibling + " to be verified")
+		return p.awaitVerified(sibling)
 	}
 	if awaited := siblings.FirstAwaited(p.Predecessors, p.Status.Attempt); awaited != nil {
 		return p.await(awaited)
@@ -86,6 +87,15 @@ func (p Initialize) wait(message string) Outcome {
 		return failure(overdueReason(p.Routes), noProgress(p.Deadline, message))
 	}
 	return waiting(p.Routes, message)
+}
+
+// awaitVerified fails with the sibling's own cause, which that one forgets once it fails along with this release.
+func (p Initialize) awaitVerified(sibling string) Outcome {
+	if other := p.Siblings.Unverified(); other != nil && p.Deadline.Overdue() {
+		cause := condition.Current(other.Status.Conditions).Message
+		return p.wait(fmt.Sprintf("the release of %s has not begun: %s", other.Spec.WorkloadRef, cause))
+	}
+	return p.wait("waiting for BatchRelease " + sibling + " to be verified")
 }
 
 func (p Initialize) await(awaited *siblings.Awaited) Outcome {

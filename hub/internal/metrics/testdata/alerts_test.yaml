@@ -51,3 +51,21 @@ tests:
     exp_alerts:
     - exp_labels: {severity: warning}
       exp_annotations: {summary: fleetwave-hub keeps failing to read or write, description: Look at the log of the Deployment fleetwave-hub.}
+- interval: 30s
+  input_series:
+  - {series: 'fleetwave_rollout_cluster_health{rollout_namespace="apps", rollout="down", health="Degraded"}', values: 2x30 0x30}
+  - {series: 'fleetwave_rollout_cluster_health{rollout_namespace="apps", rollout="down", health="Healthy"}', values: 8x60}
+  - {series: 'fleetwave_rollout_cluster_health{rollout_namespace="apps", rollout="moving", health="Unknown"}', values: 3x60}
+  - {series: 'fleetwave_rollout_cluster_health{rollout_namespace="apps", rollout="scaled", health="Degraded"}', values: 1x4 0x56}
+  - series: 'fleetwave_rollout_cluster_health{rollout_namespace="apps", rollout="flaps", health="Drifted"}'
+    values: 1 0 0 1 0 0 1 0 0 1 0 0 1 0 0 1 0 0 1 0 0 1 0 0 1 0x35
+  alert_rule_test:
+  - {eval_time: 9m, alertname: FleetwaveClustersUnhealthy, exp_alerts: []}
+  - eval_time: 11m
+    alertname: FleetwaveClustersUnhealthy
+    exp_alerts:
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: down, health: Degraded}
+      exp_annotations: {summary: 2 clusters of rollout down are degraded, description: "Run: fleetwave status down -n apps"}
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: flaps, health: Drifted}
+      exp_annotations: {summary: 1 clusters of rollout flaps are drifted, description: "Run: fleetwave status flaps -n apps"}
+  - {eval_time: 18m, alertname: FleetwaveClustersUnhealthy, exp_alerts: []}

@@ -74,7 +74,7 @@ func podBar(r v1alpha1.ReleaseReport) screen.Line {
 	ready := min(r.UpgradedReadyReplicas, r.RolloutTargetSize)
 	unready := max(0, min(r.UpgradedReplicas, r.RolloutTargetSize)-ready)
 	counts := v1alpha1.ClusterCounts{Total: r.RolloutTargetSize, Succeeded: ready, Waiting: r.RolloutTargetSize - ready - unready}
-	if r.Failure != nil {
+	if r.Failure != nil || r.Live != nil && r.Live.Health == v1alpha1.HealthDegraded {
 		counts.Failed = unready
 	} else {
 		counts.Progressing = unready

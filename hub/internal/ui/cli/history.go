@@ -24,6 +24,8 @@ type historyEntry struct {
 	Completed *metav1.Time `json:"completed,omitempty"`
 	// Roles has "current", "spec" and "baseline", as they apply.
 	Roles []string `json:"roles,omitempty"`
+	// Clusters is how many run it now. It is unset under an older hub.
+	Clusters *int32 `json:"clusters,omitempty"`
 	// Diff is from the revision before.
 	Diff string `json:"diff,omitempty"`
 }
@@ -63,6 +65,7 @@ func historyOf(status v1alpha1.FleetRolloutStatus, revisions []v1alpha1.FleetRev
 			Created:   r.CreationTimestamp,
 			Completed: r.Status.CompletionTime,
 			Roles:     rolesOf(r.Name, status),
+			Clusters:  clustersOn(r.Spec.Revision, status.Running),
 		}
 		if withDiffs && i > 0 {
 			changes, err := diff.Revisions(revisions[i-1].Spec, r.Spec)
@@ -77,6 +80,9 @@ func historyOf(status v1alpha1.FleetRolloutStatus, revisions []v1alpha1.FleetRev
 
 func historyPage(entries []historyEntry, withDiffs bool) []screen.Line {
 	rows := [][]screen.Line{screen.Header("REVISION", "NAME", "AGE", "COMPLETED", "ROLE")}
+	if len(entries) > 0 && entries[0].Clusters != nil {
+		rows[0] = append(rows[0], screen.Header("CLUSTERS")...)
+	}
 	var diffs []screen.Line
 	for i, entry := range entries {
 		completed := plain("no")
@@ -84,13 +90,30 @@ func historyPage(entries []historyEntry, withDiffs bool) []screen.Line {
 			completed = slices.Concat(age(*entry.Completed), plain(" ago"))
 		}
 		roles := cmp.Or(strings.Join(entry.Roles, ", "), "-")
-		rows = append(rows, []screen.Line{plain(entry.Revision), plain(entry.Name), age(entry.Created), completed, plain(roles)})
+		cells := []screen.Line{plain(entry.Revision), plain(entry.Name), age(entry.Created), completed, plain(roles)}
+		if entry.Clusters != nil {
+			cells = append(cells, plain(*entry.Clusters))
+		}
+		rows = append(rows, cells)
 		if withDiffs && i > 0 {
 			diffs = append(diffs, nil, screen.Text(screen.Bold, "Revision %d", entry.Revision))
 			diffs = append(diffs, diffLines(entry.Diff)...)
 		}
 	}
 	return append(screen.Table(rows), diffs...)
+}
+
+func clustersOn(revision int64, running *v1alpha1.FleetRunning) *int32 {
+	if running == nil {
+		return nil
+	}
+	var count int32
+	for _, set := range running.Sets {
+		if slices.Contains(set.Revisions, revision) {
+			count += set.ClusterCount
+		}
+	}
+	return &count
 }
 
 func rolesOf(name string, status v1alpha1.FleetRolloutStatus) (roles []string) {

@@ -1,10 +1,16 @@
 package cli
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 // withScope gives a command the flag -A, and returns what tells the namespace, or "" for all.
@@ -29,16 +35,50 @@ func (a *App) listCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(a, rollouts, func(screen.Screen) []screen.Line {
-			rows := [][]screen.Line{screen.Header("NAMESPACE", "NAME", "REVISION", "STATE", "PROGRESS", "CLUSTERS", "AGE")}
-			for _, r := range rollouts {
-				rows = append(rows, []screen.Line{
-					plain(r.Namespace), plain(r.Name), plain(r.Revision), screen.Text(styleOf(r), "%s", r.Reason),
-					clusterBar(r.Summary), plain(fraction(r.Summary)), age(r.Created),
-				})
-			}
-			return screen.Table(rows)
-		})
+		return show(a, rollouts, func(screen.Screen) []screen.Line { return listPage(rollouts) })
 	}
 	return a.withOutput(command)
+}
+
+func listPage(rollouts []view.Headline) []screen.Line {
+	rows := [][]screen.Line{screen.Header("NAMESPACE", "NAME", "REVISION", "STATE", "PROGRESS", "CLUSTERS", "AGE", "HEALTH", "IMAGES")}
+	for _, r := range rollouts {
+		clusters := fraction(r.Summary)
+		if r.Summary.RolledBack > 0 {
+			clusters += " back"
+		}
+		rows = append(rows, []screen.Line{
+			plain(r.Namespace), plain(r.Name), plain(cmp.Or(r.RunningRevisions, "-")), screen.Text(styleOf(r), "%s", r.Reason),
+			clusterBar(r.Summary), plain(clusters), age(r.Created), healthCell(r.Health), plain(imagesCell(r.Running)),
+		})
+	}
+	return screen.Table(rows)
+}
+
+func healthCell(health *view.Health) screen.Line {
+	if health == nil {
+		return plain("-")
+	}
+	text := strings.ToLower(string(health.Worst))
+	if health.Worst.IsTrouble() {
+		known := health.HealthCounts
+		known.Unknown = 0
+		text = strings.Join(wording.NotHealthy(known), ", ")
+	}
+	return screen.Text(healthStyles[health.Worst], "%s", text)
+}
+
+func imagesCell(all []view.Running) string {
+	const most = 2
+	images := sets.New[string]()
+	omitted := false
+	for _, running := range all {
+		images.Insert(running.Images...)
+		omitted = omitted || running.ImagesOmitted
+	}
+	text := strings.Join(sets.List(images)[:min(len(images), most)], ",")
+	if omitted || len(images) > most {
+		text += ",..."
+	}
+	return cmp.Or(text, "-")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 var changes = map[string]string{
@@ -91,6 +92,7 @@ func planHeadline(p *preview.Plan) []screen.Line {
 	lines := []screen.Line{screen.Text(screen.Bold, "%s %s/%s %s", p.Kind, p.Namespace, p.Name, change)}
 	if p.Fleet != nil {
 		lines = append(lines, screen.Text(screen.Yellow, "But %s", p.Fleet.Message))
+		lines = append(lines, surveyLines(screen.Screen{}, view.Headline{Running: p.Fleet.Running})...)
 	}
 	if p.Fleet != nil && p.Fleet.Next != "" {
 		lines = append(lines, plain("To release it: "+p.Fleet.Next))

@@ -27,7 +27,7 @@ func statusPage(s screen.Screen, r *view.Rollout, detailed bool) []screen.Line {
 	page := headLines(s, r)
 	if detailed {
 		for _, c := range r.Clusters {
-			page = slices.Concat(page, []screen.Line{nil}, clusterLines(c, len(c.Releases)))
+			page = slices.Concat(page, []screen.Line{nil}, clusterLines(c, c.Releases, true), factLines(c))
 		}
 		return page
 	}
@@ -42,7 +42,8 @@ func statusPage(s screen.Screen, r *view.Rollout, detailed bool) []screen.Line {
 		free -= len(requests) + 1
 	}
 	rows := stageRows(r)
-	clusters := attentionLines(r, max(free/2, free-len(rows)))
+	clusters := failedGateLines(r.FailedAttempt)
+	clusters = append(clusters, attentionLines(r, max(free/2, free-len(rows))-len(clusters))...)
 	stages := fit(rows, free-len(clusters))
 	for _, part := range [][]screen.Line{clusters, stages, requests} {
 		if len(part) > 0 {
@@ -69,7 +70,7 @@ func headLines(s screen.Screen, r *view.Rollout) []screen.Line {
 			also = append(also, s.Cut(slices.Concat(screen.Text(screen.Dim, "Also: "), plain(holdText(hold))), 1))
 		}
 	}
-	return slices.Concat([]screen.Line{title, s.Cut(why, maxWhyRows)}, also, nextLines(r.Headline))
+	return slices.Concat([]screen.Line{title, s.Cut(why, maxWhyRows)}, also, nextLines(r.Headline), surveyLines(s, r.Headline))
 }
 
 func nextLines(h view.Headline) (lines []screen.Line) {

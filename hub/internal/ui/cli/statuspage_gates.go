@@ -11,6 +11,16 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
+// gateRows leaves out a preflight check that has passed.
+func gateRows(gates []v1alpha1.GateResult) (lines []screen.Line) {
+	for _, gate := range gates {
+		if gate.Type != v1alpha1.PreflightGate || gate.LastOutcome != v1alpha1.GateGood {
+			lines = append(lines, gateRow(view.Gate{GateResult: gate}))
+		}
+	}
+	return lines
+}
+
 // gateRow says how a gate stands, what it last found, and what it allows.
 func gateRow(gate view.Gate) screen.Line {
 	style := screen.Yellow

@@ -1,73 +1,119 @@
 package view
 
 import (
-	"cmp"
-	"context"
 	"fmt"
+	"iter"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
-// findClusters returns what the status or the stages' groups say of some clusters.
-func findClusters(rollout *v1alpha1.FleetRollout, stages []Stage, names []string) ([]v1alpha1.ClusterDetail, error) {
-	known := map[string]v1alpha1.ClusterDetail{}
-	for _, stage := range stages {
-		for _, group := range stage.Groups {
-			for _, m := range group.Clusters {
-				known[m.Name] = v1alpha1.ClusterDetail{Name: m.Name, Stage: stage.Name, State: m.State}
+// members yields each cluster that the stages name, with its stage.
+func (r *Rollout) members() iter.Seq2[string, *Member] {
+	return func(yield func(string, *Member) bool) {
+		for _, stage := range r.Stages {
+			lists := [][]Member{stage.Unplaced}
+			for _, group := range stage.Groups {
+				lists = append(lists, group.Clusters)
+			}
+			for _, list := range lists {
+				for i := range list {
+					if !yield(stage.Name, &list[i]) {
+						return
+					}
+				}
 			}
 		}
 	}
-	for _, detail := range rollout.Status.Clusters {
-		known[detail.Name] = detail
+}
+
+// findClusters returns what the status says of some clusters, or with no names of those that need attention.
+func (r *Rollout) findClusters(status *v1alpha1.FleetRolloutStatus, names []string) ([]Cluster, error) {
+	if len(names) == 0 {
+		names = needAttention(status)
 	}
-	unsettled := slices.ContainsFunc(stages, func(s Stage) bool { return s.Groups == nil && s.Summary.Total > 0 })
-	var found []v1alpha1.ClusterDetail
+	unsettled := slices.ContainsFunc(r.Stages, func(s Stage) bool { return s.Groups == nil && int(s.Summary.Total) > len(s.Unplaced) })
+	var found []Cluster
 	for _, name := range names {
-		detail, isKnown := known[name]
-		switch {
-		case isKnown:
-			found = append(found, detail)
+		switch c := r.clusterNamed(status, name); {
+		case c.Name != "":
+			found = append(found, c)
 		case unsettled:
-			return nil, fmt.Errorf("the clusters of %s are changing, so %s cannot be shown; try again", rollout.Name, name)
+			return nil, fmt.Errorf("the clusters of %s are changing, so %s cannot be shown; try again", r.Name, name)
 		default:
-			return nil, fmt.Errorf("in the stages of %s: %w", rollout.Name, apierrors.NewNotFound(schema.GroupResource{Resource: "cluster"}, name))
+			return nil, fmt.Errorf("in the stages of %s: %w", r.Name, apierrors.NewNotFound(schema.GroupResource{Resource: "cluster"}, name))
 		}
 	}
 	return found, nil
 }
 
-// readClusters adds each cluster's report to what the hub says of it.
-func readClusters(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout, of []v1alpha1.ClusterDetail) ([]Cluster, error) {
-	clusters := make([]Cluster, len(of))
-	var reads errgroup.Group
-	for i, detail := range of {
-		clusters[i].ClusterDetail = detail
-		reads.Go(func() error { return clusters[i].readReport(ctx, hub, rollout) })
+// needAttention has those that fail now, those that failed before a rollback, those that are unwell, and then the status's others.
+func needAttention(status *v1alpha1.FleetRolloutStatus) (names []string) {
+	add := func(name string, needs bool) {
+		if needs && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	return clusters, reads.Wait()
+	for _, c := range status.Clusters {
+		add(c.Name, c.State == v1alpha1.ClusterFailed)
+	}
+	for _, c := range failedClusters(status) {
+		add(c.Name, true)
+	}
+	for _, c := range unwellClusters(status) {
+		// One that is merely cut off must not push out the cluster that a wave waits for.
+		add(c.Name, c.Health == v1alpha1.HealthDegraded || c.Health == v1alpha1.HealthDrifted)
+	}
+	for _, c := range status.Clusters {
+		add(c.Name, true)
+	}
+	for _, c := range unwellClusters(status) {
+		add(c.Name, c.Health.IsTrouble())
+	}
+	return names
 }
 
-func (c *Cluster) readReport(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout) error {
-	var report v1alpha1.ClusterRolloutStatus
-	err := hub.Get(ctx, client.ObjectKey{Namespace: c.Name, Name: rollout.Reference().WorkName()}, &report)
-	if apierrors.IsForbidden(err) {
-		c.Unreadable = "its batches need the role fleetwave-cluster-viewer"
+func failedClusters(status *v1alpha1.FleetRolloutStatus) []v1alpha1.FailedCluster {
+	if status.FailedAttempt == nil {
 		return nil
 	}
-	if err != nil {
-		return client.IgnoreNotFound(err)
+	return status.FailedAttempt.Clusters
+}
+
+func unwellClusters(status *v1alpha1.FleetRolloutStatus) []v1alpha1.ClusterHealth {
+	if status.Health == nil {
+		return nil
 	}
-	c.Releases = slices.DeleteFunc(report.Status.Releases, func(r v1alpha1.ReleaseReport) bool {
-		return r.Attempt == nil || *r.Attempt != rollout.Status.Attempt
-	})
-	weight := map[v1alpha1.ReportPhase]int{v1alpha1.ReportFailed: -1, v1alpha1.ReportSucceeded: 1}
-	slices.SortStableFunc(c.Releases, func(a, b v1alpha1.ReleaseReport) int { return cmp.Compare(weight[a.Phase], weight[b.Phase]) })
-	return nil
+	return status.Health.Clusters
+}
+
+// clusterNamed gathers what each part of the status says. The result has no name if none knows the cluster.
+func (r *Rollout) clusterNamed(status *v1alpha1.FleetRolloutStatus, name string) Cluster {
+	c := Cluster{Running: r.runningOn(name)}
+	for _, failed := range failedClusters(status) {
+		if failed.Name == name {
+			c.ClusterDetail = v1alpha1.ClusterDetail{Name: name, Stage: failed.Stage, State: v1alpha1.ClusterFailed}
+			c.Failure = &Failure{FailedCluster: failed, Revision: status.FailedAttempt.Revision}
+		}
+	}
+	for stage, m := range r.members() {
+		if m.Name == name {
+			c.ClusterDetail, c.Health = v1alpha1.ClusterDetail{Name: name, Stage: stage, State: m.State}, m.Health
+		}
+	}
+	for _, unwell := range unwellClusters(status) {
+		if unwell.Name == name {
+			c.ClusterDetail = v1alpha1.ClusterDetail{Name: name, Stage: unwell.Stage, State: unwell.State}
+			c.Health, c.HealthMessage, c.UnreachableSince = unwell.Health, unwell.Message, unwell.UnreachableSince
+		}
+	}
+	for _, detail := range status.Clusters {
+		if detail.Name == name {
+			c.ClusterDetail = detail
+		}
+	}
+	return c
 }

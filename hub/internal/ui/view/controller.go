@@ -9,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
 const (
@@ -60,6 +62,9 @@ func (h Headline) under(controller *Controller) Headline {
 	const format = "%s is not running, so no cluster starts and no action is taken; it was last seen at %s. The last status was %s: %s"
 	h.Message = fmt.Sprintf(format, hubProgram, controller.LastSeen.UTC().Format(time.RFC3339), h.Reason, h.Message)
 	h.Reason = ReasonHubNotRunning
+	if h.Health != nil {
+		h.Health = &Health{Worst: v1alpha1.HealthUnknown, Message: "not known; when " + hubProgram + " last ran, " + h.Health.Message}
+	}
 	h.Next = []string{h.Command(findHubPods)}
 	return h
 }

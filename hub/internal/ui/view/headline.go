@@ -31,6 +31,11 @@ type Headline struct {
 	// Next has commands that move the rollout on, or tell more.
 	Next    []string               `json:"next,omitempty"`
 	Summary v1alpha1.ClusterCounts `json:"summary"`
+	// RunningRevisions has the number of each revision that some cluster runs now, as in "4,5". Revision is the attempt's.
+	RunningRevisions string `json:"runningRevisions,omitempty"`
+	// Running and Health are unset under an older hub.
+	Running []Running `json:"running,omitempty"`
+	Health  *Health   `json:"health,omitempty"`
 	// Controller is nil if nothing is known of it.
 	Controller *Controller `json:"controller,omitempty"`
 
@@ -51,6 +56,9 @@ func (v Viewer) HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 		Revision:         status.Revision,
 		AttemptID:        status.Attempt.ID,
 		Summary:          status.Summary,
+		RunningRevisions: runningRevisionsOf(&status),
+		Running:          RunningOf(&status),
+		Health:           healthOf(&status),
 		flags:            v.Flags,
 	}
 	current := condition.Current(status.Conditions)

@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -48,15 +49,17 @@ func (v Viewer) Read(ctx context.Context, name client.ObjectKey, clusters ...str
 	if err != nil {
 		return nil, err
 	}
-	details := rollout.Status.Clusters
-	if len(clusters) > 0 {
-		details, err = findClusters(rollout, r.Stages, clusters)
-		if err != nil {
-			return nil, err
-		}
+	r.addSurvey(&rollout.Status)
+	r.addFailedAttempt(rollout.Status.FailedAttempt)
+	r.Clusters, err = r.findClusters(&rollout.Status, clusters)
+	if err != nil {
+		return nil, err
 	}
-	r.Clusters, err = readClusters(ctx, v.Hub, rollout, details)
-	return r, err
+	var reads errgroup.Group
+	for i := range r.Clusters {
+		reads.Go(func() error { return r.Clusters[i].read(ctx, v.Hub, rollout, len(clusters) > 0) })
+	}
+	return r, reads.Wait()
 }
 
 func holdsOf(rollout *v1alpha1.FleetRollout, h Headline) (holds []Hold) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -109,4 +110,15 @@ func groupsOf(decisions wave.Decisions, status v1alpha1.StageStatus) (groups []G
 		clusterstates.Count(&group.Summary, states[i])
 	}
 	return groups
+}
+
+// placed returns the clusters of a stage's groups in the order of their names, which is that of the letters in its status.
+func (s *Stage) placed() (members []*Member) {
+	for _, group := range s.Groups {
+		for i := range group.Clusters {
+			members = append(members, &group.Clusters[i])
+		}
+	}
+	slices.SortFunc(members, func(a, b *Member) int { return strings.Compare(a.Name, b.Name) })
+	return members
 }

@@ -2,7 +2,11 @@
 // right to do so would show every tenant's Secrets.
 package view
 
-import "github.com/fleetwave/fleetwave/apis/v1alpha1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
 
 // Rollout is the whole of one. Its JSON, and that of its parts, is the CLI's output.
 type Rollout struct {
@@ -12,6 +16,8 @@ type Rollout struct {
 	Clusters []Cluster `json:"clusters,omitempty"`
 	// Halt is set while the attempt is halted.
 	Halt *v1alpha1.Halt `json:"halt,omitempty"`
+	// FailedAttempt is what had failed when the current rollback began.
+	FailedAttempt *v1alpha1.FailedAttempt `json:"failedAttempt,omitempty"`
 	// Holds are the reasons why clusters do not start. An older hub gives none, and only each stage's WaitsFor.
 	Holds []Hold `json:"holds,omitempty"`
 	// Requests is nil under a hub that is too old to answer any.
@@ -37,6 +43,8 @@ type Stage struct {
 	AwaitsApproval bool `json:"awaitsApproval,omitempty"`
 	// Groups is empty while the status and the decisions disagree.
 	Groups []Group `json:"groups,omitempty"`
+	// Unplaced are the clusters that have left its decisions, or that OCM has dropped for being unreachable.
+	Unplaced []Member `json:"unplaced,omitempty"`
 }
 
 // Gate is one of a stage's.
@@ -58,13 +66,32 @@ type Group struct {
 type Member struct {
 	Name  string                `json:"name"`
 	State v1alpha1.ClusterState `json:"state"`
+	// Health and Revisions are how it is and what it runs now.
+	Health    v1alpha1.Health `json:"health,omitempty"`
+	Revisions []int64         `json:"revisions,omitempty"`
+	// FailedBefore is true if it had failed when the current rollback began.
+	FailedBefore bool `json:"failedBefore,omitempty"`
 }
 
 // Cluster is one in detail.
 type Cluster struct {
 	v1alpha1.ClusterDetail
-	// Releases are those that it has reported for the current attempt.
+	// Health is how it is now. HealthMessage says why it is not healthy, if the status lists it for that.
+	Health        v1alpha1.Health `json:"health,omitempty"`
+	HealthMessage string          `json:"healthMessage,omitempty"`
+	// LastHeard is when it last renewed its Lease with OCM, and UnreachableSince when OCM gave up waiting for that.
+	LastHeard        *metav1.Time `json:"lastHeard,omitempty"`
+	UnreachableSince *metav1.Time `json:"unreachableSince,omitempty"`
+	Running          *Running     `json:"running,omitempty"`
+	Failure          *Failure     `json:"failure,omitempty"`
+	// Releases are those that it has reported for the current attempt, with the one that has most to tell first.
 	Releases []v1alpha1.ReleaseReport `json:"releases,omitempty"`
 	// Unreadable says why its report could not be read.
 	Unreadable string `json:"unreadable,omitempty"`
+}
+
+// Failure is how a cluster had failed when the current rollback began.
+type Failure struct {
+	v1alpha1.FailedCluster
+	Revision int64 `json:"revision"`
 }

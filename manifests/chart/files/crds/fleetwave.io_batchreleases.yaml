@@ -1424,6 +1424,60 @@ spec:
                   to run. It is unset while the release is paused.
                 format: date-time
                 type: string
+              live:
+                description: Live is what the workload runs now, and how it is. It
+                  is unset for a release with no hub.
+                properties:
+                  health:
+                    description: Health is Healthy, Degraded or Drifted, or Unknown
+                      while a release is under way.
+                    maxLength: 63
+                    type: string
+                  message:
+                    description: Message says why it is degraded or drifted.
+                    maxLength: 512
+                    type: string
+                  pods:
+                    description: Pods has an entry for each revision and set of images
+                      that has pods. A workload with no pod has one for its stable
+                      revision.
+                    items:
+                      description: LivePods is what some of a workload's pods run.
+                      properties:
+                        images:
+                          description: Images are those of their containers and init
+                            containers, sorted.
+                          items:
+                            maxLength: 512
+                            type: string
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        revisionName:
+                          description: RevisionName is the name of their FleetRevision.
+                            It is empty for pods that the rollout did not bring.
+                          maxLength: 253
+                          type: string
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  readyReplicas:
+                    description: ReadyReplicas is how many of its pods are ready,
+                      while it is degraded.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  replicas:
+                    description: Replicas is its size, while it is degraded.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                required:
+                - health
+                type: object
               manifestHash:
                 description: ManifestHash identifies the spec.workload that this status
                   describes.

@@ -131,6 +131,10 @@ spec:
                       - id
                       - number
                       type: object
+                    awaitsRelease:
+                      description: AwaitsRelease is true while it cannot go on before
+                        another of the releases has.
+                      type: boolean
                     batchRollingState:
                       description: |-
                         BatchRollingState is one of batchInitializing, batchInRolling, batchVerifying, batchFinalizing, batchReady and
@@ -247,6 +251,61 @@ spec:
                       maxItems: 16
                       type: array
                       x-kubernetes-list-type: atomic
+                    live:
+                      description: Live is what the workload runs now, and how it
+                        is. It is unset for a release with no hub.
+                      properties:
+                        health:
+                          description: Health is Healthy, Degraded or Drifted, or
+                            Unknown while a release is under way.
+                          maxLength: 63
+                          type: string
+                        message:
+                          description: Message says why it is degraded or drifted.
+                          maxLength: 512
+                          type: string
+                        pods:
+                          description: Pods has an entry for each revision and set
+                            of images that has pods. A workload with no pod has one
+                            for its stable revision.
+                          items:
+                            description: LivePods is what some of a workload's pods
+                              run.
+                            properties:
+                              images:
+                                description: Images are those of their containers
+                                  and init containers, sorted.
+                                items:
+                                  maxLength: 512
+                                  type: string
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              revisionName:
+                                description: RevisionName is the name of their FleetRevision.
+                                  It is empty for pods that the rollout did not bring.
+                                maxLength: 253
+                                type: string
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        readyReplicas:
+                          description: ReadyReplicas is how many of its pods are ready,
+                            while it is degraded.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        replicas:
+                          description: Replicas is its size, while it is degraded.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                      required:
+                      - health
+                      type: object
                     message:
                       description: Message says what the release is doing, or why
                         it failed.

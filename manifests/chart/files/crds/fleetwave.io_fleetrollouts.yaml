@@ -37,6 +37,12 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.running.revisions
+      name: Runs
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].reason
+      name: Health
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       type: string
@@ -2749,8 +2755,8 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: Status is a summary of the fleet. It names at most 20 clusters,
-              however many there are.
+            description: Status is a summary of the fleet. Each of its lists of clusters
+              is bounded, however many there are.
             properties:
               actions:
                 description: Actions are what operators have ordered for this attempt.
@@ -2871,7 +2877,7 @@ spec:
                 type: object
               conditions:
                 description: Conditions are Ready, Reconciling and Stalled, of which
-                  exactly one is True, and Paused.
+                  exactly one is True, Paused, and Healthy.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2930,6 +2936,228 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failedAttempt:
+                description: FailedAttempt is what had failed when the rollback began.
+                  It stays until an attempt that is no rollback.
+                properties:
+                  attempt:
+                    description: Attempt is the one that was taken back.
+                    properties:
+                      id:
+                        description: ID is random, so that no two attempts are confused
+                          even where their numbers are equal.
+                        maxLength: 40
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      number:
+                        description: Number rises with each attempt of a rollout.
+                        format: int64
+                        maximum: 1000000000000
+                        minimum: 1
+                        type: integer
+                    required:
+                    - id
+                    - number
+                    type: object
+                  clusters:
+                    description: Clusters lists the first 20 that had failed, by name.
+                    items:
+                      description: FailedCluster is how one cluster failed.
+                      properties:
+                        batch:
+                          description: Batch is the one that the release had reached,
+                            counted from 1. It is unset if the release had begun none.
+                          format: int32
+                          type: integer
+                        gates:
+                          description: Gates has the results of up to 4 of that batch's,
+                            with those that had not passed first.
+                          items:
+                            description: GateResult is what one gate has shown in
+                              the current batch.
+                            properties:
+                              breaches:
+                                description: Breaches counts the samples outside the
+                                  range.
+                                format: int32
+                                maximum: 2147483647
+                                minimum: 0
+                                type: integer
+                              errors:
+                                description: Errors counts the calls and queries that
+                                  failed.
+                                format: int32
+                                maximum: 2147483647
+                                minimum: 0
+                                type: integer
+                              good:
+                                description: Good counts the good outcomes since the
+                                  last breach.
+                                format: int32
+                                maximum: 2147483647
+                                minimum: 0
+                                type: integer
+                              lastOutcome:
+                                description: LastOutcome is Good, Breach, NoData or
+                                  Error. It is empty before the first.
+                                maxLength: 63
+                                type: string
+                              max:
+                                description: Max is the greatest value that a metric
+                                  allows, if it has that bound.
+                                maxLength: 32
+                                type: string
+                              message:
+                                description: Message explains the last outcome.
+                                maxLength: 512
+                                type: string
+                              min:
+                                description: Min is the least value that a metric
+                                  allows, if it has that bound.
+                                maxLength: 32
+                                type: string
+                              name:
+                                description: Name of the hook or metric.
+                                maxLength: 63
+                                type: string
+                              noData:
+                                description: NoData counts the samples with no value.
+                                format: int32
+                                maximum: 2147483647
+                                minimum: 0
+                                type: integer
+                              type:
+                                description: Type is a hook's type, metric, or preflight
+                                  for the check that all gates can be run.
+                                maxLength: 63
+                                type: string
+                              values:
+                                description: Values are a metric's last five, oldest
+                                  first.
+                                items:
+                                  maxLength: 32
+                                  type: string
+                                maxItems: 5
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - type
+                            type: object
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        message:
+                          description: Message gives the cause.
+                          type: string
+                        name:
+                          description: Name of the ManagedCluster.
+                          type: string
+                        release:
+                          description: Release is the name of the workload whose release
+                            was the cause, if one was.
+                          type: string
+                        stage:
+                          description: Stage is the name of its stage.
+                          type: string
+                        totalBatches:
+                          description: TotalBatches is how many the release had.
+                          format: int32
+                          type: integer
+                      required:
+                      - message
+                      - name
+                      - stage
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  gates:
+                    description: Gates has the results of up to 4 of that stage's,
+                      with those that had not passed first.
+                    items:
+                      description: GateResult is what one gate has shown in the current
+                        batch.
+                      properties:
+                        breaches:
+                          description: Breaches counts the samples outside the range.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        errors:
+                          description: Errors counts the calls and queries that failed.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        good:
+                          description: Good counts the good outcomes since the last
+                            breach.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        lastOutcome:
+                          description: LastOutcome is Good, Breach, NoData or Error.
+                            It is empty before the first.
+                          maxLength: 63
+                          type: string
+                        max:
+                          description: Max is the greatest value that a metric allows,
+                            if it has that bound.
+                          maxLength: 32
+                          type: string
+                        message:
+                          description: Message explains the last outcome.
+                          maxLength: 512
+                          type: string
+                        min:
+                          description: Min is the least value that a metric allows,
+                            if it has that bound.
+                          maxLength: 32
+                          type: string
+                        name:
+                          description: Name of the hook or metric.
+                          maxLength: 63
+                          type: string
+                        noData:
+                          description: NoData counts the samples with no value.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        type:
+                          description: Type is a hook's type, metric, or preflight
+                            for the check that all gates can be run.
+                          maxLength: 63
+                          type: string
+                        values:
+                          description: Values are a metric's last five, oldest first.
+                          items:
+                            maxLength: 32
+                            type: string
+                          maxItems: 5
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - type
+                      type: object
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  revision:
+                    description: Revision is the number of the revision that was tried.
+                    format: int64
+                    type: integer
+                  stage:
+                    description: Stage is the name of the stage whose fleet gate had
+                      failed, if one had.
+                    type: string
+                required:
+                - attempt
+                - revision
+                type: object
               failure:
                 description: Failure says why the attempt halted. In a rollback, it
                   is that of the attempt which is taken back.
@@ -2981,6 +3209,78 @@ spec:
                   Headline is the message of those three conditions with each command cut to its name, for tools that show
                   suggestedActions beside it.
                 type: string
+              health:
+                description: Health is how they are now.
+                properties:
+                  clusters:
+                    description: Clusters lists up to 20 that are degraded, drifted,
+                      unreachable, or unknown though not in flight, in that order.
+                    items:
+                      description: ClusterHealth says what is wrong with one cluster.
+                      properties:
+                        health:
+                          description: Health is Degraded, Drifted, Unreachable or
+                            Unknown.
+                          type: string
+                        message:
+                          description: Message gives the cause.
+                          type: string
+                        name:
+                          description: Name of the ManagedCluster.
+                          type: string
+                        stage:
+                          description: Stage is the name of its stage.
+                          type: string
+                        state:
+                          description: State is its state in the current attempt.
+                          type: string
+                        unreachableSince:
+                          description: UnreachableSince is when OCM stopped counting
+                            it as available.
+                          format: date-time
+                          type: string
+                      required:
+                      - health
+                      - message
+                      - name
+                      - stage
+                      - state
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  degraded:
+                    description: Degraded clusters lack ready pods, have a failed
+                      Job, or fail one of the template's condition rules.
+                    format: int32
+                    type: integer
+                  drifted:
+                    description: Drifted clusters are known to differ from what they
+                      were sent.
+                    format: int32
+                    type: integer
+                  healthy:
+                    description: Healthy clusters have all that they were sent, and
+                      their pods are ready.
+                    format: int32
+                    type: integer
+                  unknown:
+                    description: Unknown clusters are in flight, or have no agent
+                      that can tell.
+                    format: int32
+                    type: integer
+                  unreachable:
+                    description: Unreachable clusters are cut off from the hub, so
+                      what they last said may no longer be true.
+                    format: int32
+                    type: integer
+                required:
+                - degraded
+                - drifted
+                - healthy
+                - unknown
+                - unreachable
+                type: object
               holds:
                 description: |-
                   Holds are all the reasons why clusters that are due do not start: the rollout's first, then each stage's, then those
@@ -3250,6 +3550,55 @@ spec:
                   RollbackCause is set if the attempt returns clusters to their baselines, and says why: Failure, Abort, or Request if an
                   undo or the spec asks for the baseline. With the first two, revisionName is the revision that is taken back.
                 type: string
+              running:
+                description: Running is what the clusters run now. After a halt or
+                  a rollback, that is not the attempt's revision.
+                properties:
+                  revisions:
+                    description: Revisions has the number of each revision that some
+                      cluster runs, as in "4,5". See sets for the number 0.
+                    type: string
+                  sets:
+                    description: Sets groups the clusters that run the same.
+                    items:
+                      description: RunningSet is some clusters that run the same revisions
+                        and images.
+                      properties:
+                        clusterCount:
+                          description: ClusterCount is how many clusters there are.
+                          format: int32
+                          type: integer
+                        images:
+                          description: Images are those of their workloads, sorted.
+                            Jobs are left out.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        imagesOmitted:
+                          description: ImagesOmitted is true if the fleet has too
+                            many different images to list. These clusters then share
+                            only their revisions.
+                          type: boolean
+                        revisions:
+                          description: |-
+                            Revisions are numbers, in rising order. A cluster in mid-release has two. 0 stands for pods of no stored revision, such as
+                            those that ran before the rollout took their workload over.
+                          items:
+                            format: int64
+                            type: integer
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - clusterCount
+                      - revisions
+                      type: object
+                    maxItems: 52
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - revisions
+                type: object
               specRevisionName:
                 description: SpecRevisionName is the spec's revision, as last acted
                   on. After an undo it differs from revisionName.
@@ -3262,6 +3611,16 @@ spec:
                     approvedBy:
                       description: ApprovedBy is who gave the last approval that the
                         stage used in this attempt.
+                      type: string
+                    clusterHealth:
+                      description: |-
+                        ClusterHealth has a letter for each of the same clusters, in the same form: Healthy, Degraded, dRifted, Unreachable, unkNown,
+                        or - for one that has been sent nothing.
+                      type: string
+                    clusterSets:
+                      description: |-
+                        ClusterSets says in the same form what each of them runs: A to Z and then a to z are the entries of status.running.sets, and -
+                        is none of them.
                       type: string
                     clusterStates:
                       description: |-
@@ -3549,6 +3908,40 @@ spec:
                 - unreachable
                 - waiting
                 type: object
+              unplaced:
+                description: Unplaced lists up to 100 clusters that summary counts,
+                  and that have no letter in their stage's clusterStates.
+                items:
+                  description: |-
+                    UnplacedCluster has been sent the rollout, and is in no Placement's decisions: it has left, or OCM has dropped it for being
+                    unreachable.
+                  properties:
+                    health:
+                      description: Health is Healthy, Degraded, Drifted, Unreachable
+                        or Unknown.
+                      type: string
+                    name:
+                      description: Name of the ManagedCluster.
+                      type: string
+                    runningSet:
+                      description: RunningSet is its index in status.running.sets,
+                        if it has one.
+                      format: int32
+                      type: integer
+                    stage:
+                      description: Stage is the name of the stage that it was in.
+                      type: string
+                    state:
+                      description: State is its state in the current attempt.
+                      type: string
+                  required:
+                  - name
+                  - stage
+                  - state
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -29,6 +29,16 @@ groups:
     annotations:
       summary: "Rollout {{ $labels.rollout }} has been blocked for 30 minutes"
       description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  # Looking two minutes back keeps it going for a cluster that flaps.
+  - alert: FleetwaveClustersUnhealthy
+    expr: >-
+      max by (rollout_namespace, rollout, health)
+      (max_over_time(fleetwave_rollout_cluster_health{health=~"Degraded|Drifted|Unreachable"}[2m])) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $value }} clusters of rollout {{ $labels.rollout }} are {{ $labels.health | toLower }}"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
   - alert: FleetwaveHubDown
     expr: absent(leader_election_master_status{name="fleetwave-hub"} == 1)
     for: 5m

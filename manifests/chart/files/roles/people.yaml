@@ -65,7 +65,7 @@ rules:
 - {apiGroups: [cluster.open-cluster-management.io], resources: [placements], verbs: [get, list, watch, create, update, patch, delete]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
 ---
-# Bind this one cluster-wide, beside any of those. It shows what each cluster reports, and gives no manifest.
+# Bind this one cluster-wide, beside any of those. It shows what each cluster reports and when it was last heard, and gives no manifest.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -73,4 +73,5 @@ metadata:
 rules:
 - {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses, clusteragentstatuses], verbs: [get, list, watch]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersets], verbs: [get, list, watch]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [managed-cluster-lease], verbs: [get]}
 - {apiGroups: [addon.open-cluster-management.io], resources: [managedclusteraddons], resourceNames: [fleetwave], verbs: [get, list, watch]}

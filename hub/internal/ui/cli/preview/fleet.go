@@ -11,6 +11,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
@@ -19,6 +20,8 @@ type Fleet struct {
 	// Revision is the last that the fleet completed, or 0.
 	Revision int64  `json:"revision,omitempty"`
 	Message  string `json:"message"`
+	// Running is what the clusters run now. It is unset under an older hub.
+	Running []view.Running `json:"running,omitempty"`
 	// Next is the command that releases the file's revision, if applying it would not.
 	Next string `json:"next,omitempty"`
 }
@@ -34,7 +37,7 @@ func (p *Plan) checkFleet(ctx context.Context, hub client.Reader, live *v1alpha1
 		// An undo was itself taken back.
 		return nil
 	}
-	p.Fleet = &Fleet{Message: whereabouts(status)}
+	p.Fleet = &Fleet{Message: whereabouts(status), Running: view.RunningOf(&status)}
 	if status.Completed != nil {
 		p.Fleet.Revision = status.Completed.Revision
 	}
@@ -86,6 +89,8 @@ func whereabouts(status v1alpha1.FleetRolloutStatus) string {
 		return fmt.Sprintf("the fleet is on its way to revision %d", status.Revision)
 	case status.NotRolledBack != nil:
 		return fmt.Sprintf("the fleet runs revision %d, except for %d of its clusters", status.Completed.Revision, status.NotRolledBack.Total)
+	case status.Running != nil && status.Running.Revisions != strconv.FormatInt(status.Completed.Revision, 10):
+		return fmt.Sprintf("the fleet has completed revision %d, though not every cluster runs it", status.Completed.Revision)
 	default:
 		return fmt.Sprintf("the fleet runs revision %d", status.Completed.Revision)
 	}

@@ -1,10 +1,12 @@
 // Draws the clusters that need attention, or the one that is chosen.
 import { bar, choice, h, link, words } from "./elements.js";
 import { gates } from "./gates.js";
+import { failure, heard, isTrouble, runs } from "./survey.js";
 
 // If its cluster's message quotes the release's, that is not said again.
 function release(r, isQuoted) {
-  const tone = r.phase === "Failed" ? "Failed" : "Progressing";
+  const unwell = r.phase === "Succeeded" && isTrouble(r.live?.health) && r.live;
+  const tone = r.phase === "Failed" || unwell ? "Failed" : "Progressing";
   const batchTone = (i) => {
     if (r.phase === "Succeeded" || i < r.currentBatch) return "Succeeded";
     return i === r.currentBatch ? tone : "Waiting";
@@ -14,8 +16,8 @@ function release(r, isQuoted) {
   const tagged = (r.traffic ?? []).filter((share) => share.tag);
   const measure = (label, picture) => h("div", "measure", h("span", "quiet", label), picture);
   return h("div", "release",
-    h("div", "row", h("b", "", `${r.workloadRef.kind} ${r.workloadRef.name}`), h("span", "quiet", words(r.phase ?? ""))),
-    r.totalBatches > 0 && measure(`batch ${r.currentBatch + 1} of ${r.totalBatches}`,
+    h("div", "row", h("b", "", `${r.workloadRef.kind} ${r.workloadRef.name}`), h("span", "quiet", words(unwell.health ?? r.phase ?? ""))),
+    !unwell && r.totalBatches > 0 && measure(`batch ${r.currentBatch + 1} of ${r.totalBatches}`,
       bar(Array.from({ length: Math.min(r.totalBatches, 51) }, (_, i) => [batchTone(i), 1]))),
     measure(`${r.upgradedReadyReplicas} of ${r.rolloutTargetSize} pods${unready > 0 ? `, ${unready} not ready` : ""}`, bar([
       ["Succeeded", r.upgradedReadyReplicas],
@@ -24,7 +26,7 @@ function release(r, isQuoted) {
     shares.length > 0 && measure(`${shares.find((share) => share.role === "Latest")?.percent ?? 0}% of traffic`,
       bar(shares.toReversed().map((share) => [share.role === "Latest" ? tone : "Waiting", share.percent]))),
     tagged.map((share) => h("div", "quiet", `tag ${share.tag}: ${share.percent}% to ${share.role ?? share.name}`)),
-    gates(r.gates), !isQuoted && h("div", "quiet", r.message));
+    gates(r.gates), !isQuoted && h("div", "quiet", unwell.message ?? r.message));
 }
 
 function releases({ releases: reports = [], release: quotedName }) {
@@ -32,9 +34,16 @@ function releases({ releases: reports = [], release: quotedName }) {
   return reports.map((r) => release(r, r === quoted));
 }
 
+// A success that no longer holds is not shown as one.
+function badges({ state, health }) {
+  const isOverruled = isTrouble(health) && (state === "Succeeded" || state === health);
+  return [!isOverruled && state, isTrouble(health) && health].map((look) => look && h("span", `badge ${look}`, words(look)));
+}
+
 const summary = (c) => [
-  h("div", "row", h("b", "", c.name), h("span", `badge ${c.state}`, words(c.state)), h("span", "quiet", c.stage)),
-  c.message && h("p", "", c.message), c.unreadable && h("p", "quiet", c.unreadable),
+  h("div", "row", h("b", "", c.name), badges(c), h("span", "quiet", c.stage)),
+  c.message && h("p", "", c.message), c.failure && failure(c.failure), c.healthMessage && h("p", "", c.healthMessage),
+  runs(c), heard(c), c.unreadable && h("p", "quiet", c.unreadable),
 ];
 
 const back = ({ base, name }) => link(base, "back", `← All clusters of ${name}`);

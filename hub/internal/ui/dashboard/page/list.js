@@ -1,6 +1,7 @@
 // Orders, searches and draws the list of rollouts.
 import { addressOf } from "./address.js";
 import { badge, choice, clusterBar, h, tally, words } from "./elements.js";
+import { healthBadges, isTrouble, revisionsOf } from "./survey.js";
 
 const needsPerson = "Needs a person";
 const endsByItself = ["Progressing", "RollingBack", "Deleting", "Unseen"];
@@ -10,6 +11,7 @@ const ranks = [
   { heading: needsPerson, fits: (r) => r.reason === "AwaitingApproval" },
   { heading: needsPerson, fits: (r) => r.condition === "Stalled" && r.reason !== "RolledBack" },
   { heading: needsPerson, fits: (r) => r.condition === "Reconciling" && !endsByItself.includes(r.reason) },
+  { heading: needsPerson, fits: (r) => isTrouble(r.health?.worst) },
   { heading: needsPerson, fits: (r) => r.condition === "Stalled" },
   { heading: "Under way", fits: (r) => r.condition !== "Ready" },
   { heading: "Finished", fits: () => true },
@@ -24,7 +26,7 @@ export const ordered = (all) =>
 export function matching(all, query) {
   const terms = query.toLowerCase().split(/\s+/);
   return all.filter((r) => {
-    const text = `${r.namespace}/${r.name} ${words(r.reason)} ${r.reason} ${r.condition}`.toLowerCase();
+    const text = `${r.namespace}/${r.name} ${words(r.reason)} ${r.reason} ${r.condition} ${r.health?.worst ?? ""}`.toLowerCase();
     return terms.every((term) => text.includes(term));
   });
 }
@@ -36,7 +38,9 @@ export function matches(shown, total) {
 
 export function rollouts(shown, chosen) {
   const card = (r) => choice(addressOf(r), addressOf(r) === chosen, "card",
-    h("div", "row", h("b", "", r.name), badge(r)), clusterBar(r.summary), h("div", "quiet", `${r.namespace} · `, tally(r.summary)));
+    h("div", "row", h("b", "", r.name), badge(r), healthBadges(r.health)), clusterBar(r.summary),
+    h("div", "quiet", `${r.namespace} · `, tally(r.summary)),
+    r.runningRevisions && h("div", "quiet", `runs revision ${revisionsOf(r.runningRevisions.split(","))}`));
   const sections = Map.groupBy(shown, (r) => ranks[rankOf(r)].heading);
   return [...sections].map(([heading, members]) => [h("h2", "quiet", `${heading} (${members.length})`), members.map(card)]);
 }

@@ -1,6 +1,7 @@
 // Draws one rollout: its headline, its stages and its requests.
 import { badge, choice, clusterBar, count, h, moment, states, tally, words } from "./elements.js";
 import { gates } from "./gates.js";
+import { failedGates, fleetNow, healthBadges, isTrouble, lookOf, revisionsOf } from "./survey.js";
 
 const mostNamedClusters = 40;
 const shownAnswers = 5;
@@ -15,17 +16,32 @@ function hold({ kind, clusters = [], clusterCount = 0, cause, until, command }) 
     command && h("code", "", command));
 }
 
+// It names each look on the map. Those of health, and of a failure before a rollback, are drawn over the attempt's states.
+const legend = ({ summary, health = {}, failedAttempt }) => [
+  ...states.map((state) => [state, Math.max(count(summary, state), count(health, state))]),
+  ["Degraded", health.degraded],
+  ["Drifted", health.drifted],
+  ["Failed", failedAttempt?.clusters?.length, "failed before the rollback"],
+];
+
+function labelOf({ name, state, health, revisions, failedBefore }) {
+  const facts = [words(state), failedBefore && "failed before", isTrouble(health) && health !== state && `now ${words(health)}`,
+    revisions && `runs revision ${revisionsOf(revisions)}`];
+  return `${name}: ${facts.filter(Boolean).join(", ")}`;
+}
+
 export function headline(r, holds) {
   // A hold on the whole rollout has the name of the reason that it gives, and that one is told already.
   const others = holds.filter(({ stage, kind }) => !stage && kind !== r.reason);
   return [
-    h("div", "row", h("h2", "", r.name), badge(r),
+    h("div", "row", h("h2", "", r.name), badge(r), healthBadges(r.health),
       h("span", "quiet", `${r.namespace} · revision ${r.revision} · attempt ${r.attemptID}`)),
     h("p", "", r.message),
     others.map(hold),
     (r.next ?? []).map((command) => h("p", "next", h("span", "quiet", "Next"), h("code", "", command))),
-    h("div", "legend", states.filter((state) => count(r.summary, state) > 0).map((state) =>
-      h("span", `mark ${state}`, `${count(r.summary, state)} ${words(state)}`))),
+    fleetNow(r),
+    failedGates(r.failedAttempt),
+    h("div", "legend", legend(r).map(([look, n, text]) => n > 0 && h("span", `mark ${look}`, `${n} ${text ?? words(look)}`))),
   ];
 }
 
@@ -39,9 +55,9 @@ function stageNote(stage, holds) {
 export function stages(all, holds, base, chosen) {
   const holdsOn = ({ name }) => holds.filter(({ stage }) => stage === name);
   const named = all.reduce((sum, stage) => sum + stage.summary.total, 0) <= mostNamedClusters;
-  const cell = ({ name, state }) => Object.assign(
-    choice(`${base}/${name}`, name === chosen, `cell mark ${state}${named ? " named" : ""}`, named && name),
-    { title: `${name}: ${words(state)}`, ariaLabel: `${name}: ${words(state)}` });
+  const cell = (c) => Object.assign(
+    choice(`${base}/${c.name}`, c.name === chosen, `cell mark ${lookOf(c)}${named ? " named" : ""}`, named && c.name),
+    { title: labelOf(c), ariaLabel: labelOf(c) });
   const group = ({ name, index, clusters }) =>
     h("div", "group", h("div", "quiet", name ?? `group ${index}`), h("div", "map", clusters.map(cell)));
   return all.map((stage) => {
@@ -49,7 +65,8 @@ export function stages(all, holds, base, chosen) {
       h("div", "row", h("h3", "", stage.name), h("span", "quiet", tally(stage.summary)),
         stage.approvedBy && h("span", "quiet", `approved by ${stage.approvedBy}`),
         h("span", "note", stageNote(stage, holdsOn(stage)))),
-      clusterBar(stage.summary), holdsOn(stage).map(hold), gates(stage.gates), (stage.groups ?? []).map(group));
+      clusterBar(stage.summary), holdsOn(stage).map(hold), gates(stage.gates), (stage.groups ?? []).map(group),
+      stage.unplaced && group({ name: "not placed", clusters: stage.unplaced }));
     card.toggleAttribute("data-arrows");
     return card;
   });

@@ -1,0 +1,93 @@
+package work
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/pkg/condition"
+)
+
+// The bounds on what is kept of a failed attempt.
+const (
+	maxFailedClusters = 20
+	maxFailedGates    = 4
+	maxFailureText    = 512
+	maxGateText       = 256
+)
+
+// CarryOver adds to the first status of an attempt what outlasts the one before: the survey, and in a rollback what had failed.
+// No cluster has heard of the rollback yet, so the reports still tell of that.
+func (v *View) CarryOver(status *v1alpha1.FleetRolloutStatus, facts Facts) {
+	old := &facts.Rollout.Status
+	status.Running, status.Health = old.Running.DeepCopy(), old.Health.DeepCopy()
+	switch {
+	case status.RollbackCause == "":
+	case old.RollbackCause != "":
+		status.FailedAttempt = old.FailedAttempt.DeepCopy()
+	default:
+		status.FailedAttempt = v.failedAttempt(facts.Facts)
+	}
+}
+
+// failedAttempt returns nil if nothing has failed in the current one.
+func (v *View) failedAttempt(facts fleet.Facts) *v1alpha1.FailedAttempt {
+	status := &facts.Rollout.Status
+	failed := &v1alpha1.FailedAttempt{Revision: status.Revision, Attempt: status.Attempt}
+	for _, name := range slices.Sorted(maps.Keys(facts.Clusters)) {
+		c := facts.Clusters[name]
+		hasFailed := c.Record != nil && c.Record.Attempt == status.Attempt && (c.Record.Failure != "" || c.Verdict.Outcome == proof.Failed)
+		if hasFailed && len(failed.Clusters) < maxFailedClusters {
+			failed.Clusters = append(failed.Clusters, failedCluster(name, c, v.layout.reports[name]))
+		}
+	}
+	if i := slices.IndexFunc(status.Stages, func(s v1alpha1.StageStatus) bool { return s.GateFailure != "" }); i >= 0 {
+		failed.Stage = status.Stages[i].Name
+		for _, gate := range status.Stages[i].Gates {
+			failed.Gates = append(failed.Gates, gate.GateResult)
+		}
+		failed.Gates = telling(failed.Gates)
+	}
+	if failed.Stage == "" && len(failed.Clusters) == 0 {
+		return nil
+	}
+	return failed
+}
+
+func failedCluster(name string, c fleet.Cluster, report *v1alpha1.ClusterRolloutStatus) v1alpha1.FailedCluster {
+	failed := v1alpha1.FailedCluster{
+		Name: name, Stage: c.Record.Stage,
+		Message: condition.Shorten(cmp.Or(c.Record.Failure, c.Verdict.Cause, c.Verdict.Message), maxFailureText),
+	}
+	for _, release := range proof.ReleasesOn(report, c.Record.Attempt) {
+		if release.WorkloadRef.Name != c.Verdict.Release {
+			continue
+		}
+		failed.Release, failed.TotalBatches, failed.Gates = c.Verdict.Release, release.TotalBatches, telling(release.Gates)
+		if release.TotalBatches > 0 {
+			failed.Batch = min(release.CurrentBatch, release.TotalBatches-1) + 1
+		}
+		break
+	}
+	return failed
+}
+
+// telling returns copies of the results that say most.
+func telling(gates []v1alpha1.GateResult) []v1alpha1.GateResult {
+	var troubled, others []v1alpha1.GateResult
+	for _, original := range gates {
+		gate := *original.DeepCopy()
+		gate.Message = condition.Shorten(gate.Message, maxGateText)
+		switch {
+		case gate.LastOutcome != "" && gate.LastOutcome != v1alpha1.GateGood:
+			troubled = append(troubled, gate)
+		case gate.Type != v1alpha1.PreflightGate:
+			others = append(others, gate)
+		}
+	}
+	all := slices.Concat(troubled, others)
+	return all[:min(len(all), maxFailedGates)]
+}
