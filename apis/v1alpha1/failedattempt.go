@@ -27,6 +27,9 @@ type FailedCluster struct {
 	Name string `json:"name"`
 	// Stage is the name of its stage.
 	Stage string `json:"stage"`
+	// Reason is ImmutableField if a release has refused to re-create its workload. Later releases may add reasons.
+	// +optional
+	Reason ClusterReason `json:"reason,omitempty"`
 	// Message gives the cause.
 	Message string `json:"message"`
 	// Release is the name of the workload whose release was the cause, if one was.

@@ -295,7 +295,8 @@ type ClusterDetail struct {
 	Stage string `json:"stage"`
 	// State is Waiting, Progressing, Soaking, Succeeded, Failed, Unreachable, Skipped, RolledBack or Untouched.
 	State ClusterState `json:"state"`
-	// Reason is NotApplied if OCM's work agent has tried to apply one of its objects, and failed. Later releases may add reasons.
+	// Reason is NotApplied if OCM's work agent has tried to apply one of its objects, and failed. It is ImmutableField if a release
+	// has refused to re-create its workload. Later releases may add reasons.
 	// +optional
 	Reason ClusterReason `json:"reason,omitempty"`
 	// Message gives the cause.

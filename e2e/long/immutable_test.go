@@ -12,15 +12,20 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/e2e/internal/app"
 	"github.com/fleetwave/fleetwave/e2e/internal/be"
 	"github.com/fleetwave/fleetwave/e2e/internal/bed"
+	"github.com/fleetwave/fleetwave/e2e/internal/fault"
 	"github.com/fleetwave/fleetwave/e2e/internal/handle"
 	"github.com/fleetwave/fleetwave/e2e/internal/sample"
 	"github.com/fleetwave/fleetwave/e2e/internal/site"
 )
+
+// hindrance is a finalizer that keeps a re-creation from going on.
+const hindrance = "example.com/wait"
 
 // selectTier puts a label on the pods, and into their selector.
 func selectTier(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, tier string) {
@@ -149,6 +154,62 @@ var _ = Describe("A change to an immutable field", Label("day-two"), func() {
 		}
 	})
 
+	It("keeps a Deployment's pods and a reloader's mark, though the agent is killed again and again", Serial, func() {
+		a := app.New(cluster3)
+		a.Release().OnImmutableChange = v1alpha1.ImmutableChangeRecreate
+		a.Web.Spec.Template.Labels["tier"] = "front"
+		// The reloader's restart goes by this strategy, and has to keep the floor too.
+		a.Web.Spec.Strategy = sample.Rolling(3, 0)
+		web := a.Install().On(cluster3)
+		const mark = `{"spec":{"template":{"metadata":{"annotations":{"example.com/reloaded":"now"}}}}}`
+		Expect(web.Kubectl("patch", "deployment", "web", "--field-manager=reloader", "--patch", mark)).To(ContainSubstring("patched"))
+		Expect(web.Kubectl("rollout", "status", "deployment", "web")).To(ContainSubstring("successfully"))
+		Eventually(web.Running).Should(Equal(pods{v1: 5}))
+		uids, trap, kills := web.UIDs(), &fault.Trap{}, 0
+		rigAgent(trap, cluster3)
+
+		// An agent's first write only notes that it is back, and the trap takes a deletion's dry run for a write too.
+		trap.Set(fault.KillAfter, 1)
+		selectTier(a.Web.Spec.Selector, &a.Web.Spec.Template, "front")
+		a.Apply()
+		Eventually(func() (*v1alpha1.FleetRollout, error) {
+			if trap.Caught() != "" {
+				kills++
+				trap.Set(fault.KillAfter, 1+kills%2)
+			}
+			return a.Rollout()
+		}).WithPolling(20 * time.Millisecond).Should(be.Ready("revision 2"))
+		trap.Set("", 0)
+		AddReportEntry("kills", kills)
+		Expect(kills).To(BeNumerically(">=", 3))
+		Expect(web.Deployment()()).To(And(
+			HaveField("Spec.Selector", a.Web.Spec.Selector), HaveField("Spec.Paused", BeFalse()),
+			HaveField("Spec.Template.Annotations", HaveKey("example.com/reloaded"))))
+		Expect(web.UIDs()).To(ConsistOf(uids))
+		expectNoTrace(web)
+	})
+
+	It("leaves the application running if the rollout is detached while the Deployment is being re-created", func() {
+		a := app.New(cluster4)
+		a.Release().OnImmutableChange = v1alpha1.ImmutableChangeRecreate
+		web := a.Install().On(cluster4)
+		stable, uids := a.Web.DeepCopy(), web.UIDs()
+		web.Deployment().Edit(web.Client(), func(d *appsv1.Deployment) { d.Finalizers = []string{hindrance} })
+		selectTier(a.Web.Spec.Selector, &a.Web.Spec.Template, "front")
+		a.Submit(v2)
+		Eventually(a.Rollout).Should(be.Progressing("re-creating", "other finalizers"))
+
+		bed.CLI(0, "hub", "", "detach", a.Name, "--force")
+		Eventually(a.BatchRelease(cluster4, 0)).Should(HaveField("DeletionTimestamp", Not(BeNil())))
+		web.Deployment().Edit(web.Client(), func(d *appsv1.Deployment) { controllerutil.RemoveFinalizer(d, hindrance) })
+		Eventually(a.Work(cluster4).Exists).Should(BeFalse())
+		DeferCleanup(web.Client().Delete, ctx, stable)
+		web.ExpectPlain(stable)
+		Expect(web.Deployment()()).To(HaveField("OwnerReferences", BeEmpty()))
+		Consistently(web.UIDs).Should(ConsistOf(uids))
+		expectNoTrace(web)
+	})
+
 	It("of a DaemonSet starts no second pod on a node, and is reverted", func() {
 		a := app.New(cluster2)
 		set := &appsv1.DaemonSet{
@@ -227,20 +288,21 @@ var _ = Describe("A change to an immutable field", Label("day-two"), func() {
 
 		It("keeps every pod and claim, though the agent dies halfway and OCM creates the old StatefulSet again", Serial, func() {
 			uids := web.UIDs()
-			const hindrance = "example.com/wait"
 			live.Edit(web.Client(), func(s *appsv1.StatefulSet) { s.Finalizers = []string{hindrance} })
 			old := live.Now()
 			set.Spec.PodManagementPolicy = appsv1.ParallelPodManagement
 			set.Spec.VolumeClaimTemplates[0] = claimTemplate("data", "2Gi")
 			a.Apply()
-			Eventually(live).Should(And(HaveField("DeletionTimestamp", Not(BeNil())), HaveField("Finalizers", ConsistOf(hindrance))))
+			Eventually(web.LivePods).Should(HaveEach(HaveField("Labels", HaveKey(v1alpha1.RecreatedByLabel))))
+			Eventually(live).Should(HaveField("Finalizers", ConsistOf(hindrance, v1alpha1.RecreateFinalizer)))
 
+			By("taking the one step that the agent would take before it died")
 			start := bed.Stop(cluster1 + "-agent")
 			live.Edit(web.Client(), func(s *appsv1.StatefulSet) { s.Finalizers = nil })
 			Eventually(live.Exists).Should(BeFalse())
 			a.Resync()
 			Eventually(live).Should(And(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(1))), HaveField("Status.ObservedGeneration", int64(1))))
-			Consistently(web.UIDs, time.Second).Should(ConsistOf(uids))
+			Consistently(web.UIDs).Should(ConsistOf(uids))
 
 			start()
 			Eventually(a.Rollout).Should(be.Ready("revision 2"))

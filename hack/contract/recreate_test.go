@@ -30,6 +30,15 @@ var _ = Describe("A CreateOnly object that someone else re-creates", func() {
 		Eventually(latest(spoke, object)).Should(And(HaveField("UID", Not(Equal(object.UID))), holding("old"), ownedByWorks(1)))
 	})
 
+	It("loses its owner to an orphan rule even while a finalizer keeps it", func() {
+		edit(spoke, object, func() { object.Finalizers = []string{"example.com/wait"} })
+		Expect(spoke.Delete(ctx, object)).To(Succeed())
+		edit(hub, work, func() { work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan} })
+		awaitApplied(work)
+		Expect(latest(spoke, object)()).To(ownedByWorks(0))
+		edit(spoke, object, func() { object.Finalizers = nil })
+	})
+
 	DescribeTable("stays as it is made, and goes with the work if it has the old one's owner", func(appliedAgain bool) {
 		old, err := latest(spoke, object)()
 		Expect(err).NotTo(HaveOccurred())

@@ -64,6 +64,7 @@ func (in Input) bridge(source *Content, renames []rename) ([]object, Bridges, er
 	} else {
 		b.holdAutoscalers(renames, in.Revision.Workloads())
 		b.checkPods(source)
+		b.Hazard = cmp.Or(b.Hazard, source.checkReshapes(in.Stable))
 	}
 	err = b.bridgeServices(source, earlier)
 	return b.objects, b.Bridges, err

@@ -1,9 +1,13 @@
 package render
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -24,7 +28,7 @@ type Reshape struct {
 func (c *Content) ReshapesFrom(stable *Content) (found []Reshape) {
 	for _, o := range c.objects {
 		old, existed := stable.find(o.key)
-		if releasable[o.GroupKind] == nil || !existed {
+		if releasable[o.GroupKind] == nil || !existed || bytes.Equal(old.raw, o.raw) {
 			continue
 		}
 		r := Reshape{
@@ -47,4 +51,15 @@ func (c *Content) ReshapesFrom(stable *Content) (found []Reshape) {
 		}
 	}
 	return found
+}
+
+// checkReshapes refuses one that could not be rolled back, because the stable revision leaves the workload to OCM.
+func (c *Content) checkReshapes(stable *Content) error {
+	for _, r := range c.ReshapesFrom(stable) {
+		if r.Release != nil && !slices.Contains(stable.Workloads(), r.Release.WorkloadRef) {
+			return field.Forbidden(releasesPath, fmt.Sprintf("%s gets its first release along with a change to %s, which a rollback could not "+
+				"take back; first release it with that unchanged", r.Workload, strings.Join(r.From.Changed(r.To), ", ")))
+		}
+	}
+	return nil
 }

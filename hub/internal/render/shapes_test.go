@@ -43,3 +43,11 @@ func TestOnlyAReleaseThatOptsInNeedsANewAgentAndARollbackNever(t *testing.T) {
 	g.Expect(features(rollout, render.Unhurried)).To(ContainElement("BatchRelease.spec.onImmutableChange=Recreate"))
 	g.Expect(features(rollout, render.RollingBack)).To(BeEmpty())
 }
+
+func TestAWorkloadIsReleasedBeforeItsImmutableFieldsChange(t *testing.T) {
+	g := NewWithT(t)
+	unreleased := content(g, fixture.Rollout(fixture.Deployment("v1")))
+	reshaped := content(g, fixture.Releasing(strings.ReplaceAll(fixture.Deployment("v1"), "app: web", "app: shop")))
+	g.Expect(reshaped.BridgesFrom(unreleased)).To(HaveField("Hazard", MatchError(ContainSubstring("first release it with that unchanged"))))
+	g.Expect(content(g, fixture.Releasing(fixture.Deployment("v2"))).BridgesFrom(unreleased)).To(HaveField("Hazard", BeNil()))
+}

@@ -59,7 +59,7 @@ func (v *View) failedAttempt(facts fleet.Facts) *v1alpha1.FailedAttempt {
 
 func failedCluster(name string, c fleet.Cluster, report *v1alpha1.ClusterRolloutStatus) v1alpha1.FailedCluster {
 	failed := v1alpha1.FailedCluster{
-		Name: name, Stage: c.Record.Stage,
+		Name: name, Stage: c.Record.Stage, Reason: c.Verdict.Reason,
 		Message: condition.Shorten(cmp.Or(c.Record.Failure, c.Verdict.Cause, c.Verdict.Message), maxFailureText),
 	}
 	for _, release := range proof.ReleasesOn(report, c.Record.Attempt) {

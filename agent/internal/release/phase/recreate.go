@@ -119,8 +119,8 @@ func (p Recreate) Step() Outcome {
 }
 
 var awaitedIn = map[workload.RecreationStage]string{
-	workload.Vacating: "waiting for the old object to let go of them",
-	workload.Vacated:  "waiting for the old object to go, and the new one to be created",
+	workload.Vacating: "waiting for the old object to let go of them, and for its other finalizers",
+	workload.Vacated:  "creating the new object",
 	workload.Adopting: "waiting for the new object to adopt them",
 }
 

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -57,7 +59,7 @@ func (v *View[P]) observeRecreation(ctx context.Context, exists bool) (err error
 	}
 	f.Missing = true
 	f.UID = v.Object.GetUID()
-	f.Recreation.Successor.Raw, err = json.Marshal(r.successor)
+	f.Recreation.Successor, err = v.encodeSuccessor(r.successor)
 	if err != nil {
 		return err
 	}
@@ -73,7 +75,8 @@ func (v *View[P]) observeRecreation(ctx context.Context, exists bool) (err error
 		f.Recreation.Stage = workload.Adopting
 	case !exists && v.Release.DeletionTimestamp != nil && v.namespaceIsGoing(ctx):
 		f.Recreation.Stage = workload.Moot
-	case exists && (!leaving || slices.Contains(v.Object.GetFinalizers(), metav1.FinalizerOrphanDependents)),
+	// The release's finalizer goes last, so that no change to the object's owners can be missed.
+	case exists && (!leaving || pinned && len(v.Object.GetFinalizers()) > 1),
 		slices.ContainsFunc(r.dependents, func(d dependent) bool { return !d.isSetAside(v.Release) }):
 		f.Recreation.Stage = workload.Vacating
 	default:
@@ -100,6 +103,15 @@ func (v *View[P]) successorOf(record *v1alpha1.Recreation) (P, error) {
 		*v.Fields(successor).Replicas = *v.Fields(v.Object).Replicas
 	}
 	return successor, nil
+}
+
+// encodeSuccessor keeps the bytes of the status where they say the same, so that it is not written again.
+func (v *View[P]) encodeSuccessor(successor P) (runtime.RawExtension, error) {
+	raw, err := json.Marshal(successor)
+	if record := v.Release.Status.Recreation; err == nil && record != nil && jsonpatch.Equal(raw, record.Successor.Raw) {
+		return record.Successor, nil
+	}
+	return runtime.RawExtension{Raw: raw}, err
 }
 
 func (v *View[P]) namespaceIsGoing(ctx context.Context) bool {
@@ -157,6 +169,12 @@ func (v *View[P]) createSuccessor(ctx context.Context) error {
 // restoreManagers gives the fields back to those who wrote them. Creating an object makes them all its creator's.
 func (v *View[P]) restoreManagers(ctx context.Context) error {
 	metadata := metav1.ObjectMeta{UID: v.Object.GetUID(), ManagedFields: v.recreation.successor.GetManagedFields()}
+	isLost := func(old metav1.ManagedFieldsEntry) bool {
+		return !slices.ContainsFunc(v.Object.GetManagedFields(), func(now metav1.ManagedFieldsEntry) bool { return now.Manager == old.Manager })
+	}
+	if !slices.ContainsFunc(metadata.ManagedFields, isLost) {
+		return nil
+	}
 	patch, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metadata})
 	if err != nil {
 		return err

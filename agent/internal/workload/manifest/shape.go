@@ -143,7 +143,7 @@ func (v *View[P]) reshaping(manifest P, to shape.Shape) (r workload.Reshaping, e
 		*v.Fields(successor).Template = v.Template(clone(v.Stable))
 	}
 	kind.Succeed(successor, clone(manifest))
-	r.Successor.Raw, err = json.Marshal(successor)
+	r.Successor, err = v.encodeSuccessor(successor)
 	return r, err
 }
 

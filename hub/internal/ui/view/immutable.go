@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -10,15 +9,14 @@ import (
 // optIn returns the commands that show what re-creating a workload costs, and allow it, if a cluster has failed for want of that.
 // It returns none once it is allowed, since a retry then helps.
 func optIn(rollout *v1alpha1.FleetRollout) []string {
-	clusters, spec := rollout.Status.Clusters, &rollout.Spec
-	at := slices.IndexFunc(clusters, func(c v1alpha1.ClusterDetail) bool { return c.Reason == v1alpha1.ClusterImmutableField })
-	if at < 0 {
+	spec, workload := &rollout.Spec, refusedWorkload(&rollout.Status)
+	if workload == "" {
 		return nil
 	}
 	var paths []string
 	named := false
 	for i, release := range spec.Releases {
-		if release.WorkloadRef.Name != clusters[at].Release {
+		if release.WorkloadRef.Name != workload {
 			continue
 		}
 		named = true
@@ -38,4 +36,21 @@ func optIn(rollout *v1alpha1.FleetRollout) []string {
 		next = append(next, fmt.Sprintf(patch, rollout.Name, rollout.Namespace, path))
 	}
 	return next
+}
+
+// refusedWorkload names one whose release has failed for an immutable field, or returns "".
+func refusedWorkload(status *v1alpha1.FleetRolloutStatus) string {
+	for _, c := range status.Clusters {
+		if c.Reason == v1alpha1.ClusterImmutableField {
+			return c.Release
+		}
+	}
+	if failed := status.FailedAttempt; failed != nil && status.RollbackCause != "" {
+		for _, c := range failed.Clusters {
+			if c.Reason == v1alpha1.ClusterImmutableField {
+				return c.Release
+			}
+		}
+	}
+	return ""
 }

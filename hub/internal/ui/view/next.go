@@ -42,6 +42,8 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 		return []string{fmt.Sprintf(unpause, rollout.Name, rollout.Namespace)}
 	case reason == v1alpha1.ReasonProgressing, reason == v1alpha1.ReasonRollingBack:
 		return []string{waitCommand(rollout)}
+	case (reason == v1alpha1.ReasonHalted || reason == v1alpha1.ReasonRolledBack) && optIn(rollout) != nil:
+		return optIn(rollout)
 	case reason == v1alpha1.ReasonHalted:
 		return afterHalt(rollout)
 	case reason == v1alpha1.ReasonRolledBack:
@@ -63,9 +65,6 @@ func waitCommand(rollout *v1alpha1.FleetRollout) string {
 
 // afterHalt comes before the hub's suggestion of a retry, which mends no bad revision.
 func afterHalt(rollout *v1alpha1.FleetRollout) (next []string) {
-	if commands := optIn(rollout); commands != nil {
-		return commands
-	}
 	status := &rollout.Status
 	// The clusters that have failed come first.
 	if len(status.Clusters) > 0 && status.Clusters[0].State == v1alpha1.ClusterFailed {

@@ -2818,9 +2818,9 @@ spec:
                       description: Name of the ManagedCluster.
                       type: string
                     reason:
-                      description: Reason is NotApplied if OCM's work agent has tried
-                        to apply one of its objects, and failed. Later releases may
-                        add reasons.
+                      description: |-
+                        Reason is NotApplied if OCM's work agent has tried to apply one of its objects, and failed. It is ImmutableField if a release
+                        has refused to re-create its workload. Later releases may add reasons.
                       type: string
                     release:
                       description: Release is the name of the workload whose report
@@ -3052,6 +3052,10 @@ spec:
                           type: string
                         name:
                           description: Name of the ManagedCluster.
+                          type: string
+                        reason:
+                          description: Reason is ImmutableField if a release has refused
+                            to re-create its workload. Later releases may add reasons.
                           type: string
                         release:
                           description: Release is the name of the workload whose release

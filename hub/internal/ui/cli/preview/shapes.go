@@ -39,7 +39,7 @@ func refusalOf(r render.Reshape) string {
 	case partial && r.StopsFirst:
 		return unlabelled + "the strategy Recreate would not wait for them to end; select by a new label, and leave the old one's value alone"
 	case r.Release == nil:
-		return "only a release can re-create it; add it to spec.releases, with onImmutableChange: Recreate"
+		return "only a release can re-create it; first add it to spec.releases with that unchanged, and then set onImmutableChange: Recreate"
 	case r.Release.OnImmutableChange != v1alpha1.ImmutableChangeRecreate:
 		return "to have it re-created around its pods, set onImmutableChange: Recreate in its entry of spec.releases, or in spec.releaseDefaults"
 	default:
