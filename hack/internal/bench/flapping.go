@@ -35,19 +35,19 @@ type FlappingResult struct {
 	HubWrites                 int     `json:"hubWrites"`
 	HubWritesPerClusterMinute float64 `json:"hubWritesPerFlappingClusterPerMinute"`
 	CPUSeconds                float64 `json:"hubCPUSeconds"`
-	// SecondsToShow is from when the last of them stays degraded until the status counts them all.
+	// SecondsToShow is from when they and one more stay degraded until the status counts them all.
 	SecondsToShow float64 `json:"secondsToShow"`
 }
 
 // Flapping completes one rollout, and then lets a tenth of its clusters flap for load.Rest.
 func Flapping(ctx context.Context, sandbox fleet.Options, load Load) (FlappingResult, error) {
-	if load.Rollouts != 1 {
-		return FlappingResult{}, errors.New("--measure flapping takes one rollout")
+	if load.Rollouts != 1 || load.Clusters < flapShare {
+		return FlappingResult{}, fmt.Errorf("--measure flapping needs --rollouts 1, and --clusters of at least %d", flapShare)
 	}
 	sandbox.Clusters = 0
 	sandbox.Measured = true
 	f := &flapping{run: newRun(sandbox, load)}
-	f.result = FlappingResult{Clusters: load.Clusters, Releases: load.Releases, FlappingClusters: max(1, load.Clusters/flapShare)}
+	f.result = FlappingResult{Clusters: load.Clusters, Releases: load.Releases, FlappingClusters: load.Clusters / flapShare}
 	err := f.through(ctx, sandbox, f.install, f.flap, f.stayDegraded)
 	return f.result, err
 }
@@ -84,9 +84,11 @@ func (f *flapping) flap(ctx context.Context) error {
 	return errors.Join(usageErr, err)
 }
 
-// stayDegraded checks that the hub has not saved its writes by looking away.
+// stayDegraded checks that the hub has not saved its writes by looking away. One more cluster makes a count that the status has
+// not had before.
 func (f *flapping) stayDegraded(ctx context.Context) error {
-	err := forEach(ctx, f.result.FlappingClusters, func(ctx context.Context, i int) error { return f.setHealth(ctx, i, false) })
+	degraded := f.result.FlappingClusters + 1
+	err := forEach(ctx, degraded, func(ctx context.Context, i int) error { return f.setHealth(ctx, i, false) })
 	if err != nil {
 		return err
 	}
@@ -94,7 +96,7 @@ func (f *flapping) stayDegraded(ctx context.Context) error {
 	rollout := &v1alpha1.FleetRollout{ObjectMeta: named(f.names[0])}
 	err = wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
 		err := f.clusters.hub.Get(ctx, client.ObjectKeyFromObject(rollout), rollout)
-		return rollout.Status.Health != nil && int(rollout.Status.Health.Degraded) == f.result.FlappingClusters, err
+		return rollout.Status.Health != nil && int(rollout.Status.Health.Degraded) == degraded, err
 	})
 	if err != nil {
 		return fmt.Errorf("waiting for the status to count every degraded cluster: %w", err)
@@ -106,11 +108,11 @@ func (f *flapping) stayDegraded(ctx context.Context) error {
 	return nil
 }
 
-// setHealth tells the hub of one flapping cluster, as its agent would or else as OCM's work agent would.
+// setHealth tells the hub of one cluster, as its agent would or else as OCM's work agent would.
 func (f *flapping) setHealth(ctx context.Context, i int, healthy bool) error {
 	hub := f.clusters.hub
 	rollout := v1alpha1.RolloutReference{Namespace: metav1.NamespaceDefault, Name: f.names[0]}
-	name := client.ObjectKey{Namespace: clusterName(i * flapShare), Name: rollout.WorkName()}
+	name := client.ObjectKey{Namespace: clusterName(i), Name: rollout.WorkName()}
 	if f.Releases {
 		report := &v1alpha1.ClusterRolloutStatus{}
 		if err := hub.Get(ctx, name, report); err != nil {
