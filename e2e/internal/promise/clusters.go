@@ -31,6 +31,10 @@ type record struct {
 	Since   time.Time `json:"since"`
 	Failure string    `json:"failure"`
 	Kept    int       `json:"kept"`
+	// Ownership says whether the work is only kept for another rollout to take over.
+	Ownership struct {
+		Yielded bool `json:"yielded"`
+	} `json:"ownership"`
 }
 
 type rollout struct {
@@ -76,6 +80,10 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 	}
 	if err != nil {
 		return fmt.Errorf("ManifestWork %s/%s: %w", cluster, work.Name, err)
+	}
+	if now.Ownership.Yielded {
+		delete(r.sent, cluster)
+		return nil
 	}
 	if before := r.sent[cluster]; before != nil && before.Attempt == now.Attempt {
 		now.healthy = before.healthy

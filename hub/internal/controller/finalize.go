@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
 // finalize is a pass over a rollout that is being deleted. After --cascade=orphan its works stay.
@@ -24,11 +23,12 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	if err != nil {
 		return err
 	}
-	works, err := listWorks(ctx, r.client, rollout.Reference())
+	view, err := r.observeRemains(ctx, rollout, &memory.memo)
 	if err != nil {
 		return err
 	}
-	teardown := work.Read(work.Observed{Rollout: rollout, Works: works}, &memory.memo).Teardown(rollout, worksStay)
+	teardown := view.Teardown(rollout, worksStay)
+	r.directory.await(rollout.Reference(), teardown.Overlaps.Rollouts())
 
 	// The events of these writes ask for the next pass.
 	taken := inTurn(teardown.Clusters, memory.pace.turn())
@@ -38,9 +38,9 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	case err != nil:
 		return err
 	case teardown.Waiting != "":
-		return r.say(ctx, rollout, v1alpha1.ReasonDeleting, teardown.Waiting)
+		return r.sayDeleting(ctx, rollout, teardown.Overlaps.List(), teardown.Waiting)
 	case len(taken) < len(teardown.Clusters):
-		return r.say(ctx, rollout, v1alpha1.ReasonDeleting, fmt.Sprintf("%d ManifestWorks are left to go through", len(teardown.Clusters)))
+		return r.sayDeleting(ctx, rollout, nil, fmt.Sprintf("%d ManifestWorks are left to go through", len(teardown.Clusters)))
 	}
 
 	if err := r.deleteApprovals(ctx, rollout); err != nil {

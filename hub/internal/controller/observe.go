@@ -79,17 +79,37 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	if err != nil {
 		return nil, err
 	}
-	var reports v1alpha1.ClusterRolloutStatusList
-	if err := r.client.List(ctx, &reports, ofRollout(rollout.Reference())...); err != nil {
-		return nil, fmt.Errorf("listing ClusterRolloutStatuses: %w", err)
+	reports, err := listReports(ctx, r.client, rollout.Reference())
+	if err != nil {
+		return nil, err
 	}
 	seen.view = work.Read(work.Observed{
-		Rollout: rollout, Revisions: seen.revisions, Clusters: clusters, Works: works, Reports: reports.Items,
+		Rollout: rollout, Revisions: seen.revisions, Clusters: clusters, Works: works, Reports: reports,
 	}, memo)
-	if seen.view.NeedsAgents() {
+	seen.view.Neighbours, err = r.observeNeighbours(ctx, rollout, clusters)
+	if err == nil && seen.view.NeedsAgents() {
 		seen.view.Agents, err = observeAgents(ctx, r.client)
 	}
 	return seen, err
+}
+
+// observeRemains is for a rollout that is being deleted. It needs no Placement and no revision.
+func (r *Reconciler) observeRemains(ctx context.Context, rollout *v1alpha1.FleetRollout, memo *work.Memo) (*work.View, error) {
+	clusters, err := listClusters(ctx, r.client)
+	if err != nil {
+		return nil, err
+	}
+	works, err := listWorks(ctx, r.client, rollout.Reference())
+	if err != nil {
+		return nil, err
+	}
+	reports, err := listReports(ctx, r.client, rollout.Reference())
+	if err != nil {
+		return nil, err
+	}
+	view := work.Read(work.Observed{Rollout: rollout, Clusters: clusters, Works: works, Reports: reports}, memo)
+	view.Neighbours, err = r.observeNeighbours(ctx, rollout, clusters)
+	return view, err
 }
 
 // observeSharing reads from the API server, since the cache has only our own works.
@@ -138,6 +158,14 @@ func listWorks(ctx context.Context, hub client.Reader, rollout v1alpha1.RolloutR
 	var list workv1.ManifestWorkList
 	if err := hub.List(ctx, &list, ofRollout(rollout)...); err != nil {
 		return nil, fmt.Errorf("listing ManifestWorks: %w", err)
+	}
+	return list.Items, nil
+}
+
+func listReports(ctx context.Context, hub client.Reader, rollout v1alpha1.RolloutReference) ([]v1alpha1.ClusterRolloutStatus, error) {
+	var list v1alpha1.ClusterRolloutStatusList
+	if err := hub.List(ctx, &list, ofRollout(rollout)...); err != nil {
+		return nil, fmt.Errorf("listing ClusterRolloutStatuses: %w", err)
 	}
 	return list.Items, nil
 }

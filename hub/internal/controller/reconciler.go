@@ -14,8 +14,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
+
+// neighbourWait is how soon a rollout tries again to begin a pass, while one that has an object in common is in its own.
+const neighbourWait = 20 * time.Millisecond
 
 // Reconciler drives every FleetRollout of a hub.
 type Reconciler struct {
@@ -26,6 +30,7 @@ type Reconciler struct {
 	recorder     events.EventRecorder
 	clock        clock.PassiveClock
 	memories     memories
+	directory    *directory
 	removalGrace time.Duration
 }
 
@@ -49,6 +54,7 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	if err != nil {
 		return 0, err
 	}
+	r.directory.await(rollout.Reference(), facts.Awaited)
 	memory.small.Store(len(facts.Clusters) <= smallFleet)
 
 	planner := seen.view.Planner(facts, r.clock.Now(), memory.pace.turn())
@@ -75,11 +81,22 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	entered, err := r.directory.enter(ctx, r.client, rollout)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if !entered {
+		return ctrl.Result{RequeueAfter: neighbourWait}, nil
+	}
+	defer r.directory.leave(rollout.Reference())
 	memory.pace.beginPass(rollout.Status.Summary.Total, now)
 
 	var recheckAfter time.Duration
 	if rollout.DeletionTimestamp != nil {
 		err = r.finalize(ctx, rollout, memory)
+		if len(rollout.Status.Overlaps) > 0 {
+			recheckAfter = work.HandoverInterval
+		}
 	} else {
 		recheckAfter, err = r.reconcile(ctx, rollout, memory)
 	}
@@ -100,7 +117,8 @@ func (r *Reconciler) forget(ctx context.Context, rollout types.NamespacedName) (
 	r.gates.Sync(ctx, rollout, nil)
 	r.memories.forget(rollout)
 	nextObsolete, err := r.refuseRequests(ctx, v1alpha1.RolloutReference(rollout), nil)
-	err = errors.Join(err, r.releaseRevisions(ctx, v1alpha1.RolloutReference(rollout)))
+	err = errors.Join(err, r.releaseRevisions(ctx, v1alpha1.RolloutReference(rollout)),
+		r.directory.forget(ctx, r.client, v1alpha1.RolloutReference(rollout)))
 	if err != nil && !apierrors.IsConflict(err) {
 		return ctrl.Result{}, err
 	}

@@ -47,6 +47,7 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		recorder:     manager.GetEventRecorder("fleetwave-hub"),
 		clock:        clock.RealClock{},
 		memories:     memories{byRollout: map[types.NamespacedName]*memory{}},
+		directory:    newDirectory(),
 		removalGrace: removalGrace,
 	}
 	specOrAction := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
@@ -65,6 +66,7 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 			ReconciliationTimeout: 5 * time.Minute,
 		})
 	watchFleet(b, r.client)
+	watchNeighbours(b, r.directory)
 	if err := watchParts(b, manager.GetFieldIndexer()); err != nil {
 		return err
 	}

@@ -37,6 +37,13 @@ func (r *Reconciler) say(ctx context.Context, rollout *v1alpha1.FleetRollout, re
 	return r.writeStatus(ctx, rollout, standstill.Status, standstill.Events)
 }
 
+// sayDeleting says what a deletion waits for.
+func (r *Reconciler) sayDeleting(ctx context.Context, rollout *v1alpha1.FleetRollout, overlaps []v1alpha1.Overlap, message string) error {
+	standstill := fleet.Standstill(rollout, v1alpha1.ReasonDeleting, message)
+	standstill.Status.Overlaps = overlaps
+	return r.writeStatus(ctx, rollout, standstill.Status, standstill.Events)
+}
+
 // writeStatus records the events once the status is stored.
 func (r *Reconciler) writeStatus(
 	ctx context.Context, rollout *v1alpha1.FleetRollout, status v1alpha1.FleetRolloutStatus, events []fleet.Event,

@@ -11,6 +11,8 @@ type Marks struct {
 	Follows render.IDs `json:"follows,omitempty"`
 	// LetGo lists those that it keeps only until another has taken them over.
 	LetGo render.IDs `json:"letGo,omitempty"`
+	// Yielded is true if that is all that it is there for. It has no BatchRelease then, and no attempt.
+	Yielded bool `json:"yielded,omitempty"`
 	// Spares lists those that must outlast it, since another work needs them and does not own them.
 	Spares render.IDs `json:"spares,omitempty"`
 	// TakingOver lists those that it has taken, and could still give up in a revert or a rollback. Their last owner stays meanwhile.

@@ -24,12 +24,12 @@ func routeIn(release v1alpha1.Release, name string) key {
 	return key{GroupKind: routeKind, namespace: release.WorkloadRef.Namespace, name: name}
 }
 
-// carryRoutes gives a BatchRelease the manifests of those of its routes that the revision has.
-func (c *Content) carryRoutes(spec *v1alpha1.BatchReleaseSpec) {
+// carryRoutes gives a BatchRelease the manifests of those of its routes that the revision has, and that no other rollout writes.
+func (in Input) carryRoutes(spec *v1alpha1.BatchReleaseSpec) {
 	for i, k := range routesOf(spec.Release) {
-		route, delivered := c.find(k)
+		route, delivered := in.Revision.find(k)
 		switch manifest := (runtime.RawExtension{Raw: route.raw}); {
-		case !delivered:
+		case !delivered, in.follows(k):
 		case i == 0:
 			spec.Route = &manifest
 		default:

@@ -34,6 +34,8 @@ type Input struct {
 	Soak time.Duration
 	// HandingBack lists workloads that the revision does not release, but that an agent may still hold.
 	HandingBack []v1alpha1.WorkloadReference
+	// Follows lists the objects that another rollout writes.
+	Follows IDs
 	// Handover is nil once the cluster's pods are those of what it is sent.
 	Handover *Handover
 	// Sent is the cluster's work as it stands, if it has one, and Detours what DetoursIn returns for that.
@@ -44,7 +46,9 @@ type Input struct {
 // Rendering is a ManifestWork's content, before anything is kept from an earlier one.
 type Rendering struct {
 	// Shared is what SharedWith returned. Those objects are owned for as long as they are part of the rendering.
-	Shared  string
+	Shared string
+	// Spared are orphaned whatever the delete option.
+	Spared  IDs
 	Bridges Bridges
 	// Progress is set by RenderStep.
 	Progress Progress
@@ -99,7 +103,11 @@ func Render(in Input) (*Rendering, error) {
 		mayBeSplit := o.GroupKind == routeKind && slices.ContainsFunc(in.HandingBack, func(ref v1alpha1.WorkloadReference) bool {
 			return ref.Namespace == o.namespace
 		})
-		if agentWrites[o.key] || mayBeSplit {
+		if in.follows(o.key) {
+			// That makes the work one of the object's owners, so OCM keeps it when the writer goes.
+			config.UpdateStrategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
+		}
+		if (agentWrites[o.key] || mayBeSplit) && !in.follows(o.key) {
 			// Should OCM have to create the workload again, it comes back on a revision that is known to work.
 			o = first(o, in.Baseline, in.Stable)
 			config.UpdateStrategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
@@ -139,6 +147,8 @@ func Render(in Input) (*Rendering, error) {
 	}
 	return r, nil
 }
+
+func (in Input) follows(k key) bool { return in.Follows != "" && in.Follows.Has(k.claimID()) }
 
 // first returns the object as the first of the revisions has it, or else as it is.
 func first(o object, revisions ...*Content) object {
@@ -181,7 +191,7 @@ func batchRelease(in Input, release v1alpha1.Release, replaces *v1alpha1.Replace
 	// Parse has made sure that the workload is there.
 	workload, _ := in.Revision.find(keyOf(ref))
 	spec := v1alpha1.BatchReleaseSpec{Release: release, Workload: runtime.RawExtension{Raw: workload.raw}, Fleet: link}
-	in.Revision.carryRoutes(&spec)
+	in.carryRoutes(&spec)
 	meta := metav1.ObjectMeta{Namespace: ref.Namespace, Name: in.Rollout.ReleaseName(ref), Labels: in.Rollout.Labels()}
 	if in.Haste == RollingBack {
 		meta.Annotations = map[string]string{v1alpha1.RollbackAnnotation: in.Attempt.ID}

@@ -110,9 +110,10 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 		}
 		return !lists(r.Shared, o.key) || slices.ContainsFunc(kept, func(k object) bool { return k.key == o.key })
 	}, resources)
+	unshed = sparing(unshed, r.Spared, objects, resources)
 	work := Work{Kept: len(kept), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: unshed}}
 	if leftovers == Shed {
-		work.Spec.DeleteOption = without(unshed, kept, resources)
+		work.Spec.DeleteOption = sparing(without(unshed, kept, resources), r.Spared, objects, resources)
 	}
 	for _, o := range objects {
 		work.Spec.Workload.Manifests = append(work.Spec.Workload.Manifests, o.manifest())

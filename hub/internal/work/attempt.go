@@ -52,7 +52,7 @@ func (v *View) checkRevision(facts Facts, name string) error {
 	for _, cluster := range slices.Sorted(selected(facts.Stages)) {
 		c := facts.Clusters[cluster]
 		inputs, problem := v.revisions.inputsFor(revision, v.clusters[cluster])
-		if problem != "" && c.Reachable {
+		if problem != "" && c.Reachable && !c.Leaving {
 			return fmt.Errorf("%s: %s", cluster, problem)
 		}
 		if problem != "" {

@@ -64,22 +64,26 @@ func (c *composer) content(v fleet.Variant) *render.Content {
 	})
 }
 
-type copiesKey struct{ next, before fleet.Variant }
+type copiesKey struct {
+	next, before fleet.Variant
+	inherited    *render.Inheritance
+}
 
-// withCopies completes the variant of a cluster that starts. A rollback has its own, and a first install no copies.
+// withCopies completes the variant of a cluster that starts. A rollback has its own, and a first install only those that it inherits.
 func (c *composer) withCopies(order fleet.Order) fleet.Order {
 	record := &order.Record
-	if !order.Start || record.Rollback || record.Install {
+	if !order.Start || record.Rollback || record.Install && record.Ownership.Inherits == "" {
 		return order
 	}
 	record.Copies = ""
-	key := copiesKey{next: record.Variant, before: cmp.Or(record.Stable, record.Previous)}
+	key := copiesKey{next: record.Variant, before: cmp.Or(record.Stable, record.Previous), inherited: c.inheritance(&order)}
 	record.Copies = remember(&c.memo, key, func() string {
 		next := c.patched(key.next)
 		if next == nil {
 			return ""
 		}
-		return next.Copies(c.patched(key.before), key.before.Copies)
+		before := key.inherited.Over(c.patched(key.before), next)
+		return key.inherited.KeepCopies(next.Copies(before, key.inherited.Copies(key.before.Copies)))
 	})
 	return order
 }
@@ -94,7 +98,7 @@ func (c *composer) withheld(order *fleet.Order) bool {
 func (c *composer) bridging(order *fleet.Order, work *sent) bool {
 	switch {
 	case work == nil:
-		return false
+		return order.Record.Ownership.Inherits != ""
 	case order.Start, order.Record.Reverted != work.state.Reverted, work.state.Progress.Phase == render.BeforePods:
 		return true
 	default:
@@ -112,13 +116,21 @@ const (
 	// asSent leaves them as they are in the work, and asSentButPaused also holds its releases.
 	asSent
 	asSentButPaused
+	// yielded only keeps them, for another rollout to take over. yieldedAsRun has its workloads as their releases have left them.
+	yielded
+	yieldedAsRun
 )
 
 func (c *composer) sourceOf(order *fleet.Order, work *sent) source {
 	renders := order.Refresh && c.content(order.Record.Variant) != nil
 	// A release that is stopped stays as it was sent, which needs no revision, unless its other objects are to revert.
 	stopped := order.Refresh && order.Record.Stopped && (!order.Record.Reverted || !renders)
+	yields := order.Record.Ownership.Yielded && !order.Start
 	switch {
+	case yields && work.hasReleased(c.view.layout.reports[order.Cluster]):
+		return yieldedAsRun
+	case yields:
+		return yielded
 	case stopped, renders && c.withheld(order):
 		// Going on would add pods of a withdrawn revision, or pass a gate that the user has since added.
 		return asSentButPaused
@@ -142,6 +154,9 @@ type recipe struct {
 	reverted, paused, bridging                   bool
 	handingBack, shared                          string
 	step                                         render.Step
+	follows, spared                              render.IDs
+	inherited                                    *render.Inheritance
+	starts                                       bool
 	// These stand for the work as it is. The hash in previous says nothing of one that was edited.
 	previous, editedIn, resources, bridged, detours string
 }
@@ -153,8 +168,12 @@ func (c *composer) recipeFor(order *fleet.Order, work *sent, leftovers render.Le
 		revision: record.Variant, stable: record.Stable, baseline: record.Baseline,
 		reverted: record.Reverted, paused: order.Paused, handingBack: fmt.Sprint(record.HandingBack),
 	}
+	r.spared = record.Ownership.Spares
 	if r.source == fromRevision {
 		r.step = c.stepFor(order, work)
+		r.follows = record.Ownership.Follows
+		r.inherited = c.inheritance(order)
+		r.starts = order.Start && r.inherited != nil
 	}
 	if !order.Remove {
 		r.shared = record.Shared
@@ -168,6 +187,10 @@ func (c *composer) recipeFor(order *fleet.Order, work *sent, leftovers render.Le
 	case order.Expedited:
 		r.haste = render.Expedited
 	}
+	if c.bridging(order, work) {
+		r.bridging = true
+		r.earlier = record.Previous
+	}
 	if work == nil {
 		return r
 	}
@@ -177,10 +200,6 @@ func (c *composer) recipeFor(order *fleet.Order, work *sent, leftovers render.Le
 	r.detours = work.detoursKey()
 	if work.edited() {
 		r.editedIn = work.Namespace
-	}
-	if c.bridging(order, work) {
-		r.bridging = true
-		r.earlier = record.Previous
 	}
 	return r
 }
@@ -208,19 +227,24 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 		previous = work.rendered()
 		resources = render.ResourcesOf(work.Status)
 	}
+	if r.source == yieldedAsRun {
+		previous = previous.AsReleased()
+	}
 	rendering, err := c.rendering(r, handingBack, previous, work.detours())
 	if err != nil {
 		return composed{}, err
 	}
 	next := composed{bridges: rendering.Bridges, features: rendering.ReleaseFeatures(), progress: rendering.Progress}
-	if r.source == fromRevision {
+	switch r.source {
+	case fromRevision:
 		next.releases = len(c.content(r.revision).Workloads())
-	} else {
+	case asSent, asSentButPaused:
 		next.releases = work.state.Releases
 		next.bridges.IDs = r.bridged
 		next.progress = work.state.Progress
 	}
 	rendering.Shared = r.shared
+	rendering.Spared = r.spared
 	next.Work, err = rendering.Work(previous, r.leftovers, c.deleteOption, resources)
 	if err != nil {
 		return composed{bridges: next.bridges}, err
@@ -234,6 +258,8 @@ func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference,
 	switch r.source {
 	case nowhere:
 		return nil, fmt.Errorf("FleetRevision %s cannot be read", r.revision.Revision)
+	case yielded, yieldedAsRun:
+		return render.Yield(previous), nil
 	case asSent:
 		return render.AsSent(previous)
 	case asSentButPaused:
@@ -248,11 +274,12 @@ func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference,
 		Revision: c.content(r.revision), Stable: c.content(r.stable), Baseline: c.content(r.baseline), Secrets: c.content(r.secrets),
 		Releases: c.view.revisions.liveReleases, Outdated: !c.view.revisions.isWanted(r.revision.Revision),
 		Reverted: r.reverted, Paused: r.paused, Haste: r.haste, Soak: r.soak, HandingBack: handingBack,
-		Sent: previous, Detours: detours,
+		Sent: previous, Detours: detours, Follows: r.follows,
 	}
 	if r.bridging {
 		in.Handover = &render.Handover{Sent: previous, Bridged: r.bridged, Previous: c.content(r.earlier)}
 	}
+	in = in.Inheriting(r.inherited, !r.starts)
 	if c.atOnce {
 		return render.Render(in)
 	}

@@ -36,6 +36,9 @@ func judge(w *sent, report *v1alpha1.ClusterRolloutStatus) evidence {
 		why := fmt.Sprintf("ManifestWork %s: annotation %s: %v; restore it, or delete the work", w.Name, recordAnnotation, w.unreadable)
 		return evidence{cluster: fleet.Cluster{Unusable: why}}
 	}
+	if w.state.Ownership.Yielded {
+		return evidence{cluster: fleet.Cluster{Record: &w.state.Record, Verdict: pending("it has let go of its objects")}}
+	}
 	expected := proof.Expected{Attempt: w.state.Attempt, Releases: w.state.Releases, Kept: w.state.Kept, Rollback: w.state.Rollback}
 	verdict, arrived := qualify(w, proof.Judge(w.ManifestWork, report, expected), report)
 	cluster := fleet.Cluster{Record: &w.state.Record, Verdict: verdict, Applied: proof.Seen(w.ManifestWork, w.Generation)}

@@ -19,6 +19,8 @@ type Facts struct {
 	fleet.Facts
 	// outdated has the clusters whose agent lacks a feature that is in use.
 	outdated sets.Set[string]
+	// Awaited has the rollouts that this one waits for, or shares objects with.
+	Awaited sets.Set[v1alpha1.RolloutReference]
 }
 
 // Facts adds what the revisions, works, reports and agents show to the facts that are given: the rollout, its stages, any
@@ -37,6 +39,9 @@ func (v *View) Facts(given fleet.Facts) Facts {
 	v.noteReports(&facts.Facts)
 	v.noteInputs(facts.Facts)
 	v.noteHazards(facts.Facts)
+	overlaps := v.noteOverlaps(facts.Facts)
+	facts.Overlaps = overlaps.List()
+	facts.Awaited = overlaps.Rollouts()
 	if v.Agents != nil {
 		facts.outdated = v.noteAgents(facts.Facts)
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
@@ -52,6 +53,8 @@ type hub struct {
 	// asked has the cluster of each question so far. One about a cluster in unlistable gets no answer.
 	asked      []string
 	unlistable sets.Set[string]
+	// neighbours is nil for a rollout that is alone on its hub.
+	neighbours func() []owner.Neighbour
 }
 
 func newHub(t *testing.T, clusters ...string) *hub {
@@ -116,6 +119,9 @@ func (h *hub) view() *work.View {
 		Rollout: h.rollout, Revisions: h.revisions, Clusters: h.clusters, Works: values(h.works), Reports: values(h.reports),
 	}
 	view := work.Read(observed, &h.memo)
+	if h.neighbours != nil {
+		view.Neighbours = h.neighbours()
+	}
 	if view.NeedsAgents() {
 		view.Agents = &h.agents
 	}
@@ -218,6 +224,7 @@ func (h *hub) carryOut(clusters []work.ClusterPlan) {
 			case work.Create:
 				created, err := write.Object()
 				h.Expect(err).NotTo(HaveOccurred())
+				created.CreationTimestamp = metav1.NewTime(h.now)
 				h.store(created)
 			case work.Patch:
 				h.store(h.patched(write))

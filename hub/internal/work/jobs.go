@@ -13,6 +13,9 @@ func (c *composer) stepFor(order *fleet.Order, work *sent) render.Step {
 	switch {
 	case !content.HasSteps():
 		return render.Step{}
+	case work == nil && order.Record.Ownership.Inherits != "":
+		// The application is there already.
+		return render.Step{Course: content.Begin(v1alpha1.PreUpgrade, v1alpha1.PostUpgrade, order.Record.Attempt.Number)}
 	case work == nil:
 		return render.Step{Course: content.Begin(v1alpha1.PreInstall, v1alpha1.PostInstall, order.Record.Attempt.Number)}
 	}

@@ -3,8 +3,12 @@ package work
 import (
 	"time"
 
+	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 )
+
+// HandoverInterval is how often a work that waits for its heir looks whether that still selects the cluster.
+const HandoverInterval = 10 * time.Second
 
 // ClusterPlan is what to write for one cluster.
 type ClusterPlan struct {
@@ -90,8 +94,14 @@ func (p *Planner) writesFor(decision fleet.Decision) (Plan, []Fault) {
 	plan := Plan{Decision: decision}
 	works := p.composer.view.layout.works
 	var found []Fault
+	finished := dispatchset.Parse(plan.Status.FinishedDispatches)
 	add := func(plans *[]ClusterPlan, order *fleet.Order) {
-		cluster, fault := p.planCluster(order)
+		hasFinished := !order.Start && order.Record.Failure == "" && finished.Contains(order.Record.Dispatch)
+		fitted, awaited := p.composer.fit(*order, works[order.Cluster], hasFinished)
+		if len(awaited) > 0 {
+			plan.Recheck(HandoverInterval)
+		}
+		cluster, fault := p.planCluster(&fitted)
 		if len(cluster.Writes) > 0 {
 			*plans = append(*plans, cluster)
 		}
@@ -144,5 +154,6 @@ func (p *Planner) planCluster(order *fleet.Order) (ClusterPlan, *Fault) {
 func failureAlone(record fleet.Record, work *sent) change {
 	record.Reverted = work.state.Reverted
 	record.Stopped = work.state.Stopped
+	record.Ownership = work.state.Ownership
 	return change{verb: Patch, record: record}
 }

@@ -9,6 +9,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
@@ -62,6 +63,9 @@ type sent struct {
 	// evidence is by the version of the report.
 	evidence lastAnswer[string, evidence]
 	hazard   lastAnswer[step, error]
+	// held is nil until a neighbour asks for it, and heldAs is the key of its claims.
+	held   *owner.Holding
+	heldAs claimsKey
 	// satisfies is the last demand that needed no write.
 	satisfies demand
 }

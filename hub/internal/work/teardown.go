@@ -7,8 +7,10 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 // Teardown is what to do about the works of a rollout that is being deleted.
@@ -16,30 +18,42 @@ type Teardown struct {
 	Clusters []ClusterPlan
 	// Waiting says why the rollout must stay even once those are written, or is "".
 	Waiting string
+	// Overlaps has the objects that other rollouts have yet to take over.
+	Overlaps owner.Summary
 }
 
 // Teardown deletes the works. One whose deleteOption has changed goes only after its cluster has applied the change, or
-// OCM would delete what the user has just asked to keep. If the works are to stay, they only get that change.
+// OCM would delete what the user has just asked to keep. If the works are to stay, they only get that change. One with
+// objects that another rollout wants stays until that has taken them over.
 func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown {
 	composer := v.newComposer(Facts{Facts: fleet.Facts{Rollout: rollout}})
-	var teardown Teardown
+	teardown := Teardown{Overlaps: owner.Summary{}}
 	var fault *Fault
 	for _, cluster := range slices.Sorted(maps.Keys(v.layout.works)) {
 		work := v.layout.works[cluster]
-		next, orphaned, err := composer.lastChange(work, worksStay)
+		order := fleet.Order{Cluster: cluster, Record: work.state.Record, Remove: !worksStay}
+		var awaited []owner.Overlap
+		if order.Remove && work.unreadable == nil && work.DeletionTimestamp == nil {
+			order, awaited = composer.fit(order, work, false)
+			teardown.Overlaps.Add(cluster, awaited)
+		}
+		next, orphaned, err := composer.lastChange(order, work)
 		if writes := v.layout.writes(cluster, next); len(writes) > 0 {
 			teardown.Clusters = append(teardown.Clusters, ClusterPlan{Cluster: cluster, Writes: writes})
 		}
 		switch {
 		case err != nil:
 			fault = &Fault{Cluster: cluster, Err: err}
-		case worksStay:
+		case !order.Remove:
 		case !orphaned:
 			teardown.Waiting = fmt.Sprintf(
 				"waiting for %s to apply the deleteOption; to delete what it has not orphaned yet, delete ManifestWork %[1]s/%s", cluster, work.Name)
 		case teardown.Waiting == "" && rollout.Spec.CascadeDeletionPolicy == v1alpha1.DeleteForeground:
 			teardown.Waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", len(v.layout.works), cluster, work.Name)
 		}
+	}
+	if overlaps := teardown.Overlaps.List(); len(overlaps) > 0 {
+		teardown.Waiting = wording.OverlapIn(overlaps[0])
 	}
 	if fault != nil {
 		teardown.Waiting = fault.Error()
@@ -48,7 +62,8 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 }
 
 // lastChange also reports whether the cluster has put its orphan rules into force.
-func (c *composer) lastChange(work *sent, stays bool) (next change, orphaned bool, err error) {
+func (c *composer) lastChange(order fleet.Order, work *sent) (next change, orphaned bool, err error) {
+	stays := !order.Remove
 	if work.DeletionTimestamp != nil {
 		return change{}, true, nil
 	}
@@ -56,7 +71,7 @@ func (c *composer) lastChange(work *sent, stays bool) (next change, orphaned boo
 	orphaned = true
 	switch {
 	case work.unreadable == nil:
-		spec, orphaned, err = c.respec(fleet.Order{Cluster: work.Namespace, Record: work.state.Record, Remove: !stays}, work)
+		spec, orphaned, err = c.respec(order, work)
 	case stays || !render.OrphansAll(c.deleteOption):
 	case render.OrphansAll(work.Spec.DeleteOption):
 		orphaned = proof.Orphaned(work.ManifestWork, work.Generation)
@@ -67,10 +82,10 @@ func (c *composer) lastChange(work *sent, stays bool) (next change, orphaned boo
 	switch {
 	case err != nil:
 		return change{}, false, err
-	case spec != nil:
-		return change{verb: Patch, record: work.state.Record, spec: spec}, orphaned, nil
 	case orphaned && !stays:
 		return change{verb: Delete}, true, nil
+	case spec != nil || order.Changed:
+		return change{verb: Patch, record: order.Record, spec: spec}, orphaned, nil
 	default:
 		return change{}, orphaned, nil
 	}

@@ -5,6 +5,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
 )
 
 // Observed is what the hub holds for one rollout. None of it is changed.
@@ -22,6 +23,8 @@ type Observed struct {
 type View struct {
 	// Agents is for the caller to set, if NeedsAgents says so.
 	Agents *Agents
+	// Neighbours is for the caller to set too.
+	Neighbours []owner.Neighbour
 
 	layout    layout
 	revisions revisions

@@ -1,0 +1,227 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/work"
+)
+
+// directory knows which rollouts have objects in common. It is shared by the workers, and a restart fills it again.
+type directory struct {
+	mu      sync.Mutex
+	entries map[v1alpha1.RolloutReference]*entry
+	// seeded is true once it has the rollouts that were deleted with --cascade=orphan before the hub started.
+	seeded bool
+	// running has the footprint of each rollout that is in a pass.
+	running map[v1alpha1.RolloutReference]owner.Footprint
+	// awaited has, for each rollout, the others whose changes ask for a pass.
+	awaited map[v1alpha1.RolloutReference]sets.Set[v1alpha1.RolloutReference]
+}
+
+// entry outlasts its rollout for as long as that has works.
+type entry struct {
+	version   footprintVersion
+	footprint owner.Footprint
+	// revisions has the claims of each, by name.
+	revisions map[string]render.Claims
+
+	// holdings is for the works as neighbours read them.
+	holdingsMu sync.Mutex
+	holdings   work.Memo
+}
+
+// footprintVersion changes whenever a footprint may. A revision is stored only for an attempt.
+type footprintVersion struct {
+	uid        types.UID
+	generation int64
+	attempt    v1alpha1.Attempt
+}
+
+func newDirectory() *directory {
+	return &directory{
+		entries: map[v1alpha1.RolloutReference]*entry{},
+		running: map[v1alpha1.RolloutReference]owner.Footprint{},
+		awaited: map[v1alpha1.RolloutReference]sets.Set[v1alpha1.RolloutReference]{},
+	}
+}
+
+// enter begins a pass, unless a rollout with an object in common is in one. Each of the two could otherwise find the
+// object with no owner. If it reports true, leave must follow.
+func (d *directory) enter(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout) (bool, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	own, err := d.entryFor(ctx, hub, rollout)
+	if err != nil {
+		return false, err
+	}
+	for _, other := range d.running {
+		if own.footprint.Meets(other) || other.Meets(own.footprint) {
+			return false, nil
+		}
+	}
+	d.running[rollout.Reference()] = own.footprint
+	return true, nil
+}
+
+func (d *directory) leave(rollout v1alpha1.RolloutReference) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.running, rollout)
+}
+
+// entryFor needs the lock.
+func (d *directory) entryFor(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout) (*entry, error) {
+	status := &rollout.Status
+	version := footprintVersion{uid: rollout.UID, generation: rollout.Generation, attempt: status.Attempt}
+	e := d.entries[rollout.Reference()]
+	if e != nil && e.version == version {
+		return e, nil
+	}
+	revisions, err := listRevisions(ctx, hub, rollout.Reference())
+	if err != nil {
+		return nil, err
+	}
+	if e == nil {
+		e = &entry{}
+		d.entries[rollout.Reference()] = e
+	}
+	current := []render.Claims{render.ClaimsOf(rollout.Spec.ManifestWorkTemplate, rollout.Spec.TargetNamespace)}
+	var earlier []render.Claims
+	known := e.revisions
+	e.revisions = make(map[string]render.Claims, len(revisions))
+	for _, stored := range revisions {
+		claims, found := known[stored.Name]
+		if !found {
+			claims = render.ClaimsOf(stored.Spec.ManifestWorkTemplate, stored.Spec.TargetNamespace)
+		}
+		e.revisions[stored.Name] = claims
+		if stored.Name == status.RevisionName && !fleet.Withdraws(status.RollbackCause) {
+			current = append(current, claims)
+		} else {
+			earlier = append(earlier, claims)
+		}
+	}
+	e.version = version
+	e.footprint = owner.FootprintOf(current, earlier, rollout.Spec.ManifestWorkTemplate.DeleteOption)
+	return e, nil
+}
+
+// listing is another rollout that has an object in common with one.
+type listing struct {
+	// rollout has only its name if it is gone, and its works are not.
+	rollout *v1alpha1.FleetRollout
+	wants   sets.Set[string]
+	entry   *entry
+}
+
+// meeting returns those for a rollout that is in a pass. Until await says otherwise, a change to any asks for another pass.
+func (d *directory) meeting(ctx context.Context, hub client.Reader, ref v1alpha1.RolloutReference) ([]listing, error) {
+	var rollouts v1alpha1.FleetRolloutList
+	if err := hub.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing FleetRollouts: %w", err)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.seed(ctx, hub); err != nil {
+		return nil, err
+	}
+	existing := make(map[v1alpha1.RolloutReference]*v1alpha1.FleetRollout, len(rollouts.Items))
+	for i := range rollouts.Items {
+		rollout := &rollouts.Items[i]
+		existing[rollout.Reference()] = rollout
+		if _, err := d.entryFor(ctx, hub, rollout); err != nil {
+			return nil, err
+		}
+	}
+	var found []listing
+	awaited := sets.New[v1alpha1.RolloutReference]()
+	for other, e := range d.entries {
+		if other == ref || !d.running[ref].Meets(e.footprint) {
+			continue
+		}
+		l := listing{rollout: existing[other], wants: e.footprint.Wants, entry: e}
+		if l.rollout == nil {
+			l = listing{rollout: named(other), entry: e}
+		}
+		found = append(found, l)
+		awaited.Insert(other)
+	}
+	d.setAwaited(ref, awaited)
+	return found, nil
+}
+
+func named(ref v1alpha1.RolloutReference) *v1alpha1.FleetRollout {
+	rollout := &v1alpha1.FleetRollout{}
+	rollout.Namespace = ref.Namespace
+	rollout.Name = ref.Name
+	return rollout
+}
+
+// seed needs the lock. Revisions are all that tells of a rollout which has left its works behind.
+func (d *directory) seed(ctx context.Context, hub client.Reader) error {
+	if d.seeded {
+		return nil
+	}
+	var revisions v1alpha1.FleetRevisionList
+	if err := hub.List(ctx, &revisions, client.UnsafeDisableDeepCopy); err != nil {
+		return fmt.Errorf("listing FleetRevisions: %w", err)
+	}
+	for i := range revisions.Items {
+		if ref, ok := v1alpha1.RolloutOf(revisions.Items[i].Labels); ok && d.entries[ref] == nil {
+			if _, err := d.entryFor(ctx, hub, named(ref)); err != nil {
+				return err
+			}
+		}
+	}
+	d.seeded = true
+	return nil
+}
+
+// await narrows down the rollouts whose changes ask for a pass of one.
+func (d *directory) await(rollout v1alpha1.RolloutReference, others sets.Set[v1alpha1.RolloutReference]) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.setAwaited(rollout, others)
+}
+
+func (d *directory) setAwaited(rollout v1alpha1.RolloutReference, others sets.Set[v1alpha1.RolloutReference]) {
+	if len(others) == 0 {
+		delete(d.awaited, rollout)
+	} else {
+		d.awaited[rollout] = others
+	}
+}
+
+// awaiting returns the rollouts that await one.
+func (d *directory) awaiting(rollout v1alpha1.RolloutReference) (found []v1alpha1.RolloutReference) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for other, awaited := range d.awaited {
+		if awaited.Has(rollout) {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// forget is for a rollout that is gone.
+func (d *directory) forget(ctx context.Context, hub client.Reader, rollout v1alpha1.RolloutReference) error {
+	works, err := listWorks(ctx, hub, rollout)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.awaited, rollout)
+	if err == nil && len(works) == 0 {
+		delete(d.entries, rollout)
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package work
+
+import (
+	"slices"
+
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
+)
+
+// noteOverlaps says of each cluster how the rollout stands to the others there, and sums that up.
+func (v *View) noteOverlaps(facts fleet.Facts) owner.Summary {
+	summary := owner.Summary{}
+	if len(v.Neighbours) == 0 {
+		return summary
+	}
+	status := &facts.Rollout.Status
+	starts := startChecker{view: v, facts: facts}
+	for name, c := range facts.Clusters {
+		cluster := v.ownership(name)
+		if cluster.Own != nil && (cluster.Own.Marks.Yielded && !c.Selected || !cluster.Own.Marks.Yielded && cluster.Own.Marks.LetGo != "") {
+			awaited := cluster.Leave(cluster.Own.Marks.Yielded).Awaited
+			summary.Add(name, awaited)
+			if cluster.Own.Marks.Yielded && len(awaited) > 0 {
+				c.HandsOver = "its work stays, and " + inWords(awaited)
+			}
+		}
+		if !cluster.Alone() {
+			summary.Add(name, cluster.Shared())
+			c.TakesOver = cluster.Outdated()
+			waits := c.Selected && (c.Record == nil || c.Record.Attempt != status.Attempt)
+			if waits && !slices.Contains(status.Actions.SkippedClusters, name) {
+				summary.Add(name, starts.check(cluster, &c))
+			}
+		}
+		facts.Clusters[name] = c
+	}
+	return summary
+}
+
+// inWords tells of the first rollout among some overlaps of one cluster.
+func inWords(overlaps []owner.Overlap) string {
+	summary := owner.Summary{}
+	summary.Add("", overlaps)
+	return wording.Overlap(summary.List()[0])
+}
+
+// startChecker looks at what a cluster would be sent next.
+type startChecker struct {
+	view  *View
+	facts fleet.Facts
+	// These are made when they are first needed.
+	composer *composer
+	stableOf func(fleet.Cluster) fleet.Variant
+}
+
+// check notes what stands in the way, and returns the objects for which the attempt waits. A rollback waits for none.
+func (s *startChecker) check(cluster owner.Cluster, c *fleet.Cluster) []owner.Overlap {
+	status := &s.facts.Rollout.Status
+	if c.Record == nil && status.Completed != nil && c.Uninstallable == "" {
+		// The attempt's revision may be the very one that leaves the other rollout's objects alone.
+		installed := fleet.Variant{Revision: status.Completed.RevisionName, Inputs: c.InstallInputs}
+		if conflicts := cluster.Conflicts(s.view.claimsOf(installed)); len(conflicts) > 0 {
+			c.Uninstallable = inWords(conflicts)
+		} else if hazard := s.hazard(cluster, *c, installed); hazard != nil {
+			c.Uninstallable = hazard.Error()
+		}
+	}
+	if status.RollbackCause != "" {
+		return nil
+	}
+	next := fleet.Variant{Revision: status.RevisionName, Inputs: c.Inputs}
+	conflicts := cluster.Conflicts(s.view.claimsOf(next))
+	if len(conflicts) > 0 {
+		c.OtherOwner = inWords(conflicts)
+	} else if hazard := s.hazard(cluster, *c, next); hazard != nil {
+		c.Hazard = hazard.Error()
+	}
+	return conflicts
+}
+
+// hazard says why taking over another rollout's objects would take a Service's pods away, or returns nil.
+func (s *startChecker) hazard(cluster owner.Cluster, c fleet.Cluster, next fleet.Variant) error {
+	work := s.view.layout.works[cluster.Name]
+	order := fleet.Order{Cluster: cluster.Name, Start: true, Refresh: true, Record: fleet.Record{Variant: next}}
+	order.Record.Ownership = cluster.Send(marksOf(work), owner.Sending{Wanted: s.view.claimsOf(next), Starts: true})
+	if order.Record.Ownership.Inherits == "" {
+		return nil
+	}
+	if s.composer == nil {
+		s.composer = s.view.newComposer(Facts{Facts: s.facts})
+		s.composer.atOnce = true
+		s.stableOf = s.facts.Stables()
+	}
+	if c.Record != nil {
+		order.Record.Stable = s.stableOf(c)
+		order.Record.Previous = c.Record.Variant
+	}
+	// What cannot be rendered is a fault of the write.
+	spec, _ := s.composer.compose(s.composer.withCopies(order), work, render.Keep)
+	return spec.bridges.Hazard
+}
