@@ -124,6 +124,30 @@ var _ = Describe("A ManifestWork's objects", func() {
 		Expect(exists(spoke, kept)()).To(BeFalse())
 	})
 
+	It("pass from a work that only reads them to one that has applied them, and not to one that only lists them", func() {
+		first := deliver(workOf(kept, gone))
+		edit(hub, first, func() {
+			first.Spec.ManifestConfigs = []workv1.ManifestConfigOption{strategy(configMaps(namespace, "*"), workv1.UpdateStrategyTypeReadOnly)}
+		})
+		awaitApplied(first)
+		awaitQuiet(awaitApplied(send(workOf(configMap(namespace, "kept", "v2"), gone),
+			strategy(configMaps(namespace, "kept"), workv1.UpdateStrategyTypeCreateOnly),
+			strategy(configMaps(namespace, "gone"), workv1.UpdateStrategyTypeReadOnly))))
+		Expect(latest(spoke, kept)()).To(And(ownedByWorks(2), holding("v1")))
+		remove(first)
+		Expect(latest(spoke, kept)()).To(And(ownedByWorks(1), holding("v1")))
+		Expect(exists(spoke, gone)()).To(BeFalse())
+	})
+
+	It("go with their owner, though another work has applied them and orphans them", func() {
+		first := deliver(workOf(gone))
+		second := workOf(gone)
+		second.DeleteOption = orphaning("gone")
+		deliver(second)
+		remove(first)
+		Expect(exists(spoke, gone)()).To(BeFalse())
+	})
+
 	It("are pruned by an agent that was stopped when they left the list", func() {
 		work := deliver(workOf(kept, gone))
 		sandbox("stop", "--dir", dir, "cluster1-work-agent")

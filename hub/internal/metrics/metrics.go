@@ -24,6 +24,7 @@ var (
 	health   = describe("cluster_health", "Clusters by how they are now, whatever became of the last attempt.", "health")
 	notBack  = describe("clusters_not_rolled_back", "Clusters that may still run what a rollback that has ended took back.")
 	holds    = describe("holds", "Reasons why clusters do not start, by kind. A kind that holds nothing has no series.", "kind")
+	overlaps = describe("overlaps", "Other rollouts that have some of the same objects, by state. A state with none has no series.", "state")
 	revision = describe("revision", "The number of the current attempt's revision.")
 )
 
@@ -49,6 +50,9 @@ func Collector(reader client.Reader) prometheus.Collector {
 			for kind, count := range countByKind(rollout.Status.Holds) {
 				gauge(holds, count, string(kind))
 			}
+			for state, count := range countByState(rollout.Status.Overlaps) {
+				gauge(overlaps, count, string(state))
+			}
 			if now := rollout.Status.Health; now != nil {
 				for _, h := range clusterstates.WorstFirst {
 					gauge(health, int64(*clusterstates.HealthCountOf(&now.HealthCounts, h)), string(h))
@@ -65,6 +69,14 @@ func countByKind(holds []v1alpha1.Hold) map[v1alpha1.HoldKind]int64 {
 	counts := map[v1alpha1.HoldKind]int64{}
 	for _, hold := range holds {
 		counts[hold.Kind]++
+	}
+	return counts
+}
+
+func countByState(overlaps []v1alpha1.Overlap) map[v1alpha1.OverlapState]int64 {
+	counts := map[v1alpha1.OverlapState]int64{}
+	for _, overlap := range overlaps {
+		counts[overlap.State]++
 	}
 	return counts
 }

@@ -24,6 +24,7 @@ import (
 
 var names = []string{
 	"fleetwave_rollout_state", "fleetwave_rollout_clusters", "fleetwave_rollout_revision", "fleetwave_rollout_cluster_health",
+	"fleetwave_rollout_overlaps",
 }
 
 func TestARolloutHasElevenSeriesWhateverItsSizeUntilItIsDeleted(t *testing.T) {
@@ -65,6 +66,14 @@ func TestClustersAreCountedByTheirHealth(t *testing.T) {
 		g.Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "fleetwave_rollout_cluster_health")).To(
 			ContainSubstring(`{health="%s",rollout="store",rollout_namespace="apps"} %d`, health, count))
 	}
+}
+
+func TestOverlapsAreCountedByState(t *testing.T) {
+	rollout := fixture.Rollout()
+	rollout.Status.Overlaps = []v1alpha1.Overlap{fixture.Overlap(v1alpha1.OverlapContested)}
+	collector := metrics.Collector(fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(rollout).Build())
+	NewWithT(t).Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "fleetwave_rollout_overlaps")).To(
+		ContainSubstring(`{rollout="store",rollout_namespace="apps",state="Contested"} 1`))
 }
 
 func promtool(t *testing.T, args ...string) {

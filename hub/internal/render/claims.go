@@ -62,9 +62,12 @@ func (k key) title() string {
 	return k.String()
 }
 
-// claim takes the user's own config for the object.
-func (o object) claim(config workv1.ManifestConfigOption) Claim {
+// claimTo takes the user's own config for the object.
+func (c *Content) claimTo(o object, config workv1.ManifestConfigOption) Claim {
 	essence := o.essence()
+	if o.hasCount() && c.leavesCount(o) {
+		unstructured.RemoveNestedField(essence.Object, countPath...)
+	}
 	// What was read from JSON can be written as JSON.
 	raw, _ := json.Marshal(essence.Object)
 	claim := Claim{
@@ -121,7 +124,7 @@ func (c *Content) Claims() Claims {
 		if strategyOf(config) == workv1.UpdateStrategyTypeReadOnly || o.GroupKind == jobKind && o.original() == "" {
 			continue
 		}
-		claim := o.claim(config)
+		claim := c.claimTo(o, config)
 		claim.Released = slices.ContainsFunc(c.spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key })
 		claims[o.claimID()] = claim
 	}
@@ -137,6 +140,7 @@ func ClaimsOf(template workv1.ManifestWorkSpec, targetNamespace string) Claims {
 // Claims returns what a work has. For an object that the agent writes, that is what its BatchRelease carries.
 func (w Work) Claims(resources Resources) Claims {
 	objects, released := w.wanted()
+	content := &Content{objects: slices.DeleteFunc(slices.Clone(objects), func(o object) bool { return o.content == nil })}
 	claims := make(Claims, len(objects))
 	for i, o := range objects {
 		id := resources.identify(o)
@@ -145,7 +149,7 @@ func (w Work) Claims(resources Resources) Claims {
 		if o.content == nil || o.isFleetRelease() || !kept && strategyOf(config) == workv1.UpdateStrategyTypeReadOnly {
 			continue
 		}
-		claim := o.claim(usersConfigFor(o, w.Spec.ManifestConfigs))
+		claim := content.claimTo(o, usersConfigFor(o, w.Spec.ManifestConfigs))
 		claim.Released = released[o.key]
 		claim.Kept = kept
 		claim.Orphaned = Orphans(w.Spec.DeleteOption, id)

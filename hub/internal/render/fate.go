@@ -9,6 +9,8 @@ type Fate struct {
 	Stays  bool
 	// Takes says what else is lost with an object that goes, or is "".
 	Takes string
+	// Heir is for the caller to set, if another rollout wants the object.
+	Heir string
 }
 
 // Fates has one for each manifest, under the rollout's delete option.

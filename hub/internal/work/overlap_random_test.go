@@ -18,7 +18,7 @@ var estates = flag.Int("estates", 15, "How many random stories of overlapping ro
 // TestOverlappingRollouts has each spoke check at every step that no object has two contents, and that none is deleted
 // while another rollout wants it.
 func TestOverlappingRollouts(t *testing.T) {
-	handovers := 0
+	played, handovers := 0, 0
 	for seed := range *estates {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := story{estate: newEstate(t, "a", "b"), Rand: rand.New(rand.NewPCG(uint64(seed), 13))}
@@ -28,11 +28,12 @@ func TestOverlappingRollouts(t *testing.T) {
 			s.rest()
 			s.checkRest()
 			s.deleteAll()
+			played++
 			handovers += s.handovers
 		})
 	}
-	if !t.Failed() && *estates >= 15 {
-		NewWithT(t).Expect(handovers).To(BeNumerically(">", *estates), "the stories must hand objects over")
+	if played >= 10 {
+		NewWithT(t).Expect(handovers).To(BeNumerically(">", played), "the stories must hand objects over")
 	}
 }
 

@@ -70,6 +70,8 @@ func TestARolloutThatWouldChangeAnothersObjectWaitsBeforeAnyWrite(t *testing.T) 
 }
 
 func TestRolloutsThatAgreeWaitForNothing(t *testing.T) {
+	const autoscaler = `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {namespace: shop, name: web},
+		spec: {maxReplicas: 9, scaleTargetRef: {kind: Deployment, name: web}}}`
 	with := func(rollout *v1alpha1.FleetRollout, strategy string) *v1alpha1.FleetRollout {
 		rollout.Spec.ManifestWorkTemplate.ManifestConfigs = fixture.Decode[[]workv1.ManifestConfigOption](
 			`[{resourceIdentifier: {resource: configmaps, namespace: shop, name: flags}, updateStrategy: ` + strategy + `}]`)
@@ -82,6 +84,10 @@ func TestRolloutsThatAgreeWaitForNothing(t *testing.T) {
 		"the same content": {fixture.Rollout(flags("a1")), fixture.Rollout(flags("a1")), []string{"Shared blue: ConfigMap shop/flags in a"}},
 		"the same workload, which only the first releases": {
 			released("v1"), fixture.Rollout(fixture.Deployment("v1")), []string{"Shared blue: Deployment shop/web in a"},
+		},
+		"the same workload with its autoscaler": {
+			fixture.Rollout(fixture.Deployment("v1"), autoscaler), fixture.Rollout(fixture.Deployment("v1"), autoscaler),
+			[]string{"Shared blue: Deployment shop/web, HorizontalPodAutoscaler shop/web in a"},
 		},
 		"a bare Namespace first":  {fixture.Rollout(bareNamespace), fixture.Rollout(labelledNamespace("b")), nil},
 		"a bare Namespace second": {fixture.Rollout(labelledNamespace("a")), fixture.Rollout(bareNamespace), nil},

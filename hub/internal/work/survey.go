@@ -45,7 +45,9 @@ func (v *View) Survey(decision *fleet.Decision, now time.Time) {
 func (v *View) lookAt(seat *fleet.Seat) survey.Cluster {
 	c := survey.Cluster{Name: seat.Cluster, Stage: seat.Stage, Placed: seat.Placed, State: seat.State}
 	work, report := v.layout.works[c.Name], v.layout.reports[c.Name]
-	if work != nil && seat.Record != nil {
+	// What a cluster runs once the rollout has let go of it is for the next owner to say.
+	yielded := seat.Record != nil && seat.Record.Ownership.Yielded && !seat.Started
+	if work != nil && seat.Record != nil && !yielded {
 		c.Runs = v.runningOn(seat, work, report)
 	}
 	switch cluster := v.clusters[c.Name]; {
@@ -56,7 +58,7 @@ func (v *View) lookAt(seat *fleet.Seat) survey.Cluster {
 		if available := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable); available != nil {
 			c.UnreachableSince = available.LastTransitionTime.DeepCopy()
 		}
-	case seat.InFlight:
+	case seat.InFlight, yielded:
 		c.Health = v1alpha1.HealthUnknown
 	case work != nil:
 		found := v.findingOn(work, report)

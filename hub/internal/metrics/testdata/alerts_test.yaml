@@ -69,3 +69,15 @@ tests:
     - exp_labels: {severity: warning, rollout_namespace: apps, rollout: flaps, health: Drifted}
       exp_annotations: {summary: 1 clusters of rollout flaps are drifted, description: "Run: fleetwave status flaps -n apps"}
   - {eval_time: 18m, alertname: FleetwaveClustersUnhealthy, exp_alerts: []}
+- interval: 1m
+  input_series:
+  - {series: 'fleetwave_rollout_overlaps{rollout_namespace="apps", rollout="both", state="Contested"}', values: 1x10}
+  - {series: 'fleetwave_rollout_overlaps{rollout_namespace="apps", rollout="calm", state="Shared"}', values: 1x10}
+  alert_rule_test:
+  - eval_time: 6m
+    alertname: FleetwaveObjectsContested
+    exp_alerts:
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: both}
+      exp_annotations:
+        summary: Rollout both and another overwrite each other's objects
+        description: "Run: fleetwave status both -n apps"

@@ -114,6 +114,7 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Give
 			given.Sets = append(given.Sets, *object)
 		case *v1alpha1.FleetRollout:
 			object.Namespace = cmp.Or(object.Namespace, a.namespace())
+			given.Rollouts = append(given.Rollouts, object.Reference())
 			plan, err = preview.Of(object)
 			if err == nil && files.validate {
 				err = checkManifests(object)

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
@@ -61,6 +62,9 @@ func planPage(p *preview.Plan) []screen.Line {
 	if len(p.Applied) > 0 {
 		section("Sent by server-side apply, which leaves other controllers their fields", appliedLines(p)...)
 	}
+	if len(p.Overlaps) > 0 {
+		section("Objects that other rollouts have too", overlapLines(p.Overlaps)...)
+	}
 	if p.Unseen != nil {
 		section("What plan cannot see", unseenLines(p.Unseen)...)
 	}
@@ -100,6 +104,13 @@ func planHeadline(p *preview.Plan) []screen.Line {
 	return lines
 }
 
+func overlapLines(overlaps []v1alpha1.Overlap) (lines []screen.Line) {
+	for _, o := range overlaps {
+		lines = append(lines, plain("  "+wording.OverlapIn(o)))
+	}
+	return lines
+}
+
 func unseenLines(unseen *preview.Unseen) []screen.Line {
 	lines := []screen.Line{plain("  The hub does not know what is on a cluster already, unless this rollout has put it there.")}
 	if len(unseen.Workloads) > 0 {
@@ -115,6 +126,9 @@ func unseenLines(unseen *preview.Unseen) []screen.Line {
 	}
 	if unseen.OtherObjects > 0 {
 		lines = append(lines, plain("  Any other new manifest overwrites an object of its name that was applied by other means."))
+	}
+	if unseen.OtherNamespaces {
+		lines = append(lines, plain("  You may not list the rollouts of other namespaces. If one owns an object, this rollout will wait for it."))
 	}
 	return append(lines, plain("  A rollback of the fleet does not bring back what was there before."))
 }

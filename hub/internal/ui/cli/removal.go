@@ -91,6 +91,8 @@ func fatePage(rollout *v1alpha1.FleetRollout, fates []render.Fate) []screen.Line
 		switch {
 		case fate.Stays:
 			stays = append(stays, plain("  "+fate.Object))
+		case fate.Heir != "":
+			goes = append(goes, screen.Text(screen.Yellow, "  %s, except where FleetRollout %s takes it over", fate.Object, fate.Heir))
 		case fate.Takes != "":
 			goes = append(goes, screen.Text(screen.Red, "  %s, with %s", fate.Object, fate.Takes))
 		default:

@@ -70,6 +70,12 @@ func headLines(s screen.Screen, r *view.Rollout) []screen.Line {
 			also = append(also, s.Cut(slices.Concat(screen.Text(screen.Dim, "Also: "), plain(holdText(hold))), 1))
 		}
 	}
+	for i, o := range r.Overlaps {
+		// A hold tells of those that it waits for, and the message of the most urgent.
+		if (o.State == v1alpha1.OverlapShared || i > 0 && o.State != v1alpha1.OverlapWaiting) && len(also) < maxAlsoRows {
+			also = append(also, s.Cut(slices.Concat(screen.Text(screen.Dim, "Also: "), plain(o.Message)), 1))
+		}
+	}
 	return slices.Concat([]screen.Line{title, s.Cut(why, maxWhyRows)}, also, nextLines(r.Headline), surveyLines(s, r.Headline))
 }
 

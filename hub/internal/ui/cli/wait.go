@@ -121,6 +121,11 @@ func (a *App) wait(ctx context.Context, w *waiting, timeout time.Duration) error
 	if w.counts.Failed+w.counts.Skipped+w.counts.Unreachable > 0 {
 		a.note("warning", "the rollout has succeeded, but not every cluster runs it: "+tally(w.counts))
 	}
+	for _, o := range w.last.Overlaps {
+		if o.State == v1alpha1.OverlapDiffers || o.State == v1alpha1.OverlapContested {
+			a.note("warning", "the rollout has succeeded, but not every object is as it wants: "+o.Message)
+		}
+	}
 	return showErr
 }
 

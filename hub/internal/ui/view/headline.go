@@ -36,6 +36,8 @@ type Headline struct {
 	// Running and Health are unset under an older hub.
 	Running []Running `json:"running,omitempty"`
 	Health  *Health   `json:"health,omitempty"`
+	// Overlaps has the objects that other rollouts have too.
+	Overlaps []Overlap `json:"overlaps,omitempty"`
 	// Controller is nil if nothing is known of it.
 	Controller *Controller `json:"controller,omitempty"`
 
@@ -59,6 +61,7 @@ func (v Viewer) HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 		RunningRevisions: runningRevisionsOf(&status),
 		Running:          RunningOf(&status),
 		Health:           healthOf(&status),
+		Overlaps:         overlapsOf(&status),
 		flags:            v.Flags,
 	}
 	current := condition.Current(status.Conditions)

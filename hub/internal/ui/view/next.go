@@ -35,6 +35,10 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 	switch {
 	case reason == v1alpha1.ReasonInvalidSpec, reason == v1alpha1.ReasonBlocked && slices.ContainsFunc(status.Clusters, notApplied):
 		return []string{"fleetwave plan -f FILE -n " + rollout.Namespace}
+	case reason == v1alpha1.ReasonBlocked:
+		return seeOther(status, v1alpha1.OverlapWaiting)
+	case reason == v1alpha1.ReasonDeleting:
+		return seeOther(status, v1alpha1.OverlapHandingOver)
 	case reason == v1alpha1.ReasonInvalidPlacement, reason == v1alpha1.ReasonMembershipUncertain, reason == v1alpha1.ReasonNoClusters:
 		return []string{"kubectl describe placements -n " + rollout.Namespace}
 	case reason == v1alpha1.ReasonPaused && rollout.Spec.Paused:

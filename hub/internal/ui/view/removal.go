@@ -15,6 +15,10 @@ func (v Viewer) Fates(ctx context.Context, rollout *v1alpha1.FleetRollout) ([]re
 	if err != nil {
 		return nil, err
 	}
+	heirs, err := v.heirs(ctx, rollout)
+	if err != nil {
+		return nil, err
+	}
 	var fates []render.Fate
 	// The newest comes first, and speaks for an object that several have.
 	for _, stored := range slices.Backward(revisions) {
@@ -26,6 +30,9 @@ func (v Viewer) Fates(ctx context.Context, rollout *v1alpha1.FleetRollout) ([]re
 			return nil, fmt.Errorf("FleetRevision %s: %w", stored.Name, err)
 		}
 		for _, fate := range content.Fates(rollout.Spec.ManifestWorkTemplate.DeleteOption) {
+			if heir, found := heirs[fate.Object]; found {
+				fate.Heir = heir.Namespace + "/" + heir.Name
+			}
 			if !slices.ContainsFunc(fates, func(known render.Fate) bool { return known.Object == fate.Object }) {
 				fates = append(fates, fate)
 			}

@@ -39,6 +39,13 @@ groups:
     annotations:
       summary: "{{ $value }} clusters of rollout {{ $labels.rollout }} are {{ $labels.health | toLower }}"
       description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  - alert: FleetwaveObjectsContested
+    expr: max by (rollout_namespace, rollout) (fleetwave_rollout_overlaps{state="Contested"})
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: "Rollout {{ $labels.rollout }} and another overwrite each other's objects"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
   - alert: FleetwaveHubDown
     expr: absent(leader_election_master_status{name="fleetwave-hub"} == 1)
     for: 5m

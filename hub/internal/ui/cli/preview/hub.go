@@ -81,6 +81,9 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error 
 	if err := p.checkAgents(clusters, completed); err != nil {
 		return err
 	}
+	if err := p.checkOwners(ctx, hub, given, clusters); err != nil {
+		return err
+	}
 	if settled {
 		p.Unstaged = sets.List(sets.KeySet(clusters).Difference(taken))
 		least := longestPath(times, func(i, j int) bool { return slices.Contains(refs[i].After, refs[j].Name) })

@@ -26,6 +26,7 @@ import (
 
 // Given is what comes with a rollout in its files, and would be applied along with it.
 type Given struct {
+	Rollouts   []v1alpha1.RolloutReference
 	Placements []*clusterv1beta1.Placement
 	Sets       []clusterv1beta2.ManagedClusterSet
 	Bindings   []clusterv1beta2.ManagedClusterSetBinding

@@ -42,6 +42,8 @@ type Plan struct {
 	FleetTime *metav1.Duration `json:"fleetTime,omitempty"`
 	// Fleet is set if the fleet does not run the revision of the hub's spec, and is not on its way to it.
 	Fleet *Fleet `json:"fleet,omitempty"`
+	// Overlaps has the objects that other rollouts have sent to the same clusters.
+	Overlaps []v1alpha1.Overlap `json:"overlaps,omitempty"`
 	// Unseen is set if the rollout would send objects for the first time.
 	Unseen *Unseen `json:"unseen,omitempty"`
 

@@ -14,6 +14,8 @@ import (
 type Unseen struct {
 	Workloads    []UnseenWorkload `json:"workloads,omitempty"`
 	OtherObjects int              `json:"otherObjects,omitempty"`
+	// OtherNamespaces is true if the person may not list the rollouts of those, which could own some of the objects.
+	OtherNamespaces bool `json:"otherNamespaces,omitempty"`
 }
 
 // UnseenWorkload is installed where it does not run, and taken over where it does.

@@ -16,6 +16,11 @@ function hold({ kind, clusters = [], clusterCount = 0, cause, until, command }) 
     command && h("code", "", command));
 }
 
+// A hold tells of one that the rollout waits for.
+function overlap({ state, message }) {
+  return h("div", "hold overlap", h("span", `badge ${state === "Shared" ? "Waiting" : "Unreachable"}`, words(state)), h("span", "", message));
+}
+
 // It names each look on the map. Those of health, and of a failure before a rollback, are drawn over the attempt's states.
 const legend = ({ summary, health = {}, failedAttempt }) => [
   ...states.map((state) => [state, Math.max(count(summary, state), count(health, state))]),
@@ -38,6 +43,7 @@ export function headline(r, holds) {
       h("span", "quiet", `${r.namespace} · revision ${r.revision} · attempt ${r.attemptID}`)),
     h("p", "", r.message),
     others.map(hold),
+    (r.overlaps ?? []).filter(({ state }) => state !== "Waiting").map(overlap),
     (r.next ?? []).map((command) => h("p", "next", h("span", "quiet", "Next"), h("code", "", command))),
     fleetNow(r),
     failedGates(r.failedAttempt),
