@@ -87,6 +87,7 @@ test-simulators:
 test-more-seeds:
 	go $(go_test) ./agent/internal/release
 	go $(go_test) ./hub/internal/fleet
+	go $(go_test) ./hub/internal/work -run Overlapping -estates 100
 
 test-tools:
 	go -C hack $(go_test) $$(go -C hack list ./... | grep -v -e /contract$$ -e /internal/bench$$)
