@@ -56,6 +56,10 @@ func qualify(w *sent, verdict proof.Verdict, report *v1alpha1.ClusterRolloutStat
 		return pending("this hub's OCM drops conditionRules, so no health can be proved; upgrade OCM"), false
 	}
 	verdict = understood(w, verdict, report)
+	if verdict.Outcome == proof.Healthy && len(w.state.HandingBack) > 0 {
+		// The work has yet to write that workload, so its pods are still the old ones.
+		verdict = pending("waiting for fleetwave-agent to hand back " + w.state.HandingBack[0].String())
+	}
 	if w.state.Bridged != "" {
 		return acrossBridges(w, verdict), podsArrived(w, verdict, report)
 	}
