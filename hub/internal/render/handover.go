@@ -64,6 +64,7 @@ func (in Input) bridge(source *Content, renames []rename) ([]object, Bridges, er
 	} else {
 		b.holdAutoscalers(renames, in.Revision.Workloads())
 		b.checkPods(source)
+		b.checkCounts(source)
 		b.Hazard = cmp.Or(b.Hazard, source.checkReshapes(in.Stable))
 	}
 	err = b.bridgeServices(source, earlier)
@@ -214,6 +215,21 @@ func (b *bridging) checkPods(source *Content) {
 		}
 		if config, _ := ConfigFor(pod.identifier(), source.configs); config.UpdateStrategy == nil && b.Hazard == nil {
 			b.Hazard = field.Forbidden(manifestsPath, pod.String()+": OCM does not update a Pod's spec; give the Pod a new name")
+		}
+	}
+}
+
+// checkCounts refuses to put a workload back on Update, which would take it from the size that others have given it to its
+// manifest's, or to one pod.
+func (b *bridging) checkCounts(source *Content) {
+	for _, o := range source.objects {
+		if b.Hazard != nil || !source.leavesCount(o) || !source.chosenFor(o) {
+			continue
+		}
+		sent, _ := ConfigFor(o.identifier(), b.handover.Sent.Spec.ManifestConfigs)
+		if why := o.unappliable(); why != "" && sent.UpdateStrategy != nil {
+			b.Hazard = field.Forbidden(manifestsPath, fmt.Sprintf("%s: server-side apply would refuse it, since %s, and Update would reset "+
+				"its number of replicas; mend the manifest, or name the strategy Update in manifestConfigs", o.key, why))
 		}
 	}
 }

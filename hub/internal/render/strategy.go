@@ -80,10 +80,10 @@ func (s strategies) choose(o object, config *workv1.ManifestConfigOption) (objec
 	switch {
 	case err != nil:
 		return o, err
-	case o.GroupKind == accountKind:
-		return s.chooseForAccount(o, was, config)
 	case was.leftAlone(o):
 		return o, nil
+	case o.GroupKind == accountKind:
+		return s.chooseForAccount(o, was, config)
 	}
 	o, err = o.withoutPlaceholders()
 	if err != nil || !s.source.isApplied(o) {
@@ -110,12 +110,13 @@ func (s strategies) apply(o object, was delivery, config *workv1.ManifestConfigO
 		stable, _ = s.stable.find(o.key)
 	}
 	lost := lossOf(o, was.object, stable)
-	isNew := was.content == nil && stable.content == nil
+	// A cluster that joins has a stable revision from the start, so that does not say whether the object exists.
+	mayBeNew := was.content == nil && lost.none()
 	outcome, done := s.detours[o.identifier()]
 	leavesCount := s.source.leavesCount(o)
 
 	switch {
-	case isNew && leavesCount && o.hasCount(), was.detour == creating && !done:
+	case mayBeNew && leavesCount && o.hasCount(), was.detour == creating && !done:
 		creating.take(config)
 		return o, nil
 	case was.detour == counting && done:

@@ -21,14 +21,10 @@ const caBundleField = "caBundle"
 // leftToOthers says what other controllers write in an object that Update would wipe, or returns "". Webhook configurations
 // are not among these, since Update keeps their caBundle.
 func (c *Content) leftToOthers(o object) string {
-	has := func(field string) bool {
-		entries, _ := o.content.Object[field].(map[string]any)
-		return len(entries) > 0
-	}
 	switch {
 	case (o.GroupKind == crdKind || o.GroupKind == apiServiceKind) && slices.ContainsFunc(bundleHolders(o.content), lacksBundle):
 		return "an injected caBundle"
-	case o.GroupKind == secretKind && !has("data") && !has("stringData") && o.original() == "":
+	case o.isEmptySecret() && o.original() == "":
 		return "the data that a controller fills in"
 	case releasable[o.GroupKind] != nil && c.leavesCount(o):
 		return "a reloader's restart, and its number of replicas"
@@ -49,6 +45,14 @@ func (c *Content) leavesCount(o object) bool {
 		return false
 	}
 	return releasable[o.GroupKind] != nil && !o.hasCount() || len(c.autoscalersOf(o.key)) > 0
+}
+
+func (o object) isEmptySecret() bool {
+	has := func(field string) bool {
+		entries, _ := o.content.Object[field].(map[string]any)
+		return len(entries) > 0
+	}
+	return o.GroupKind == secretKind && !has("data") && !has("stringData")
 }
 
 func (o object) hasAccountFields() bool {

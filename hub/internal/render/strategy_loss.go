@@ -24,7 +24,8 @@ var itemKeys = []string{"name", "mountPath", "devicePath", "containerPort", "pro
 // lossOf overlooks an earlier object that is the zero value, and the metadata, from which Update removes nothing either.
 func lossOf(o object, earlier ...object) (lost loss) {
 	for _, old := range earlier {
-		if old.content == nil {
+		// Replacing a Secret that had no data would remove only what a controller has filled in, which may be its only copy.
+		if old.content == nil || old.isEmptySecret() {
 			continue
 		}
 		lost.compare(o, nil, bodyOf(old), bodyOf(o))
@@ -39,6 +40,8 @@ func lossOf(o object, earlier ...object) (lost loss) {
 	}
 	return lost
 }
+
+func (l loss) none() bool { return len(l.nulls) == 0 && l.needsReplacing == "" }
 
 func bodyOf(o object) map[string]any {
 	body := maps.Clone(o.content.Object)
@@ -63,7 +66,7 @@ func (l *loss) compare(o object, path []string, old, next map[string]any) {
 		case []any:
 			// A CRD's versions have names, but are applied as one value.
 			if items, _ := old[name].([]any); o.GroupKind != crdKind {
-				l.compareItems(o, at, items, now)
+				l.compareItems(at, items, now)
 			}
 		case nil:
 			switch {
@@ -79,30 +82,40 @@ func (l *loss) compare(o object, path []string, old, next map[string]any) {
 	}
 }
 
-func (l *loss) compareItems(o object, path []string, old, next []any) {
+func (l *loss) compareItems(path []string, old, next []any) {
 	for _, item := range old {
-		fields, _ := item.(map[string]any)
-		if identityOf(item) == nil {
-			continue
+		if lost := lossOfItem(path, item, next); lost != "" {
+			l.replace([]string{lost})
 		}
-		i := slices.IndexFunc(next, func(other any) bool { return reflect.DeepEqual(identityOf(other), identityOf(item)) })
-		if i < 0 {
-			l.replace(path)
+	}
+}
+
+// lossOfItem names a field, or returns "". In a list that is applied as one value, several items may have one identity.
+func lossOfItem(path []string, item any, next []any) string {
+	identity := identityOf(item)
+	if identity == nil {
+		return ""
+	}
+	lost := strings.Join(path, ".")
+	for _, other := range next {
+		if !reflect.DeepEqual(identityOf(other), identity) {
 			continue
 		}
 		var within loss
-		within.compare(object{}, path, fields, next[i].(map[string]any))
-		if within.needsReplacing != "" {
-			l.replace([]string{within.needsReplacing})
+		within.compare(object{}, path, item.(map[string]any), other.(map[string]any))
+		if within.needsReplacing == "" {
+			return ""
 		}
+		lost = within.needsReplacing
 	}
+	return lost
 }
 
 // identityOf returns nil for an item of a list that is applied as one value.
 func identityOf(item any) map[string]any {
 	fields, _ := item.(map[string]any)
 	identity := maps.Clone(fields)
-	maps.DeleteFunc(identity, func(name string, _ any) bool { return !slices.Contains(itemKeys, name) })
+	maps.DeleteFunc(identity, func(name string, value any) bool { return value == nil || !slices.Contains(itemKeys, name) })
 	if len(identity) == 0 {
 		return nil
 	}

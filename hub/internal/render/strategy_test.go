@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
@@ -80,6 +81,10 @@ func TestEachObjectGetsTheStrategyThatLeavesOthersTheirFields(t *testing.T) {
 	web := fixture.Deployment("v1")
 	with := func(container string) string { return swapped(web, "name: web, image", container+", name: web, image") }
 	unsized := func(manifest string) string { return swapped(manifest, "replicas: 3,", "") }
+	spread := swapped(web, "containers:", `affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+		{topologyKey: host, namespaces: [a]}, {topologyKey: host, namespaceSelector: {}}]}}, containers:`)
+	secret := func(fields string) string { return fixture.Object("Secret", "certs", fields) }
+	pulling := fixture.Object("ServiceAccount", "a", "imagePullSecrets: [{name: key}]")
 	lacks := func(text string) types.GomegaMatcher { return Not(ContainSubstring(text)) }
 	for name, c := range map[string]struct {
 		before, after, want string
@@ -88,6 +93,7 @@ func TestEachObjectGetsTheStrategyThatLeavesOthersTheirFields(t *testing.T) {
 		"a new workload":                {"", web, apply, ContainSubstring(`"replicas":3`)},
 		"an upgrade leaves a workload":  {web, web, "default", nil},
 		"and a CRD":                     {converted, converted, "default", nil},
+		"and a ServiceAccount":          {pulling, pulling, "default", nil},
 		"and a placeholder":             {validating, validating, "default", ContainSubstring("Cg==")},
 		"a changed workload":            {web, fixture.Deployment("v2"), apply, nil},
 		"a chart's empty section":       {"", with("env: null"), apply, lacks("null")},
@@ -100,6 +106,9 @@ func TestEachObjectGetsTheStrategyThatLeavesOthersTheirFields(t *testing.T) {
 		"a lost value":                  {with("env: [{name: A, value: a}]"), with("env: [{name: A}]"), replace, nil},
 		"a renumbered port":             {with("ports: [{containerPort: 1}]"), with("ports: [{containerPort: 2}]"), replace, nil},
 		"a lost variable, with no size": {unsized(with("env: [{name: A}]")), unsized(web), read, lacks("replicas")},
+		"items with one key":            {"", spread, apply, nil},
+		"one of which loses a field":    {spread, swapped(spread, ", namespaceSelector: {}", ""), replace, nil},
+		"an item's empty key":           {"", with("ports: [{containerPort: 1, name: null}]"), apply, nil},
 		"a turn to Recreate":            {web, swapped(web, "replicas", "strategy: {type: Recreate}, replicas"), replace, nil},
 		"a CRD with no webhook":         {"", swapped(converted, "webhook", "other"), "default", nil},
 		"a CRD with its own bundle":     {"", swapped(converted, "service:", "caBundle: YQ==, service:"), "default", nil},
@@ -110,8 +119,10 @@ func TestEachObjectGetsTheStrategyThatLeavesOthersTheirFields(t *testing.T) {
 		"an APIService's lost port":     {aggregated, swapped(aggregated, ", port: 8443", ""), apply, ContainSubstring(`"port":null`)},
 		"an unverified APIService":      {"", swapped(aggregated, "service:", "insecureSkipTLSVerify: true, service:"), "default", nil},
 		"a webhook's placeholder":       {"", validating, "default", lacks("caBundle")},
-		"an empty Secret":               {"", fixture.Object("Secret", "certs", ""), apply, nil},
-		"a Secret with data":            {"", fixture.Object("Secret", "certs", "data: {a: YQ==}"), "default", nil},
+		"an empty Secret":               {"", secret(""), apply, nil},
+		"one that is tidied":            {secret("type: Opaque, data: {}"), secret(""), apply, nil},
+		"one that has lost its data":    {secret("data: {a: YQ==}"), secret(""), replace, nil},
+		"a Secret with data":            {"", secret("data: {a: YQ==}"), "default", nil},
 		"a ServiceAccount's lost secret": {
 			fixture.Object("ServiceAccount", "a", "automountServiceAccountToken: true, imagePullSecrets: [{name: key}]"),
 			fixture.Object("ServiceAccount", "a", "automountServiceAccountToken: true"), apply, ContainSubstring(`"imagePullSecrets":null`),
@@ -153,6 +164,44 @@ func TestAnAutoscalersCountIsNeverOverwritten(t *testing.T) {
 	g.Expect(manifest(fixed, 0)).To(ContainSubstring(`"replicas":3`))
 	g.Expect(config(fixed, webID).UpdateStrategy).NotTo(Equal(config(sent, webID).UpdateStrategy),
 		"under one manager, a size that is left out would fall to 1")
+}
+
+func TestAClusterThatJoinsGetsTheFirstSize(t *testing.T) {
+	g := NewWithT(t)
+	installed := content(g, fixture.Rollout(fixture.Deployment("v1"), scalerOfWeb))
+	sent := work(g, render.Input{Revision: installed, Stable: installed, Baseline: installed}, render.Work{}, nil)
+	g.Expect(manifest(sent, 0)).To(ContainSubstring(`"replicas":3`))
+	g.Expect(config(sent, webID).UpdateStrategy.Type).To(Equal(workv1.UpdateStrategyTypeCreateOnly))
+}
+
+func TestARevisionThatWouldResetAnAutoscalersCountIsRefused(t *testing.T) {
+	web := fixture.Deployment("v1")
+	repeating := swapped(web, "name: web, image", "env: [{name: A}, {name: A}], name: web, image")
+	applied, _, _ := deliveries(NewWithT(t), render.Work{}, web, scalerOfWeb)
+	chosen := fixture.Rollout(repeating, scalerOfWeb)
+	chosen.Spec.ManifestWorkTemplate.ManifestConfigs = []workv1.ManifestConfigOption{
+		{ResourceIdentifier: webID, UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeUpdate}},
+	}
+	refused := MatchError(ContainSubstring("repeats the variable A of container web, and Update would reset its number of replicas"))
+	for name, c := range map[string]struct {
+		sent render.Work
+		next *v1alpha1.FleetRollout
+		want types.GomegaMatcher
+	}{
+		"after server-side apply":        {applied, fixture.Rollout(repeating, scalerOfWeb), refused},
+		"after a release":                {firstWork(NewWithT(t), fixture.Releasing(web)), fixture.Rollout(repeating, scalerOfWeb), refused},
+		"but not after Update":           {byDefault(web), fixture.Rollout(repeating, scalerOfWeb), Succeed()},
+		"nor if the manifest sizes it":   {applied, fixture.Rollout(repeating), Succeed()},
+		"nor if the user chooses Update": {applied, chosen, Succeed()},
+		"nor if it is released":          {applied, fixture.Releasing(repeating, scalerOfWeb), Succeed()},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			rendering, err := render.Render(render.Input{Revision: content(g, c.next), Sent: c.sent, Handover: &render.Handover{Sent: c.sent}})
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(rendering.Bridges.Hazard).To(c.want)
+		})
+	}
 }
 
 func TestAWorkloadThatSomethingElseWroteLosesWhatItsStableRevisionHad(t *testing.T) {
