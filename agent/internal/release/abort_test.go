@@ -43,6 +43,29 @@ func TestAnAbortNeverAddsAPodOfTheAbortedRevision(t *testing.T) {
 	})
 }
 
+func TestARevertThatIsAbandonedForNothingGoesOn(t *testing.T) {
+	for name, withdraw := range map[string]func(m *model, before v1alpha1.BatchReleaseSpec){
+		"the spec is put back":     func(m *model, before v1alpha1.BatchReleaseSpec) { m.br.Spec = before },
+		"the agent is uninstalled": func(m *model, _ v1alpha1.BatchReleaseSpec) { m.uninstalling = true },
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, m := NewWithT(t), tenPods()
+			m.submit("broken")
+			m.settle()
+			*m.now = m.now.Add(deadline)
+			g.Expect(m.decide().Status.RollingState).To(Equal(v1alpha1.RolloutFailing))
+			before := *m.br.Spec.DeepCopy()
+			m.submit("v3")
+			g.Expect(m.decide().Status.RollingState).To(Equal(v1alpha1.RolloutAbandoning))
+
+			withdraw(m, before)
+			g.Expect(m.settle().Unfinished).To(BeFalse())
+			g.Expect(m.pods()).To(Equal(pods{"v1": 10}))
+			g.Expect(m.message()).To(And(HavePrefix(v1alpha1.ReasonProgressDeadlineExceeded), HaveSuffix("reverted to the stable revision")))
+		})
+	}
+}
+
 // rollBackTo is the hub's rollback of a cluster that has finished v1.
 func (m *model) rollBackTo(baseline string) {
 	metav1.SetMetaDataAnnotation(&m.br.ObjectMeta, v1alpha1.RollbackAnnotation, baseline)

@@ -25,6 +25,8 @@ func runPhase(d draft, event Event) phase.Outcome {
 		return locating(d, p)
 	case status.WorkloadUID != "" && status.WorkloadUID != d.facts.UID:
 		return p.start().Recreated(p.workload, p.standing)
+	case p.standing.Failed && status.RollingState != v1alpha1.RolloutFailing && status.RollingState != v1alpha1.RolloutFailed:
+		return phase.ResumeFailing(status, d.deadline)
 	}
 
 	phase.Count(status, p.workload, p.standing.Committed)

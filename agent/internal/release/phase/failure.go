@@ -85,6 +85,11 @@ func (p Fail) policyFor(cause *Failure) v1alpha1.ReleaseFailurePolicy {
 	}
 }
 
+// ResumeFailing is for an attempt that was abandoned as it failed, for one that then did not start. Its failure stands.
+func ResumeFailing(status *v1alpha1.BatchReleaseStatus, deadline *timer.Deadline) Outcome {
+	return startFailing(status, deadline)
+}
+
 func startFailing(status *v1alpha1.BatchReleaseStatus, deadline *timer.Deadline) Outcome {
 	deadline.LowerPeak(0)
 	return enter(status, deadline, v1alpha1.RolloutFailing, status.Failure.Message)

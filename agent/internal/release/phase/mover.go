@@ -48,7 +48,7 @@ func (m Mover) toward(b batch.Batch) Outcome {
 
 // during keeps the pods at a batch while the release waits.
 func (m Mover) during(wait Outcome, b batch.Batch) Outcome {
-	if hasFailed(m.Status, wait) {
+	if wait.Failure != nil {
 		return wait
 	}
 	return wait.Then(m.toward(b))
@@ -61,11 +61,6 @@ func (m Mover) standStill() Outcome {
 		return Outcome{}
 	}
 	return m.toward(batch.Batch{Total: min(m.Status.AllowedReplicas, f.Pods.Updated.Size, f.Size)})
-}
-
-// hasFailed is also true of an attempt that was abandoned as it failed and then asked for again, since that keeps its failure.
-func hasFailed(status *v1alpha1.BatchReleaseStatus, out Outcome) bool {
-	return out.Failure != nil || status.Failure != nil
 }
 
 // Pacing cuts a batch down to what may be moved by now.

@@ -155,10 +155,6 @@ func (p Roll) fill() Outcome {
 	if verdict := p.Sampler.watch(p.Gauge.Routes); verdict.Failed {
 		return p.Cursor.heed(verdict)
 	}
-	if p.Status.Failure != nil {
-		// It was abandoned as it failed, and then asked for again.
-		return Outcome{}
-	}
 	shortfall := p.Gauge.shortfall(p.Batch)
 	move := p.Mover.toward(p.Pacing.cut(p.Batch))
 	if p.Deadline.Overdue() {
@@ -178,7 +174,7 @@ func (p Roll) verify() Outcome {
 // finalize keeps the samples going, since a hook can take long.
 func (p Roll) finalize() Outcome {
 	p.Deadline.Stop()
-	if sampled := p.Cursor.heed(p.Sampler.measure()); hasFailed(p.Status, sampled) {
+	if sampled := p.Cursor.heed(p.Sampler.measure()); sampled.Failure != nil {
 		return sampled
 	}
 	if verdict := p.Gates.At(v1alpha1.PostBatchRolloutHook); !verdict.Passed {
