@@ -3,6 +3,9 @@ package deployment
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,20 +31,25 @@ func (fields) Succeed(successor, to *appsv1.Deployment) {
 
 func (fields) Retain(*appsv1.Deployment) {}
 
-// Dependents puts first a ReplicaSet that has pods and has been the Deployment's template. For as long as the Deployment sees only
-// one, it forces that to the full size.
 func (fields) Dependents() []manifest.Dependents {
-	rank := func(rs client.Object) int {
-		switch {
-		case *rs.(*appsv1.ReplicaSet).Spec.Replicas == 0:
-			return 2
-		case rs.GetAnnotations()[manifest.RevisionAnnotation] == "":
-			return 1
-		default:
-			return 0
+	return []manifest.Dependents{{List: &appsv1.ReplicaSetList{}, Parked: true, Compare: stableFirst}}
+}
+
+// stableFirst orders ReplicaSets for adoption. For as long as the Deployment sees only one with pods, it forces that to the full size.
+//
+// Whole templates cannot be compared here, since a reloader's marks are not stored. Of those with the stable labels, the stable one was
+// the Deployment's template last. If it has no pods, the one that serves most comes first.
+func stableFirst(stable corev1.PodTemplateSpec, a, b client.Object) int {
+	merits := func(object client.Object) []int {
+		rs := object.(*appsv1.ReplicaSet)
+		revision := 0
+		if maps.Equal(manifest.Merged(rs.Spec.Template.Labels, nil, appsv1.DefaultDeploymentUniqueLabelKey), stable.Labels) {
+			// One that has never been the template has no number.
+			revision, _ = strconv.Atoi(rs.Annotations[manifest.RevisionAnnotation])
 		}
+		return []int{min(1, int(*rs.Spec.Replicas)), revision, int(rs.Status.ReadyReplicas)}
 	}
-	return []manifest.Dependents{{List: &appsv1.ReplicaSetList{}, Parked: true, Rank: rank}}
+	return slices.Compare(merits(b), merits(a))
 }
 
 // heldTemplate is the stable one, or where the selector does not match that, one that is no ReplicaSet's.

@@ -1,13 +1,13 @@
 package manifest
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -28,8 +28,8 @@ type Dependents struct {
 	Parked bool
 	// Adopts, if set, narrows the orphans that the selector of a workload with some name matches to those that it would take.
 	Adopts func(workload string, orphan client.Object) bool
-	// Rank, if set, orders them for adoption.
-	Rank func(client.Object) int
+	// Compare, if set, orders them for adoption.
+	Compare func(stable corev1.PodTemplateSpec, a, b client.Object) int
 }
 
 // dependent is an object that is to pass from a workload to its successor.
@@ -74,8 +74,12 @@ func (v *View[P]) listDependents(ctx context.Context, leaving bool) (all []depen
 				return nil, err
 			}
 		}
-		if kind.Rank != nil {
-			slices.SortStableFunc(found, func(a, b dependent) int { return cmp.Compare(kind.Rank(a.Object), kind.Rank(b.Object)) })
+		if kind.Compare != nil && v.Release.Status.Stable != nil {
+			stable, err := v.decodeStable()
+			if err != nil {
+				return nil, err
+			}
+			slices.SortStableFunc(found, func(a, b dependent) int { return kind.Compare(v.Template(stable), a.Object, b.Object) })
 		}
 		all = append(all, found...)
 	}
@@ -118,15 +122,16 @@ func (v *View[P]) setDependentsAside(ctx context.Context) error {
 	return nil
 }
 
-// offerDependents leaves each one's mark until it is adopted, so that the release never counts too few pods.
-func (v *View[P]) offerDependents(ctx context.Context) error {
+// offerDependents leaves each one's mark until it is adopted, so that the release never counts too few pods. The re-creation ends with
+// the last mark, so they all stay unless mayEnd is true.
+func (v *View[P]) offerDependents(ctx context.Context, mayEnd bool) error {
 	for _, d := range v.recreation.dependents {
 		err := Patch(ctx, v.Clients, d.Object, func(object client.Object) {
 			switch owner := metav1.GetControllerOf(object); {
 			case owner == nil:
 			case owner.UID == v.Release.UID:
 				dropController(object)
-			default:
+			case mayEnd:
 				object.SetLabels(Merged(object.GetLabels(), nil, v1alpha1.RecreatedByLabel))
 			}
 		})

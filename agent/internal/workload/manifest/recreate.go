@@ -122,7 +122,9 @@ func (v *View[P]) namespaceIsGoing(ctx context.Context) bool {
 func (v *View[P]) Recreate(ctx context.Context) error {
 	switch stage := v.Known.Recreation.Stage; {
 	case stage == workload.Adopting:
-		return errors.Join(v.restoreManagers(ctx), v.offerDependents(ctx))
+		// A reloader's marks are known by their manager. Without that they would be undone, and every pod restarted.
+		err := v.restoreManagers(ctx)
+		return errors.Join(err, v.offerDependents(ctx, err == nil))
 	case stage == workload.Vacated:
 		return v.createSuccessor(ctx)
 	case stage == workload.NotRecreating, v.recreation.exists && v.Object.GetDeletionTimestamp() == nil:
