@@ -158,7 +158,7 @@ var _ = Describe("A change to an immutable field", Label("day-two"), func() {
 		a := app.New(cluster3)
 		a.Release().OnImmutableChange = v1alpha1.ImmutableChangeRecreate
 		a.Web.Spec.Template.Labels["tier"] = "front"
-		// The reloader's restart goes by this strategy, and has to keep the floor too.
+		// The watcher holds the reloader's restart to the release's floor, and by the default strategy Kubernetes would take a pod down first.
 		a.Web.Spec.Strategy = sample.Rolling(3, 0)
 		web := a.Install().On(cluster3)
 		const mark = `{"spec":{"template":{"metadata":{"annotations":{"example.com/reloaded":"now"}}}}}`
@@ -168,14 +168,14 @@ var _ = Describe("A change to an immutable field", Label("day-two"), func() {
 		uids, trap, kills := web.UIDs(), &fault.Trap{}, 0
 		rigAgent(trap, cluster3)
 
-		// An agent's first write only notes that it is back, and the trap takes a deletion's dry run for a write too.
+		// An agent's first write only notes that it is back.
 		trap.Set(fault.KillAfter, 1)
 		selectTier(a.Web.Spec.Selector, &a.Web.Spec.Template, "front")
 		a.Apply()
 		Eventually(func() (*v1alpha1.FleetRollout, error) {
 			if trap.Caught() != "" {
 				kills++
-				trap.Set(fault.KillAfter, 1+kills%2)
+				trap.Set(fault.KillAfter, 1)
 			}
 			return a.Rollout()
 		}).WithPolling(20 * time.Millisecond).Should(be.Ready("revision 2"))

@@ -2,6 +2,8 @@
 package fault
 
 import (
+	"bytes"
+	"encoding/json"
 	"io"
 	"log"
 	"net/http"
@@ -12,6 +14,9 @@ import (
 	"strings"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -67,8 +72,27 @@ func (t *Trap) spring(write string) (kind Kind) {
 
 // isWrite leaves out what holds no state of a release.
 func isWrite(r *http.Request) bool {
-	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") &&
+	return r.Method != http.MethodGet && !isDryRun(r) &&
 		!slices.ContainsFunc([]string{"/leases", "/events"}, func(part string) bool { return strings.Contains(r.URL.Path, part) })
+}
+
+// isDryRun reads the body of a deletion, which has its options, and puts that back.
+func isDryRun(r *http.Request) bool {
+	if r.Method != http.MethodDelete || r.ContentLength == 0 {
+		return r.URL.Query().Has("dryRun")
+	}
+	body, err := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	if err != nil {
+		return false
+	}
+	var options metav1.DeleteOptions
+	if r.Header.Get("Content-Type") == runtime.ContentTypeProtobuf {
+		_, _, err = scheme.Codecs.UniversalDeserializer().Decode(body, nil, &options)
+	} else {
+		err = json.Unmarshal(body, &options)
+	}
+	return err == nil && len(options.DryRun) > 0
 }
 
 // proxy serves a kubeconfig's API server on loopback, with its credential, and writes a kubeconfig for that to path.
