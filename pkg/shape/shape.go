@@ -124,6 +124,16 @@ func (s Shape) SelectsPodsOf(other Shape) bool { return s.Selects(other.podLabel
 // KeepsPodsOf reports whether the pods of another shape can fit this selector, and still match their own.
 func (s Shape) KeepsPodsOf(other Shape) bool { return other.Selects(s.Fit(other.podLabels)) }
 
+// TakesFromPodsOf returns the labels that the pods of another shape lose, if they are fitted to this selector.
+func (s Shape) TakesFromPodsOf(other Shape) labels.Set {
+	lost, fitted := maps.Clone(other.podLabels), s.Fit(other.podLabels)
+	maps.DeleteFunc(lost, func(key, value string) bool {
+		now, has := fitted[key]
+		return has && now == value
+	})
+	return lost
+}
+
 // Fit returns labels that the selector matches. It changes only those that stand in the way, to what the pod template has.
 func (s Shape) Fit(set map[string]string) map[string]string {
 	fitted := labels.Set{}

@@ -57,13 +57,13 @@ func TestOnlyAChangeThatKubernetesRefusesCounts(t *testing.T) {
 func TestFittingChangesOnlyTheLabelsInTheWay(t *testing.T) {
 	const old = "selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web, track: old}}}"
 	for selector, c := range map[string]struct {
-		fitted string
-		keeps  bool
+		fitted, lost string
+		keeps        bool
 	}{
-		"matchLabels: {tier: front}":                                        {"app=web,tier=front,track=old", true},
-		"matchLabels: {app: shop}":                                          {"app=shop,track=old", false},
-		"matchExpressions: [{key: app, operator: In, values: [web, shop]}]": {"app=web,track=old", true},
-		"matchExpressions: [{key: track, operator: DoesNotExist}]":          {"app=web", true},
+		"matchLabels: {tier: front}":                                        {"app=web,tier=front,track=old", "", true},
+		"matchLabels: {app: shop}":                                          {"app=shop,track=old", "app=web", false},
+		"matchExpressions: [{key: app, operator: In, values: [web, shop]}]": {"app=web,track=old", "", true},
+		"matchExpressions: [{key: track, operator: DoesNotExist}]":          {"app=web", "track=old", true},
 	} {
 		t.Run(selector, func(t *testing.T) {
 			g := NewWithT(t)
@@ -72,6 +72,7 @@ func TestFittingChangesOnlyTheLabelsInTheWay(t *testing.T) {
 			g.Expect(labels.Set(fitted).String()).To(Equal(c.fitted))
 			g.Expect(next.Selects(fitted)).To(BeTrue())
 			g.Expect(next.KeepsPodsOf(of(g, "Deployment.apps", old))).To(Equal(c.keeps))
+			g.Expect(next.TakesFromPodsOf(of(g, "Deployment.apps", old)).String()).To(Equal(c.lost))
 		})
 	}
 }

@@ -115,8 +115,9 @@ func (v *View[P]) compareShapes() (err error) {
 	}
 	if _, recreatable := v.Type.(Recreatable[P]); !recreatable {
 		if f.Recreation.ToDesired.Needed() {
-			f.Invalid = fmt.Sprintf("spec.workload: %s cannot be changed, and a %s adopts no pods, so it cannot be re-created; give it a new name",
-				strings.Join(f.Recreation.ToDesired.Fields, ", "), v.GroupVersionKind().Kind)
+			const format = "spec.workload: %s cannot be changed, and a new %s would adopt neither the pods nor their volume claims; " +
+				"give it a new name, under which it starts with empty claims"
+			f.Invalid = fmt.Sprintf(format, strings.Join(f.Recreation.ToDesired.Fields, ", "), v.GroupVersionKind().Kind)
 		}
 		f.Recreation.ToStable = workload.Reshaping{}
 	}

@@ -33,7 +33,7 @@ func refusalOf(r render.Reshape) string {
 	partial := r.Workload.Kind == "Deployment" && !r.To.KeepsPodsOf(r.From)
 	switch {
 	case r.Workload.Kind == "CloneSet":
-		return "a CloneSet adopts no pods, so it cannot be re-created; give it a new name"
+		return "a new CloneSet would adopt neither the pods nor their volume claims; give it a new name, under which it starts with empty claims"
 	case partial && r.Autoscaled:
 		return unlabelled + "its autoscaler would see only some of the pods; give the Deployment a new name instead"
 	case partial && r.StopsFirst:
@@ -57,6 +57,10 @@ func podCosts(r render.Reshape) (costs []string) {
 		costs = append(costs, "its old pods serve until their batch, but the new selector does not match them")
 	default:
 		costs = append(costs, "its old pods are labelled to match the new selector, so whatever selects by those labels finds them too")
+		if lost := r.To.TakesFromPodsOf(r.From); len(lost) > 0 {
+			costs = append(costs, "all of its old pods lose "+lost.String()+" at once, before the first batch. A NetworkPolicy or anything "+
+				"else that selects them by that stops applying, so first make it fit both revisions")
+		}
 	}
 	if !r.To.SamePods(r.From) {
 		costs = append(costs, "every pod is replaced, in the batches, since a pod keeps the DNS name and the volumes that it was made with")
