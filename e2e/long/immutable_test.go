@@ -154,6 +154,28 @@ var _ = Describe("A change to an immutable field", Label("day-two"), func() {
 		}
 	})
 
+	It("of a Deployment adds no pod of the revision that it supersedes, though that has been released before", func() {
+		a := app.New(cluster2).Install()
+		web := a.On(cluster2)
+		for _, image := range []string{v2, v1} {
+			a.Submit(image)
+			Eventually(web.Running).Should(Equal(pods{image: 5}))
+			Eventually(a.Rollout).Should(be.Ready())
+		}
+		sample.HoldAt(a.Release(), 1)
+		a.Submit(v2)
+		Eventually(web.Running).Should(Equal(pods{v1: 4, v2: 1}))
+
+		sample.HoldAt(a.Release(), 0)
+		selectTier(a.Web.Spec.Selector, &a.Web.Spec.Template, "front")
+		a.Release().OnImmutableChange = v1alpha1.ImmutableChangeRecreate
+		a.Submit(v3)
+		Eventually(a.Rollout).Should(be.Ready())
+		web.ExpectPlain(a.Web)
+		Expect(web.History().Created(v2)).To(Equal(6))
+		expectNoTrace(web)
+	})
+
 	It("keeps a Deployment's pods and a reloader's mark, though the agent is killed again and again", Serial, func() {
 		a := app.New(cluster3)
 		a.Release().OnImmutableChange = v1alpha1.ImmutableChangeRecreate
