@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -24,6 +25,13 @@ func repeated(bytes, times int) string {
 	return "  text: &text " + strings.Repeat("x", bytes) + "\n  copies: [" + strings.Repeat("*text,", times) + "]\n"
 }
 
+// allocated counts garbage too, so it bounds both the memory and the work of a command on any machine.
+func allocated() uint64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.TotalAlloc
+}
+
 func TestASmallFileThatSwellsIsRefusedAtAStatedLimit(t *testing.T) {
 	const (
 		large = "larger than 8 MiB once it is written out"
@@ -40,21 +48,23 @@ func TestASmallFileThatSwellsIsRefusedAtAStatedLimit(t *testing.T) {
 	stacked := thingInYAML + "  a: &a " + nested(60, "1") + "\n  b: " + nested(60, " *a ")
 	item := "apiVersion: v1\nkind: List\nitems:\n- &item " + thingInJSON + `"` + strings.Repeat("x", 100_000) + "\"}\n"
 	for name, tc := range map[string]struct{ content, phrase string }{
-		"aliases of a long text":   {thingInYAML + repeated(1<<20, 900), large},
-		"aliases of aliases":       {laughs, many},
-		"merges of merges":         {merges, many},
-		"aliases in each document": {strings.Repeat("---\n"+thingInYAML+repeated(1000, 900), 10), large},
-		"aliases of an item":       {item + strings.Repeat("- *item\n", 900), large},
-		"aliases after JSON":       {thingInJSON + "{}}\n---\n" + thingInYAML + repeated(100_000, 900), large},
-		"an anchor within itself":  {thingInYAML + "  a: &a [*a]\n", deep},
-		"nesting by aliases":       {stacked, deep},
-		"nesting in YAML":          {thingInYAML + "  " + nested(9000, "1"), deep},
-		"nesting in JSON":          {thingInJSON + nested(9000, "1") + "}", deep},
-		"nesting of Lists":         {strings.Repeat(list, 1000) + strings.Repeat("]}", 1000), deep},
-		"many values, deep down":   {thingInJSON + nested(90, "["+strings.Repeat("1,", 100_000)+"1]") + "}", large},
-		"many lines, deep down":    {thingInJSON + nested(90, `"`+strings.Repeat(`a\n`, 100_000)+`"`) + "}", large},
-		"many words, deep down":    {thingInJSON + nested(90, `"`+strings.Repeat("a ", 100_000)+`"`) + "}", large},
-		"too many values to parse": {thingInYAML + "  a: [" + strings.Repeat("a,", 500_000) + "]", "more than 500000 of the characters"},
+		"aliases of a long text":     {thingInYAML + repeated(1<<20, 900), large},
+		"aliases of aliases":         {laughs, many},
+		"merges of merges":           {merges, many},
+		"aliases in each document":   {strings.Repeat("---\n"+thingInYAML+repeated(1000, 900), 10), large},
+		"aliases of an item":         {item + strings.Repeat("- *item\n", 900), large},
+		"aliases after JSON":         {thingInJSON + "{}}\n---\n" + thingInYAML + repeated(100_000, 900), large},
+		"an anchor within itself":    {thingInYAML + "  a: &a [*a]\n", deep},
+		"nesting by aliases":         {stacked, deep},
+		"nesting in YAML":            {thingInYAML + "  " + nested(9000, "1"), deep},
+		"nesting in JSON":            {thingInJSON + nested(9000, "1") + "}", deep},
+		"nesting of Lists":           {strings.Repeat(list, 1000) + strings.Repeat("]}", 1000), deep},
+		"many values, deep down":     {thingInJSON + nested(90, "["+strings.Repeat("1,", 100_000)+"1]") + "}", large},
+		"many lines, deep down":      {thingInJSON + nested(90, `"`+strings.Repeat(`a\n`, 100_000)+`"`) + "}", large},
+		"many words, deep down":      {thingInJSON + nested(90, `"`+strings.Repeat("a ", 100_000)+`"`) + "}", large},
+		"too many values to parse":   {thingInYAML + "  a: [" + strings.Repeat("a,", 500_000) + "]", "more than 250000 of the characters"},
+		"the densest that is parsed": {thingInYAML + "  a: {" + strings.Repeat("a,", 249_000) + "}", many},
+		"a dense map":                {thingInYAML + "  a: {" + strings.Repeat("a,", 490_000) + "}", "more than 250000 of the characters"},
 		"a long kind for each item": {
 			`{"apiVersion": "v1", "kind": "` + strings.Repeat("X", 100_000) + `List", "items": [` + strings.Repeat("{},", 900) + "{}]}", large,
 		},
@@ -63,7 +73,9 @@ func TestASmallFileThatSwellsIsRefusedAtAStatedLimit(t *testing.T) {
 			s := newShell(t)
 			s.stdin = tc.content
 			for _, command := range []string{"create", "plan --offline", "convert"} {
+				before := allocated()
 				s.Expect(s.run("fleetwave "+command+" -f -")).To(And(HaveField("Out", ""), fails("stdin: document ", tc.phrase)), command)
+				s.Expect(allocated()-before).To(BeNumerically("<", 200<<20), command)
 			}
 		})
 	}

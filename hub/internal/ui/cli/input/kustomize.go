@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,15 +9,21 @@ import (
 	"slices"
 	"time"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 )
 
 const (
 	kustomizeGroup = "kustomize.config.k8s.io"
-	// maxBuildMemory is the only bound on patches and replacements that copy values, which can double them at each step.
+	// maxCopied is how much one JSON patch may copy within an object. It stops patches that double a value while that is cheap.
+	maxCopied = 64 << 10
+	// maxBuildMemory bounds the other ways to copy values, which can double them at each step.
 	maxBuildMemory = 128 << 20
 )
+
+// Kustomize applies JSON patches with this package, and has no option of its own.
+func init() { jsonpatch.AccumulatedCopySizeLimit = maxCopied }
 
 func isKustomization(path string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
@@ -74,8 +81,18 @@ func runKustomize(folder string) ([]byte, error) {
 	if disk.refusal != nil {
 		return nil, disk.refusal
 	}
+	if _, copies := errors.AsType[*jsonpatch.AccumulatedCopySizeError](err); copies {
+		return nil, fmt.Errorf("a patch copies more than %d KiB within one object", maxCopied>>10)
+	}
 	if err != nil {
 		return nil, err
+	}
+	// Copies share their text until they are written out.
+	var used usage
+	for _, object := range objects.Resources() {
+		if err := used.measureNodes(object.YNode().Content, 1); err != nil {
+			return nil, err
+		}
 	}
 	return objects.AsYaml()
 }

@@ -19,9 +19,9 @@ const (
 	MaxValues = 250_000
 	// MaxDepth leaves room for the schemas of CRDs, which nest deepest.
 	MaxDepth = 100
-	// maxMarks is how many of the marks one YAML document may have. Each can begin a value, and the parser takes about 200
-	// bytes for every value before the first can be counted.
-	maxMarks = 2 * MaxValues
+	// maxMarks is how many of the marks one YAML document may have. Each can begin a key and its value, and the parser
+	// builds them all, at about 200 bytes and a microsecond each, before the first can be counted.
+	maxMarks = MaxValues
 	marks    = ",:-?[{"
 )
 
