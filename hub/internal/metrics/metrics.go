@@ -24,6 +24,7 @@ var (
 	health   = describe("cluster_health", "Clusters by how they are now, whatever became of the last attempt.", "health")
 	notBack  = describe("clusters_not_rolled_back", "Clusters that may still run what a rollback that has ended took back.")
 	holds    = describe("holds", "Reasons why clusters do not start, by kind. A kind that holds nothing has no series.", "kind")
+	held     = describe("revisions_held", "Is 1 while an operator holds later revisions, and otherwise has no series.")
 	overlaps = describe("overlaps", "Other rollouts that have some of the same objects, by state. A state with none has no series.", "state")
 	revision = describe("revision", "The number of the current attempt's revision.")
 )
@@ -49,6 +50,9 @@ func Collector(reader client.Reader) prometheus.Collector {
 			}
 			for kind, count := range countByKind(rollout.Status.Holds) {
 				gauge(holds, count, string(kind))
+			}
+			if rollout.Status.Actions.HoldsRevisions {
+				gauge(held, 1)
 			}
 			for state, count := range countByState(rollout.Status.Overlaps) {
 				gauge(overlaps, count, string(state))

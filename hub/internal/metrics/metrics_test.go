@@ -58,6 +58,14 @@ func TestHoldsAreCountedByKind(t *testing.T) {
 		ContainSubstring(`{kind="Approval",rollout="store",rollout_namespace="apps"} 2`))
 }
 
+func TestAHoldOnLaterRevisionsShowsThoughNothingIsPaused(t *testing.T) {
+	rollout := fixture.Rollout()
+	rollout.Status.Actions.HoldsRevisions = true
+	collector := metrics.Collector(fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(rollout).Build())
+	NewWithT(t).Expect(testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "fleetwave_rollout_revisions_held")).To(
+		ContainSubstring(`{rollout="store",rollout_namespace="apps"} 1`))
+}
+
 func TestClustersAreCountedByTheirHealth(t *testing.T) {
 	collector := metrics.Collector(fake.NewClientBuilder().WithScheme(input.Scheme()).WithObjects(fixture.Unwell()[0]).Build())
 	g := NewWithT(t)
