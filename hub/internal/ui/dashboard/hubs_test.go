@@ -38,6 +38,7 @@ func standing(name, state, reason string) *v1alpha1.FleetRollout {
 // crowd returns store, with 1,000 clusters, and app1 to app300. All but a few of the last have finished.
 func crowd() []client.Object {
 	unfinished := map[int][2]string{
+		289: {v1alpha1.ConditionReconciling, v1alpha1.ReasonMembershipUncertain},
 		293: {v1alpha1.ConditionReconciling, v1alpha1.ReasonRollingBack},
 		294: {v1alpha1.ConditionStalled, v1alpha1.ReasonRolledBack},
 		295: {v1alpha1.ConditionReconciling, v1alpha1.ReasonPaused},

@@ -14,10 +14,10 @@ func TestThoseThatNeedAPersonComeFirst(t *testing.T) {
 	p.Eventually(p.count("#rollouts a")).Should(Equal(301))
 	listed, err := p.texts("#rollouts :is(h2, b)")()
 	p.Expect(err).NotTo(HaveOccurred())
-	p.Expect(listed[:12]).To(Equal([]string{
+	p.Expect(listed[:13]).To(Equal([]string{
 		"Needs a person (5)", "app298", "app297", "app295", "app296", "app294",
-		"Under way (2)", "app293", "store",
-		"Finished (294)", "app1", "app2",
+		"Under way (3)", "app289", "app293", "store",
+		"Finished (293)", "app1", "app2",
 	}))
 	p.Eventually(p.text("#headline h2")).Should(Equal("app298"))
 }

@@ -4,13 +4,14 @@ import { badge, choice, clusterBar, h, tally, words } from "./elements.js";
 import { healthBadges, isTrouble, revisionsOf } from "./survey.js";
 
 const needsPerson = "Needs a person";
-const endsByItself = ["Progressing", "RollingBack", "Deleting", "Unseen"];
+// The other reasons of Reconciling end by themselves.
+const standsStill = ["Paused", "Blocked", "NoClusters", "HubNotRunning"];
 
 // A rollout belongs to the first that fits. One that is rolled back can stay so for weeks, and must not bury the others.
 const ranks = [
   { heading: needsPerson, fits: (r) => r.reason === "AwaitingApproval" },
   { heading: needsPerson, fits: (r) => r.condition === "Stalled" && r.reason !== "RolledBack" },
-  { heading: needsPerson, fits: (r) => r.condition === "Reconciling" && !endsByItself.includes(r.reason) },
+  { heading: needsPerson, fits: (r) => r.condition === "Reconciling" && standsStill.includes(r.reason) },
   { heading: needsPerson, fits: (r) => isTrouble(r.health?.worst) },
   { heading: needsPerson, fits: (r) => r.condition === "Stalled" },
   { heading: "Under way", fits: (r) => r.condition !== "Ready" },
