@@ -48,6 +48,9 @@ func (a *App) historyCommand() *cobra.Command {
 		if len(numbers) > 0 {
 			return a.showDiff(revisions, numbers)
 		}
+		if err := a.viewer().CheckController(ctx); err != nil {
+			a.warn(err)
+		}
 		entries, err := historyOf(rollout.Status, revisions, *withDiffs)
 		if err != nil {
 			return err

@@ -38,6 +38,12 @@ func (a *App) planCommand() *cobra.Command {
 				return err
 			}
 		}
+		asked := slices.ContainsFunc(plans, func(plan *preview.Plan) bool { return plan.Change != "" })
+		if asked {
+			if err := a.viewer().CheckController(command.Context()); err != nil {
+				a.warn(err)
+			}
+		}
 		var problems []string
 		for _, plan := range plans {
 			problems = append(problems, plan.Errors...)

@@ -61,6 +61,18 @@ func TestHealthIsUnknownWhileTheHubControllerIsNotRunning(t *testing.T) {
 	s.Expect(s.ok("fleetwave status store -n apps")).To(says("Now:  not known; when fleetwave-hub last ran, 2 of 2 clusters are healthy"))
 }
 
+func TestHistoryAndPlanWarnThatTheHubControllerIsNotRunning(t *testing.T) {
+	s := newStoreShell(t, triesV2+reachedV2+"outcome: Completed")
+	commands := []string{"fleetwave history store -n apps", "fleetwave plan -f -"}
+	for _, command := range commands {
+		s.Expect(s.run(command).Err).NotTo(says("is not running"), command)
+	}
+	s.Expect(s.hub.Create(t.Context(), fixture.HubLease("fleetwave-system", "", time.Now()))).To(Succeed())
+	for _, command := range commands {
+		s.Expect(s.run(command)).To(And(HaveField("Code", 0), HaveField("Err", says("fleetwave-hub is not running"))), command)
+	}
+}
+
 func TestEachClusterShowsItsOwnRevisionAfterTwoHalts(t *testing.T) {
 	objects := fixture.HaltedTwice()
 	for number, tag := range []string{"v1", "v2", "v3"} {

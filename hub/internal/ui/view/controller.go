@@ -53,6 +53,16 @@ func readController(ctx context.Context, hub client.Reader) *Controller {
 	return found
 }
 
+// CheckController returns an error if the hub controller is known not to be running.
+func (v Viewer) CheckController(ctx context.Context) error {
+	controller := readController(ctx, v.Hub)
+	if controller == nil || controller.Running {
+		return nil
+	}
+	return fmt.Errorf("%s is not running, so nothing is released, and what clusters run is as of %s",
+		hubProgram, controller.LastSeen.UTC().Format(time.RFC3339))
+}
+
 // under returns the headline as it stands with that controller, which may be nil.
 func (h Headline) under(controller *Controller) Headline {
 	h.Controller = controller
