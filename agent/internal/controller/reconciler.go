@@ -74,7 +74,10 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 	defer func() { err = errors.Join(err, r.workloads.UnlockKey(key)) }()
 	control, facts, err := r.observe(ctx, br)
 	if err != nil {
-		return 0, errors.Join(err, r.store(ctx, br, release.Stride(*br, release.Facts{Unknown: err.Error()}, r.clock.Now())))
+		unknown := release.Facts{Unknown: err.Error()}
+		steps := release.Stride(*br, unknown, r.clock.Now())
+		release.NoteLive(br, &unknown, &steps[len(steps)-1], r.clock.Now())
+		return 0, errors.Join(err, r.store(ctx, br, steps))
 	}
 	for {
 		before, steps := br.Status, release.Stride(*br, facts, r.clock.Now())

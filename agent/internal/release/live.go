@@ -15,6 +15,10 @@ func NoteLive(release *v1alpha1.BatchRelease, facts *Facts, next *Decision, now 
 	if release.Spec.Fleet == nil || facts.Uninstalling {
 		return
 	}
+	if facts.Unknown != "" {
+		next.Status.Live = live.Unread(release.Status.Live, facts.Unknown)
+		return
+	}
 	if OutdatesFacts(release.Status, next.Status) || facts.Recreation.Stage != workload.NotRecreating {
 		// The facts do not give the pods their roles, and a later step will have some that do.
 		next.Status.Live = release.Status.Live

@@ -68,6 +68,17 @@ func TestAPodThatIsStartingIsMissedOnlyAfterAWhile(t *testing.T) {
 	g.Expect(m.look(made).Status.Live.Message).To(Equal("10 of 12 pods ready"))
 }
 
+func TestAWorkloadThatCannotBeReadIsNoLongerCalledHealthy(t *testing.T) {
+	g, m := NewWithT(t), tenPods()
+	before := m.live()
+	m.amend = func(f *release.Facts) { *f = release.Facts{Unknown: "forbidden"} }
+	g.Expect(m.live()).To(Equal(&v1alpha1.LiveWorkload{
+		Health: v1alpha1.HealthUnknown, Message: "fleetwave-agent cannot read it: forbidden", Pods: livePods("v1"),
+	}))
+	m.amend = nil
+	g.Expect(m.live()).To(Equal(before))
+}
+
 func TestOnlyDriftThatStaysCounts(t *testing.T) {
 	g, m := NewWithT(t), tenPods()
 	m.template = "patched"

@@ -42,6 +42,8 @@ func TestForegroundDeletionWaitsForTheWorks(t *testing.T) {
 	h.setFinalizers("a", workv1.ManifestWorkFinalizer)
 	h.delete(h.rollout())
 	h.expectState(reconciling, v1alpha1.ReasonDeleting, "waiting for 1 ManifestWorks to go, such as "+h.cluster("a"))
+	h.Expect(h.rollout().Status).To(And(HaveField("Running", BeNil()), HaveField("Health", BeNil()), HaveField("Conditions",
+		ContainElement(And(HaveField("Type", v1alpha1.ConditionHealthy), HaveField("Reason", string(v1alpha1.HealthUnknown)))))))
 	h.setFinalizers("a")
 	h.expectGone()
 }

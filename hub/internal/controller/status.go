@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/survey"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/condition"
@@ -34,6 +35,7 @@ func noteTrouble(planned *fleet.Decision, rollout *v1alpha1.FleetRollout, faults
 // say is for a pass that makes no plan.
 func (r *Reconciler) say(ctx context.Context, rollout *v1alpha1.FleetRollout, reason, message string) error {
 	standstill := fleet.Standstill(rollout, reason, message)
+	survey.Withdraw(&standstill.Status, r.clock.Now())
 	return r.writeStatus(ctx, rollout, standstill.Status, standstill.Events)
 }
 
@@ -41,6 +43,7 @@ func (r *Reconciler) say(ctx context.Context, rollout *v1alpha1.FleetRollout, re
 func (r *Reconciler) sayDeleting(ctx context.Context, rollout *v1alpha1.FleetRollout, overlaps []v1alpha1.Overlap, message string) error {
 	standstill := fleet.Standstill(rollout, v1alpha1.ReasonDeleting, message)
 	standstill.Status.Overlaps = overlaps
+	survey.Withdraw(&standstill.Status, r.clock.Now())
 	return r.writeStatus(ctx, rollout, standstill.Status, standstill.Events)
 }
 

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -68,7 +69,7 @@ func examineReleases(report *v1alpha1.ClusterRolloutStatus, expected int) Findin
 		case live.Health == v1alpha1.HealthDegraded, live.Health == v1alpha1.HealthDrifted:
 			found = found.Or(Finding{Health: live.Health, Cause: name + ": " + live.Message})
 		case live.Health != v1alpha1.HealthHealthy:
-			found = found.Or(unknown(name + ": its release has not ended"))
+			found = found.Or(unknown(name + ": " + cmp.Or(live.Message, "its release has not ended")))
 		}
 	}
 	return found
@@ -99,6 +100,9 @@ func examineRule(m workv1.ManifestCondition, condition string) Finding {
 	c := meta.FindStatusCondition(m.Conditions, condition)
 	if c == nil {
 		return unknown("waiting for OCM's work agent to check " + name)
+	}
+	if render.IsDetour(condition) {
+		return unknown(name + ": " + c.Message)
 	}
 	isTrue := c.Status == metav1.ConditionTrue
 	var wrong bool

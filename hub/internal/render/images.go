@@ -6,6 +6,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
@@ -16,8 +17,9 @@ type WorkloadImages struct {
 	Images   []string
 }
 
-// Images has an entry for each manifest that goes on making pods. A Job runs once, so it has none.
-func (c *Content) Images() (all []WorkloadImages) {
+// Images has an entry for each manifest that goes on making pods. A Job runs once, so it has none. Nor has one that the
+// rollout does not keep up to date, such as those that it follows: their pods may run anything.
+func (c *Content) Images(follows IDs) (all []WorkloadImages) {
 	for _, o := range c.objects {
 		var parts struct {
 			Spec struct {
@@ -27,7 +29,7 @@ func (c *Content) Images() (all []WorkloadImages) {
 			}
 		}
 		makesPods := releasable[o.GroupKind] != nil || o.GroupKind == cronJobKind || o.GroupKind == podKind
-		if !makesPods || json.Unmarshal(o.raw, &parts) != nil {
+		if !makesPods || follows.Has(o.claimID()) || c.neverUpdates(o) || json.Unmarshal(o.raw, &parts) != nil {
 			continue
 		}
 		entry := WorkloadImages{
@@ -42,4 +44,12 @@ func (c *Content) Images() (all []WorkloadImages) {
 		all = append(all, entry)
 	}
 	return all
+}
+
+// neverUpdates reports whether the user has asked OCM to leave an object as it is, and no release writes it either.
+func (c *Content) neverUpdates(o object) bool {
+	config, _ := ConfigFor(o.identifier(), c.configs)
+	strategy := strategyOf(config)
+	released := slices.ContainsFunc(c.spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key })
+	return !released && (strategy == workv1.UpdateStrategyTypeCreateOnly || strategy == workv1.UpdateStrategyTypeReadOnly)
 }

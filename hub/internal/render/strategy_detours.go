@@ -48,10 +48,13 @@ func (d detour) take(config *workv1.ManifestConfigOption) {
 	config.ConditionRules = append(slices.Clone(config.ConditionRules), rule)
 }
 
+// IsDetour reports whether a condition only marks an object that is on one.
+func IsDetour(condition string) bool { return detourMessages[detour(condition)] != "" }
+
 // detourOf returns "" for an object that is on none.
 func detourOf(config workv1.ManifestConfigOption) detour {
 	for _, rule := range config.ConditionRules {
-		if detourMessages[detour(rule.Condition)] != "" {
+		if IsDetour(rule.Condition) {
 			return detour(rule.Condition)
 		}
 	}

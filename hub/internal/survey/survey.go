@@ -61,7 +61,7 @@ func Record(status *v1alpha1.FleetRolloutStatus, clusters []Cluster, now time.Ti
 
 // Withdraw is for a status that is written with no survey, in which the last one would look like a fresh one.
 func Withdraw(status *v1alpha1.FleetRolloutStatus, now time.Time) {
-	const message = "the hub does not judge the clusters while it cannot plan for them"
+	const message = "the hub does not judge the clusters while it makes no plan for them"
 	erase(status)
 	setCondition(status, metav1.Condition{Status: metav1.ConditionUnknown, Reason: string(v1alpha1.HealthUnknown), Message: message}, now)
 }

@@ -14,6 +14,7 @@ import (
 type runningKey struct {
 	report                      string
 	sent, stable, previous      fleet.Variant
+	follows                     render.IDs
 	finished, started, reverted bool
 	revisions                   int
 }
@@ -26,7 +27,7 @@ type sameContent string
 func (v *View) runningOn(seat *fleet.Seat, work *sent, report *v1alpha1.ClusterRolloutStatus) *survey.Content {
 	record := seat.Record
 	key := runningKey{
-		report: versionOf(report), sent: record.Variant, stable: record.Stable, previous: record.Previous,
+		report: versionOf(report), sent: record.Variant, stable: record.Stable, previous: record.Previous, follows: record.Ownership.Follows,
 		finished: seat.Finished, started: seat.Started, reverted: record.Reverted, revisions: len(v.revisions.stored),
 	}
 	return v.surveyedOf(work).running.to(key, func() *survey.Content {
@@ -39,7 +40,7 @@ func (v *View) runningOn(seat *fleet.Seat, work *sent, report *v1alpha1.ClusterR
 			}
 		}
 		for _, variant := range presumed(seat, work, report, len(live)) {
-			workloads := v.imagesOf(variant)
+			workloads := v.imagesOf(variant, key.follows)
 			if len(workloads) == 0 {
 				revisions.Insert(v.numberOf(variant.Revision))
 			}
@@ -122,19 +123,22 @@ func (v *View) numberOf(revision string) int64 {
 	return 0
 }
 
-type imagesKey inputsKey
+type imagesKey struct {
+	inputsKey
+	follows render.IDs
+}
 
 // imagesOf returns nothing for a variant whose revision is gone.
-func (v *View) imagesOf(variant fleet.Variant) []render.WorkloadImages {
+func (v *View) imagesOf(variant fleet.Variant, follows render.IDs) []render.WorkloadImages {
 	revision := v.revisions.named(variant.Revision)
 	if revision == nil {
 		return nil
 	}
-	return remember(v.memo, imagesKey{revision, variant.Inputs}, func() []render.WorkloadImages {
+	return remember(v.memo, imagesKey{inputsKey{revision, variant.Inputs}, follows}, func() []render.WorkloadImages {
 		content, err := revision.content.With(variant.Inputs)
 		if err != nil {
 			return nil
 		}
-		return content.Images()
+		return content.Images(follows)
 	})
 }

@@ -58,7 +58,9 @@ func (v *View) lookAt(seat *fleet.Seat) survey.Cluster {
 		if available := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable); available != nil {
 			c.UnreachableSince = available.LastTransitionTime.DeepCopy()
 		}
-	case seat.InFlight, yielded:
+	case yielded:
+		c.Health, c.Cause = v1alpha1.HealthUnknown, "the rollout has let go of its objects, for another to take over"
+	case seat.InFlight:
 		c.Health = v1alpha1.HealthUnknown
 	case work != nil:
 		found := v.findingOn(work, report)

@@ -47,6 +47,15 @@ func (l Look) Live() *v1alpha1.LiveWorkload {
 	return &live
 }
 
+// Unread is for a workload that cannot be read. It keeps the pods of the last look, and is nil if there has been none.
+func Unread(before *v1alpha1.LiveWorkload, why string) *v1alpha1.LiveWorkload {
+	if before == nil {
+		return nil
+	}
+	message := condition.Shorten("fleetwave-agent cannot read it: "+why, maxText)
+	return &v1alpha1.LiveWorkload{Health: v1alpha1.HealthUnknown, Message: message, Pods: before.Pods}
+}
+
 func (l Look) health() v1alpha1.LiveWorkload {
 	f, state := l.Workload, l.Status.RollingState
 	switch {

@@ -116,5 +116,5 @@ func readWorkloads(ctx context.Context, hub client.Reader, rollout *v1alpha1.Fle
 	if err != nil {
 		return nil, err
 	}
-	return content.Images(), nil
+	return content.Images(""), nil
 }
