@@ -55,5 +55,5 @@ func TestATextThatReplacementsMultiplyIsRefusedBeforeItIsWrittenOut(t *testing.T
 
 // The build goes on after it is refused, so this test is the last of its process. Most tests of input are the CLI's.
 func TestReplacementsThatMultiplyAValueAreRefused(t *testing.T) {
-	NewWithT(t).Expect(build(t, doubling(19), "{a: 1}")).To(MatchError(ContainSubstring("building it takes more than 128 MiB of memory")))
+	NewWithT(t).Expect(build(t, doubling(22), "{a: 1}")).To(MatchError(ContainSubstring("building it takes more than 128 MiB of memory")))
 }
