@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -37,6 +38,10 @@ func (a *App) detachCommand() *cobra.Command {
 			return fmt.Errorf("attempt %d is unfinished, so clusters could be left on different revisions; finish it, abort it, or add --force",
 				status.Attempt.Number)
 		}
+		heirs, err := a.viewer().Heirs(ctx, rollout)
+		if err != nil {
+			return err
+		}
 		operator := a.operator(*timeout)
 		if err := operator.Detach(ctx, rollout); err != nil {
 			return err
@@ -44,8 +49,20 @@ func (a *App) detachCommand() *cobra.Command {
 		if err := a.awaitGone(ctx, operator, rollout); err != nil {
 			return err
 		}
-		return a.say("%s is detached: its application goes on running, and Fleetwave no longer changes it", name)
+		return a.say("%s is detached: its application goes on running, %s", name, afterDetaching(heirs))
 	})
+}
+
+// afterDetaching says nothing of Fleetwave as a whole, since an heir can be in a namespace that the person may not list.
+func afterDetaching(heirs map[string]v1alpha1.RolloutReference) string {
+	names := sets.New[string]()
+	for _, heir := range heirs {
+		names.Insert("FleetRollout " + heir.Namespace + "/" + heir.Name)
+	}
+	if len(names) == 0 {
+		return "and this rollout no longer changes it"
+	}
+	return fmt.Sprintf("but %s can change or delete the objects that they had in common", strings.Join(sets.List(names), " and "))
 }
 
 func (a *App) deleteCommand() *cobra.Command {

@@ -76,8 +76,8 @@ func Reached(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRoll
 	return reached, nil
 }
 
-// heirs returns, by the name of each object, another rollout that wants it in some cluster of this one's.
-func (v Viewer) heirs(ctx context.Context, rollout *v1alpha1.FleetRollout) (map[string]v1alpha1.RolloutReference, error) {
+// Heirs returns, by the name of each object, another rollout that wants it in some cluster of this one's.
+func (v Viewer) Heirs(ctx context.Context, rollout *v1alpha1.FleetRollout) (map[string]v1alpha1.RolloutReference, error) {
 	others, _, err := OtherRollouts(ctx, v.Hub, rollout.Reference())
 	if err != nil || len(others) == 0 {
 		return nil, err

@@ -15,7 +15,7 @@ func (v Viewer) Fates(ctx context.Context, rollout *v1alpha1.FleetRollout) ([]re
 	if err != nil {
 		return nil, err
 	}
-	heirs, err := v.heirs(ctx, rollout)
+	heirs, err := v.Heirs(ctx, rollout)
 	if err != nil {
 		return nil, err
 	}
