@@ -21,6 +21,8 @@ type Holding struct {
 	// Hash is equal for two works with the same spec.
 	Hash   string
 	Claims render.Claims
+	// Reserved is empty unless the work has only part of its revision.
+	Reserved Reserved
 	// Deleting is true if the work is.
 	Deleting bool
 	// Behind is true if the cluster may yet apply an earlier version of it.

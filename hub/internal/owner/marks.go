@@ -20,3 +20,8 @@ type Marks struct {
 	// Inherits lists those of them for which the last owner's content is still the cluster's stable one.
 	Inherits render.IDs `json:"inherits,omitempty"`
 }
+
+// FromOthers lists the objects that the cluster has, or has had, from another rollout.
+func (m Marks) FromOthers() render.IDs {
+	return render.ListIDs(append(m.Follows.All(), m.Inherits.All()...))
+}

@@ -8,8 +8,14 @@ import (
 // Conflicts returns the objects for which a revision must wait.
 func (c Cluster) Conflicts(wanted render.Claims) (conflicts []Overlap) {
 	for id, claim := range wanted {
+		if claim.Neutral {
+			continue
+		}
 		other := c.ownerOf(id)
-		if other == nil || claim.Neutral {
+		if other == nil {
+			if reserver := c.reserverOf(id, claim); reserver != nil {
+				conflicts = append(conflicts, Overlap{Rollout: reserver.Rollout, State: v1alpha1.OverlapWaiting, Object: claim.Name})
+			}
 			continue
 		}
 		// What it has been sent already changes nothing, even if the owner has moved on.

@@ -16,6 +16,8 @@ type Step struct {
 	Course Course
 	// Failed lists the Jobs to run again, and Succeeded those that a new workload need not wait for. JobsWith returns each.
 	Failed, Succeeded string
+	// FromOthers lists the objects that the cluster has from another rollout.
+	FromOthers IDs
 }
 
 // HasSteps reports whether a Step can change how delivered content is rendered. The content may be nil.
@@ -24,6 +26,7 @@ func (c *Content) HasSteps() bool { return c != nil && (c.timed || len(c.jobs) >
 // stepping is the work of one call of RenderStep.
 type stepping struct {
 	Step
+	rollout  v1alpha1.RolloutReference
 	previous Work
 	sent     sequence
 	// due has the timed objects that the course has reached, as they are sent. running is the Job of this step, if it has one.
@@ -41,7 +44,7 @@ func RenderStep(in Input, step Step, previous Work) (*Rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &stepping{Step: step, previous: previous, sent: sent}
+	s := &stepping{Step: step, rollout: in.Rollout, previous: previous, sent: sent}
 	in.Revision, err = s.content(in.Revision, step.Course)
 	if err == nil && reverts {
 		err = s.revert(&in)
@@ -117,7 +120,8 @@ func (s *stepping) content(c *Content, course Course) (*Content, error) {
 // back what that revision's pods may need.
 func (s *stepping) addOutOfTurn(d *Content, o object, course Course) {
 	goesBack := course.Pre == "" && !o.isFor(course.Post)
-	if !s.sent.has(o.key) && (!goesBack || !o.supports() && !o.isFor(v1alpha1.PreInstall, v1alpha1.PostInstall)) {
+	present := s.sent.has(o.key) || s.FromOthers.Has(o.claimID())
+	if !present && (!goesBack || !o.supports() && !o.isFor(v1alpha1.PreInstall, v1alpha1.PostInstall)) {
 		return
 	}
 	d.objects = append(d.objects, o)
@@ -128,12 +132,13 @@ func (s *stepping) addOutOfTurn(d *Content, o object, course Course) {
 	}
 }
 
-// addTimedJobs names each for its moment. An upgrade's are named for the course too, so they run even if they have not changed.
+// addTimedJobs names each for its moment. An upgrade's are named for the rollout and the course too, so they run even if they
+// have not changed, or the last owner of the application has run them.
 func (s *stepping) addTimedJobs(d *Content, due sequence, moment v1alpha1.Moment, lastRuns bool) error {
 	for _, o := range due.jobs() {
 		identity := o.name + " " + string(moment)
 		if moment == v1alpha1.PreUpgrade || moment == v1alpha1.PostUpgrade {
-			identity += fmt.Sprint(" ", s.Course.Since)
+			identity += fmt.Sprintf(" %s/%s %d", s.rollout.Namespace, s.rollout.Name, s.Course.Since)
 		}
 		job, err := o.edited(func(content *unstructured.Unstructured) {
 			nameForContent(content, o.original(), []byte(identity), maxJobName)

@@ -54,6 +54,7 @@ func (h *Inheritance) Over(stable, revision *Content) *Content {
 	}
 	joined.objects = slices.DeleteFunc(joined.objects, func(own object) bool { return h.has(own.key) })
 	joined.objects = append(joined.objects, h.objects...)
+	joined.timed = slices.ContainsFunc(joined.objects, object.timed)
 	joined.copies = h.Copies(joined.copies)
 	joined.reindex()
 	return joined

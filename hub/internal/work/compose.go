@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
@@ -21,6 +22,7 @@ type composed struct {
 	features []string
 	bridges  render.Bridges
 	progress render.Progress
+	reserved owner.Reserved
 }
 
 // composer renders works. Most clusters share their inputs, so each distinct one is rendered once.
@@ -242,12 +244,19 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 		next.releases = work.state.Releases
 		next.bridges.IDs = r.bridged
 		next.progress = work.state.Progress
+		next.reserved = work.state.Reserved
+	case yielded, yieldedAsRun:
+		// A cluster that comes back is still owed the Jobs that it had not got through.
+		next.progress.Course = work.state.Progress.Course
 	}
 	rendering.Shared = r.shared
 	rendering.Spared = r.spared
 	next.Work, err = rendering.Work(previous, r.leftovers, c.deleteOption, resources)
 	if err != nil {
 		return composed{bridges: next.bridges}, err
+	}
+	if r.source == fromRevision && next.progress.Partial() {
+		next.reserved = owner.Reserve(c.view.claimsOf(r.revision), next.Claims(resources))
 	}
 	next.hash, err = next.Hash()
 	return next, err

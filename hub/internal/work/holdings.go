@@ -46,6 +46,7 @@ func (w *sent) holding(rollout v1alpha1.RolloutReference, memo *Memo) *owner.Hol
 	w.held = &owner.Holding{
 		Rollout: rollout, Created: w.CreationTimestamp.Time, Marks: w.state.Ownership, Work: rendered, Hash: w.heldAs.spec,
 		Claims:   remember(memo, w.heldAs, func() render.Claims { return rendered.Claims(resources) }),
+		Reserved: w.state.Reserved,
 		Deleting: w.DeletionTimestamp != nil,
 		Behind:   w.Generation > 1 && !proof.Seen(w.ManifestWork, w.Generation),
 		Applied:  appliedIn(w.ManifestWork),

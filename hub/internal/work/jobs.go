@@ -10,16 +10,19 @@ import (
 // stepFor returns how much of its revision an order sends a cluster. The work is nil if the cluster has none.
 func (c *composer) stepFor(order *fleet.Order, work *sent) render.Step {
 	content := c.content(order.Record.Variant)
-	switch {
-	case !content.HasSteps():
+	if !content.HasSteps() {
 		return render.Step{}
-	case work == nil && order.Record.Ownership.Inherits != "":
-		// The application is there already.
-		return render.Step{Course: content.Begin(v1alpha1.PreUpgrade, v1alpha1.PostUpgrade, order.Record.Attempt.Number)}
-	case work == nil:
-		return render.Step{Course: content.Begin(v1alpha1.PreInstall, v1alpha1.PostInstall, order.Record.Attempt.Number)}
 	}
-	step := render.Step{Course: work.state.Progress.Course}
+	step := render.Step{FromOthers: order.Record.Ownership.FromOthers()}
+	switch {
+	case work == nil && c.inheritsApplication(&order.Record):
+		step.Course = content.Begin(v1alpha1.PreUpgrade, v1alpha1.PostUpgrade, order.Record.Attempt.Number)
+		return step
+	case work == nil:
+		step.Course = content.Begin(v1alpha1.PreInstall, v1alpha1.PostInstall, order.Record.Attempt.Number)
+		return step
+	}
+	step.Course = work.state.Progress.Course
 	advances := !order.Start && c.advances(order, work)
 	switch {
 	case order.Start:
@@ -58,7 +61,7 @@ func (c *composer) courseAtStart(record *fleet.Record, work *sent, content *rend
 	if c.goesBack(record) {
 		pre, post = "", ""
 	}
-	neverInstalled := last == render.Course{} && record.Stable.Revision == ""
+	neverInstalled := last == render.Course{} && record.Stable.Revision == "" && !c.inheritsApplication(record)
 	if neverInstalled || last.Pre == v1alpha1.PreInstall && last.Phase == render.BeforePods {
 		pre, post = v1alpha1.PreInstall, v1alpha1.PostInstall
 	}

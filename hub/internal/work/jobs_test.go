@@ -231,7 +231,7 @@ func TestTheStoredStepAndTheNamesOfRunsAreFixed(t *testing.T) {
 	s.order(v1alpha1.RetryAnnotation, "")
 	s.run("tables")
 	s.Expect(slices.Sorted(maps.Keys(s.succeeded))).To(Equal([]string{
-		"backup-8c043dcf56", "seed-64d455164f", "setup-3e1b800e49", "tables-1e9b964b12",
+		"backup-1335492ebc", "seed-64d455164f", "setup-3e1b800e49", "tables-f3a581ab0f",
 	}))
 	s.Expect(s.works["a"].Annotations["fleetwave.io/record"]).To(ContainSubstring(
 		`"progress":{"pre":"pre-upgrade","post":"post-upgrade","since":2,"phase":"before","job":1,"leading":2}`))

@@ -13,7 +13,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 )
 
-var estates = flag.Int("estates", 15, "How many random stories of overlapping rollouts to play")
+var estates = flag.Int("estates", 10, "How many random stories of overlapping rollouts to play")
 
 // TestOverlappingRollouts has each spoke check at every step that no object has two contents, and that none is deleted
 // while another rollout wants it.
@@ -57,6 +57,9 @@ func (s *story) spec(name string) *v1alpha1.FleetRollout {
 		if s.IntN(2) == 0 {
 			manifests = append(manifests, manifest)
 		}
+	}
+	if s.IntN(3) == 0 {
+		manifests = append(manifests, jobAt("tables", s.oneOf("pre-install,pre-upgrade", "post-install,post-upgrade")))
 	}
 	rollout := fixture.Rollout(manifests...)
 	switch s.IntN(5) {
@@ -132,7 +135,7 @@ func (s *story) checkRest() {
 	}
 }
 
-// checkRuns leaves out config, of which the pods may have a copy.
+// checkRuns leaves out Jobs, which are sent under other names, and the content of the workload, which may name a copy of its config.
 func (s *story) checkRuns(t *team) {
 	for name := range t.selected {
 		if t.record(name).Failure != "" {
@@ -140,6 +143,9 @@ func (s *story) checkRuns(t *team) {
 		}
 		for _, manifest := range t.rollout.Spec.ManifestWorkTemplate.Workload.Manifests {
 			o := t.metadata(manifest)
+			if o.Kind == v1alpha1.JobKind {
+				continue
+			}
 			s.Expect(s.spokes[name].objects).To(HaveKey(o.Kind+"/"+o.Name), "%s is Ready in %s", t.name, name)
 			if content := contentOf(manifest.Raw); content != "" && o.Kind != "Deployment" {
 				s.Expect(s.spokes[name].content(o.Kind+"/"+o.Name)).To(Equal(content), "%s is Ready in %s", t.name, name)

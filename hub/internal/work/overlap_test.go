@@ -271,6 +271,29 @@ func TestAClusterThatComesBackBeforeItsHeirBeginsLosesNothing(t *testing.T) {
 	e.Expect(a.rolls).To(BeZero())
 }
 
+func TestARolloutThatHasRolledBackAwaitsTheOwnerOfAClusterThatJoins(t *testing.T) {
+	e := newEstate(t, "a", "b")
+	blue := e.add("blue", released("v1"))
+	blue.selectOnly("a")
+	green := e.add("green", released("v2"))
+	green.selectOnly("b")
+	e.rest()
+	bad := released("broken")
+	bad.Spec.OnFailure = v1alpha1.FailureRollback
+	green.submit(bad, allAtOnce)
+	e.rest()
+	green.selectOnly("a", "b")
+	e.rest()
+	e.Expect(green.overlaps()).To(ConsistOf("Waiting blue: Deployment shop/web, Service shop/web in a"))
+	e.Expect(green.view().Facts(green.given()).Awaited).To(HaveKey(blue.rollout.Reference()), "or nothing would wake it")
+
+	blue.deleting = true
+	e.rest()
+	e.Expect(green.on("v2")).To(ConsistOf("a", "b"))
+	e.Expect(blue.works).To(BeEmpty())
+	e.Expect(e.spokes["a"].deleted).To(BeEmpty())
+}
+
 func TestANamespaceThatAnotherUsesOutlastsARolloutThatDeletesAll(t *testing.T) {
 	e, a, _, green := pair(t, fixture.Rollout(bareNamespace, own("blue")), deletingAll(fixture.Rollout(bareNamespace, own("green"))))
 	green.deleting = true

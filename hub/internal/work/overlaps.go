@@ -55,20 +55,23 @@ type startChecker struct {
 	stableOf func(fleet.Cluster) fleet.Variant
 }
 
-// check notes what stands in the way, and returns the objects for which the attempt waits. A rollback waits for none.
+// check notes what stands in the way, and returns the objects for which the cluster waits. A rollback waits for none, but
+// a cluster that joins during or after one does.
 func (s *startChecker) check(cluster owner.Cluster, c *fleet.Cluster) []owner.Overlap {
 	status := &s.facts.Rollout.Status
+	var installConflicts []owner.Overlap
 	if c.Record == nil && status.Completed != nil && c.Uninstallable == "" {
 		// The attempt's revision may be the very one that leaves the other rollout's objects alone.
 		installed := fleet.Variant{Revision: status.Completed.RevisionName, Inputs: c.InstallInputs}
-		if conflicts := cluster.Conflicts(s.view.claimsOf(installed)); len(conflicts) > 0 {
-			c.Uninstallable = inWords(conflicts)
+		installConflicts = cluster.Conflicts(s.view.claimsOf(installed))
+		if len(installConflicts) > 0 {
+			c.Uninstallable = inWords(installConflicts)
 		} else if hazard := s.hazard(cluster, *c, installed); hazard != nil {
 			c.Uninstallable = hazard.Error()
 		}
 	}
 	if status.RollbackCause != "" {
-		return nil
+		return installConflicts
 	}
 	next := fleet.Variant{Revision: status.RevisionName, Inputs: c.Inputs}
 	conflicts := cluster.Conflicts(s.view.claimsOf(next))

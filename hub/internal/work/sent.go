@@ -34,6 +34,8 @@ type state struct {
 	Bridged string `json:"bridged,omitempty"`
 	// Progress is how far the cluster has come through the Jobs of its revision.
 	Progress render.Progress `json:"progress,omitzero"`
+	// Reserved is what that has yet to bring, which no other rollout may take meanwhile.
+	Reserved owner.Reserved `json:"reserved,omitzero"`
 	// Ruled is true if the spec was sent with condition rules.
 	Ruled bool `json:"ruled,omitempty"`
 	// OrphansSince is the generation that last changed the deleteOption, or 0 if none has.
@@ -47,6 +49,7 @@ func (s *state) describe(spec *composed) {
 	s.Features = spec.features
 	s.Bridged = spec.bridges.IDs
 	s.Progress = spec.progress
+	s.Reserved = spec.reserved
 	s.Ruled = hasRules(spec.Spec)
 }
 

@@ -100,6 +100,23 @@ func (c *composer) agentHolds(cluster string, objects render.IDs) bool {
 	})
 }
 
+// inheritsApplication reports whether a cluster has been through an install under another rollout. For a revision with
+// workloads, it takes one of those to show that.
+func (c *composer) inheritsApplication(record *fleet.Record) bool {
+	inherits := record.Ownership.Inherits
+	if inherits == "" {
+		return false
+	}
+	hasWorkload := false
+	for id, claim := range c.view.claimsOf(record.Variant) {
+		if claim.Workload && inherits.Has(id) {
+			return true
+		}
+		hasWorkload = hasWorkload || claim.Workload
+	}
+	return !hasWorkload
+}
+
 type inheritanceKey string
 
 // inheritance returns what a cluster has from other rollouts in place of a stable revision, or nil. Clusters that have the
