@@ -16,7 +16,8 @@ import (
 // noteUnfit finds the clusters that OCM has yet to take out of the decisions. The hub sees a cluster lose a label before
 // that, and if an override selects the same label, it would take the cluster for one that needs another rendering.
 func noteUnfit(
-	ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout, stages []fleet.Stage, clusters map[string]*clusterv1.ManagedCluster,
+	ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout, stages []fleet.Stage,
+	clusters map[string]*clusterv1.ManagedCluster,
 ) error {
 	if len(rollout.Spec.Overrides) == 0 {
 		return nil

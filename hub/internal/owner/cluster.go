@@ -109,7 +109,11 @@ func (h *Holding) hasLetGo(id string) bool { return h.Claims[id].Kept && h.Marks
 
 // seniority puts the older work first.
 func seniority(a, b *Holding) int {
-	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Rollout.Namespace, b.Rollout.Namespace), cmp.Compare(a.Rollout.Name, b.Rollout.Name))
+	return cmp.Or(
+		a.Created.Compare(b.Created),
+		cmp.Compare(a.Rollout.Namespace, b.Rollout.Namespace),
+		cmp.Compare(a.Rollout.Name, b.Rollout.Name),
+	)
 }
 
 // strongest returns the other work with the best right to an object, or nil.

@@ -50,7 +50,7 @@ type Rendering struct {
 	// Spared are orphaned whatever the delete option.
 	Spared  IDs
 	Bridges Bridges
-	// Progress is set by RenderStep.
+	// Progress is set by AtStep.
 	Progress Progress
 
 	objects []object

@@ -23,7 +23,7 @@ type Step struct {
 // HasSteps reports whether a Step can change how delivered content is rendered. The content may be nil.
 func (c *Content) HasSteps() bool { return c != nil && (c.timed || len(c.jobs) > 0) }
 
-// stepping is the work of one call of RenderStep.
+// stepping is the work of one call of AtStep.
 type stepping struct {
 	Step
 	rollout  v1alpha1.RolloutReference
@@ -34,8 +34,8 @@ type stepping struct {
 	running key
 }
 
-// RenderStep is Render for a cluster that is part of the way through its Jobs. previous is its work as it stands.
-func RenderStep(in Input, step Step, previous Work) (*Rendering, error) {
+// AtStep is Render for a cluster that is part of the way through its Jobs. previous is its work as it stands.
+func AtStep(in Input, step Step, previous Work) (*Rendering, error) {
 	reverts := in.Reverted && in.Stable.HasSteps()
 	if !in.Revision.HasSteps() && !reverts {
 		return Render(in)

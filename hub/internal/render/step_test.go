@@ -26,7 +26,7 @@ func at(kind, name, when string, order int) string {
 
 func stepWork(g *WithT, in render.Input, step render.Step, previous render.Work) render.Work {
 	in.Rollout = store
-	rendering, err := render.RenderStep(in, step, previous)
+	rendering, err := render.AtStep(in, step, previous)
 	g.Expect(err).NotTo(HaveOccurred())
 	w, err := rendering.Work(previous, render.Keep, nil, nil)
 	g.Expect(err).NotTo(HaveOccurred())

@@ -292,5 +292,5 @@ func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference,
 	if c.atOnce {
 		return render.Render(in)
 	}
-	return render.RenderStep(in, r.step, previous)
+	return render.AtStep(in, r.step, previous)
 }

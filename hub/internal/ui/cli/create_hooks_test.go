@@ -92,7 +92,9 @@ func TestCreateKeepsTheMeaningOfHelmsHooks(t *testing.T) {
 			}
 			s.Expect(timed).To(Equal(tc.timed))
 			s.Expect(r.Err).To(ContainSubstring(tc.warning))
-			s.Expect(r.Err == "").To(Equal(tc.warning == ""), r.Err)
+			if tc.warning == "" {
+				s.Expect(r.Err).To(BeEmpty())
+			}
 		})
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
-	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 var changes = map[string]string{

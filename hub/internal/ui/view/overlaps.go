@@ -37,7 +37,9 @@ func seeOther(status *v1alpha1.FleetRolloutStatus, state v1alpha1.OverlapState) 
 }
 
 // OtherRollouts returns all but one. For a person who may list only that one's namespace, it reports that they are not all.
-func OtherRollouts(ctx context.Context, hub client.Reader, own v1alpha1.RolloutReference) (others []*v1alpha1.FleetRollout, all bool, err error) {
+func OtherRollouts(
+	ctx context.Context, hub client.Reader, own v1alpha1.RolloutReference,
+) (others []*v1alpha1.FleetRollout, all bool, err error) {
 	var list v1alpha1.FleetRolloutList
 	err = hub.List(ctx, &list)
 	all = !apierrors.IsForbidden(err)
