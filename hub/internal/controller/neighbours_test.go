@@ -20,11 +20,10 @@ func TestOfRolloutsThatBeginAtOnceOnlyOneSendsAnObject(t *testing.T) {
 		h.submit(rollout, allAtOnce)
 	}
 	// Every worker then has the time to read the works before any is created.
-	slowly := func() error {
+	h.beforeWrite.Store(new(func() error {
 		time.Sleep(50 * time.Millisecond)
-		return nil
-	}
-	h.beforeWrite.Store(&slowly)
+		return h.ctx.Err()
+	}))
 	h.start(shortGrace)
 
 	h.Eventually(func(g Gomega) (waiting int) {

@@ -23,3 +23,18 @@ func TestAHeldRevisionDoesNotHideHowTheOneThatIsWaitedForEnded(t *testing.T) {
 	s.Expect(s.hub.Update(t.Context(), objects[0])).To(Succeed())
 	s.Expect(s.run(wait)).To(And(HaveField("Code", 0), HaveField("Err", says("not every cluster runs it: 2/3  1 failed"))))
 }
+
+func TestAWaitAfterAnUndoLastsUntilTheRevisionIsTheBaseline(t *testing.T) {
+	objects, status := midRollout(3)
+	condition.Set(&status.Conditions, 0, v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, "making it their baseline")
+	status.SpecRevisionName = "store-other"
+	status.Outcome = v1alpha1.OutcomeCompleted
+	status.Completed = new(status.RevisionAttempt)
+	s := newShell(t, objects...)
+	const wait = "fleetwave wait store -n apps --revision 2"
+	s.Expect(s.run(wait + " --timeout 0")).To(And(HaveField("Code", 3), HaveField("Out", says("Next: "+wait))))
+
+	condition.Set(&status.Conditions, 0, v1alpha1.ConditionReady, v1alpha1.ReasonSucceeded, "3 of 3 clusters succeeded")
+	s.Expect(s.hub.Update(t.Context(), objects[0])).To(Succeed())
+	s.Expect(s.run(wait + " --timeout 0")).To(HaveField("Code", 0))
+}

@@ -58,6 +58,9 @@ func (w *waiting) see(rollout *v1alpha1.FleetRollout, headline view.Headline, at
 	halted := at.Current && status.Outcome == v1alpha1.OutcomeHalted
 
 	switch {
+	case completed && at.Current && headline.Reason == v1alpha1.ReasonProgressing:
+		// The clusters have yet to get it as their baseline.
+		w.verdict = pending
 	case !at.InSpec && (completed || returnedTo):
 		w.verdict = reached
 	case !at.InSpec && (halted || wentBack):

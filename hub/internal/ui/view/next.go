@@ -61,7 +61,8 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 func waitCommand(rollout *v1alpha1.FleetRollout) string {
 	command := fmt.Sprintf("fleetwave wait %s -n %s", rollout.Name, rollout.Namespace)
 	status := &rollout.Status
-	if status.RevisionName != status.SpecRevisionName && status.Outcome == "" && !fleet.Withdraws(status.RollbackCause) {
+	goesWell := status.Outcome == "" || status.Outcome == v1alpha1.OutcomeCompleted
+	if status.RevisionName != status.SpecRevisionName && goesWell && !fleet.Withdraws(status.RollbackCause) {
 		command += fmt.Sprint(" --revision ", status.Revision)
 	}
 	return command
