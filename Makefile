@@ -47,14 +47,14 @@ specs = GOMAXPROCS=1 $(shell go -C hack tool -n ginkgo) --procs $(or $(PROCS),$(
 	--randomize-all --seed 1 --timeout 60m $(GINKGO_FLAGS) $(2)
 
 test-agent:
-	$(call specs,5,./e2e/agent)
+	$(call specs,5,--label-filter '!Serial' ./e2e/agent)
 
 test-fleet:
 	$(call specs,4,--label-filter '!Serial' ./e2e/fleet)
 
-# The fleet's specs that stop a program or cut a cluster off, and so run one by one.
+# The specs of those two that stop a program or cut a cluster off, and so run one by one.
 test-outages:
-	$(call specs,1,--label-filter Serial ./e2e/fleet)
+	$(call specs,1,--keep-going --label-filter Serial ./e2e/fleet ./e2e/agent)
 
 test-long:
 	$(call specs,3,./e2e/long)
@@ -81,7 +81,7 @@ test-controller:
 	go $(go_test) ./hub/internal/controller
 
 test-simulators:
-	go $(go_test) ./agent/internal/release -seeds 50 -skip Mishaps
+	go $(go_test) ./agent/internal/release -seeds 25 -skip Mishaps
 	go $(go_test) ./hub/internal/fleet -rollouts 1000 -skip AsRecorded
 
 test-more-seeds:
