@@ -33,7 +33,9 @@ var _ = Describe("A CreateOnly object that someone else re-creates", func() {
 	It("loses its owner to an orphan rule even while a finalizer keeps it", func() {
 		edit(spoke, object, func() { object.Finalizers = []string{"example.com/wait"} })
 		Expect(spoke.Delete(ctx, object)).To(Succeed())
-		edit(hub, work, func() { work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan} })
+		edit(hub, work, func() {
+			work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
+		})
 		awaitApplied(work)
 		Expect(latest(spoke, object)()).To(ownedByWorks(0))
 		edit(spoke, object, func() { object.Finalizers = nil })
