@@ -12,6 +12,7 @@ import (
 	"github.com/fleetwave/fleetwave/hack/internal/standin/placement"
 	"github.com/fleetwave/fleetwave/hack/internal/standin/registration"
 	"github.com/fleetwave/fleetwave/hack/internal/standin/work"
+	"github.com/fleetwave/fleetwave/hack/internal/standin/workwebhook"
 )
 
 // childCommands are the parts of a fleet that are linked into this program. `up` runs each as a process.
@@ -29,6 +30,7 @@ func childCommands() []*cobra.Command {
 		{Use: "etcd", DisableFlagParsing: true, Run: runEtcd},
 		linkCommand(),
 		gateServerCommand(),
+		workWebhookCommand(),
 		standIn("kubelet", func(ctx context.Context) error { return nodes.Run(ctx, spoke, probe) }),
 		standIn("placement", func(ctx context.Context) error { return placement.Run(ctx, hub, probe) }),
 		standIn("registration-hub", func(ctx context.Context) error { return registration.RunHub(ctx, hub, probe) }),
@@ -49,5 +51,16 @@ func linkCommand() *cobra.Command {
 	target := cmd.Flags().String("target", "", "address of the hub")
 	control := cmd.Flags().String("control", "", "address for cut, heal and /readyz")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return link.Run(cmd.Context(), *listen, *target, *control) }
+	return cmd
+}
+
+func workWebhookCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "work-webhook"}
+	listen := cmd.Flags().String("listen", "", "address that the hub's API server calls")
+	cert := cmd.Flags().String("cert", "", "file of the serving certificate")
+	key := cmd.Flags().String("key", "", "file of its key")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return workwebhook.Run(cmd.Context(), *listen, *cert, *key)
+	}
 	return cmd
 }

@@ -151,7 +151,7 @@ func (f *fleet) startHub(ctx context.Context) error {
 	}
 	return inOrder(
 		f.hub.startAPIServer,
-		f.installOCMOnHub,
+		together(f.installOCMOnHub, f.startWorkWebhook),
 		f.unlessBare(f.installFleetwaveOnHub),
 		func(context.Context) error { close(f.hubInstalled); return nil },
 		controllers,
