@@ -12,6 +12,7 @@ import (
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/wrap"
 )
 
@@ -83,7 +84,7 @@ func (a *App) readForConversion(files *files) ([]runtime.Object, error) {
 		if d.GroupVersionKind().GroupKind() != replicaSet {
 			continue
 		}
-		typed, err := d.Typed()
+		typed, err := input.Typed(d)
 		if err != nil {
 			return nil, err
 		}

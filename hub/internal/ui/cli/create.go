@@ -7,6 +7,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
@@ -69,14 +70,14 @@ func (a *App) createCommand() *cobra.Command {
 }
 
 // readManifests reports the mistakes of all of them at once.
-func (a *App) readManifests(files *files) ([]input.Document, error) {
+func (a *App) readManifests(files *files) ([]document.Document, error) {
 	documents, err := files.read(a)
 	if err != nil || !files.validate {
 		return documents, err
 	}
 	var problems []error
 	for _, d := range documents {
-		_, problem := d.Typed()
+		_, problem := input.Typed(d)
 		problems = append(problems, problem)
 	}
 	return documents, errors.Join(problems...)
@@ -87,7 +88,7 @@ func addRole(wrapped *wrap.Result, role *rbacv1.ClusterRole) error {
 	if err != nil {
 		return err
 	}
-	return wrapped.Add(input.Document{Unstructured: object})
+	return wrapped.Add(document.Document{Unstructured: object})
 }
 
 // check previews a rollout that was made here. An error about a manifest names the file that it came from.
@@ -96,7 +97,7 @@ func check(wrapped *wrap.Result) (*preview.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	typed, err := input.Document{File: "the result", Unstructured: object}.Typed()
+	typed, err := input.Typed(document.Document{File: "the result", Unstructured: object})
 	if err != nil {
 		return nil, err
 	}

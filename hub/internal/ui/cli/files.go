@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 )
 
@@ -22,7 +23,7 @@ func withFiles(command *cobra.Command) *files {
 	return f
 }
 
-func (f *files) read(a *App) ([]input.Document, error) {
+func (f *files) read(a *App) ([]document.Document, error) {
 	if len(f.paths) == 0 {
 		return nil, errors.New("give -f with a file, a folder, or - for stdin")
 	}

@@ -16,6 +16,7 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
@@ -104,7 +105,7 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Give
 		if !files.validate && d.GroupVersionKind().Group != v1alpha1.GroupVersion.Group && !selects {
 			continue
 		}
-		typed, err := d.Typed()
+		typed, err := input.Typed(d)
 		if err != nil {
 			return nil, given, err
 		}
@@ -147,10 +148,10 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Give
 func checkManifests(rollout *v1alpha1.FleetRollout) (err error) {
 	for i, manifest := range rollout.Spec.ManifestWorkTemplate.Workload.Manifests {
 		path := fmt.Sprintf("spec.manifestWorkTemplate.workload.manifests[%d]", i)
-		d := input.Document{File: path, Unstructured: &unstructured.Unstructured{}}
+		d := document.Document{File: path, Unstructured: &unstructured.Unstructured{}}
 		problem := d.UnmarshalJSON(manifest.Raw)
 		if problem == nil {
-			_, problem = d.Typed()
+			_, problem = input.Typed(d)
 		}
 		err = errors.Join(err, problem)
 	}

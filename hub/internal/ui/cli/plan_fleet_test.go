@@ -33,7 +33,7 @@ func newStoreShell(t *testing.T, status string) *shell {
 	}
 	documents, err := input.Read([]string{"-"}, strings.NewReader(store))
 	g.Expect(err).NotTo(HaveOccurred())
-	defaulted, err := documents[0].Typed()
+	defaulted, err := input.Typed(documents[0])
 	g.Expect(err).NotTo(HaveOccurred())
 	live := defaulted.(*v1alpha1.FleetRollout)
 	live.Status = fixture.Decode[v1alpha1.FleetRolloutStatus]("{attempt: {number: 3, id: x7k2m9qv4d}, " + status + "}")

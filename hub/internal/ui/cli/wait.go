@@ -76,7 +76,7 @@ func (a *App) waitsFor(name string, paths []string, number int64) ([]*waiting, e
 		if d.GroupVersionKind() != v1alpha1.GroupVersion.WithKind("FleetRollout") || name != "" && d.GetName() != name {
 			continue
 		}
-		typed, err := d.Typed()
+		typed, err := input.Typed(d)
 		if err != nil {
 			return nil, err
 		}

@@ -30,6 +30,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/manifests"
 )
@@ -51,16 +52,16 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 
 // Typed returns the document as its Go type, or nil if the CLI knows none. It refuses a misspelled kind, and a field
 // that the type lacks. One of Fleetwave's own kinds also gets the defaults of its CRD, and is held to its rules.
-func (d Document) Typed() (runtime.Object, error) {
+func Typed(d document.Document) (runtime.Object, error) {
 	kind := d.GroupVersionKind()
 	content := d.DeepCopy()
 	typed, err := Scheme().New(kind)
 	if err != nil {
-		return nil, d.checkUnknownKind()
+		return nil, checkUnknownKind(d)
 	}
 	if kind.Group == v1alpha1.GroupVersion.Group {
 		delete(content.Object, "status")
-		if err := admit(Document{Unstructured: content}); err != nil {
+		if err := admit(document.Document{Unstructured: content}); err != nil {
 			return nil, d.Errorf("%w", err)
 		}
 	}
@@ -91,7 +92,7 @@ func schemaOf(kind string) (*apiextensions.JSONSchemaProps, error) {
 }
 
 // admit does to a document what the API server does to a new object.
-func admit(d Document) error {
+func admit(d document.Document) error {
 	props, err := schemaOf(d.GetKind())
 	if err != nil {
 		return err

@@ -5,23 +5,33 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/version"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
+// builtIn is not client-go's own scheme, to which Helm adds a group in any program that links it.
+var builtIn = sync.OnceValue(func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(clientgoscheme.AddToScheme(scheme))
+	return scheme
+})
+
 // checkUnknownKind returns nil if a kind that the CLI does not know can be that of someone's CRD.
-func (d Document) checkUnknownKind() error {
+func checkUnknownKind(d document.Document) error {
 	kind := d.GroupVersionKind()
 	group := strings.ToLower(kind.Group)
 	// The group of a CRD has a dot.
-	allKnown := !strings.Contains(group, ".") || group == v1alpha1.GroupVersion.Group || clientgoscheme.Scheme.IsGroupRegistered(group)
+	allKnown := !strings.Contains(group, ".") || group == v1alpha1.GroupVersion.Group || builtIn().IsGroupRegistered(group)
 	meant := kindsLike(kind)
 	switch {
 	case len(meant) > 0 && (allKnown || meant[0].Group == group && meant[0].Kind != kind.Kind):

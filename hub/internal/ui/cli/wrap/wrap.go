@@ -17,8 +17,9 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/document"
+	"github.com/fleetwave/fleetwave/hub/internal/helmhook"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 )
 
 // maxPredecessors is the CRD's bound on `after`.
@@ -41,28 +42,29 @@ type Options struct {
 type Result struct {
 	Rollout *v1alpha1.FleetRollout
 	// Sources has the document of each manifest.
-	Sources []input.Document
+	Sources []document.Document
 	Notes   []string
 
 	bytes int
 }
 
 // Manifests wraps plain ones.
-func Manifests(documents []input.Document, options Options) (*Result, error) {
-	r := &Result{Rollout: newRollout(options.Namespace, options.Name)}
+func Manifests(documents []document.Document, options Options) (*Result, error) {
+	mapped, notes := helmhook.Map(documents)
+	r := &Result{Rollout: newRollout(options.Namespace, options.Name), Notes: notes}
 	spec := &r.Rollout.Spec
 	defaults := options.Pace.Releases()
 	if options.Recreate {
 		defaults.OnImmutableChange = v1alpha1.ImmutableChangeRecreate
 	}
-	for _, d := range r.timeHooks(documents) {
+	for _, d := range mapped {
 		switch {
 		case d.GetKind() == "FleetRollout" || d.GetKind() == "ManifestWorkReplicaSet":
 			return nil, d.Errorf("it is a rollout already; see fleetwave plan, and fleetwave convert")
-		case goesFirst(d) && len(defaults.After) < maxPredecessors:
+		case helmhook.GoesFirst(d) && len(defaults.After) < maxPredecessors:
 			// A hub that knows no moments still makes the pods wait.
 			defaults.After = append(defaults.After, v1alpha1.Predecessor{Kind: v1alpha1.JobKind, Name: d.GetName()})
-		case render.Releasable(d.GroupVersionKind().GroupKind()) && !isTimed(d):
+		case render.Releasable(d.GroupVersionKind().GroupKind()) && !helmhook.IsTimed(d):
 			r.Rollout.Name = cmp.Or(r.Rollout.Name, d.GetName())
 			spec.ReleaseDefaults = defaults
 		}
@@ -96,17 +98,9 @@ func newRollout(namespace, name string) *v1alpha1.FleetRollout {
 	}
 }
 
-var serverMetadata = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences"}
-
 // Add puts a document in the template, without what an API server has added to it.
-func (r *Result) Add(d input.Document) error {
-	manifest := d.DeepCopy()
-	delete(manifest.Object, "status")
-	for _, field := range serverMetadata {
-		unstructured.RemoveNestedField(manifest.Object, "metadata", field)
-	}
-	unstructured.RemoveNestedField(manifest.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-	raw, err := manifest.MarshalJSON()
+func (r *Result) Add(d document.Document) error {
+	raw, err := d.Manifest()
 	if err != nil {
 		return err
 	}
@@ -141,14 +135,14 @@ func (r *Result) namespaces() sets.Set[string] {
 // addNamespaces adds those that no cluster has from the start. A rollout never deletes one.
 func (r *Result) addNamespaces() error {
 	for _, name := range sets.List(r.namespaces().Insert(r.Rollout.Spec.TargetNamespace)) {
-		given := slices.ContainsFunc(r.Sources, func(d input.Document) bool { return d.GetKind() == "Namespace" && d.GetName() == name })
+		given := slices.ContainsFunc(r.Sources, func(d document.Document) bool { return d.GetKind() == "Namespace" && d.GetName() == name })
 		if given || name == metav1.NamespaceDefault || strings.HasPrefix(name, "kube-") {
 			continue
 		}
 		namespace := &unstructured.Unstructured{}
 		namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
 		namespace.SetName(name)
-		if err := r.Add(input.Document{Unstructured: namespace}); err != nil {
+		if err := r.Add(document.Document{Unstructured: namespace}); err != nil {
 			return err
 		}
 	}

@@ -1,10 +1,10 @@
-package input
+package document
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -16,7 +16,9 @@ const maxReads = 100
 
 // guardedDisk holds the files that Kustomize reads to the same rules as any other input.
 type guardedDisk struct {
+	// FileSystem is empty. A build calls only the two methods below.
 	filesys.FileSystem
+	tree  Tree
 	used  usage
 	reads map[string]int
 	// named is the next file's path as its kustomization gives it. Kustomize resolves that just before it reads.
@@ -29,20 +31,26 @@ type guardedDisk struct {
 	refusal error
 }
 
-func newGuardedDisk() *guardedDisk {
-	return &guardedDisk{FileSystem: filesys.MakeFsOnDisk(), reads: map[string]int{}, manifests: map[string]bool{}}
+func newGuardedDisk(tree Tree, limits Limits) *guardedDisk {
+	return &guardedDisk{
+		FileSystem: filesys.MakeFsInMemory(), tree: tree, used: usage{limits: limits}, reads: map[string]int{}, manifests: map[string]bool{},
+	}
 }
 
 func (d *guardedDisk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	d.named = filepath.Clean(path)
-	return d.FileSystem.CleanedAbs(path)
+	folder, file, err := d.tree.CleanedAbs(path)
+	if errors.Is(err, ErrOutside) {
+		d.refusal = err
+	}
+	return folder, file, err
 }
 
 func (d *guardedDisk) ReadFile(path string) ([]byte, error) {
 	if d.refusal != nil {
 		return nil, d.refusal
 	}
-	file, err := os.Open(path)
+	file, err := d.tree.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +65,7 @@ func (d *guardedDisk) ReadFile(path string) ([]byte, error) {
 func (d *guardedDisk) read(path string, file io.Reader) ([]byte, error) {
 	d.reads[path]++
 	if d.reads[path] > maxReads {
-		return nil, fmt.Errorf("it is included more than %d times", maxReads)
+		return nil, overLimit("it is included more than %d times", maxReads)
 	}
 	if !isKustomization(path) && !d.manifests[path] {
 		return d.used.readAll(file)
@@ -69,8 +77,8 @@ func (d *guardedDisk) read(path string, file io.Reader) ([]byte, error) {
 	}
 	if !isKustomization(path) {
 		d.objects += bytes.Count(text, []byte("apiVersion"))
-		if d.objects*d.stamp > MaxBytes {
-			return nil, fmt.Errorf("%w once each object has the kustomization's labels and annotations", errTooLarge)
+		if d.objects*d.stamp > d.used.limits.Bytes {
+			return nil, fmt.Errorf("%w once each object has the kustomization's labels and annotations", d.used.tooLarge())
 		}
 		return text, checkBuiltins(text)
 	}

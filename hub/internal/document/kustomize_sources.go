@@ -1,4 +1,4 @@
-package input
+package document
 
 import (
 	"bytes"
@@ -15,6 +15,14 @@ import (
 
 // remote matches what Kustomize would download, or run git for. It has no option to turn that off.
 var remote = regexp.MustCompile(`(?i)^(git::)?(https?:|(ssh|file)://|github\.com[/:]|[a-z][-a-z0-9]*@[^/:]*[/:].)`)
+
+// RemoteError is an address that a kustomization names.
+type RemoteError string
+
+func (e RemoteError) Error() string { return string(e) + " is remote, and fleetwave downloads nothing" }
+
+// ErrHelmCharts is a kustomization that asks for Helm.
+var ErrHelmCharts = errors.New("helmCharts: fleetwave runs no other program")
 
 // source is something that a kustomization brings in.
 type source struct {
@@ -35,7 +43,7 @@ func (s source) checkLocal() error {
 	if !remote.MatchString(s.value) {
 		return nil
 	}
-	return fmt.Errorf("%s is remote, and fleetwave downloads nothing; pipe the output of kubectl kustomize to -f -", s.value)
+	return RemoteError(s.value)
 }
 
 type sourceList []source
@@ -75,7 +83,7 @@ func sourcesOf(k types.Kustomization) (sourceList, error) {
 	// This moves the deprecated fields to those that replace them.
 	k.FixKustomization()
 	if len(k.HelmCharts) > 0 {
-		return nil, errors.New("helmCharts: fleetwave runs no other program; pipe the output of kubectl kustomize --enable-helm to -f -")
+		return nil, ErrHelmCharts
 	}
 	l.add("bases", manifestFile, k.Resources...)
 	l.add("components", manifestFile, k.Components...)

@@ -1,4 +1,4 @@
-package input
+package document
 
 import (
 	"bytes"
@@ -11,37 +11,44 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// The limits on what one command reads.
-const (
-	// MaxBytes holds for the files, and again for what they swell to. A hub stores no object of a fifth of that.
-	MaxBytes = 8 << 20
-	// MaxValues counts keys too, and the content of an alias each time that it is used.
-	MaxValues = 250_000
-	// MaxDepth leaves room for the schemas of CRDs, which nest deepest.
-	MaxDepth = 100
-	// maxMarks is how many of the marks one YAML document may have. Each can begin a key and its value, and the parser
-	// builds them all, at about 200 bytes and a microsecond each, before the first can be counted.
-	maxMarks = MaxValues
-	marks    = ",:-?[{"
-)
+// Limits bound what a Reader takes.
+type Limits struct {
+	// Bytes holds for the files, and again for what they swell to.
+	Bytes int
+	// Values counts keys too, and the content of an alias each time that it is used.
+	Values int
+	// Depth is for the nesting of maps and lists.
+	Depth int
+	// BuildMemory is for one Kustomize build, in bytes. It is 0 where the whole process has a limit.
+	BuildMemory uint64
+}
 
-var (
-	errTooLarge = fmt.Errorf("the input is larger than %d MiB", MaxBytes>>20)
-	errSwollen  = fmt.Errorf("%w once it is written out, with its aliases and its indentation", errTooLarge)
-	errTooMany  = fmt.Errorf("the input has more than %d keys and values, counting those that aliases repeat", MaxValues)
-	errTooDeep  = fmt.Errorf("it is nested more than %d levels deep", MaxDepth)
-)
+// Each of the marks can begin a key and its value, and the parser builds them all, at about 200 bytes and a microsecond each, before the
+// first can be counted. So one YAML document may have only as many as Limits.Values.
+const marks = ",:-?[{"
+
+// LimitError is input that exceeds a limit.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+func overLimit(format string, args ...any) error { return LimitError(fmt.Sprintf(format, args...)) }
 
 // usage is how much of the limits has been used.
 type usage struct {
+	limits                Limits
 	read, written, values int
 }
 
+func (u *usage) tooLarge() error {
+	return overLimit("the input is larger than %d MiB", u.limits.Bytes>>20)
+}
+
 func (u *usage) readAll(from io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(from, int64(MaxBytes-u.read+1)))
+	content, err := io.ReadAll(io.LimitReader(from, int64(u.limits.Bytes-u.read+1)))
 	u.read += len(content)
-	if u.read > MaxBytes {
-		return nil, errTooLarge
+	if u.read > u.limits.Bytes {
+		return nil, u.tooLarge()
 	}
 	return content, err
 }
@@ -51,12 +58,12 @@ func (u *usage) count(text string, depth int) error {
 	u.values++
 	u.written += len(text) + depth*linesOf(text, depth)
 	switch {
-	case depth > MaxDepth:
-		return errTooDeep
-	case u.values > MaxValues:
-		return errTooMany
-	case u.written > MaxBytes:
-		return errSwollen
+	case depth > u.limits.Depth:
+		return overLimit("it is nested more than %d levels deep", u.limits.Depth)
+	case u.values > u.limits.Values:
+		return overLimit("the input has more than %d keys and values, counting those that aliases repeat", u.limits.Values)
+	case u.written > u.limits.Bytes:
+		return fmt.Errorf("%w once it is written out, with its aliases and its indentation", u.tooLarge())
 	default:
 		return nil
 	}
@@ -114,8 +121,8 @@ func (u *usage) measureYAML(document []byte) error {
 	for _, mark := range []byte(marks) {
 		found += bytes.Count(document, []byte{mark})
 	}
-	if found > maxMarks {
-		return fmt.Errorf("it has more than %d of the characters %q", maxMarks, marks)
+	if found > u.limits.Values {
+		return overLimit("it has more than %d of the characters %q", u.limits.Values, marks)
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(document))
 	var root yaml.Node

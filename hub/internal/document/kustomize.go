@@ -1,9 +1,7 @@
-package input
+package document
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/metrics"
 	"slices"
@@ -18,8 +16,6 @@ const (
 	kustomizeGroup = "kustomize.config.k8s.io"
 	// maxCopied is how much one JSON patch may copy within an object. It stops patches that double a value while that is cheap.
 	maxCopied = 64 << 10
-	// maxBuildMemory bounds the other ways to copy values, which can double them at each step.
-	maxBuildMemory = 128 << 20
 )
 
 // Kustomize applies JSON patches with this package, and has no option of its own.
@@ -29,24 +25,27 @@ func isKustomization(path string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
 }
 
-func hasKustomization(folder string) bool {
+func hasKustomization(tree Tree, folder string) bool {
 	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
-		info, err := os.Stat(filepath.Join(folder, name))
+		info, err := tree.Stat(filepath.Join(folder, name))
 		return err == nil && !info.IsDir()
 	})
 }
 
 // kustomize returns what kubectl kustomize prints. Kustomize cannot be stopped, so a build that takes too much memory
 // is left behind, to end with the command.
-func kustomize(folder string) ([]byte, error) {
+func kustomize(tree Tree, folder string, limits Limits) ([]byte, error) {
+	if limits.BuildMemory == 0 {
+		return runKustomize(tree, folder, limits)
+	}
 	type result struct {
 		built []byte
 		err   error
 	}
-	limit := heapBytes() + maxBuildMemory
+	limit := heapBytes() + limits.BuildMemory
 	done := make(chan result, 1)
 	go func() {
-		built, err := runKustomize(folder)
+		built, err := runKustomize(tree, folder, limits)
 		done <- result{built, err}
 	}()
 	ticks := time.Tick(2 * time.Millisecond)
@@ -57,8 +56,8 @@ func kustomize(folder string) ([]byte, error) {
 		case <-ticks:
 		}
 	}
-	return nil, fmt.Errorf("building it takes more than %d MiB of memory; look for a patch or a replacement that multiplies a value",
-		maxBuildMemory>>20)
+	return nil, overLimit("building it takes more than %d MiB of memory; look for a patch or a replacement that multiplies a value",
+		limits.BuildMemory>>20)
 }
 
 func heapBytes() uint64 {
@@ -67,28 +66,28 @@ func heapBytes() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-func runKustomize(folder string) ([]byte, error) {
+func runKustomize(tree Tree, folder string, limits Limits) ([]byte, error) {
 	// Kustomize would clone a relative path such as github.com/shop/web.
-	folder, err := filepath.Abs(folder)
+	folder, err := tree.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
 	// The defaults allow no plugin, and no file outside its kustomization's folder.
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
-	disk := newGuardedDisk()
+	disk := newGuardedDisk(tree, limits)
 	objects, err := krusty.MakeKustomizer(options).Run(disk, folder)
 	if disk.refusal != nil {
 		return nil, disk.refusal
 	}
 	if _, copies := errors.AsType[*jsonpatch.AccumulatedCopySizeError](err); copies {
-		return nil, fmt.Errorf("a patch copies more than %d KiB within one object", maxCopied>>10)
+		return nil, overLimit("a patch copies more than %d KiB within one object", maxCopied>>10)
 	}
 	if err != nil {
 		return nil, err
 	}
 	// Copies share their text until they are written out.
-	var used usage
+	used := usage{limits: limits}
 	for _, object := range objects.Resources() {
 		if err := used.measureNodes(object.YNode().Content, 1); err != nil {
 			return nil, err

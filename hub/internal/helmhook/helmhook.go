@@ -1,4 +1,5 @@
-package wrap
+// Package helmhook says what Helm's hooks are in a rollout.
+package helmhook
 
 import (
 	"cmp"
@@ -13,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 var otherEvents = sets.New("pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success")
 
 // listIn reads an annotation as Helm does, in any case and with any spaces.
-func listIn(d input.Document, annotation string) sets.Set[string] {
+func listIn(d document.Document, annotation string) sets.Set[string] {
 	found := sets.New[string]()
 	for entry := range strings.SplitSeq(d.GetAnnotations()[annotation], ",") {
 		found.Insert(strings.ToLower(strings.TrimSpace(entry)))
@@ -34,47 +35,54 @@ func listIn(d input.Document, annotation string) sets.Set[string] {
 	return found.Delete("")
 }
 
-func isTimed(d input.Document) bool { return d.GetAnnotations()[v1alpha1.WhenAnnotation] != "" }
+// IsTimed reports whether a document is sent at some moments only.
+func IsTimed(d document.Document) bool { return d.GetAnnotations()[v1alpha1.WhenAnnotation] != "" }
 
-func isJob(d input.Document) bool {
+func isJob(d document.Document) bool {
 	return d.GetKind() == v1alpha1.JobKind && d.GroupVersionKind().Group == "batch"
 }
 
-func goesFirst(d input.Document) bool {
+// GoesFirst reports whether a document is a Job that runs before the pods change.
+func GoesFirst(d document.Document) bool {
 	return isJob(d) && listIn(d, v1alpha1.WhenAnnotation).HasAny(string(v1alpha1.PreInstall), string(v1alpha1.PreUpgrade))
 }
 
-func (r *Result) note(d input.Document, format string, args ...any) {
-	r.Notes = append(r.Notes, d.Errorf(format, args...).Error())
+// mapper collects what the mapping loses.
+type mapper struct{ notes []string }
+
+func (m *mapper) note(d document.Document, format string, args ...any) {
+	m.notes = append(m.notes, d.Errorf(format, args...).Error())
 }
 
-// timeHooks gives Helm's hooks the annotations that have their meaning in a rollout, and notes what that loses. The
+// Map gives Helm's hooks the annotations that have their meaning in a rollout, and notes what that loses. The
 // documents that are no hooks stay as they are.
-func (r *Result) timeHooks(documents []input.Document) []input.Document {
-	var kept []input.Document
+func Map(documents []document.Document) (mapped []document.Document, notes []string) {
+	var m mapper
+	var kept []document.Document
 	for _, d := range documents {
 		events := listIn(d, render.HelmHookAnnotation)
-		if len(events) == 0 || isTimed(d) {
+		if len(events) == 0 || IsTimed(d) {
 			kept = append(kept, d)
-		} else if hook, runs := r.timeHook(d, events); runs {
+		} else if hook, runs := m.timeHook(d, events); runs {
 			kept = append(kept, hook)
 		}
 	}
-	return r.withoutNamesakes(kept)
+	mapped = m.withoutNamesakes(kept)
+	return mapped, m.notes
 }
 
-func (r *Result) timeHook(d input.Document, events sets.Set[string]) (input.Document, bool) {
+func (m *mapper) timeHook(d document.Document, events sets.Set[string]) (document.Document, bool) {
 	moments := momentsIn(events)
 	others := events.Clone().Delete(moments...)
 	switch unknown := others.Difference(otherEvents); {
 	case len(unknown) > 0:
-		r.note(d, "left out, as Helm leaves out a hook for the unknown event %s", strings.Join(sets.List(unknown), ", "))
+		m.note(d, "left out, as Helm leaves out a hook for the unknown event %s", strings.Join(sets.List(unknown), ", "))
 		return d, false
 	case len(moments) == 0:
-		r.note(d, "left out, as a Helm hook for %s", strings.Join(sets.List(others), ", "))
+		m.note(d, "left out, as a Helm hook for %s", strings.Join(sets.List(others), ", "))
 		return d, false
 	case len(others) > 0:
-		r.note(d, "kept for %s, but not for %s", strings.Join(moments, ", "), strings.Join(sets.List(others), ", "))
+		m.note(d, "kept for %s, but not for %s", strings.Join(moments, ", "), strings.Join(sets.List(others), ", "))
 	}
 	d.Unstructured = d.DeepCopy()
 	timing := labels.Set{v1alpha1.WhenAnnotation: strings.Join(moments, ",")}
@@ -86,11 +94,11 @@ func (r *Result) timeHook(d input.Document, events sets.Set[string]) (input.Docu
 	d.SetName(cmp.Or(d.GetName(), strings.TrimRight(d.GetGenerateName(), "-.")))
 	d.SetGenerateName("")
 	if d.GroupVersionKind() == corev1.SchemeGroupVersion.WithKind("Pod") {
-		r.note(d, "made a Job, so that the rollout can wait for it")
+		m.note(d, "made a Job, so that the rollout can wait for it")
 		d.Unstructured = jobOf(d.Unstructured)
 	}
 	if policies := listIn(d, hookPolicyAnnotation); !isJob(d) && policies.HasAny("hook-succeeded", "hook-failed") {
-		r.note(d, "stays on the cluster, though Helm would delete it after its hook")
+		m.note(d, "stays on the cluster, though Helm would delete it after its hook")
 	}
 	return d, true
 }
@@ -131,25 +139,25 @@ func jobOf(pod *unstructured.Unstructured) *unstructured.Unstructured {
 
 // withoutNamesakes is for charts that use one name twice, which Helm allows since it deletes a hook before it makes the next.
 // What cannot be told apart or joined is left for the rollout's own check to refuse.
-func (r *Result) withoutNamesakes(documents []input.Document) (distinct []input.Document) {
-	id := func(d input.Document) [3]string {
+func (m *mapper) withoutNamesakes(documents []document.Document) (distinct []document.Document) {
+	id := func(d document.Document) [3]string {
 		return [3]string{d.GroupVersionKind().GroupKind().String(), d.GetNamespace(), d.GetName()}
 	}
 	plain := map[[3]string]bool{}
 	for _, d := range documents {
-		plain[id(d)] = plain[id(d)] || !isTimed(d)
+		plain[id(d)] = plain[id(d)] || !IsTimed(d)
 	}
 	positions := map[[3]string]int{}
 	for _, d := range documents {
 		switch first, seen := positions[id(d)]; {
-		case !isTimed(d):
+		case !IsTimed(d):
 		case isJob(d) && (plain[id(d)] || seen):
 			name := d.GetName() + "-" + strings.ReplaceAll(d.GetAnnotations()[v1alpha1.WhenAnnotation], ",", "-")
-			r.note(d, "renamed to %s, since another Job has its name", name)
+			m.note(d, "renamed to %s, since another Job has its name", name)
 			d.Unstructured = d.DeepCopy()
 			d.SetName(name)
 		case plain[id(d)]:
-			r.note(d, "left out as a hook, since it is also a plain manifest")
+			m.note(d, "left out as a hook, since it is also a plain manifest")
 			continue
 		case seen && sameButForMetadata(distinct[first], d):
 			distinct[first] = joined(distinct[first], d)
@@ -161,7 +169,7 @@ func (r *Result) withoutNamesakes(documents []input.Document) (distinct []input.
 	return distinct
 }
 
-func sameButForMetadata(a, b input.Document) bool {
+func sameButForMetadata(a, b document.Document) bool {
 	bareA, bareB := maps.Clone(a.Object), maps.Clone(b.Object)
 	delete(bareA, "metadata")
 	delete(bareB, "metadata")
@@ -169,7 +177,7 @@ func sameButForMetadata(a, b input.Document) bool {
 }
 
 // joined returns the first of two equal hooks, for the moments of both.
-func joined(a, b input.Document) input.Document {
+func joined(a, b document.Document) document.Document {
 	moments := momentsIn(listIn(a, v1alpha1.WhenAnnotation).Union(listIn(b, v1alpha1.WhenAnnotation)))
 	a.Unstructured = a.DeepCopy()
 	a.SetAnnotations(labels.Merge(a.GetAnnotations(), labels.Set{v1alpha1.WhenAnnotation: strings.Join(moments, ",")}))
