@@ -1,0 +1,103 @@
+// Package chart renders a Helm chart as helm template does, and maps its hooks.
+//
+// One rendering serves clusters that install and clusters that upgrade, and must not change with the revision. So .Release.IsInstall is
+// always true, .Release.IsUpgrade false and .Release.Revision 1. lookup finds nothing, and getHostByName gives an empty name. NOTES.txt is
+// run, since charts check their values there, and its text is dropped.
+package chart
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"text/template"
+	"time"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/fleetwave/fleetwave/hub/internal/helmhook"
+	"github.com/fleetwave/fleetwave/hub/internal/source"
+	"github.com/fleetwave/fleetwave/hub/internal/source/archive"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/manifest"
+)
+
+// Release is all that a rendering depends on, besides the chart.
+type Release struct {
+	Name, Namespace string
+	// Values are merged in order, as Helm merges -f files.
+	Values []Layer
+	// KubeVersion is the cluster's, such as v1.33.4-gke.100. It defaults to that of the Kubernetes libraries.
+	KubeVersion string
+	// APIVersions are added to Kubernetes' own groups, as with helm template --api-versions.
+	APIVersions []string
+}
+
+// Layer is one file of values.
+type Layer struct {
+	// Name stands for it in a message, such as "Secret shop-values, key values.yaml".
+	Name string
+	// Data is YAML or JSON.
+	Data []byte
+	// Secret keeps the values of every layer out of each Fault.
+	Secret bool
+}
+
+func (r Release) hasSecret() bool {
+	return slices.ContainsFunc(r.Values, func(l Layer) bool { return l.Secret })
+}
+
+// Render returns a chart's manifests, and notes on its hooks. The templates take now for the time. It has no limit of time or memory.
+func Render(files archive.Files, release Release, now time.Time) (manifests []json.RawMessage, notes []string, err error) {
+	if err := chartutil.ValidateReleaseName(release.Name); err != nil {
+		return nil, nil, source.Faultf(source.InvalidReference, "the release name %q: %v", release.Name, err)
+	}
+	// Helm and the templates change a chart and its values, so neither can be used twice.
+	chart, err := load(files)
+	if err != nil {
+		return nil, nil, err
+	}
+	capabilities, err := capabilitiesFor(chart, release)
+	if err != nil {
+		return nil, nil, err
+	}
+	values, err := valuesFor(chart, release, capabilities)
+	if err != nil {
+		return nil, nil, err
+	}
+	templates := engine.Engine{CustomTemplateFuncs: template.FuncMap{"now": func() time.Time { return now }}}
+	rendered, err := templates.RenderWithContext(context.Background(), chart, values)
+	if err != nil {
+		return nil, nil, templateFault(chart, err, release.hasSecret())
+	}
+	documents, err := documentsOf(chart, rendered, release.hasSecret())
+	if err != nil {
+		return nil, nil, err
+	}
+	documents, notes = helmhook.Map(documents)
+	if len(documents) == 0 {
+		return nil, nil, source.Faultf(source.BuildFailed, "the chart %s gives no object to release; check its values", chart.Name())
+	}
+	manifests, err = manifest.List(documents, release.hasSecret())
+	return manifests, notes, err
+}
+
+func capabilitiesFor(chart *helmchart.Chart, release Release) (*common.Capabilities, error) {
+	capabilities := common.DefaultCapabilities.Copy()
+	// Helm lists the groups in an order that changes with each process.
+	capabilities.APIVersions = slices.Sorted(slices.Values(slices.Concat(capabilities.APIVersions, release.APIVersions)))
+	if release.KubeVersion != "" {
+		version, err := common.ParseKubeVersion(release.KubeVersion)
+		if err != nil {
+			return nil, source.Faultf(source.InvalidReference, "%q is no version of Kubernetes; give one such as v1.33.4", release.KubeVersion)
+		}
+		capabilities.KubeVersion = *version
+	}
+	wanted := chart.Metadata.KubeVersion
+	if wanted != "" && !chartutil.IsCompatibleRange(wanted, capabilities.KubeVersion.String()) {
+		return nil, source.Faultf(source.BuildFailed, "the chart %s needs Kubernetes %s, and the cluster has %s; use another version of either",
+			chart.Name(), wanted, capabilities.KubeVersion.Version)
+	}
+	return capabilities, nil
+}

@@ -1,0 +1,88 @@
+package chart
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/fleetwave/fleetwave/hub/internal/document"
+	"github.com/fleetwave/fleetwave/hub/internal/source"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/manifest"
+)
+
+// separator is Helm's, which unlike YAML's needs no line of its own. Charts rely on that.
+var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
+
+// documentsOf returns the objects of crds/, and then those of the templates.
+func documentsOf(chart *helmchart.Chart, rendered map[string]string, secret bool) ([]document.Document, error) {
+	documents, err := crdsOf(chart)
+	if err != nil {
+		return nil, err
+	}
+	reader := manifest.NewReader()
+	for _, file := range slices.Sorted(maps.Keys(rendered)) {
+		if strings.HasSuffix(file, "NOTES.txt") {
+			continue
+		}
+		if err := reader.Read(file, strings.NewReader(separated(rendered[file]))); err != nil {
+			return nil, readFault(file, err, secret)
+		}
+	}
+	for _, d := range reader.Documents() {
+		// One such annotation hides all the others, and a hook would go out as a plain manifest.
+		if _, _, err := unstructured.NestedNullCoercingStringMap(d.Object, "metadata", "annotations"); err != nil {
+			return nil, source.Faultf(source.BuildFailed, "%s: metadata.annotations has a value that is no string; put it in quotes", d.File)
+		}
+	}
+	return append(documents, reader.Documents()...), nil
+}
+
+// crdsOf takes the first of several CRDs of one name, as Helm does. A chart's own come before its subcharts'.
+func crdsOf(chart *helmchart.Chart) ([]document.Document, error) {
+	files := chart.CRDObjects()
+	depth := func(crd helmchart.CRD) int { return strings.Count(filepath.ToSlash(crd.Filename), "/charts/") }
+	slices.SortFunc(files, func(a, b helmchart.CRD) int { return cmp.Or(depth(a)-depth(b), cmp.Compare(a.Filename, b.Filename)) })
+	reader := manifest.NewReader()
+	for _, crd := range files {
+		file := filepath.ToSlash(crd.Filename)
+		if err := reader.Read(file, bytes.NewReader(crd.File.Data)); err != nil {
+			return nil, readFault(file, err, false)
+		}
+	}
+	var crds []document.Document
+	seen := map[manifest.ID]bool{}
+	for _, d := range reader.Documents() {
+		if id := manifest.IDOf(d); !seen[id] {
+			seen[id] = true
+			crds = append(crds, d)
+		}
+	}
+	return crds, nil
+}
+
+func separated(text string) string {
+	var documents []string
+	for _, part := range separator.Split(strings.TrimLeftFunc(text, unicode.IsSpace), -1) {
+		if content := strings.TrimLeftFunc(part, unicode.IsSpace); content != "" {
+			documents = append(documents, content)
+		}
+	}
+	return strings.Join(documents, "---\n")
+}
+
+func readFault(file string, err error, secret bool) error {
+	if limit, over := errors.AsType[document.LimitError](err); over {
+		return source.Faultf(source.OverLimit, "%s gives too much: %v; split the application", file, limit)
+	}
+	// The reader has put the file before the cause.
+	return source.Faultf(source.BuildFailed, "what %s gives is no manifest: %s", file, yamlDetail(errors.Unwrap(err), secret))
+}
