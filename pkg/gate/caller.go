@@ -65,7 +65,7 @@ func (c *Caller) checkAddress(ctx context.Context, path, address string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if _, err := c.Guard.lookUp(ctx, parsed.Hostname()); errors.Is(err, errRefused) {
+	if _, err := c.Guard.lookUp(ctx, parsed.Hostname()); errors.Is(err, ErrRefused) {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

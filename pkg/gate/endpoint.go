@@ -33,7 +33,7 @@ func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header[name] = values
 	}
 	transport := &http.Transport{
-		DialContext:            e.guard.dial,
+		DialContext:            e.guard.DialContext,
 		TLSClientConfig:        &tls.Config{RootCAs: e.roots},
 		DisableKeepAlives:      true,
 		MaxResponseHeaderBytes: maxReply,

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -13,8 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// errRefused marks the guard's own verdict.
-var errRefused = errors.New("refused")
+// ErrRefused marks the guard's own verdict.
+var ErrRefused = errors.New("refused")
+
+const gateFlag = "allow-gate-hosts"
 
 // Two clouds serve instance metadata outside the link-local ranges.
 var metadataAddresses = []netip.Addr{netip.MustParseAddr("fd00:ec2::254"), netip.MustParseAddr("100.100.100.200")}
@@ -25,6 +28,8 @@ type Guard struct {
 	// Resolve and Dial default to the system's.
 	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	// Flag is the flag that a refusal names, for a list that is not the one of AddFlag.
+	Flag string
 
 	names  []string
 	ranges []netip.Prefix
@@ -32,7 +37,7 @@ type Guard struct {
 
 // AddFlag lets an operator give the allow-list, as --allow-gate-hosts.
 func (g *Guard) AddFlag(flags *flag.FlagSet) {
-	flags.Var(g, "allow-gate-hosts", "The only hosts that webhooks and metric queries may reach: "+
+	flags.Var(g, gateFlag, "The only hosts that webhooks and metric queries may reach: "+
 		"names, *.domain or address ranges, parted by commas. "+
 		"The default is any but loopback. Link-local addresses are always refused.")
 }
@@ -80,10 +85,10 @@ func (g *Guard) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 		address = address.Unmap().WithZone("")
 		switch {
 		case address.IsLinkLocalUnicast(), address.IsMulticast(), address.IsUnspecified(), slices.Contains(metadataAddresses, address):
-			return nil, fmt.Errorf("%s is %w: %s is a link-local, metadata or unroutable address", host, errRefused, address)
+			return nil, fmt.Errorf("%s is %w: %s is a link-local, metadata or unroutable address", host, ErrRefused, address)
 		case slices.ContainsFunc(g.ranges, func(prefix netip.Prefix) bool { return prefix.Contains(address) }):
 		case address.IsLoopback(), !g.allowsName(host):
-			return nil, unlisted(host)
+			return nil, g.unlisted(host)
 		}
 	}
 	return addresses, nil
@@ -95,7 +100,7 @@ func (g *Guard) addressesOf(ctx context.Context, host string) ([]netip.Addr, err
 		return []netip.Addr{literal}, nil
 	}
 	if len(g.ranges) == 0 && !g.allowsName(host) {
-		return nil, unlisted(host)
+		return nil, g.unlisted(host)
 	}
 	if g.Resolve != nil {
 		return g.Resolve(ctx, "ip", host)
@@ -108,12 +113,12 @@ func (g *Guard) allowsName(host string) bool {
 	return listIsEmpty || g.lists(host)
 }
 
-func unlisted(host string) error {
-	return fmt.Errorf("%s is %w: it is not on the list of --allow-gate-hosts", host, errRefused)
+func (g *Guard) unlisted(host string) error {
+	return fmt.Errorf("%s is %w: it is not on the list of --%s", host, ErrRefused, cmp.Or(g.Flag, gateFlag))
 }
 
-// dial connects to the very addresses that it has checked, so a name cannot change its meaning in between.
-func (g *Guard) dial(ctx context.Context, network, hostPort string) (net.Conn, error) {
+// DialContext connects to the very addresses that it has checked, so a name cannot change its meaning in between.
+func (g *Guard) DialContext(ctx context.Context, network, hostPort string) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(hostPort)
 	if err != nil {
 		return nil, err

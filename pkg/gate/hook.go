@@ -149,7 +149,7 @@ func (h hook) send(ctx context.Context, e *endpoint, body []byte) (int, error) {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := e.client().Do(request)
-	if errors.Is(err, errRefused) {
+	if errors.Is(err, ErrRefused) {
 		return 0, backoff.Permanent(err)
 	}
 	if err != nil {
