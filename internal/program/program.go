@@ -1,4 +1,4 @@
-// Package program finds, and runs, the programs that some specs need beside the sandbox.
+// Package program finds, and runs, the programs that some tests need.
 package program
 
 import (
