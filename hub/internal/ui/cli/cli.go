@@ -86,7 +86,7 @@ func (a *App) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Write:", []*cobra.Command{a.createCommand(), a.convertCommand(), a.planCommand()}},
+		{"Write:", []*cobra.Command{a.createCommand(), a.convertCommand(), a.planCommand(), a.pushCommand()}},
 		{"Follow:", []*cobra.Command{a.listCommand(), a.statusCommand(), a.waitCommand(), a.historyCommand(), a.dashboardCommand()}},
 		{"Operate:", append(a.actionCommands(), a.releaseCommand())},
 		{"Remove:", []*cobra.Command{a.detachCommand(), a.deleteCommand()}},
