@@ -24,8 +24,8 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/be"
 	"github.com/fleetwave/fleetwave/e2e/internal/bed"
 	"github.com/fleetwave/fleetwave/e2e/internal/handle"
+	"github.com/fleetwave/fleetwave/e2e/internal/program"
 	"github.com/fleetwave/fleetwave/e2e/internal/sandbox"
-	"github.com/fleetwave/fleetwave/internal/program"
 )
 
 // These specs run Helm itself, on a fleet that has no Fleetwave.

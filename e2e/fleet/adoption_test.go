@@ -19,8 +19,8 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/be"
 	"github.com/fleetwave/fleetwave/e2e/internal/bed"
 	"github.com/fleetwave/fleetwave/e2e/internal/handle"
+	"github.com/fleetwave/fleetwave/e2e/internal/program"
 	"github.com/fleetwave/fleetwave/e2e/internal/sample"
-	"github.com/fleetwave/fleetwave/internal/program"
 )
 
 // replicaSetOf returns a ManifestWorkReplicaSet with the app's template, and starts OCM's own controller for it.

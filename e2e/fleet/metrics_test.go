@@ -18,10 +18,10 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/bed"
 	"github.com/fleetwave/fleetwave/e2e/internal/example"
 	"github.com/fleetwave/fleetwave/e2e/internal/handle"
+	"github.com/fleetwave/fleetwave/e2e/internal/program"
 	"github.com/fleetwave/fleetwave/e2e/internal/sample"
 	"github.com/fleetwave/fleetwave/e2e/internal/site"
 	"github.com/fleetwave/fleetwave/e2e/internal/webhook"
-	"github.com/fleetwave/fleetwave/internal/program"
 )
 
 // erring is an image whose pods are Ready, and answer a third of their requests with errors.

@@ -17,7 +17,7 @@ import (
 	"github.com/fleetwave/fleetwave/e2e/internal/bed"
 	"github.com/fleetwave/fleetwave/e2e/internal/fault"
 	"github.com/fleetwave/fleetwave/e2e/internal/handle"
-	"github.com/fleetwave/fleetwave/internal/program"
+	"github.com/fleetwave/fleetwave/e2e/internal/program"
 )
 
 // rig is a hub controller or an agent that the spec runs itself.

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/fleetwave/fleetwave/internal/program"
+	"github.com/fleetwave/fleetwave/e2e/internal/program"
 )
 
 // Once calls a function unless one with that key has succeeded on this fleet, in any process. Others wait for it meanwhile.

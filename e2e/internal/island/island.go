@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/fleetwave/fleetwave/internal/program"
+	"github.com/fleetwave/fleetwave/e2e/internal/program"
 )
 
 // The addresses inside.

@@ -14,8 +14,10 @@ import (
 
 var (
 	// Package flag writes "  -name type", and cobra "  -n, --name type   usage".
-	flagLine     = regexp.MustCompile(`(?m)^ {2,6}(?:(-\w), )?(--?\w[\w-]*)(?: (\w+))?`)
-	commandsPart = regexp.MustCompile(`(?m)^Available Commands:\n((?:  .*\n)+)`)
+	flagLine = regexp.MustCompile(`(?m)^ {2,6}(?:(-\w), )?(--?\w[\w-]*)(?: (\w+))?`)
+	// Cobra lists commands under headings of the program's own choice. Any part whose lines begin with a word may be such a list.
+	listPart   = regexp.MustCompile(`(?m)^([A-Z][\w ]*):\n((?:  \w.*\n)+)`)
+	otherParts = sets.New("Usage", "Aliases", "Examples")
 )
 
 // flagBreaks reads each program's own help, which is where users learn of its commands and flags.
@@ -49,8 +51,12 @@ func addCommand(ctx context.Context, found sets.Set[string], program string, wor
 			found.Insert(name + " " + short + " for " + long)
 		}
 	}
-	for _, part := range commandsPart.FindAllStringSubmatch(string(help), -1) {
-		for line := range strings.Lines(part[1]) {
+	for _, part := range listPart.FindAllStringSubmatch(string(help), -1) {
+		heading, commands := part[1], part[2]
+		if otherParts.Has(heading) {
+			continue
+		}
+		for line := range strings.Lines(commands) {
 			if err := addCommand(ctx, found, program, slices.Concat(words, strings.Fields(line)[:1])); err != nil {
 				return err
 			}

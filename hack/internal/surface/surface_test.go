@@ -24,7 +24,7 @@ func Serve(m mux) { m.Handle("GET /"); m.Handle("GET /api/rollouts") }
 `,
 	"bin/fleetwave": `#!/bin/sh
 case $1 in
---help) printf 'Available Commands:\n  plan   Plan it\n\nFlags:\n  -h, --help   help\n';;
+--help) printf 'Usage:\n  fleetwave [command]\n\nWrite:\n  plan   Plan it\n\nAdditional Commands:\n  version   Say it\n\nFlags:\n  -h, --help   help\n';;
 *) printf 'Flags:\n  -f, --filename strings   files\n      --watch              go on\n';;
 esac
 `,
@@ -79,6 +79,7 @@ func TestEachPlantedBreakIsNamed(t *testing.T) {
 		{flagBreaks, "--watch", "--follow", "fleetwave plan --watch"},
 		{flagBreaks, "-f, --filename", "    --filename", "fleetwave plan -f for --filename"},
 		{flagBreaks, "  plan ", "  preview ", "command fleetwave plan: removed"},
+		{flagBreaks, "  version ", "  about ", "command fleetwave version: removed"},
 		{flagBreaks, "-grace duration", "-grace int", "fleetwave-hub -grace duration"},
 		{crdBreaks, "size:", "count:", "K.steps[].size: removed"},
 		{crdBreaks, "type: integer", "type: string", "K.steps[].size: its type"},

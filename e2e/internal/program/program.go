@@ -1,4 +1,4 @@
-// Package program finds, and runs, the programs that some tests need.
+// Package program finds, and runs, the programs that some specs need beside the sandbox.
 package program
 
 import (
