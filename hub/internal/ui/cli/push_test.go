@@ -22,7 +22,6 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/archive"
 	"github.com/fleetwave/fleetwave/hub/internal/source/remote"
-	"github.com/fleetwave/fleetwave/internal/registry"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
@@ -35,9 +34,7 @@ func (s *shell) folderWith(manifest string) string { return filepath.Dir(s.file(
 
 func TestPushAndFetchWithARealRegistry(t *testing.T) {
 	s := newShell(t)
-	host, stop, err := registry.Start(t.Context(), fixture.Program(t, registry.Program), t.TempDir(), t.Output())
-	s.Expect(err).NotTo(HaveOccurred())
-	t.Cleanup(stop)
+	host, stop := fixture.Registry(t)
 	shop := "oci://" + host + "/apps/shop"
 	push := func(manifest string) string {
 		return "fleetwave push --insecure " + s.folderWith(manifest) + " " + shop + ":v7"
@@ -45,7 +42,7 @@ func TestPushAndFetchWithARealRegistry(t *testing.T) {
 	fetcher := remote.Fetcher{Guard: &gate.Guard{}}
 	s.Expect(fetcher.Guard.Set("127.0.0.0/8")).To(Succeed())
 	fetch := func(address, password string) (source.Archive, error) {
-		login, err := remote.LoginFrom(map[string][]byte{"username": []byte(registry.Username), "password": []byte(password)})
+		login, err := remote.LoginFrom(map[string][]byte{"username": []byte(fixture.RegistryUser), "password": []byte(password)})
 		s.Expect(err).NotTo(HaveOccurred())
 		return fetcher.Artifact(t.Context(), address, remote.Access{Login: login, Insecure: true})
 	}
@@ -54,30 +51,30 @@ func TestPushAndFetchWithARealRegistry(t *testing.T) {
 		files := archive.Files{"web.yaml": []byte(manifest)}
 		return And(HaveField("Digest", sum), HaveField("Data", WithTransform(archive.Unpack, Equal(files))))
 	}
-	byFlags := " --password-stdin --username " + registry.Username
+	byFlags := " --password-stdin --username " + fixture.RegistryUser
 
 	s.dockerConfig("{}")
 	s.Expect(s.run(push("one"))).To(fails(shop+":v7", "wants a login"))
 	s.stdin = "wrong"
 	s.Expect(s.run(push("one") + byFlags)).To(fails("401 Unauthorized"))
-	s.stdin = registry.Password + "\n"
+	s.stdin = fixture.RegistryPassword + "\n"
 	first := strings.TrimSpace(s.ok(push("one") + byFlags))
 	s.Expect(first).To(HavePrefix(shop + ":v7@sha256:"))
-	s.Expect(fetch(shop+":v7", registry.Password)).To(holds(first, "one"))
+	s.Expect(fetch(shop+":v7", fixture.RegistryPassword)).To(holds(first, "one"))
 
-	s.dockerConfig(fmt.Sprintf(`{"auths": {%q: {"username": %q, "password": %q}}}`, host, registry.Username, registry.Password))
+	s.dockerConfig(fmt.Sprintf(`{"auths": {%q: {"username": %q, "password": %q}}}`, host, fixture.RegistryUser, fixture.RegistryPassword))
 	second := strings.TrimSpace(s.ok(push("two")))
-	s.Expect(fetch(shop+":v7", registry.Password)).To(holds(second, "two"), "the tag has moved")
-	s.Expect(fetch(first, registry.Password)).To(holds(first, "one"), "the digest has not")
+	s.Expect(fetch(shop+":v7", fixture.RegistryPassword)).To(holds(second, "two"), "the tag has moved")
+	s.Expect(fetch(first, fixture.RegistryPassword)).To(holds(first, "one"), "the digest has not")
 	s.Expect(s.ok(push("one"))).To(Equal(first + "\n"))
-	s.Expect(fetch(shop+":v7", registry.Password)).To(holds(first, "one"), "the tag has moved back")
+	s.Expect(fetch(shop+":v7", fixture.RegistryPassword)).To(holds(first, "one"), "the tag has moved back")
 
-	_, err = fetch(shop+":v8", registry.Password)
+	_, err := fetch(shop+":v8", fixture.RegistryPassword)
 	s.Expect(err).To(HaveField("Cause", source.NotFound))
 	_, err = fetch(shop+":v7", "wrong")
 	s.Expect(err).To(HaveField("Cause", source.LoginRefused))
 	stop()
-	_, err = fetch(shop+":v7", registry.Password)
+	_, err = fetch(shop+":v7", fixture.RegistryPassword)
 	s.Expect(err).To(HaveField("Cause", source.Unavailable))
 }
 
