@@ -112,3 +112,16 @@ func TestAnArtifactThatCannotBeBuiltNamesTheCause(t *testing.T) {
 		})
 	}
 }
+
+func TestNoFaultShowsAValueOfAnArtifactsSecret(t *testing.T) {
+	g := NewWithT(t)
+	for _, content := range []files{
+		{"kustomization.yaml": "secretGenerator: [{name: a, literals: [password=hunter2, oops]}]"},
+		{"kustomization.yaml": "secretGenerator: [{name: a, envs: [a.env]}]", "a.env": "password=hunter2\xe9"},
+		{"a.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {password: *hunter2 }}"},
+	} {
+		_, err := artifactAt(t, "", content)
+		g.Expect(err).To(beFault(source.BuildFailed, "run fleetwave create -f"))
+		g.Expect(err.Error()).NotTo(ContainSubstring("hunter2"))
+	}
+}

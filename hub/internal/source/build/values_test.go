@@ -109,3 +109,15 @@ func TestBrokenYAMLHasItsLineThoughALayerIsSecret(t *testing.T) {
 	_, err = render(t, files{"templates/a.yaml": "\n{{ if }}"}, chart.Layer{Secret: true})
 	g.Expect(err).To(beFault(source.BuildFailed, "shop/templates/a.yaml:2"))
 }
+
+func TestNoNoteShowsAValueIfALayerIsSecret(t *testing.T) {
+	g := NewWithT(t)
+	content := files{
+		"templates/a.yaml":    configMap("a"),
+		"templates/test.yaml": configMap("{{ .Values.password }}, annotations: {helm.sh/hook: test}"),
+	}
+	values := plain("password: hunter2")
+	g.Expect(rendered(t, content, values).Notes).To(ConsistOf(ContainSubstring("hunter2")))
+	values.Secret = true
+	g.Expect(rendered(t, content, values).Notes).To(ConsistOf(Not(ContainSubstring("hunter2"))))
+}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote/auth"
@@ -40,7 +41,7 @@ func faultOf(err error) error {
 		return fault
 	}
 	if response, isResponse := errors.AsType[*errcode.ErrorResponse](err); isResponse {
-		return statusFault(response.URL.Host, response.StatusCode)
+		return registryFault(response)
 	}
 	if request, isRequest := errors.AsType[*url.Error](err); isRequest && errors.Is(err, gate.ErrRefused) {
 		return source.Faultf(source.AddressRefused, "%.400v; use an address that the hub's operator allows", request.Err)
@@ -72,6 +73,29 @@ func faultOf(err error) error {
 	default:
 		return source.Faultf(source.Unavailable, "the server's answer breaks the protocol; check the address, and the server's log")
 	}
+}
+
+// refusals are the codes with which a registry says what is wrong with an upload.
+var refusals = sets.New(
+	errcode.ErrorCodeNameInvalid, errcode.ErrorCodeManifestInvalid, errcode.ErrorCodeSizeInvalid, errcode.ErrorCodeUnsupported, "TAG_INVALID",
+)
+
+func registryFault(response *errcode.ErrorResponse) error {
+	for _, reason := range response.Errors {
+		if refusals.Has(reason.Code) {
+			return source.Faultf(source.InvalidReference, "%.300s refuses it as %s; check the name, the tag and what the repository accepts",
+				response.URL.Host, reason.Code)
+		}
+	}
+	return statusFault(response.URL.Host, response.StatusCode)
+}
+
+func proxyFault(_ context.Context, proxy *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusOK {
+		return nil
+	}
+	return source.Faultf(source.Unavailable, "the proxy %s answers %d %s; check HTTPS_PROXY and NO_PROXY",
+		proxy.Host, response.StatusCode, http.StatusText(response.StatusCode))
 }
 
 func statusFault(what string, status int) error {

@@ -26,7 +26,7 @@ func Push(ctx context.Context, address string, data []byte, access Access) (stri
 	if ref.ValidateReferenceAsTag() != nil {
 		return "", source.Faultf(source.InvalidReference, "%s does not end in a tag; write oci://HOST/REPOSITORY:TAG", address)
 	}
-	c := newCall(ctx, pushTimeout, access, &http.Transport{Proxy: http.ProxyFromEnvironment})
+	c := newCall(ctx, pushTimeout, access, &http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: proxyFault})
 	defer c.close()
 	manifest, err := c.push(ref, data)
 	return manifest.Digest.String(), c.explain(address, err)

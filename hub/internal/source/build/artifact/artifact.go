@@ -6,8 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fleetwave/fleetwave/hub/internal/document"
@@ -27,7 +30,7 @@ func Build(files archive.Files, at string) ([]json.RawMessage, error) {
 		return nil, source.Faultf(source.InvalidReference, "the path %s leaves the artifact; give one within it", at)
 	}
 	if err := reader.ReadPath(tree, filepath.FromSlash(at)); err != nil {
-		return nil, faultOf(err)
+		return nil, faultOf(err, holdsSecret(files))
 	}
 	if len(reader.Documents()) == 0 {
 		return nil, source.Faultf(source.BuildFailed, "the artifact has no Kubernetes object at %q; give the path of its manifests", at)
@@ -35,7 +38,14 @@ func Build(files archive.Files, at string) ([]json.RawMessage, error) {
 	return manifest.List(reader.Documents(), false)
 }
 
-func faultOf(err error) error {
+// secretSign finds what may be a Secret in files that cannot be parsed.
+var secretSign = regexp.MustCompile(`(?i)kind\W+secret\b|secretGenerator`)
+
+func holdsSecret(files archive.Files) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(files)), secretSign.Match)
+}
+
+func faultOf(err error, secret bool) error {
 	address, remote := errors.AsType[document.RemoteError](err)
 	_, overLimit := errors.AsType[document.LimitError](err)
 	switch {
@@ -51,6 +61,10 @@ func faultOf(err error) error {
 		return source.Faultf(source.BuildFailed, "%v; give the path of the folder that is to be built", err)
 	case overLimit:
 		return source.Faultf(source.OverLimit, "%v", err)
+	case secret:
+		// Kustomize and the YAML parser quote what they cannot read.
+		return source.Faultf(source.BuildFailed,
+			"the artifact cannot be built, and the error could show a value of one of its Secrets; to see it, run fleetwave create -f on its files")
 	default:
 		return source.Faultf(source.BuildFailed, "%v", err)
 	}

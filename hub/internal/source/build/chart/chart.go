@@ -76,6 +76,10 @@ func Render(files archive.Files, release Release, now time.Time) (manifests []js
 		return nil, nil, err
 	}
 	documents, notes = helmhook.Map(documents)
+	if release.hasSecret() && len(notes) > 0 {
+		// A note names its object, and a name can be made from a value.
+		notes = []string{"some hooks are left out or changed; to see which, give the output of helm template to fleetwave create"}
+	}
 	if len(documents) == 0 {
 		return nil, nil, source.Faultf(source.BuildFailed, "the chart %s gives no object to release; check its values", chart.Name())
 	}

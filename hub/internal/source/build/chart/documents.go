@@ -6,21 +6,18 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"sort"
 	"strings"
-	"unicode"
 
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build/manifest"
 )
-
-// separator is Helm's, which unlike YAML's needs no line of its own. Charts rely on that.
-var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
 
 // documentsOf returns the objects of crds/, and then those of the templates.
 func documentsOf(chart *helmchart.Chart, rendered map[string]string, secret bool) ([]document.Document, error) {
@@ -69,12 +66,14 @@ func crdsOf(chart *helmchart.Chart) ([]document.Document, error) {
 	return crds, nil
 }
 
+// separated gives each --- a line of its own. YAML needs that and Helm does not, which charts rely on.
 func separated(text string) string {
-	var documents []string
-	for _, part := range separator.Split(strings.TrimLeftFunc(text, unicode.IsSpace), -1) {
-		if content := strings.TrimLeftFunc(part, unicode.IsSpace); content != "" {
-			documents = append(documents, content)
-		}
+	parts := releaseutil.SplitManifests(text)
+	names := slices.Collect(maps.Keys(parts))
+	sort.Sort(releaseutil.BySplitManifestsOrder(names))
+	documents := make([]string, len(names))
+	for i, name := range names {
+		documents[i] = parts[name]
 	}
 	return strings.Join(documents, "---\n")
 }
