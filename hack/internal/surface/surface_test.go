@@ -24,7 +24,8 @@ func Serve(m mux) { m.Handle("GET /"); m.Handle("GET /api/rollouts") }
 `,
 	"bin/fleetwave": `#!/bin/sh
 case $1 in
---help) printf 'Usage:\n  fleetwave [command]\n\nWrite:\n  plan   Plan it\n\nAdditional Commands:\n  version   Say it\n\nFlags:\n  -h, --help   help\n';;
+--help) printf 'Usage:\n  fleetwave [command]\n\nWrite:\n  plan   Plan it\n\n'
+  printf 'Additional Commands:\n  version   Say it\n\nFlags:\n  -h, --help   help\n';;
 *) printf 'Flags:\n  -f, --filename strings   files\n      --watch              go on\n';;
 esac
 `,
