@@ -73,17 +73,6 @@ var _ = Describe("A ManifestWork's objects", func() {
 		Eventually(exists(spoke, gone)).Should(BeFalse())
 	})
 
-	It("are pruned from a work that is emptied, whose Applied condition then stays behind", func() {
-		work := deliver(workOf(gone))
-		first := current(work)
-		edit(hub, work, func() { work.Spec.Workload.Manifests = nil })
-		Eventually(exists(spoke, gone)).Should(BeFalse())
-		Eventually(latest(hub, work)).Should(And(
-			haveCondition(workv1.WorkAvailable, "Unknown", current(work)),
-			haveCondition(workv1.WorkApplied, "True", first),
-		))
-	})
-
 	It("hold a deleted work until their finalizers are done", func() {
 		work := deliver(workOf(gone))
 		edit(spoke, gone, func() { gone.Finalizers = []string{"example.com/hold"} })

@@ -250,6 +250,14 @@ func (h *hub) patched(write work.Write) *workv1.ManifestWork {
 }
 
 func (h *hub) store(next *workv1.ManifestWork) {
+	h.Expect(next.Spec.Workload.Manifests).NotTo(BeEmpty(), "OCM's webhook refuses an empty work")
+	seen := map[string]bool{}
+	for _, manifest := range next.Spec.Workload.Manifests {
+		o := h.metadata(manifest)
+		id := o.Kind + " " + o.Namespace + "/" + o.Name
+		h.Expect(seen[id]).To(BeFalse(), "OCM's webhook refuses a work with %s twice", id)
+		seen[id] = true
+	}
 	if old := h.works[next.Namespace]; old == nil || !equality.Semantic.DeepEqual(old.Spec, next.Spec) {
 		next.Generation++
 	}
