@@ -1,11 +1,17 @@
 package agent_test
 
 import (
+	"context"
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/e2e/internal/be"
@@ -29,6 +35,23 @@ var _ = Describe("A Deployment with no room to surge", func() {
 		s.Submit(v3)
 		s.Finish()
 		Expect(s.History().Since(v2).FewestReady()).To(Equal(8))
+	})
+
+	It("has a refused pod tried again and again, whatever Kubernetes' backoff has come to", func() {
+		s := solo.New().Install()
+		s.Limit(corev1.ResourcePods, "10")
+		s.Web.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxUnavailable: new(intstr.FromInt32(0))}
+		s.Submit(v2)
+		stamps := sets.New[string]()
+		Eventually(func(g Gomega, ctx context.Context) sets.Set[string] {
+			var all appsv1.ReplicaSetList
+			g.Expect(s.Client().List(ctx, &all, client.InNamespace(s.Namespace))).To(Succeed())
+			for _, rs := range all.Items {
+				stamps.Insert(rs.Annotations["fleetwave.io/prodded"])
+			}
+			return stamps.Delete("")
+		}).WithContext(context.Background()).WithTimeout(time.Minute).Should(HaveLen(2))
+		Expect(s.Running()).To(Equal(pods{v1: 10}))
 	})
 
 	It("loses one pod to a revision that no node can take", func() {

@@ -92,7 +92,10 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 		if !next.Advanced {
 			r.gates.Sync(ctx, client.ObjectKeyFromObject(br), next.Calls)
 			r.watchPods(ctx, br, facts)
-			return recheckAfter(next), r.act(ctx, br, control, next, next.Undoes(facts))
+			if err := r.act(ctx, br, control, next, next.Undoes(facts)); err != nil {
+				return 0, err
+			}
+			return r.prod(ctx, br, control.workload, recheckAfter(next))
 		}
 		if release.OutdatesFacts(before, br.Status) {
 			control, facts, err = r.observe(ctx, br)

@@ -4,6 +4,7 @@ package workload
 
 import (
 	"context"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -70,6 +71,16 @@ type Control interface {
 	HandBack(ctx context.Context, oneStep bool) error
 	// Recreate takes the next step of status.recreation.
 	Recreate(ctx context.Context) error
+}
+
+// ProdInterval is how often a Prodder has a refused pod tried again.
+const ProdInterval = 3 * time.Second
+
+// Prodder is a Control that can have a refused pod tried again. Kubernetes backs off for up to 1,000 s, and does not notice that a quota
+// has room. In a release with no room to surge every pod is refused at first, so the last could wait beyond the progress deadline.
+type Prodder interface {
+	// Prod writes at most once in each ProdInterval, and reports whether a pod is still refused.
+	Prod(ctx context.Context, now time.Time) (refused bool, err error)
 }
 
 // Facts is what a release needs to know about its workload.
