@@ -49,6 +49,9 @@ type FleetRevisionSpec struct {
 	// +listType=atomic
 	// +optional
 	Releases []Release `json:"releases,omitempty"`
+	// References is set if the rollout had a source or manifestsFrom.
+	// +optional
+	References *RevisionReferences `json:"references,omitempty"`
 }
 
 // FleetRevisionStatus is the history of a revision.

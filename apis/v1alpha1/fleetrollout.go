@@ -38,13 +38,26 @@ func (r *FleetRollout) Reference() RolloutReference {
 	return RolloutReference{Namespace: r.Namespace, Name: r.Name}
 }
 
-// FleetRolloutSpec is the desired state of a fleet.
+// FleetRolloutSpec is the desired state of a fleet. The manifests of source, manifestsFrom and manifestWorkTemplate add up.
+// +kubebuilder:validation:XValidation:rule="has(self.manifestWorkTemplate) || has(self.source) || has(self.manifestsFrom)",message="give manifestWorkTemplate, source or manifestsFrom"
 type FleetRolloutSpec struct {
 	// ManifestWorkTemplate is what each cluster is sent. A change to it, other than to deleteOption, makes a new
 	// revision. Its manifests may total 512,000 bytes, in which a released workload counts twice. Unless deleteOption is
 	// set, Namespaces, PersistentVolumeClaims, CustomResourceDefinitions and objects annotated
 	// helm.sh/resource-policy: keep are never deleted.
+	// +optional
 	ManifestWorkTemplate workv1.ManifestWorkSpec `json:"manifestWorkTemplate"`
+
+	// Source is a chart or an artifact, whose manifests each cluster is sent. A change to it makes a new revision.
+	// +optional
+	Source *Source `json:"source,omitempty"`
+
+	// ManifestsFrom are Secrets and ConfigMaps of this namespace, which each cluster is sent. A change to one makes a new revision. That
+	// waits for a running attempt, and ends no halt, rollback or undo. At most 64.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	// +optional
+	ManifestsFrom []ManifestReference `json:"manifestsFrom,omitempty"`
 
 	// TargetNamespace is given to each manifest that needs a namespace and names none. It is part of the revision.
 	// +kubebuilder:validation:MaxLength=63

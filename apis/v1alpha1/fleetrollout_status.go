@@ -22,6 +22,9 @@ type FleetRolloutStatus struct {
 	// SpecRevisionName is the spec's revision, as last acted on. After an undo it differs from revisionName.
 	// +optional
 	SpecRevisionName string `json:"specRevisionName,omitempty"`
+	// Source is set if the spec has a source or manifestsFrom.
+	// +optional
+	Source *SourceStatus `json:"source,omitempty"`
 	// Outcome is empty while the attempt runs, and then Completed, Halted or RolledBack.
 	// +optional
 	Outcome AttemptOutcome `json:"outcome,omitempty"`

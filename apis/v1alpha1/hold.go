@@ -7,7 +7,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 type Hold struct {
 	// Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
 	// InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
-	// Unrenderable, Leaving, OtherOwner, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
+	// Unrenderable, Rendering, Leaving, OtherOwner, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
 	Kind HoldKind `json:"kind"`
 	// Stage is the name of the stage that is held, or whose clusters are.
 	// +optional
@@ -63,6 +63,8 @@ const (
 	HoldServiceAtRisk HoldKind = "ServiceAtRisk"
 	HoldNoAgent       HoldKind = "NoAgent"
 	HoldInstalling    HoldKind = "Installing"
+	// HoldRendering is for a cluster whose inputs the chart has yet to be rendered for.
+	HoldRendering HoldKind = "Rendering"
 	// HoldLeaving is for a cluster that no longer fits its Placement, while the decisions still list it.
 	HoldLeaving HoldKind = "Leaving"
 	// HoldOtherOwner is for a cluster in which the revision would change an object of another rollout's.

@@ -5,19 +5,28 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Override patches manifests of the template for some clusters.
+// Override changes what some clusters are sent, with a chart's values, a patch, or both.
+// +kubebuilder:validation:XValidation:rule="has(self.target) == has(self.patch)",message="target and patch go together"
+// +kubebuilder:validation:XValidation:rule="has(self.patch) || has(self.helmValues)",message="give helmValues, or target and patch"
 type Override struct {
 	// ClusterSelector picks ManagedClusters by their labels. The default is all.
 	// +optional
 	ClusterSelector *metav1.LabelSelector `json:"clusterSelector,omitempty"`
 	// Target picks the manifests. It must match at least one.
-	Target OverrideTarget `json:"target"`
+	// +optional
+	Target OverrideTarget `json:"target,omitzero"`
 	// Patch is a JSON patch (RFC 6902) of at most 64 operations. It cannot change an object's apiVersion, kind, namespace
 	// or name.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
-	Patch []PatchOperation `json:"patch"`
+	// +optional
+	Patch []PatchOperation `json:"patch,omitempty"`
+	// HelmValues are laid over the values of spec.source.helm. A string may use the cluster's own values, as in a patch. The chart is
+	// rendered before any patch is applied.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	HelmValues *apiextensionsv1.JSON `json:"helmValues,omitempty"`
 }
 
 // OverrideTarget matches the manifests that have all of its fields.

@@ -434,8 +434,8 @@ spec:
               overrides:
                 description: Overrides are the rollout's.
                 items:
-                  description: Override patches manifests of the template for some
-                    clusters.
+                  description: Override changes what some clusters are sent, with
+                    a chart's values, a patch, or both.
                   properties:
                     clusterSelector:
                       description: ClusterSelector picks ManagedClusters by their
@@ -484,6 +484,12 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-map-type: atomic
+                    helmValues:
+                      description: |-
+                        HelmValues are laid over the values of spec.source.helm. A string may use the cluster's own values, as in a patch. The chart is
+                        rendered before any patch is applied.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     patch:
                       description: |-
                         Patch is a JSON patch (RFC 6902) of at most 64 operations. It cannot change an object's apiVersion, kind, namespace
@@ -552,13 +558,906 @@ spec:
                       required:
                       - kind
                       type: object
-                  required:
-                  - patch
-                  - target
                   type: object
+                  x-kubernetes-validations:
+                  - message: target and patch go together
+                    rule: has(self.target) == has(self.patch)
+                  - message: give helmValues, or target and patch
+                    rule: has(self.patch) || has(self.helmValues)
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
+              references:
+                description: References is set if the rollout had a source or manifestsFrom.
+                properties:
+                  digest:
+                    description: Digest is what the source was resolved to.
+                    type: string
+                  manifestsFrom:
+                    description: ManifestsFrom are the rollout's.
+                    items:
+                      description: |-
+                        ManifestReference is a Secret or a ConfigMap of the rollout's namespace on the hub, to be delivered. Whoever writes a reference to a
+                        Secret needs the right to read it.
+                      properties:
+                        as:
+                          description: As is what it is called in each cluster.
+                          properties:
+                            name:
+                              description: Name defaults to that on the hub.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: Namespace defaults to targetNamespace,
+                                or else to the rollout's own.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                          type: object
+                        kind:
+                          description: Kind is Secret or ConfigMap.
+                          enum:
+                          - Secret
+                          - ConfigMap
+                          type: string
+                        name:
+                          description: Name of the object on the hub.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  releaseDefaults:
+                    description: ReleaseDefaults are the rollout's as they first stood.
+                      They release a workload that a chart first gives for a later
+                      cluster.
+                    properties:
+                      after:
+                        description: After holds for each workload in the predecessor's
+                          namespace, other than the predecessor itself.
+                        items:
+                          description: Predecessor is something that must succeed
+                            before a release starts.
+                          properties:
+                            kind:
+                              description: Kind is Job, or that of a released workload.
+                              enum:
+                              - Job
+                              - Deployment
+                              - StatefulSet
+                              - DaemonSet
+                              - CloneSet
+                              type: string
+                            name:
+                              description: Name of the Job or the workload.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - kind
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      finalizingPolicy:
+                        description: FinalizingPolicy is Immediate, the default, or
+                          WaitResume.
+                        enum:
+                        - Immediate
+                        - WaitResume
+                        type: string
+                      onFailure:
+                        description: OnFailure is Revert, the default, or Hold.
+                        enum:
+                        - Revert
+                        - Hold
+                        type: string
+                      onImmutableChange:
+                        description: OnImmutableChange is Refuse, the default, or
+                          Recreate.
+                        enum:
+                        - Refuse
+                        - Recreate
+                        type: string
+                      rollbackInBatches:
+                        description: RollbackInBatches makes a revert follow the plan.
+                        type: boolean
+                      rolloutPlan:
+                        default: {}
+                        description: RolloutPlan gives the batches. A kind that cannot
+                          surge goes DecreaseFirst, whatever it says.
+                        properties:
+                          batchPartition:
+                            description: |-
+                              BatchPartition is the index, from 0, of the last batch that may run. The release waits there, with no deadline,
+                              until it is raised or removed. Lowering it takes no pod back. The default is to run every batch.
+                            format: int32
+                            maximum: 1000000
+                            minimum: 0
+                            type: integer
+                          canaryMetric:
+                            description: CanaryMetric must pass in every batch. At
+                              most 16.
+                            items:
+                              description: |-
+                                CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                                next batch starts.
+                              properties:
+                                failAfter:
+                                  description: FailAfter is how many breaches in one
+                                    batch fail the release. The default is 2.
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 1
+                                  type: integer
+                                interval:
+                                  description: |-
+                                    Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                    1m, the least 1s.
+                                  maxLength: 32
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration of at least 1s, such
+                                      as 30s or 5m
+                                    rule: duration(self) >= duration('1s')
+                                metricsRange:
+                                  description: MetricsRange is where a good sample
+                                    lies.
+                                  minProperties: 1
+                                  properties:
+                                    max:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: Max is a whole number, or any number
+                                        in quotes, such as "0.01".
+                                      maxLength: 32
+                                      pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-validations:
+                                      - message: is too large for a whole number;
+                                          put it in quotes
+                                        rule: '!(type(self) in [int]) || int(self)
+                                          >= -2147483648 && int(self) <= 2147483647'
+                                    min:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: Min is a whole number, or any number
+                                        in quotes, such as "0.995".
+                                      maxLength: 32
+                                      pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-validations:
+                                      - message: is too large for a whole number;
+                                          put it in quotes
+                                        rule: '!(type(self) in [int]) || int(self)
+                                          >= -2147483648 && int(self) <= 2147483647'
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: min must not be above max
+                                    rule: '!has(self.min) || !has(self.max) || double(self.min)
+                                      <= double(self.max)'
+                                name:
+                                  description: Name identifies the metric in status.
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                onInconclusive:
+                                  description: |-
+                                    OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                    deadline. Breach counts it as one. It never passes.
+                                  enum:
+                                  - Wait
+                                  - Breach
+                                  type: string
+                                passAfter:
+                                  description: PassAfter is how many good samples
+                                    pass a batch. A breach starts the count again.
+                                    The default is 3.
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 1
+                                  type: integer
+                                templateRef:
+                                  description: TemplateRef names a MetricTemplate
+                                    in the workload's namespace, or for a stage, the
+                                    FleetRollout's.
+                                  properties:
+                                    name:
+                                      description: Name of the object.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                templateVariables:
+                                  additionalProperties:
+                                    type: string
+                                  description: TemplateVariables are what the query
+                                    names as variables.KEY.
+                                  maxProperties: 32
+                                  type: object
+                              required:
+                              - metricsRange
+                              - name
+                              - templateRef
+                              type: object
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          failAfterRestarts:
+                            description: |-
+                              FailAfterRestarts fails the release at once when its updated pods have restarted this often in all, sidecars and
+                              init containers included. Each restart before that starts the batch's pause and its samples again. Restarts that
+                              the stable pods share do not count. The default is 3, or a tenth of the updated pods if that is more. 0 ignores restarts.
+                            format: int32
+                            maximum: 1000000
+                            minimum: 0
+                            type: integer
+                          numBatches:
+                            description: NumBatches divides the pods evenly, with
+                              the larger batches last, unless rolloutBatches gives
+                              sizes. At most 50.
+                            format: int32
+                            maximum: 50
+                            minimum: 1
+                            type: integer
+                          paused:
+                            description: |-
+                              Paused adds no more pods of the new revision, runs no gate, and stops the deadline, which starts afresh on
+                              resuming. It does not stop a revert.
+                            type: boolean
+                          progressDeadline:
+                            default: 10m
+                            description: |-
+                              ProgressDeadline fails the release when no further pod has become ready, or a gate has had no answer that counts,
+                              for this long. Time spent in a pause does not count. The default is 10m, the least 1s.
+                            maxLength: 32
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a duration of at least 1s, such as
+                                90s or 10m
+                              rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                                && duration(self) >= duration('1s')
+                          rolloutBatches:
+                            description: RolloutBatches run in order, and the release
+                              always ends at 100%. The default is one batch. At most
+                              50.
+                            items:
+                              description: RolloutBatch is one step of a release.
+                              properties:
+                                batchRolloutWebhooks:
+                                  description: BatchRolloutWebhooks are called for
+                                    this batch alone. At most 8.
+                                  items:
+                                    description: |-
+                                      RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                                      progress deadline, so the receiver must be idempotent.
+                                    properties:
+                                      caFrom:
+                                        description: |-
+                                          CAFrom names a Secret in the same namespace as headersFrom. The certificates in its key ca.crt are trusted in place
+                                          of the public ones.
+                                        properties:
+                                          name:
+                                            description: Name of the object.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      expectedStatus:
+                                        description: ExpectedStatus lists the status
+                                          codes that pass. The default is any from
+                                          200 to 299.
+                                        items:
+                                          format: int32
+                                          maximum: 599
+                                          minimum: 200
+                                          type: integer
+                                        maxItems: 32
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      headersFrom:
+                                        description: |-
+                                          HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                          sent as a header.
+                                        properties:
+                                          name:
+                                            description: Name of the object.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      metadata:
+                                        additionalProperties:
+                                          type: string
+                                        description: Metadata is passed on in the
+                                          request's body.
+                                        maxProperties: 32
+                                        type: object
+                                      method:
+                                        description: Method is POST, the default,
+                                          GET or PUT.
+                                        enum:
+                                        - POST
+                                        - GET
+                                        - PUT
+                                        type: string
+                                      name:
+                                        description: Name identifies the hook in status.
+                                        maxLength: 63
+                                        minLength: 1
+                                        type: string
+                                      timeout:
+                                        description: Timeout bounds one call. The
+                                          default is 10s, and the most 10m.
+                                        maxLength: 32
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration of at most 10m,
+                                            such as 30s
+                                          rule: duration(self) > duration('0s') &&
+                                            duration(self) <= duration('10m')
+                                      type:
+                                        description: Type is initialize-rollout, pre-batch-rollout,
+                                          post-batch-rollout or finalize-rollout,
+                                          or in a stage, post-group.
+                                        enum:
+                                        - initialize-rollout
+                                        - pre-batch-rollout
+                                        - post-batch-rollout
+                                        - finalize-rollout
+                                        - post-group
+                                        type: string
+                                      url:
+                                        description: URL is an http or https address,
+                                          with no user or password in it. Redirects
+                                          are not followed.
+                                        maxLength: 2048
+                                        pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                        type: string
+                                    required:
+                                    - name
+                                    - type
+                                    - url
+                                    type: object
+                                  maxItems: 8
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - type
+                                  - name
+                                  x-kubernetes-list-type: map
+                                  x-kubernetes-validations:
+                                  - message: a batch takes only hooks of the type
+                                      pre-batch-rollout or post-batch-rollout
+                                    rule: self.all(h, h.type in ['pre-batch-rollout',
+                                      'post-batch-rollout'])
+                                canaryMetric:
+                                  description: CanaryMetric must pass in this batch,
+                                    or if it has no updated pod, in the first that
+                                    has. At most 8.
+                                  items:
+                                    description: |-
+                                      CanaryMetric is a query whose value must stay in a range. It is sampled from when a batch's pods are ready until the
+                                      next batch starts.
+                                    properties:
+                                      failAfter:
+                                        description: FailAfter is how many breaches
+                                          in one batch fail the release. The default
+                                          is 2.
+                                        format: int32
+                                        maximum: 1000
+                                        minimum: 1
+                                        type: integer
+                                      interval:
+                                        description: |-
+                                          Interval is the time before the first sample and between samples, and the query's variable interval. The default is
+                                          1m, the least 1s.
+                                        maxLength: 32
+                                        type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a duration of at least
+                                            1s, such as 30s or 5m
+                                          rule: duration(self) >= duration('1s')
+                                      metricsRange:
+                                        description: MetricsRange is where a good
+                                          sample lies.
+                                        minProperties: 1
+                                        properties:
+                                          max:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Max is a whole number, or
+                                              any number in quotes, such as "0.01".
+                                            maxLength: 32
+                                            pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-validations:
+                                            - message: is too large for a whole number;
+                                                put it in quotes
+                                              rule: '!(type(self) in [int]) || int(self)
+                                                >= -2147483648 && int(self) <= 2147483647'
+                                          min:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Min is a whole number, or
+                                              any number in quotes, such as "0.995".
+                                            maxLength: 32
+                                            pattern: ^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,2})?$
+                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-validations:
+                                            - message: is too large for a whole number;
+                                                put it in quotes
+                                              rule: '!(type(self) in [int]) || int(self)
+                                                >= -2147483648 && int(self) <= 2147483647'
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: min must not be above max
+                                          rule: '!has(self.min) || !has(self.max)
+                                            || double(self.min) <= double(self.max)'
+                                      name:
+                                        description: Name identifies the metric in
+                                          status.
+                                        maxLength: 63
+                                        minLength: 1
+                                        type: string
+                                      onInconclusive:
+                                        description: |-
+                                          OnInconclusive is what a sample with no data or an error does. Wait, the default, tries again until the progress
+                                          deadline. Breach counts it as one. It never passes.
+                                        enum:
+                                        - Wait
+                                        - Breach
+                                        type: string
+                                      passAfter:
+                                        description: PassAfter is how many good samples
+                                          pass a batch. A breach starts the count
+                                          again. The default is 3.
+                                        format: int32
+                                        maximum: 1000
+                                        minimum: 1
+                                        type: integer
+                                      templateRef:
+                                        description: TemplateRef names a MetricTemplate
+                                          in the workload's namespace, or for a stage,
+                                          the FleetRollout's.
+                                        properties:
+                                          name:
+                                            description: Name of the object.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      templateVariables:
+                                        additionalProperties:
+                                          type: string
+                                        description: TemplateVariables are what the
+                                          query names as variables.KEY.
+                                        maxProperties: 32
+                                        type: object
+                                    required:
+                                    - metricsRange
+                                    - name
+                                    - templateRef
+                                    type: object
+                                  maxItems: 8
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                instanceInterval:
+                                  description: |-
+                                    InstanceInterval moves the batch's pods one at a time, at least this many seconds apart. The default is 0, for the
+                                    workload's own pace.
+                                  format: int32
+                                  maximum: 86400
+                                  minimum: 0
+                                  type: integer
+                                maxUnavailable:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: |-
+                                    MaxUnavailable is how many new pods may be unready when the batch passes: a number, or a percentage of the
+                                    workload's size, rounded up. One new pod must be ready whatever it says. The default is 0.
+                                  maxLength: 16
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: must be a number from 0 to 1000000, or
+                                      a percentage from 0% to 100%
+                                    rule: 'type(self) in [int] ? int(self) >= 0 &&
+                                      int(self) <= 1000000 : self == ''100%'' || size(self)
+                                      in [2, 3] && self.charAt(size(self) - 1) ==
+                                      ''%'' && [0, size(self) - 2].all(i, self.charAt(i)
+                                      >= ''0'' && self.charAt(i) <= ''9'')'
+                                pause:
+                                  description: |-
+                                    Pause is how long the batch must stay ready before the release goes on. It starts again if a pod turns unready or
+                                    restarts, and stands still while one that was evicted is replaced.
+                                    A release that replaces its pods in one step waits for the plan's longest pause. The default is none.
+                                  maxLength: 32
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration such as 90s or 10m
+                                    rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                                      && duration(self) >= duration('0s')
+                                podList:
+                                  description: |-
+                                    PodList names the pods that this batch replaces. One that the workload lacks, or that is already updated, is
+                                    skipped and listed in status.skippedPods. At most 100.
+                                  items:
+                                    maxLength: 253
+                                    type: string
+                                  maxItems: 100
+                                  minItems: 1
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                replicas:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: |-
+                                    Replicas is how many pods this batch adds: a number, or a percentage of the workload's size, rounded up. The
+                                    running total is capped at that size. Leave it out of the last batch, which takes all that remain.
+                                  maxLength: 16
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: must be a number from 0 to 1000000, or
+                                      a percentage from 0% to 100%
+                                    rule: 'type(self) in [int] ? int(self) >= 0 &&
+                                      int(self) <= 1000000 : self == ''100%'' || size(self)
+                                      in [2, 3] && self.charAt(size(self) - 1) ==
+                                      ''%'' && [0, size(self) - 2].all(i, self.charAt(i)
+                                      >= ''0'' && self.charAt(i) <= ''9'')'
+                                trafficPercent:
+                                  description: |-
+                                    TrafficPercent caps the new revision's share of the Service's traffic on the route, once the batch's pods are
+                                    ready. The default is its share of the pods. If the last batch gives less than 100, one more follows.
+                                  format: int32
+                                  maximum: 100
+                                  minimum: 0
+                                  type: integer
+                                upTo:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: |-
+                                    UpTo is how many pods have the new revision once this batch is done: a number, or a percentage of the workload's
+                                    size, rounded up. If the last batch stops short of that size, one more follows for the rest.
+                                  maxLength: 16
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: must be a number from 0 to 1000000, or
+                                      a percentage from 0% to 100%
+                                    rule: 'type(self) in [int] ? int(self) >= 0 &&
+                                      int(self) <= 1000000 : self == ''100%'' || size(self)
+                                      in [2, 3] && self.charAt(size(self) - 1) ==
+                                      ''%'' && [0, size(self) - 2].all(i, self.charAt(i)
+                                      >= ''0'' && self.charAt(i) <= ''9'')'
+                              type: object
+                              x-kubernetes-validations:
+                              - message: takes only one of replicas, upTo and podList
+                                rule: '(has(self.replicas) ? 1 : 0) + (has(self.upTo)
+                                  ? 1 : 0) + (has(self.podList) ? 1 : 0) <= 1'
+                            maxItems: 50
+                            type: array
+                            x-kubernetes-list-type: atomic
+                            x-kubernetes-validations:
+                            - message: upTo cannot be mixed with replicas or podList
+                              rule: '!self.exists(b, has(b.upTo)) || !self.exists(b,
+                                has(b.replicas) || has(b.podList))'
+                            - message: upTo is a running total, so it must not fall
+                              rule: 'self.map(b, has(b.upTo) && type(b.upTo) in [int],
+                                int(b.upTo)).isSorted() && self.map(b, has(b.upTo)
+                                && type(b.upTo) in [string], size(b.upTo) == 4 ? 100
+                                : size(b.upTo) == 3 ? 10 * int(b.upTo.charAt(0)) +
+                                int(b.upTo.charAt(1)) : int(b.upTo.charAt(0))).isSorted()'
+                          rolloutStrategy:
+                            description: |-
+                              RolloutStrategy is IncreaseFirst, which removes an old pod only once a new one is ready, or DecreaseFirst, which
+                              removes old pods to make room. The default is IncreaseFirst if the workload has a maxSurge above 0. Only a
+                              Deployment and a CloneSet can surge, and a Deployment's own Recreate overrides both.
+                            enum:
+                            - IncreaseFirst
+                            - DecreaseFirst
+                            type: string
+                          rolloutWebhooks:
+                            description: RolloutWebhooks are called one at a time,
+                              in order, and before a batch's own. At most 16.
+                            items:
+                              description: |-
+                                RolloutWebhook is an HTTP call that must succeed before a release goes on. It is repeated until it does, or until the
+                                progress deadline, so the receiver must be idempotent.
+                              properties:
+                                caFrom:
+                                  description: |-
+                                    CAFrom names a Secret in the same namespace as headersFrom. The certificates in its key ca.crt are trusted in place
+                                    of the public ones.
+                                  properties:
+                                    name:
+                                      description: Name of the object.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                expectedStatus:
+                                  description: ExpectedStatus lists the status codes
+                                    that pass. The default is any from 200 to 299.
+                                  items:
+                                    format: int32
+                                    maximum: 599
+                                    minimum: 200
+                                    type: integer
+                                  maxItems: 32
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                headersFrom:
+                                  description: |-
+                                    HeadersFrom names a Secret in the workload's namespace, or for a stage, the FleetRollout's. Each of its keys is
+                                    sent as a header.
+                                  properties:
+                                    name:
+                                      description: Name of the object.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                metadata:
+                                  additionalProperties:
+                                    type: string
+                                  description: Metadata is passed on in the request's
+                                    body.
+                                  maxProperties: 32
+                                  type: object
+                                method:
+                                  description: Method is POST, the default, GET or
+                                    PUT.
+                                  enum:
+                                  - POST
+                                  - GET
+                                  - PUT
+                                  type: string
+                                name:
+                                  description: Name identifies the hook in status.
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                timeout:
+                                  description: Timeout bounds one call. The default
+                                    is 10s, and the most 10m.
+                                  maxLength: 32
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a duration of at most 10m, such
+                                      as 30s
+                                    rule: duration(self) > duration('0s') && duration(self)
+                                      <= duration('10m')
+                                type:
+                                  description: Type is initialize-rollout, pre-batch-rollout,
+                                    post-batch-rollout or finalize-rollout, or in
+                                    a stage, post-group.
+                                  enum:
+                                  - initialize-rollout
+                                  - pre-batch-rollout
+                                  - post-batch-rollout
+                                  - finalize-rollout
+                                  - post-group
+                                  type: string
+                                url:
+                                  description: URL is an http or https address, with
+                                    no user or password in it. Redirects are not followed.
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/?#@\s]+([/?]\S*)?$
+                                  type: string
+                              required:
+                              - name
+                              - type
+                              - url
+                              type: object
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - type
+                            - name
+                            x-kubernetes-list-type: map
+                            x-kubernetes-validations:
+                            - message: a post-group hook belongs in a stage's gates
+                              rule: self.all(h, h.type != 'post-group')
+                          targetSize:
+                            description: |-
+                              TargetSize replaces the manifest's replicas. If it is all that changes, the workload is resized in batches of the
+                              difference. It is part of the revision, and is refused for a workload that has an autoscaler.
+                            format: int32
+                            maximum: 1000000
+                            minimum: 0
+                            type: integer
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .numBatches
+                          message: must equal the length of rolloutBatches
+                          rule: '!has(self.numBatches) || !has(self.rolloutBatches)
+                            || self.rolloutBatches.size() in [0, self.numBatches]'
+                        - fieldPath: .rolloutBatches
+                          message: every batch but the last needs replicas, upTo or
+                            podList
+                          rule: '!has(self.rolloutBatches) || self.rolloutBatches.size()
+                            == 0 || [self.rolloutBatches.map(b, has(b.replicas) ||
+                            has(b.upTo) || has(b.podList))].all(sized, has(self.numBatches)
+                            && !(true in sized) || sized.filter(s, !s).size() == (sized[sized.size()
+                            - 1] ? 0 : 1))'
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .rolloutPlan.targetSize
+                      message: belongs in an entry of releases
+                      rule: '!has(self.rolloutPlan.targetSize)'
+                    - fieldPath: .rolloutPlan.rolloutBatches
+                      message: trafficPercent belongs in an entry of releases, with
+                        its traffic
+                      rule: '!has(self.rolloutPlan.rolloutBatches) || !self.rolloutPlan.rolloutBatches.exists(b,
+                        has(b.trafficPercent))'
+                  source:
+                    description: Source is the rollout's, without secretRef, insecure
+                      and generatedValues.
+                    properties:
+                      helm:
+                        description: Helm is a chart, which the hub renders.
+                        properties:
+                          apiVersions:
+                            description: APIVersions are added to .Capabilities.APIVersions,
+                              which otherwise has only Kubernetes' own. At most 64.
+                            items:
+                              maxLength: 384
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          chart:
+                            description: Chart is oci://HOST/REPOSITORY, or the name
+                              of a chart in repository.
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          generatedValues:
+                            description: |-
+                              GeneratedValues is what becomes of the values that the chart makes up each time, such as passwords and certificates. Keep, the
+                              default, gives each revision the first ones. Regenerate gives it new ones. Changing it makes no revision.
+                            enum:
+                            - Keep
+                            - Regenerate
+                            type: string
+                          releaseName:
+                            description: ReleaseName is .Release.Name. The default
+                              is the rollout's name. .Release.Namespace is targetNamespace,
+                              or else default.
+                            maxLength: 53
+                            type: string
+                          repository:
+                            description: Repository is the URL of a chart repository.
+                            maxLength: 1024
+                            pattern: ^https?://
+                            type: string
+                          values:
+                            description: Values are for every cluster.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          valuesFrom:
+                            description: ValuesFrom are files of values, in the rollout's
+                              namespace. A change to one makes a revision, as with
+                              manifestsFrom. At most 16.
+                            items:
+                              description: ValuesReference is one key of a Secret
+                                or a ConfigMap. Whoever writes a reference to a Secret
+                                needs the right to read it.
+                              properties:
+                                key:
+                                  description: Key has the values, as YAML or JSON.
+                                    The default is values.yaml.
+                                  maxLength: 253
+                                  type: string
+                                kind:
+                                  description: Kind is Secret or ConfigMap.
+                                  enum:
+                                  - Secret
+                                  - ConfigMap
+                                  type: string
+                                name:
+                                  description: Name of the object.
+                                  maxLength: 253
+                                  minLength: 1
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          version:
+                            description: Version is an exact one, and not a range.
+                            maxLength: 128
+                            minLength: 1
+                            type: string
+                        required:
+                        - chart
+                        - version
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give chart as oci://HOST/REPOSITORY with no repository,
+                            or as a name with one
+                          rule: self.chart.startsWith('oci://') != has(self.repository)
+                      insecure:
+                        description: Insecure calls a registry over plain HTTP. Changing
+                          it makes no revision.
+                        type: boolean
+                      oci:
+                        description: OCI is an artifact of plain manifests or of a
+                          Kustomization.
+                        properties:
+                          path:
+                            description: Path is a folder or a file within the artifact.
+                              The default is its root.
+                            maxLength: 1024
+                            type: string
+                          url:
+                            description: URL is oci://HOST/REPOSITORY with a :TAG
+                              or an @sha256:DIGEST.
+                            maxLength: 1024
+                            pattern: ^oci://
+                            type: string
+                        required:
+                        - url
+                        type: object
+                      secretRef:
+                        description: |-
+                          SecretRef names a Secret in the rollout's namespace with the login: .dockerconfigjson, or username and password. It may also have
+                          ca.crt. Whoever writes this needs the right to read that Secret. Changing it makes no revision.
+                        properties:
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give one of helm and oci
+                      rule: has(self.helm) != has(self.oci)
+                  specHash:
+                    description: SpecHash identifies the spec alone. Revisions that
+                      share it differ only in the Secrets and ConfigMaps that they
+                      read.
+                    type: string
+                required:
+                - specHash
+                type: object
               releases:
                 description: |-
                   Releases are the rollout's as they first stood, with those from releaseDefaults. Only their workloadRefs and

@@ -463,6 +463,49 @@ spec:
                         type: array
                     type: object
                 type: object
+              manifestsFrom:
+                description: |-
+                  ManifestsFrom are Secrets and ConfigMaps of this namespace, which each cluster is sent. A change to one makes a new revision. That
+                  waits for a running attempt, and ends no halt, rollback or undo. At most 64.
+                items:
+                  description: |-
+                    ManifestReference is a Secret or a ConfigMap of the rollout's namespace on the hub, to be delivered. Whoever writes a reference to a
+                    Secret needs the right to read it.
+                  properties:
+                    as:
+                      description: As is what it is called in each cluster.
+                      properties:
+                        name:
+                          description: Name defaults to that on the hub.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        namespace:
+                          description: Namespace defaults to targetNamespace, or else
+                            to the rollout's own.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      type: object
+                    kind:
+                      description: Kind is Secret or ConfigMap.
+                      enum:
+                      - Secret
+                      - ConfigMap
+                      type: string
+                    name:
+                      description: Name of the object on the hub.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               onFailure:
                 default: Halt
                 description: |-
@@ -485,8 +528,8 @@ spec:
                   Overrides are applied in order, and are part of the revision. A change to a cluster's labels or claims that changes
                   what it would be sent starts a new attempt. At most 256.
                 items:
-                  description: Override patches manifests of the template for some
-                    clusters.
+                  description: Override changes what some clusters are sent, with
+                    a chart's values, a patch, or both.
                   properties:
                     clusterSelector:
                       description: ClusterSelector picks ManagedClusters by their
@@ -535,6 +578,12 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-map-type: atomic
+                    helmValues:
+                      description: |-
+                        HelmValues are laid over the values of spec.source.helm. A string may use the cluster's own values, as in a patch. The chart is
+                        rendered before any patch is applied.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     patch:
                       description: |-
                         Patch is a JSON patch (RFC 6902) of at most 64 operations. It cannot change an object's apiVersion, kind, namespace
@@ -603,10 +652,12 @@ spec:
                       required:
                       - kind
                       type: object
-                  required:
-                  - patch
-                  - target
                   type: object
+                  x-kubernetes-validations:
+                  - message: target and patch go together
+                    rule: has(self.target) == has(self.patch)
+                  - message: give helmValues, or target and patch
+                    rule: has(self.patch) || has(self.helmValues)
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
@@ -2742,6 +2793,136 @@ spec:
                 maximum: 1000
                 minimum: 0
                 type: integer
+              source:
+                description: Source is a chart or an artifact, whose manifests each
+                  cluster is sent. A change to it makes a new revision.
+                properties:
+                  helm:
+                    description: Helm is a chart, which the hub renders.
+                    properties:
+                      apiVersions:
+                        description: APIVersions are added to .Capabilities.APIVersions,
+                          which otherwise has only Kubernetes' own. At most 64.
+                        items:
+                          maxLength: 384
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      chart:
+                        description: Chart is oci://HOST/REPOSITORY, or the name of
+                          a chart in repository.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      generatedValues:
+                        description: |-
+                          GeneratedValues is what becomes of the values that the chart makes up each time, such as passwords and certificates. Keep, the
+                          default, gives each revision the first ones. Regenerate gives it new ones. Changing it makes no revision.
+                        enum:
+                        - Keep
+                        - Regenerate
+                        type: string
+                      releaseName:
+                        description: ReleaseName is .Release.Name. The default is
+                          the rollout's name. .Release.Namespace is targetNamespace,
+                          or else default.
+                        maxLength: 53
+                        type: string
+                      repository:
+                        description: Repository is the URL of a chart repository.
+                        maxLength: 1024
+                        pattern: ^https?://
+                        type: string
+                      values:
+                        description: Values are for every cluster.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are files of values, in the rollout's
+                          namespace. A change to one makes a revision, as with manifestsFrom.
+                          At most 16.
+                        items:
+                          description: ValuesReference is one key of a Secret or a
+                            ConfigMap. Whoever writes a reference to a Secret needs
+                            the right to read it.
+                          properties:
+                            key:
+                              description: Key has the values, as YAML or JSON. The
+                                default is values.yaml.
+                              maxLength: 253
+                              type: string
+                            kind:
+                              description: Kind is Secret or ConfigMap.
+                              enum:
+                              - Secret
+                              - ConfigMap
+                              type: string
+                            name:
+                              description: Name of the object.
+                              maxLength: 253
+                              minLength: 1
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - kind
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is an exact one, and not a range.
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                    required:
+                    - chart
+                    - version
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give chart as oci://HOST/REPOSITORY with no repository,
+                        or as a name with one
+                      rule: self.chart.startsWith('oci://') != has(self.repository)
+                  insecure:
+                    description: Insecure calls a registry over plain HTTP. Changing
+                      it makes no revision.
+                    type: boolean
+                  oci:
+                    description: OCI is an artifact of plain manifests or of a Kustomization.
+                    properties:
+                      path:
+                        description: Path is a folder or a file within the artifact.
+                          The default is its root.
+                        maxLength: 1024
+                        type: string
+                      url:
+                        description: URL is oci://HOST/REPOSITORY with a :TAG or an
+                          @sha256:DIGEST.
+                        maxLength: 1024
+                        pattern: ^oci://
+                        type: string
+                    required:
+                    - url
+                    type: object
+                  secretRef:
+                    description: |-
+                      SecretRef names a Secret in the rollout's namespace with the login: .dockerconfigjson, or username and password. It may also have
+                      ca.crt. Whoever writes this needs the right to read that Secret. Changing it makes no revision.
+                    properties:
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: give one of helm and oci
+                  rule: has(self.helm) != has(self.oci)
               targetNamespace:
                 description: TargetNamespace is given to each manifest that needs
                   a namespace and names none. It is part of the revision.
@@ -2749,9 +2930,11 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                 type: string
             required:
-            - manifestWorkTemplate
             - placementRefs
             type: object
+            x-kubernetes-validations:
+            - message: give manifestWorkTemplate, source or manifestsFrom
+              rule: has(self.manifestWorkTemplate) || has(self.source) || has(self.manifestsFrom)
           status:
             default:
               observedGeneration: -1
@@ -3314,7 +3497,7 @@ spec:
                       description: |-
                         Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
                         InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
-                        Unrenderable, Leaving, OtherOwner, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
+                        Unrenderable, Rendering, Leaving, OtherOwner, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
                       type: string
                     lift:
                       description: Lift is the action that ends the hold, or goes
@@ -3602,6 +3785,65 @@ spec:
                     x-kubernetes-list-type: atomic
                 required:
                 - revisions
+                type: object
+              source:
+                description: Source is set if the spec has a source or manifestsFrom.
+                properties:
+                  cause:
+                    description: Cause is the kind of fault, such as NotFound, LoginRefused,
+                      Unavailable, InvalidValues or BuildFailed.
+                    type: string
+                  digest:
+                    description: Digest is what the source of specRevisionName was
+                      resolved to.
+                    type: string
+                  generated:
+                    description: Generated lists up to 20 fields whose values the
+                      chart makes up each time, those with new values first.
+                    items:
+                      description: GeneratedField is a place where a chart makes up
+                        a value. It holds no value.
+                      properties:
+                        object:
+                          description: Object is a kind and a name.
+                          type: string
+                        path:
+                          description: Path leads to the field. It is empty if the
+                            object's name is made up.
+                          type: string
+                        value:
+                          description: Value is First if no earlier revision had the
+                            field, Kept if it has that one's value, and Changed if
+                            it has a new one.
+                          type: string
+                      required:
+                      - object
+                      - value
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  message:
+                    description: Message says what is waited for, or what is wrong.
+                    type: string
+                  notes:
+                    description: Notes say which of the chart's hooks were left out
+                      or changed. At most 20.
+                    items:
+                      type: string
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  specHash:
+                    description: SpecHash is that of specRevisionName.
+                    type: string
+                  state:
+                    description: State is Resolving, Resolved, Queued or Failed. Only
+                      when it is Resolved has the hub acted on all that the spec refers
+                      to.
+                    type: string
+                required:
+                - state
                 type: object
               specRevisionName:
                 description: SpecRevisionName is the spec's revision, as last acted
