@@ -5,7 +5,8 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"time"
+	"os"
+	"path/filepath"
 
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,21 +15,14 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/controller"
 	"github.com/fleetwave/fleetwave/hub/internal/metrics"
 	"github.com/fleetwave/fleetwave/pkg/daemon"
-	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
 func main() {
-	removalGrace := flag.Duration("removal-grace-period", 10*time.Minute, "How long a cluster that left its Placement keeps its ManifestWork.")
+	options := addFlags(flag.CommandLine)
 	uninstall := daemon.UninstallFlag("once the add-on is gone from every cluster, remove the finalizers of FleetRollouts and FleetRevisions")
-	guard := &gate.Guard{}
-	guard.AddFlag(flag.CommandLine)
 	daemon.Main("fleetwave-hub", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {
 		if uninstall.Name == "" {
-			return errors.Join(
-				controller.Setup(manager, *removalGrace, guard),
-				addon.Setup(manager),
-				daemon.ExportMetrics(manager, metrics.Collector(manager.GetCache())),
-			)
+			return setup(manager, *options)
 		}
 		live, err := client.New(manager.GetConfig(), client.Options{Scheme: manager.GetScheme()})
 		if err != nil {
@@ -39,4 +33,17 @@ func main() {
 		}
 		return daemon.ErrDone
 	})
+}
+
+func setup(manager ctrl.Manager, options controller.Options) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	options.Builder.Program = filepath.Join(filepath.Dir(self), "fleetwave")
+	return errors.Join(
+		controller.Setup(manager, options),
+		addon.Setup(manager),
+		daemon.ExportMetrics(manager, metrics.Collector(manager.GetCache())),
+	)
 }

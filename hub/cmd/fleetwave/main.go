@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/server"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli"
 )
 
@@ -16,6 +17,8 @@ import (
 var version string
 
 func main() {
+	// This program also does the builds of fleetwave-hub, which thus needs no memory for Helm and Kustomize.
+	server.Main()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A command that is reading stdin does not see the context, so a second signal must end it.
 	context.AfterFunc(ctx, stop)

@@ -125,7 +125,7 @@ func (h *hub) start(removalGrace time.Duration) {
 	h.Expect(err).NotTo(HaveOccurred())
 	guard := &gate.Guard{}
 	h.Expect(guard.Set("127.0.0.1")).To(Succeed())
-	h.Expect(controller.Setup(manager, removalGrace, guard)).To(Succeed())
+	h.Expect(controller.Setup(manager, controller.Options{RemovalGrace: removalGrace, GateGuard: guard})).To(Succeed())
 	h.run(manager)
 }
 

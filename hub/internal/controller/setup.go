@@ -26,6 +26,8 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build"
+	"github.com/fleetwave/fleetwave/hub/internal/source/remote"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
@@ -34,9 +36,21 @@ const (
 	rolloutIndex = "rollout"
 )
 
+// Options are what the hub's operator chooses.
+type Options struct {
+	// RemovalGrace is how long a cluster that left its Placement keeps its works.
+	RemovalGrace time.Duration
+	// GateGuard says which addresses gates may reach.
+	GateGuard *gate.Guard
+	// Fetcher downloads charts and artifacts.
+	Fetcher remote.Fetcher
+	// Builder turns them into manifests.
+	Builder build.Builder
+}
+
 // Setup adds the controller to a manager that was made with ManagerOptions.
-func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) error {
-	caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: guard}
+func Setup(manager ctrl.Manager, options Options) error {
+	caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: options.GateGuard}
 	replies := make(chan event.TypedGenericEvent[types.NamespacedName])
 	r := &Reconciler{
 		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
@@ -48,7 +62,7 @@ func Setup(manager ctrl.Manager, removalGrace time.Duration, guard *gate.Guard) 
 		clock:        clock.RealClock{},
 		memories:     memories{byRollout: map[types.NamespacedName]*memory{}},
 		directory:    newDirectory(),
-		removalGrace: removalGrace,
+		removalGrace: options.RemovalGrace,
 	}
 	specOrAction := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
 	gatesOwner := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {

@@ -9,7 +9,6 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build"
-	"github.com/fleetwave/fleetwave/hub/internal/source/build/chart"
 )
 
 func TestATemplateSeesTheReleaseAndNothingOfTheMachine(t *testing.T) {
@@ -139,7 +138,7 @@ func TestAChartThatCannotBeRenderedNamesTheCause(t *testing.T) {
 }
 
 func TestAReleaseThatHelmWouldRefuseIsRefused(t *testing.T) {
-	for phrase, given := range map[string]chart.Release{
+	for phrase, given := range map[string]build.Release{
 		`name "Web"`:          {Name: "Web"},
 		`"new" is no version`: {Name: "web", KubeVersion: "new"},
 	} {

@@ -15,11 +15,11 @@ import (
 
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build"
-	"github.com/fleetwave/fleetwave/hub/internal/source/build/chart"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/server"
 )
 
 func TestMain(m *testing.M) {
-	build.Main()
+	server.Main()
 	os.Exit(m.Run())
 }
 
@@ -48,17 +48,17 @@ func shop(t *testing.T, content files) source.Archive {
 	return packed(t, "shop/", content)
 }
 
-func release(layers ...chart.Layer) chart.Release {
-	return chart.Release{Name: "web", Namespace: "store", KubeVersion: "v1.33.4-gke.100", Values: layers}
+func release(layers ...build.Layer) build.Release {
+	return build.Release{Name: "web", Namespace: "store", KubeVersion: "v1.33.4-gke.100", Values: layers}
 }
 
-func plain(values string) chart.Layer { return chart.Layer{Name: "values", Data: []byte(values)} }
+func plain(values string) build.Layer { return build.Layer{Name: "values", Data: []byte(values)} }
 
-func render(t *testing.T, content files, layers ...chart.Layer) (build.Result, error) {
+func render(t *testing.T, content files, layers ...build.Layer) (build.Result, error) {
 	return build.Builder{}.Chart(t.Context(), shop(t, content), release(layers...))
 }
 
-func rendered(t *testing.T, content files, layers ...chart.Layer) build.Result {
+func rendered(t *testing.T, content files, layers ...build.Layer) build.Result {
 	t.Helper()
 	result, err := render(t, content, layers...)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())

@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/fleetwave/fleetwave/hub/internal/source"
-	"github.com/fleetwave/fleetwave/hub/internal/source/build/chart"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build"
 )
 
 func TestTheSchemasOfAChartAndItsSubchartsCount(t *testing.T) {
@@ -92,7 +92,7 @@ func TestNoFaultShowsAValueIfALayerIsSecret(t *testing.T) {
 			g := NewWithT(t)
 			_, err := render(t, c.content, plain(c.values))
 			g.Expect(err).To(MatchError(shows), "with no secret layer")
-			_, err = render(t, c.content, plain(c.values), chart.Layer{Secret: true})
+			_, err = render(t, c.content, plain(c.values), build.Layer{Secret: true})
 			g.Expect(err).To(beFault(c.cause, c.place))
 			g.Expect(err.Error()).NotTo(shows)
 		})
@@ -102,11 +102,11 @@ func TestNoFaultShowsAValueIfALayerIsSecret(t *testing.T) {
 func TestBrokenYAMLHasItsLineThoughALayerIsSecret(t *testing.T) {
 	g := NewWithT(t)
 	const broken = "a: b\nc: d: e"
-	_, err := render(t, files{}, chart.Layer{Name: "Secret keys", Data: []byte(broken), Secret: true})
+	_, err := render(t, files{}, build.Layer{Name: "Secret keys", Data: []byte(broken), Secret: true})
 	g.Expect(err).To(beFault(source.InvalidValues, "Secret keys: ", "line 2"))
-	_, err = render(t, files{"templates/a.yaml": broken}, chart.Layer{Secret: true})
+	_, err = render(t, files{"templates/a.yaml": broken}, build.Layer{Secret: true})
 	g.Expect(err).To(beFault(source.BuildFailed, "shop/templates/a.yaml", "line 2"))
-	_, err = render(t, files{"templates/a.yaml": "\n{{ if }}"}, chart.Layer{Secret: true})
+	_, err = render(t, files{"templates/a.yaml": "\n{{ if }}"}, build.Layer{Secret: true})
 	g.Expect(err).To(beFault(source.BuildFailed, "shop/templates/a.yaml:2"))
 }
 

@@ -20,36 +20,12 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/helmhook"
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/archive"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build/manifest"
 )
 
-// Release is all that a rendering depends on, besides the chart.
-type Release struct {
-	Name, Namespace string
-	// Values are merged in order, as Helm merges -f files.
-	Values []Layer
-	// KubeVersion is the cluster's, such as v1.33.4-gke.100. It defaults to that of the Kubernetes libraries.
-	KubeVersion string
-	// APIVersions are added to Kubernetes' own groups, as with helm template --api-versions.
-	APIVersions []string
-}
-
-// Layer is one file of values.
-type Layer struct {
-	// Name stands for it in a message, such as "Secret shop-values, key values.yaml".
-	Name string
-	// Data is YAML or JSON.
-	Data []byte
-	// Secret keeps the values of every layer out of each Fault.
-	Secret bool
-}
-
-func (r Release) hasSecret() bool {
-	return slices.ContainsFunc(r.Values, func(l Layer) bool { return l.Secret })
-}
-
 // Render returns a chart's manifests, and notes on its hooks. The templates take now for the time. It has no limit of time or memory.
-func Render(files archive.Files, release Release, now time.Time) (manifests []json.RawMessage, notes []string, err error) {
+func Render(files archive.Files, release build.Release, now time.Time) (manifests []json.RawMessage, notes []string, err error) {
 	if err := chartutil.ValidateReleaseName(release.Name); err != nil {
 		return nil, nil, source.Faultf(source.InvalidReference, "the release name %q: %v", release.Name, err)
 	}
@@ -69,25 +45,25 @@ func Render(files archive.Files, release Release, now time.Time) (manifests []js
 	templates := engine.Engine{CustomTemplateFuncs: template.FuncMap{"now": func() time.Time { return now }}}
 	rendered, err := templates.RenderWithContext(context.Background(), chart, values)
 	if err != nil {
-		return nil, nil, templateFault(chart, err, release.hasSecret())
+		return nil, nil, templateFault(chart, err, release.HasSecret())
 	}
-	documents, err := documentsOf(chart, rendered, release.hasSecret())
+	documents, err := documentsOf(chart, rendered, release.HasSecret())
 	if err != nil {
 		return nil, nil, err
 	}
 	documents, notes = helmhook.Map(documents)
-	if release.hasSecret() && len(notes) > 0 {
+	if release.HasSecret() && len(notes) > 0 {
 		// A note names its object, and a name can be made from a value.
 		notes = []string{"some hooks are left out or changed; to see which, give the output of helm template to fleetwave create"}
 	}
 	if len(documents) == 0 {
 		return nil, nil, source.Faultf(source.BuildFailed, "the chart %s gives no object to release; check its values", chart.Name())
 	}
-	manifests, err = manifest.List(documents, release.hasSecret())
+	manifests, err = manifest.List(documents, release.HasSecret())
 	return manifests, notes, err
 }
 
-func capabilitiesFor(chart *helmchart.Chart, release Release) (*common.Capabilities, error) {
+func capabilitiesFor(chart *helmchart.Chart, release build.Release) (*common.Capabilities, error) {
 	capabilities := common.DefaultCapabilities.Copy()
 	// Helm lists the groups in an order that changes with each process.
 	capabilities.APIVersions = slices.Sorted(slices.Values(slices.Concat(capabilities.APIVersions, release.APIVersions)))

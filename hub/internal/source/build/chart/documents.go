@@ -17,6 +17,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build/manifest"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/object"
 )
 
 // documentsOf returns the objects of crds/, and then those of the templates.
@@ -56,9 +57,9 @@ func crdsOf(chart *helmchart.Chart) ([]document.Document, error) {
 		}
 	}
 	var crds []document.Document
-	seen := map[manifest.ID]bool{}
+	seen := map[object.ID]bool{}
 	for _, d := range reader.Documents() {
-		if id := manifest.IDOf(d); !seen[id] {
+		if id := object.IDOf(d.Unstructured); !seen[id] {
 			seen[id] = true
 			crds = append(crds, d)
 		}

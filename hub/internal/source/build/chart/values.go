@@ -10,11 +10,12 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/fleetwave/fleetwave/hub/internal/source"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build"
 )
 
 // valuesFor returns what the templates see. It also takes the subcharts that are turned off out of the chart.
-func valuesFor(chart *helmchart.Chart, release Release, capabilities *common.Capabilities) (common.Values, error) {
-	secret := release.hasSecret()
+func valuesFor(chart *helmchart.Chart, release build.Release, capabilities *common.Capabilities) (common.Values, error) {
+	secret := release.HasSecret()
 	merged := common.Values{}
 	for _, layer := range release.Values {
 		values, err := loader.LoadValues(bytes.NewReader(layer.Data))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -42,14 +43,14 @@ var roomy = Limits{Time: time.Minute, Memory: 256 << 20, Answer: 1 << 20}
 
 func TestAChildHasNoEnvironment(t *testing.T) {
 	t.Setenv("TOKEN", "hunter2")
-	NewWithT(t).Expect(Run[string, string](t.Context(), roomy, "environment")).To(Equal("[]"))
+	NewWithT(t).Expect(Run[string, string](t.Context(), "", roomy, "environment")).To(Equal("[]"))
 }
 
 func TestOnlyWhatTheBuildDidIsAFault(t *testing.T) {
 	for order, want := range map[string]source.Cause{"flood": source.OverLimit, "panic": source.BuildFailed, "be killed": "", "fail": ""} {
 		t.Run(order, func(t *testing.T) {
 			g := NewWithT(t)
-			_, err := Run[string, string](t.Context(), roomy, order)
+			_, err := Run[string, string](t.Context(), "", roomy, order)
 			g.Expect(err).To(MatchError(Not(ContainSubstring("hunter2"))))
 			var cause source.Cause
 			if fault, isFault := errors.AsType[*source.Fault](err); isFault {
@@ -60,17 +61,23 @@ func TestOnlyWhatTheBuildDidIsAFault(t *testing.T) {
 	}
 }
 
+func TestAMissingProgramIsNamed(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "fleetwave")
+	_, err := Run[string, string](t.Context(), program, roomy, "environment")
+	NewWithT(t).Expect(err).To(MatchError(And(ContainSubstring("is missing"), ContainSubstring(program))))
+}
+
 func TestABuildEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	_, err := Run[string, string](ctx, roomy, "sleep")
+	_, err := Run[string, string](ctx, "", roomy, "sleep")
 	NewWithT(t).Expect(err).To(MatchError(context.DeadlineExceeded))
 }
 
 // The system closes the pipes of a parent that dies, however it does.
 func TestAChildEndsWithItsParentsPipe(t *testing.T) {
 	g := NewWithT(t)
-	command, stdin, _, err := start(t.Context())
+	command, stdin, _, err := start(t.Context(), "")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(gob.NewEncoder(stdin).Encode(task[string]{Memory: roomy.Memory, Input: "sleep"})).To(Succeed())
 	g.Expect(stdin.Close()).To(Succeed())

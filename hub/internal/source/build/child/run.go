@@ -1,4 +1,4 @@
-// Package child runs a build in a second process of the running program, under limits of time and memory.
+// Package child runs a build in a second process, under limits of time and memory.
 //
 // The parent writes a task to the child's stdin and keeps that open, so the child sees it end when the parent dies. The child writes a
 // greeting and then its answer to stdout. Its stderr is dropped, since libraries log values there.
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"time"
@@ -51,15 +52,18 @@ type answer[Out any] struct {
 	Error string
 }
 
-// Run has a child call the function that the program gave to Serve. A build that exceeds a limit or crashes gives a Fault. If ctx ends, or
-// something else kills the child, the error is no Fault.
-func Run[In, Out any](ctx context.Context, limits Limits, input In) (Out, error) {
+// Run starts a program, by default the running one, and has it call the function that it gave to Serve. A build that exceeds a limit or
+// crashes gives a Fault. If ctx ends, or something else kills the child, the error is no Fault.
+func Run[In, Out any](ctx context.Context, program string, limits Limits, input In) (Out, error) {
 	var none Out
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Time, overTime(limits))
 	defer cancel()
-	command, stdin, stdout, err := start(ctx)
+	command, stdin, stdout, err := start(ctx, program)
+	if errors.Is(err, fs.ErrNotExist) {
+		return none, fmt.Errorf("the program that builds charts and artifacts is missing; install it, in this program's version: %w", err)
+	}
 	if err != nil {
 		return none, fmt.Errorf("starting the build's process: %w", err)
 	}
@@ -87,12 +91,14 @@ func Run[In, Out any](ctx context.Context, limits Limits, input In) (Out, error)
 	case greeted && code == exitCrashed:
 		return none, source.Faultf(source.BuildFailed, "the build crashed; look for endless recursion, or for a value of enormous size")
 	default:
-		return none, fmt.Errorf("the build's process gave no answer: %w", errors.Join(waitErr, readErr))
+		return none, fmt.Errorf("the build's process, of %s, gave no answer: %w", command.Path, errors.Join(waitErr, readErr))
 	}
 }
 
-func start(ctx context.Context) (command *exec.Cmd, stdin io.WriteCloser, stdout io.Reader, err error) {
-	program, err := os.Executable()
+func start(ctx context.Context, program string) (command *exec.Cmd, stdin io.WriteCloser, stdout io.Reader, err error) {
+	if program == "" {
+		program, err = os.Executable()
+	}
 	if err != nil {
 		return nil, nil, nil, err
 	}

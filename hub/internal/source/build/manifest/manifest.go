@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/source"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/object"
 )
 
 // NewReader returns a reader with the limits of a source. Those leave room for YAML that comes to source.MaxManifestBytes as JSON.
@@ -19,23 +20,8 @@ func NewReader() *document.Reader {
 	return document.NewReader(document.Limits{Bytes: source.MaxUnpackedBytes, Values: 4_000_000, Depth: 100})
 }
 
-// ID tells one object from another.
-type ID struct{ Group, Kind, Namespace, Name string }
-
-// IDOf returns a document's.
-func IDOf(d document.Document) ID {
-	return ID{Group: d.GroupVersionKind().Group, Kind: d.GetKind(), Namespace: d.GetNamespace(), Name: d.GetName()}
-}
-
-func (id ID) String() string {
-	if id.Namespace == "" {
-		return id.Kind + " " + id.Name
-	}
-	return id.Kind + " " + id.Namespace + "/" + id.Name
-}
-
 // compare orders kinds as Kustomize does, with what others need first and webhooks last.
-func (id ID) compare(other ID) int {
+func compare(id, other object.ID) int {
 	switch a, b := (resid.Gvk{Group: id.Group, Kind: id.Kind}), (resid.Gvk{Group: other.Group, Kind: other.Kind}); {
 	case a.IsLessThan(b):
 		return -1
@@ -53,9 +39,9 @@ func List(documents []document.Document, secret bool) ([]json.RawMessage, error)
 		file string
 		raw  []byte
 	}
-	entries, size := map[ID]entry{}, 0
+	entries, size := map[object.ID]entry{}, 0
 	for _, d := range documents {
-		id := IDOf(d)
+		id := object.IDOf(d.Unstructured)
 		name := id.String()
 		if secret {
 			name = "an object"
@@ -80,7 +66,7 @@ func List(documents []document.Document, secret bool) ([]json.RawMessage, error)
 		}
 	}
 	var manifests []json.RawMessage
-	for _, id := range slices.SortedFunc(maps.Keys(entries), ID.compare) {
+	for _, id := range slices.SortedFunc(maps.Keys(entries), compare) {
 		manifests = append(manifests, entries[id].raw)
 	}
 	return manifests, nil

@@ -11,13 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/fleetwave/fleetwave/hub/internal/document"
-	"github.com/fleetwave/fleetwave/hub/internal/source/build/manifest"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/object"
 )
 
 // Field is a place in an object. It holds no value.
 type Field struct {
-	Object manifest.ID
+	Object object.ID
 	// Path is empty if the object as a whole is unstable, as when its name is made up.
 	Path Path
 	// Lines are those that differ, from 0, if the value is a file of settings.
@@ -54,7 +53,7 @@ func Compare(first, second []json.RawMessage) ([]Field, error) {
 	}
 	for _, id := range theirIDs {
 		// An object with a made-up name has been listed under the name that the first rendering gave it.
-		renamed := slices.ContainsFunc(ids, func(our manifest.ID) bool { return theirs[our] == nil && our.Kind == id.Kind })
+		renamed := slices.ContainsFunc(ids, func(our object.ID) bool { return theirs[our] == nil && our.Kind == id.Kind })
 		if ours[id] == nil && !renamed {
 			fields = append(fields, Field{Object: id})
 		}
@@ -72,17 +71,17 @@ func has(manifests []json.RawMessage, wanted json.RawMessage) bool {
 }
 
 // objects are of any kind, so they have no type.
-type objects map[manifest.ID]map[string]any
+type objects map[object.ID]map[string]any
 
-func parse(manifests []json.RawMessage) (objects, []manifest.ID, error) {
+func parse(manifests []json.RawMessage) (objects, []object.ID, error) {
 	parsed := objects{}
-	var ids []manifest.ID
+	var ids []object.ID
 	for _, raw := range manifests {
-		d := document.Document{Unstructured: &unstructured.Unstructured{}}
+		d := &unstructured.Unstructured{}
 		if err := utiljson.Unmarshal(raw, &d.Object); err != nil {
 			return nil, nil, err
 		}
-		id := manifest.IDOf(d)
+		id := object.IDOf(d)
 		parsed[id] = d.Object
 		ids = append(ids, id)
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetwave/fleetwave/hub/internal/source/build/manifest"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/object"
 )
 
 // minTwinLength is the shortest text that two fields do not share by chance.
@@ -53,7 +53,7 @@ func Keep(earlier, current []json.RawMessage, fields []Field) (Kept, error) {
 			c.Path.replace(after[c.Object], c.first)
 		}
 	}
-	newConfig := slices.ContainsFunc(ids, func(id manifest.ID) bool { return isConfig(id) && !sameData(before[id], after[id]) })
+	newConfig := slices.ContainsFunc(ids, func(id object.ID) bool { return isConfig(id) && !sameData(before[id], after[id]) })
 	for _, c := range choices {
 		switch {
 		case !c.keep, c.isChecksum() && newConfig:
@@ -135,7 +135,7 @@ func (f Field) isChecksum() bool {
 	return last >= 3 && slices.Equal(f.Path[last-3:last], Path{{Key: "template"}, {Key: "metadata"}, {Key: "annotations"}})
 }
 
-func isConfig(id manifest.ID) bool {
+func isConfig(id object.ID) bool {
 	return id.Group == "" && (id.Kind == "Secret" || id.Kind == "ConfigMap")
 }
 
@@ -147,7 +147,7 @@ func sameData(a, b map[string]any) bool {
 }
 
 // rewritten returns current, with the changed objects in the places of the manifests that earlier lacks.
-func rewritten(current, earlier []json.RawMessage, changed objects, ids []manifest.ID) ([]json.RawMessage, error) {
+func rewritten(current, earlier []json.RawMessage, changed objects, ids []object.ID) ([]json.RawMessage, error) {
 	manifests := slices.Clone(current)
 	for i, raw := range current {
 		if has(earlier, raw) {

@@ -1,4 +1,5 @@
-package build
+// Package server is the side of a build that has Helm and Kustomize. It runs in the process that a build.Builder starts.
+package server
 
 import (
 	"errors"
@@ -7,6 +8,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/archive"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build/artifact"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build/chart"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build/child"
@@ -16,17 +18,10 @@ import (
 // Main does the build and exits if the process was started for one, and otherwise returns at once. Call it first in main or TestMain.
 func Main() { child.Serve(serve) }
 
-type request struct {
-	Archive []byte
-	IsChart bool
-	Release chart.Release
-	Path    string
-}
-
-func serve(r request) (Result, error) {
+func serve(r build.Request) (build.Result, error) {
 	files, err := archive.Unpack(r.Archive)
 	if err != nil {
-		return Result{}, err
+		return build.Result{}, err
 	}
 	if r.IsChart {
 		return renderTwice(files, r.Release)
@@ -34,31 +29,31 @@ func serve(r request) (Result, error) {
 	return buildOffline(files, r.Path)
 }
 
-func renderTwice(files archive.Files, release chart.Release) (Result, error) {
+func renderTwice(files archive.Files, release build.Release) (build.Result, error) {
 	now := time.Now()
 	first, notes, err := chart.Render(files, release, now)
 	if err != nil {
-		return Result{}, err
+		return build.Result{}, err
 	}
 	// Every part of the date differs, or a timestamp would look stable for as long as its smallest unit lasts.
 	second, _, err := chart.Render(files, release, now.AddDate(1, 1, 1).Add(time.Hour+time.Minute+time.Second+time.Second/9))
 	if err != nil {
-		return Result{}, err
+		return build.Result{}, err
 	}
 	fields, err := unstable.Compare(first, second)
-	return Result{Manifests: first, Notes: notes, Unstable: fields}, err
+	return build.Result{Manifests: first, Notes: notes, Unstable: fields}, err
 }
 
 // buildOffline also stops an address that no file shows, since a Kustomization can patch one into a transformer. Kustomize downloads
 // with the default transport, and with no PATH it finds no git.
-func buildOffline(files archive.Files, path string) (Result, error) {
+func buildOffline(files archive.Files, path string) (build.Result, error) {
 	network := &noNetwork{}
 	http.DefaultTransport = network
 	manifests, err := artifact.Build(files, path)
 	if network.asked {
-		return Result{}, source.Faultf(source.ReachesOut, "the Kustomization asks for a download; put that file in the artifact")
+		return build.Result{}, source.Faultf(source.ReachesOut, "the Kustomization asks for a download; put that file in the artifact")
 	}
-	return Result{Manifests: manifests}, err
+	return build.Result{Manifests: manifests}, err
 }
 
 type noNetwork struct{ asked bool }
