@@ -162,6 +162,10 @@ var _ = Describe("The chart", Ordered, func() {
 		held.Name = "web-1"
 		held.Finalizers = []string{v1alpha1.RevisionFinalizer}
 		Expect(bare.Hub.Create(ctx, held)).To(Succeed())
+		content := &corev1.Secret{Type: v1alpha1.StoredContentType, Immutable: new(true), ObjectMeta: metav1.ObjectMeta{
+			Namespace: held.Namespace, Name: held.Name, Finalizers: held.Finalizers, Labels: map[string]string{v1alpha1.StoredContentLabel: "1"},
+		}}
+		Expect(bare.Hub.Create(ctx, content)).To(Succeed())
 		background := func(work func() (string, error)) chan error {
 			done := make(chan error, 1)
 			go func() {
@@ -205,6 +209,7 @@ var _ = Describe("The chart", Ordered, func() {
 		Eventually(uninstalled).Should(Receive(BeNil()))
 		Expect(rollout()).To(HaveField("Finalizers", BeEmpty()))
 		Expect(handle.Of[v1alpha1.FleetRevision](bare.Hub, held.Namespace, held.Name)()).To(HaveField("Finalizers", BeEmpty()))
+		Expect(handle.Of[corev1.Secret](bare.Hub, content.Namespace, content.Name)()).To(HaveField("Finalizers", BeEmpty()))
 		Expect(run("hub", "get", "clusterroles,addontemplates,validatingadmissionpolicies", "--output=name")).NotTo(ContainSubstring("fleetwave"))
 	})
 })

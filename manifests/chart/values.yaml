@@ -26,9 +26,17 @@ hub:
   removalGracePeriod: 10m
   # The hosts that fleet gates may reach. With none, any but loopback.
   allowGateHosts: []
+  # The hosts that charts and artifacts may come from, with their token servers and redirects. With none, any but loopback.
+  allowSourceHosts: []
+  # How long building one chart or artifact may take.
+  buildTimeout: 1m
+  # The memory for that build, up to half of the limit below. The default is a quarter of that limit, from 64Mi to 512Mi.
+  buildMemory: ""
   extraArgs: []
   resources:
     requests: {cpu: 100m, memory: 128Mi}
+    # It covers the hub and one build. The chart works out GOMEMLIMIT from it.
+    limits: {memory: 2Gi}
   nodeSelector: {}
   tolerations: []
 

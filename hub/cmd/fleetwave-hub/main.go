@@ -19,7 +19,7 @@ import (
 
 func main() {
 	options := addFlags(flag.CommandLine)
-	uninstall := daemon.UninstallFlag("once the add-on is gone from every cluster, remove the finalizers of FleetRollouts and FleetRevisions")
+	uninstall := daemon.UninstallFlag("once the add-on is gone from every cluster, remove Fleetwave's finalizers from the hub's objects")
 	daemon.Main("fleetwave-hub", controller.ManagerOptions(), func(ctx context.Context, manager ctrl.Manager) error {
 		if uninstall.Name == "" {
 			return setup(manager, *options)

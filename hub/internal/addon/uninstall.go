@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
@@ -41,18 +43,20 @@ func Uninstall(ctx context.Context, c client.Client, hub client.ObjectKey) error
 		err = errors.Join(err, revoke(ctx, c, binding.Namespace))
 	}
 	return errors.Join(err,
-		removeFinalizer(ctx, c, "FleetRolloutList", v1alpha1.RolloutFinalizer),
-		removeFinalizer(ctx, c, "FleetRevisionList", v1alpha1.RevisionFinalizer))
+		removeFinalizer(ctx, c, v1alpha1.GroupVersion.WithKind("FleetRolloutList"), v1alpha1.RolloutFinalizer),
+		removeFinalizer(ctx, c, v1alpha1.GroupVersion.WithKind("FleetRevisionList"), v1alpha1.RevisionFinalizer),
+		removeFinalizer(ctx, c, corev1.SchemeGroupVersion.WithKind("SecretList"), v1alpha1.RevisionFinalizer,
+			client.HasLabels{v1alpha1.StoredContentLabel}))
 }
 
-// removeFinalizer reads only metadata, since the templates can be large.
-func removeFinalizer(ctx context.Context, c client.Client, listKind, finalizer string) error {
+// removeFinalizer reads only metadata, since the templates can be large, and Secrets are secret.
+func removeFinalizer(ctx context.Context, c client.Client, kind schema.GroupVersionKind, name string, only ...client.ListOption) error {
 	var list metav1.PartialObjectMetadataList
-	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(listKind))
-	err := c.List(ctx, &list)
+	list.SetGroupVersionKind(kind)
+	err := c.List(ctx, &list, only...)
 	for _, object := range list.Items {
 		patch := client.MergeFromWithOptions(object.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		if controllerutil.RemoveFinalizer(&object, finalizer) {
+		if controllerutil.RemoveFinalizer(&object, name) {
 			err = errors.Join(err, client.IgnoreNotFound(c.Patch(ctx, &object, patch)))
 		}
 	}

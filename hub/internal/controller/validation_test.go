@@ -93,7 +93,7 @@ func rolloutMistakes() []mistake {
 	}
 	mistakes := []mistake{
 		{"name: store", "name: " + long(63), "metadata.name must have at most 63"},
-		{"manifestWorkTemplate: {},", "", "spec.manifestWorkTemplate: Required"},
+		{"manifestWorkTemplate: {},", "", "give manifestWorkTemplate, source or manifestsFrom"},
 		{"manifestWorkTemplate: {}", "manifestWorkTemplate: {workload: {manifests: [{apiVersion: v1}]}}", "manifests[0].kind: Required"},
 		{stage, "", "spec.placementRefs: Invalid"},
 		{stage, stage + ", " + stage, "spec.placementRefs[1]: Duplicate"},
@@ -125,7 +125,7 @@ func rolloutMistakes() []mistake {
 	for kind, section := range map[string]string{"Progressive": "progressive", "ProgressivePerGroup": "progressivePerGroup"} {
 		set(kind, section, "mandatoryDecisionGroups", "[{groupIndex: 4294967296}]", "["+strings.Repeat("{groupName: a}, ", 17)+"]")
 	}
-	return slices.Concat(mistakes, releaseMistakes("spec.releases[0]"), fleetControlMistakes())
+	return slices.Concat(mistakes, releaseMistakes("spec.releases[0]"), fleetControlMistakes(), sourceMistakes())
 }
 
 func TestAPIServerRefusesMistakesByName(t *testing.T) {

@@ -98,6 +98,9 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.namespace}
         - {name: OWN_DEPLOYMENT, value: $(POD_NAMESPACE)/fleetwave-agent}
+        {{- else if .heap }}
+        env:
+        - {name: GOMEMLIMIT, value: {{ .heap }}}
         {{- end }}
         ports:
         - {name: metrics, containerPort: 8080}

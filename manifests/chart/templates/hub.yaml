@@ -4,7 +4,7 @@
 {{ include "fleetwave.crds" (dict "root" . "keep" (dict "helm.sh/resource-policy" "keep") "plurals" $plurals) }}
 {{- $roles := list "roles/hub" "roles/reporter" "roles/people" "roles/liveness" }}
 {{- $policies := list "policies/approver" "policies/requester" "policies/rollout-author" "policies/template-author" }}
-{{- $policies = append $policies "policies/deletion-protection" }}
+{{- $policies = concat $policies (list "policies/deletion-protection" "policies/secret-reader" "policies/stored-content") }}
 {{- range concat $roles $policies }}
 ---
 {{ $.Files.Get (printf "files/%s.yaml" .) | trimPrefix "---\n" }}
@@ -13,8 +13,16 @@
 {{ include "fleetwave.account" (dict "name" "fleetwave-hub" "namespace" .Release.Namespace) }}
 ---
 {{- $args := list (print "--removal-grace-period=" .Values.hub.removalGracePeriod) }}
-{{- $replicas := .Values.hub.replicas }}
-{{ include "fleetwave.deployment" (dict "root" . "side" "hub" "namespace" .Release.Namespace "replicas" $replicas "args" $args) }}
+{{- with .Values.hub.allowSourceHosts }}
+{{- $args = append $args (print "--allow-source-hosts=" (join "," .)) }}
+{{- end }}
+{{- with .Values.hub.buildTimeout }}
+{{- $args = append $args (print "--build-timeout=" .) }}
+{{- end }}
+{{- $memory := include "fleetwave.memory" .Values.hub | fromYaml }}
+{{- $args = append $args (print "--build-memory=" $memory.build) }}
+{{- $hub := dict "root" . "side" "hub" "namespace" .Release.Namespace "replicas" .Values.hub.replicas "args" $args "heap" $memory.heap }}
+{{ include "fleetwave.deployment" $hub }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -20,6 +20,7 @@ rules:
 - {apiGroups: [apps], resources: [deployments], resourceNames: [fleetwave-hub], verbs: [get, patch]}
 - {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses], verbs: [list, delete]}
 - {apiGroups: [fleetwave.io], resources: [fleetrollouts, fleetrevisions], verbs: [list, patch]}
+- {apiGroups: [""], resources: [secrets], verbs: [list, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

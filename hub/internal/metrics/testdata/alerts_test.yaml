@@ -81,3 +81,27 @@ tests:
       exp_annotations:
         summary: Rollout both and another overwrite each other's objects
         description: "Run: fleetwave status both -n apps"
+- interval: 1m
+  input_series:
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="down", condition="Reconciling", reason="SourceRetrying"}'
+    values: 1x7 stale _ 1x10
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="down", condition="Reconciling", reason="Resolving"}'
+    values: _x8 1 1 stale
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="brief", condition="Reconciling", reason="SourceRetrying"}'
+    values: 1x5 stale
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="wrong", condition="Stalled", reason="SourceFailed"}'
+    values: 1x20
+  alert_rule_test:
+  - {eval_time: 14m, alertname: FleetwaveSourceFailing, exp_alerts: []}
+  - eval_time: 16m
+    alertname: FleetwaveSourceFailing
+    exp_alerts:
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: down}
+      exp_annotations:
+        summary: Rollout down has been waiting for its source for 15 minutes
+        description: "Run: fleetwave status down -n apps"
+  - eval_time: 2m
+    alertname: FleetwaveRolloutStalled
+    exp_alerts:
+    - exp_labels: {severity: warning, rollout_namespace: apps, rollout: wrong, reason: SourceFailed}
+      exp_annotations: {summary: "Rollout wrong has stopped: SourceFailed", description: "Run: fleetwave status wrong -n apps"}

@@ -29,6 +29,14 @@ groups:
     annotations:
       summary: "Rollout {{ $labels.rollout }} has been blocked for 30 minutes"
       description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  # Each try may pass through Resolving. SourceFailed is a reason of Stalled, so the first alert has it.
+  - alert: FleetwaveSourceFailing
+    expr: max by (rollout_namespace, rollout) (fleetwave_rollout_state{reason=~"SourceRetrying|Resolving"})
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "Rollout {{ $labels.rollout }} has been waiting for its source for 15 minutes"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
   # Looking two minutes back keeps it going for a cluster that flaps.
   - alert: FleetwaveClustersUnhealthy
     expr: >-

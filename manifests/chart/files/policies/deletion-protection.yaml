@@ -10,7 +10,7 @@ spec:
     - {apiGroups: [fleetwave.io], apiVersions: ["*"], operations: [DELETE, UPDATE], resources: [fleetrollouts]}
   variables:
   - name: orphans
-    expression: oldObject.spec.manifestWorkTemplate.?deleteOption.?propagationPolicy.orValue('') == 'Orphan'
+    expression: oldObject.spec.?manifestWorkTemplate.?deleteOption.?propagationPolicy.orValue('') == 'Orphan'
   validations:
   - expression: >-
       request.operation != 'DELETE' || !oldObject.spec.?deletionProtection.orValue(false) || variables.orphans ||
@@ -22,7 +22,7 @@ spec:
   # A deletion takes a while on a large fleet, and a tool that applies the spec again must not change what it does halfway.
   - expression: >-
       request.operation != 'UPDATE' || !has(oldObject.metadata.deletionTimestamp) || !variables.orphans ||
-      object.spec.manifestWorkTemplate.?deleteOption.?propagationPolicy.orValue('') == 'Orphan'
+      object.spec.?manifestWorkTemplate.?deleteOption.?propagationPolicy.orValue('') == 'Orphan'
     message: >-
       spec.manifestWorkTemplate.deleteOption must stay Orphan until the deletion ends, or the remaining clusters would lose the application
     reason: Forbidden

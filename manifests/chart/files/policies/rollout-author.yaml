@@ -14,7 +14,7 @@ spec:
     expression: oldObject == null || object.spec != oldObject.spec
   variables:
   - name: account
-    expression: object.spec.manifestWorkTemplate.?executor.?subject.?serviceAccount
+    expression: object.spec.?manifestWorkTemplate.?executor.?subject.?serviceAccount
   validations:
   - expression: >-
       !variables.account.hasValue() ||
