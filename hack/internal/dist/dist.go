@@ -17,6 +17,8 @@ import (
 	"github.com/fleetwave/fleetwave/manifests"
 )
 
+const cli = "./hub/cmd/fleetwave"
+
 // Platform is a GOOS and a GOARCH.
 type Platform struct{ OS, Arch string }
 
@@ -60,14 +62,15 @@ func Build(ctx context.Context, out, version string, compile Compiler) error {
 		if platform.OS == "windows" {
 			file += ".exe"
 		}
-		if err := compile(ctx, "./hub/cmd/fleetwave", platform, c.AppVersion(), file); err != nil {
+		if err := compile(ctx, cli, platform, c.AppVersion(), file); err != nil {
 			return err
 		}
 		files = append(files, file)
 	}
-	for _, pkg := range []string{"./hub/cmd/fleetwave-hub", "./agent/cmd/fleetwave-agent"} {
-		file := filepath.Join(out, filepath.Base(pkg)+".oci.tar")
-		if err := writeImage(ctx, file, pkg, c.AppVersion(), compile); err != nil {
+	// The hub runs the CLI to build charts and artifacts.
+	for _, packages := range [][]string{{"./hub/cmd/fleetwave-hub", cli}, {"./agent/cmd/fleetwave-agent"}} {
+		file := filepath.Join(out, filepath.Base(packages[0])+".oci.tar")
+		if err := writeImage(ctx, file, packages, c.AppVersion(), compile); err != nil {
 			return err
 		}
 		files = append(files, file)

@@ -41,7 +41,7 @@ func TestEachProgramEndsUpWhereItsPlatformLooks(t *testing.T) {
 	g.Expect(run("sha256sum", "--check", "SHA256SUMS")).To(MatchRegexp(`^(.*: OK\n){8}$`))
 	g.Expect(os.ReadFile(filepath.Join(out, "fleetwave-windows-amd64.exe"))).To(BeEquivalentTo("fleetwave windows amd64 v1.2.3"))
 	g.Expect(must(loader.Load(filepath.Join(out, "fleetwave-1.2.3.tgz"))).AppVersion()).To(Equal("v1.2.3"))
-	for _, program := range []string{"fleetwave-hub", "fleetwave-agent"} {
+	for program, held := range map[string][]string{"fleetwave-hub": {"fleetwave", "fleetwave-hub"}, "fleetwave-agent": {"fleetwave-agent"}} {
 		folder := t.TempDir()
 		run("tar", "-xf", program+".oci.tar", "-C", folder)
 		top := must(layout.ImageIndexFromPath(folder))
@@ -53,8 +53,11 @@ func TestEachProgramEndsUpWhereItsPlatformLooks(t *testing.T) {
 			image := must(index.Image(entry.Digest))
 			g.Expect(must(image.ConfigFile()).Config).To(And(HaveField("User", "65532:65532"), HaveField("Entrypoint", []string{"/" + program})))
 			files := tar.NewReader(mutate.Extract(image))
-			g.Expect(files.Next()).To(And(HaveField("Name", program), HaveField("Mode", int64(0o555))))
-			g.Expect(io.ReadAll(files)).To(BeEquivalentTo(program + " linux " + entry.Platform.Architecture + " v1.2.3"))
+			for _, name := range held {
+				g.Expect(files.Next()).To(And(HaveField("Name", name), HaveField("Mode", int64(0o555))))
+				g.Expect(io.ReadAll(files)).To(BeEquivalentTo(name + " linux " + entry.Platform.Architecture + " v1.2.3"))
+			}
+			g.Expect(files.Next()).Error().To(MatchError(io.EOF))
 		}
 	}
 }

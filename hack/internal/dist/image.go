@@ -21,20 +21,24 @@ import (
 // The kubelet can hold an image to runAsNonRoot only if its user is a number.
 const nonRoot = "65532:65532"
 
-// writeImage writes an OCI archive with one index, which has an image for each platform.
-func writeImage(ctx context.Context, file, pkg, version string, compile Compiler) error {
+// writeImage writes an OCI archive with one index, which has an image for each platform. The first package is the entrypoint.
+func writeImage(ctx context.Context, file string, packages []string, version string, compile Compiler) error {
 	scratch, err := os.MkdirTemp("", "fleetwave-image-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
 	var index v1.ImageIndex = empty.Index
-	program := filepath.Join(scratch, filepath.Base(pkg))
 	for _, platform := range imagePlatforms {
-		if err := compile(ctx, pkg, platform, version, program); err != nil {
-			return err
+		var programs []string
+		for _, pkg := range packages {
+			program := filepath.Join(scratch, filepath.Base(pkg))
+			if err := compile(ctx, pkg, platform, version, program); err != nil {
+				return err
+			}
+			programs = append(programs, program)
 		}
-		image, err := imageOf(program, platform, version)
+		image, err := imageOf(programs, platform, version)
 		if err != nil {
 			return err
 		}
@@ -58,9 +62,9 @@ func writeImage(ctx context.Context, file, pkg, version string, compile Compiler
 	return errors.Join(writer.AddFS(os.DirFS(string(folder))), writer.Close(), archive.Close())
 }
 
-// imageOf holds the program and nothing else. No time goes into it, so the same source gives the same digest.
-func imageOf(program string, platform Platform, version string) (v1.Image, error) {
-	layer, err := layerOf(program)
+// imageOf holds the programs and nothing else. No time goes into it, so the same source gives the same digest.
+func imageOf(programs []string, platform Platform, version string) (v1.Image, error) {
+	layer, err := layerOf(programs)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +74,7 @@ func imageOf(program string, platform Platform, version string) (v1.Image, error
 		Architecture: platform.Arch,
 		RootFS:       v1.RootFS{Type: "layers"},
 		Config: v1.Config{
-			Entrypoint: []string{"/" + filepath.Base(program)},
+			Entrypoint: []string{"/" + filepath.Base(programs[0])},
 			User:       nonRoot,
 			Labels:     map[string]string{"org.opencontainers.image.version": version},
 		},
@@ -81,14 +85,18 @@ func imageOf(program string, platform Platform, version string) (v1.Image, error
 	return mutate.AppendLayers(image, layer)
 }
 
-func layerOf(program string) (v1.Layer, error) {
-	content, err := os.ReadFile(program)
-	if err != nil {
-		return nil, err
+func layerOf(programs []string) (v1.Layer, error) {
+	files := fstest.MapFS{}
+	for _, program := range programs {
+		content, err := os.ReadFile(program)
+		if err != nil {
+			return nil, err
+		}
+		files[filepath.Base(program)] = &fstest.MapFile{Data: content, Mode: 0o555}
 	}
 	var archive bytes.Buffer
 	writer := tar.NewWriter(&archive)
-	if err := writer.AddFS(fstest.MapFS{filepath.Base(program): {Data: content, Mode: 0o555}}); err != nil {
+	if err := writer.AddFS(files); err != nil {
 		return nil, err
 	}
 	if err := writer.Close(); err != nil {

@@ -32,7 +32,9 @@ const (
 	hubNamespace = "fleetwave-system"
 	addOnName    = "fleetwave"
 
-	chartValues = `{hub: &loopback {allowGateHosts: [127.0.0.0/8, "::1"]}, agent: *loopback}`
+	chartValues = `{hub: {allowGateHosts: &loopback [127.0.0.0/8, "::1"], allowSourceHosts: *loopback}, agent: {allowGateHosts: *loopback}}`
+	// releasedValues are for the last release's chart, which refuses a value that it does not know.
+	releasedValues = `{hub: &loopback {allowGateHosts: [127.0.0.0/8, "::1"]}, agent: *loopback}`
 )
 
 // side is what the chart has for the hub, or for each cluster. No container runs here, so a process takes the place of
@@ -45,10 +47,12 @@ type side struct {
 // renderChart takes the agent's side out of the AddOnTemplate, as OCM's add-on manager would.
 func (f *fleet) renderChart() error {
 	var source fs.FS = manifests.Files
+	values := chartValues
 	if f.Release != "" {
 		source = os.DirFS(filepath.Join(f.Release, "manifests"))
+		values = releasedValues
 	}
-	files, err := chart.Render(source, hubNamespace, chartValues)
+	files, err := chart.Render(source, hubNamespace, values)
 	if err != nil {
 		return err
 	}

@@ -127,18 +127,27 @@ func shape(s schema) schema {
 //go:embed reworded.txt
 var reworded string
 
-var selectedField = regexp.MustCompile(`\.\??(\w+)`)
+var (
+	selectedField = regexp.MustCompile(`\.\??(\w+)`)
+	// presenceRule is true of any object that has all of its fields.
+	presenceRule = regexp.MustCompile(`^has\(self\.\w+\)( (==|&&|\|\|) has\(self\.\w+\))*$`)
+)
 
-// rules cannot prove that a new CEL rule lets every old object pass. It takes one that names a new field on trust.
+// rules can prove that a new CEL rule lets every old object pass only if it asks for fields that were required. It takes one that names
+// a new field on trust.
 func (c *comparison) rules(path string, before, after schema) {
 	for _, rule := range after.XValidations {
 		isReleased := slices.ContainsFunc(before.XValidations, func(old apiextensionsv1.ValidationRule) bool { return old.Rule == rule.Rule })
 		if isReleased || slices.Contains(strings.Split(reworded, "\n"), rule.Rule) {
 			continue
 		}
-		added := fieldNames(after).Difference(fieldNames(before))
-		namesNew := slices.ContainsFunc(selectedField.FindAllStringSubmatch(rule.Rule, -1), func(m []string) bool { return added.Has(m[1]) })
-		c.breakIf(!namesNew, path, "a new rule names no new field: "+rule.Rule)
+		var named []string
+		for _, match := range selectedField.FindAllStringSubmatch(rule.Rule, -1) {
+			named = append(named, match[1])
+		}
+		alwaysHeld := presenceRule.MatchString(rule.Rule) && sets.New(before.Required...).HasAll(named...)
+		namesNew := fieldNames(after).Difference(fieldNames(before)).HasAny(named...)
+		c.breakIf(!alwaysHeld && !namesNew, path, "a new rule names no new field: "+rule.Rule)
 	}
 }
 

@@ -63,7 +63,7 @@ func TestGrowthIsNoBreak(t *testing.T) {
 		"Size int", "Size, More int", "func Serve", "func Renamed", `m.Handle("GET /");`, `m.Handle("GET /"); m.Handle("POST /x");`,
 		`go on\n`, `go on\n      --new   more\n`, "[A, B]", "[A, B, C]", "maxLength: 63", "maxLength: 64", "required: [name]", "required: []",
 		"properties: {mode", "properties: {extra: {type: string}, mode",
-		"[{rule: has(self.name)}]", `[{rule: has(self.name)}, {rule: "self.steps.all(s, !has(s.extra))"}]`)
+		"[{rule: has(self.name)}]", `[{rule: has(self.name) == has(self.name)}, {rule: "self.steps.all(s, !has(s.extra))"}]`)
 	NewWithT(t).Expect(Breaks(t.Context(), checkout(t), grown)).To(BeEmpty())
 }
 
@@ -90,6 +90,8 @@ func TestEachPlantedBreakIsNamed(t *testing.T) {
 		{crdBreaks, "minimum: 1", "minimum: 2", "K.steps[].size: its minimum"},
 		{crdBreaks, "required: [name]", "required: [name, steps]", "K: it requires"},
 		{crdBreaks, "has(self.name)", "has(self.steps)", "K: a new rule"},
+		{crdBreaks, "has(self.name)", "has(self.name) == has(self.steps)", "K: a new rule"},
+		{crdBreaks, "has(self.name)", "has(self.name) != has(self.name)", "K: a new rule"},
 		{crdBreaks, "properties: {mode", "properties: {extra: {default: 1}, mode", "K.steps[].extra: a new field's default"},
 		{crdBreaks, "served: true", "served: false", "K: v1 is not served"},
 		{crdBreaks, "shortNames: [k]", "shortNames: []", "K: a short name"},

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,6 +21,7 @@ const retryInterval = 200 * time.Millisecond
 
 type agent struct {
 	hub, spoke client.Client
+	discovery  discovery.ServerVersionInterface
 	name       string
 }
 
@@ -31,6 +33,14 @@ func RunAgent(ctx context.Context, hubKubeconfig, spokeKubeconfig, name string) 
 		return err
 	}
 	a.spoke, err = kube.NewClient(spokeKubeconfig)
+	if err != nil {
+		return err
+	}
+	config, err := kube.Config(spokeKubeconfig)
+	if err != nil {
+		return err
+	}
+	a.discovery, err = discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return err
 	}
@@ -64,6 +74,14 @@ func (a agent) heartbeat(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	before := cluster.Status.DeepCopy()
+	// OCM keeps the version up to date. Here it is set once, so that a test can stage an upgrade.
+	if cluster.Status.Version.Kubernetes == "" {
+		version, err := a.discovery.ServerVersion()
+		if err != nil {
+			return 0, err
+		}
+		cluster.Status.Version.Kubernetes = version.String()
+	}
 	a.observe(ctx, &cluster.Status)
 	if equality.Semantic.DeepEqual(before, &cluster.Status) {
 		return leasePeriod(&cluster), nil
