@@ -24,7 +24,7 @@ func addFlags(flags *flag.FlagSet) *controller.Options {
 	flags.DurationVar(&options.RemovalGrace, "removal-grace-period", 10*time.Minute,
 		"How long a cluster that left its Placement keeps its ManifestWork.")
 	options.GateGuard.AddFlag(flags)
-	flags.Var(sourceGuard, sourceGuard.Flag, "The only hosts that charts and artifacts may come from, with their token servers and redirects: "+
+	flags.Var(sourceGuard, sourceGuard.Flag, "The only hosts that charts and artifacts may come from, with token servers and redirects: "+
 		"names, *.domain or address ranges, parted by commas. The default is any but loopback. Link-local addresses are always refused.")
 
 	usage := fmt.Sprintf("The most memory that building one chart or artifact may take, beside the hub's own. (default %dMi)",

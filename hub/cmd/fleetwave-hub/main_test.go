@@ -34,7 +34,8 @@ func parsed(args ...string) (*controller.Options, error) {
 
 func TestSourcesHaveAListAndLimitsOfTheirOwn(t *testing.T) {
 	g := NewWithT(t)
-	options, err := parsed("--allow-gate-hosts=a.example.com", "--allow-source-hosts=b.example.com", "--build-memory=1Gi", "--build-timeout=2m")
+	options, err := parsed(
+		"--allow-gate-hosts=a.example.com", "--allow-source-hosts=b.example.com", "--build-memory=1Gi", "--build-timeout=2m")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(options.GateGuard.String()).To(Equal("a.example.com"))
 	g.Expect(options.Fetcher.Guard.String()).To(Equal("b.example.com"))
