@@ -14,6 +14,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/controller"
 	"github.com/fleetwave/fleetwave/hub/internal/metrics"
+	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
 	"github.com/fleetwave/fleetwave/pkg/daemon"
 )
 
@@ -45,5 +46,6 @@ func setup(manager ctrl.Manager, options controller.Options) error {
 		controller.Setup(manager, options),
 		addon.Setup(manager),
 		daemon.ExportMetrics(manager, metrics.Collector(manager.GetCache())),
+		daemon.ExportMetrics(manager, supply.Collector()),
 	)
 }

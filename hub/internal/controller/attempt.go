@@ -28,7 +28,7 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 	if start != nil {
 		name = start.Revision
 	}
-	if name == facts.Wanted && name != "" {
+	if wanted := seen.view.Wanted(); wanted != nil && name == wanted.Name && name == facts.Wanted {
 		if err := r.storeRevision(ctx, rollout, seen); err != nil {
 			return work.Facts{}, err
 		}

@@ -51,6 +51,8 @@ func ManagerOptions() ctrl.Options {
 				&clusterv1.ManagedCluster{}:          {Transform: transform(trimCluster)},
 				&addonv1alpha1.ManagedClusterAddOn{}: {Field: addon.Selector, Transform: transform(trimAddOn)},
 				&rbacv1.RoleBinding{}:                {Field: addon.BindingSelector},
+				metadataOf(v1alpha1.SecretKind):      {Transform: transform(trimMetadata)},
+				metadataOf(v1alpha1.ConfigMapKind):   {Transform: transform(trimMetadata)},
 			},
 		},
 		Client: client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}},
@@ -92,6 +94,7 @@ func trimCluster(cluster *clusterv1.ManagedCluster) {
 	cluster.Annotations = nil
 	cluster.Spec = clusterv1.ManagedClusterSpec{}
 	cluster.Status = clusterv1.ManagedClusterStatus{
+		Version:       cluster.Status.Version,
 		ClusterClaims: cluster.Status.ClusterClaims,
 		Conditions:    only(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable),
 	}

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -13,11 +14,16 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
+	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
 // directory knows which rollouts have objects in common. It is shared by the workers, and a restart fills it again.
 type directory struct {
+	library *supply.Library
+
 	mu      sync.Mutex
 	entries map[v1alpha1.RolloutReference]*entry
 	// seeded is true once it has the rollouts that were deleted with --cascade=orphan before the hub started.
@@ -32,8 +38,8 @@ type directory struct {
 type entry struct {
 	version   footprintVersion
 	footprint owner.Footprint
-	// revisions has the claims of each, by name.
-	revisions map[string]render.Claims
+	// revisions has the claims of each.
+	revisions map[revisionVersion]render.Claims
 
 	// holdings is for the works as neighbours read them.
 	holdingsMu sync.Mutex
@@ -45,10 +51,18 @@ type footprintVersion struct {
 	uid        types.UID
 	generation int64
 	attempt    v1alpha1.Attempt
+	supply     *work.Supply
 }
 
-func newDirectory() *directory {
+// revisionVersion counts the packs too, since a later rendering of a chart can have more objects.
+type revisionVersion struct {
+	name  string
+	packs int
+}
+
+func newDirectory(library *supply.Library) *directory {
 	return &directory{
+		library: library,
 		entries: map[v1alpha1.RolloutReference]*entry{},
 		running: map[v1alpha1.RolloutReference]owner.Footprint{},
 		awaited: map[v1alpha1.RolloutReference]sets.Set[v1alpha1.RolloutReference]{},
@@ -82,7 +96,7 @@ func (d *directory) leave(rollout v1alpha1.RolloutReference) {
 // entryFor needs the lock.
 func (d *directory) entryFor(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout) (*entry, error) {
 	status := &rollout.Status
-	version := footprintVersion{uid: rollout.UID, generation: rollout.Generation, attempt: status.Attempt}
+	version := footprintVersion{uid: rollout.UID, generation: rollout.Generation, attempt: status.Attempt, supply: d.library.Peek(rollout)}
 	e := d.entries[rollout.Reference()]
 	if e != nil && e.version == version {
 		return e, nil
@@ -91,29 +105,55 @@ func (d *directory) entryFor(ctx context.Context, hub client.Reader, rollout *v1
 	if err != nil {
 		return nil, err
 	}
+	supplied := version.supply
+	if supplied == nil && supply.Uses(rollout, revisions) {
+		supplied, err = d.library.Load(ctx, rollout)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if e == nil {
 		e = &entry{}
 		d.entries[rollout.Reference()] = e
 	}
-	current := []render.Claims{render.ClaimsOf(rollout.Spec.ManifestWorkTemplate, rollout.Spec.TargetNamespace)}
-	var earlier []render.Claims
+	e.version = version
+	e.measure(rollout, revisions, cmp.Or(supplied, &work.Supply{}))
+	return e, nil
+}
+
+// measure works out the footprint.
+func (e *entry) measure(rollout *v1alpha1.FleetRollout, revisions []*v1alpha1.FleetRevision, supplied *work.Supply) {
 	known := e.revisions
-	e.revisions = make(map[string]render.Claims, len(revisions))
-	for _, stored := range revisions {
-		claims, found := known[stored.Name]
-		if !found {
-			claims = render.ClaimsOf(stored.Spec.ManifestWorkTemplate, stored.Spec.TargetNamespace)
+	e.revisions = make(map[revisionVersion]render.Claims, len(revisions))
+	claimsOf := func(name string, spec *v1alpha1.FleetRevisionSpec, b *bundle.Bundle) render.Claims {
+		version := revisionVersion{name: name}
+		if b != nil {
+			version.packs = len(b.Packs)
 		}
-		e.revisions[stored.Name] = claims
-		if stored.Name == status.RevisionName && !fleet.Withdraws(status.RollbackCause) {
+		if known[version] != nil {
+			e.revisions[version] = known[version]
+		}
+		if e.revisions[version] == nil {
+			e.revisions[version] = revision.Claims(spec, b)
+		}
+		return e.revisions[version]
+	}
+	spec := &rollout.Spec
+	current := []render.Claims{render.ClaimsOf(spec.ManifestWorkTemplate, spec.TargetNamespace)}
+	if b := supplied.Wanted; b != nil {
+		wanted := &v1alpha1.FleetRevisionSpec{ManifestWorkTemplate: spec.ManifestWorkTemplate, TargetNamespace: spec.TargetNamespace}
+		current = append(current, claimsOf(revision.Name(rollout.Name, b.Hash), wanted, b))
+	}
+	var earlier []render.Claims
+	for _, stored := range revisions {
+		claims := claimsOf(stored.Name, &stored.Spec, supplied.Bundles[stored.Name])
+		if stored.Name == rollout.Status.RevisionName && !fleet.Withdraws(rollout.Status.RollbackCause) {
 			current = append(current, claims)
 		} else {
 			earlier = append(earlier, claims)
 		}
 	}
-	e.version = version
-	e.footprint = owner.FootprintOf(current, earlier, rollout.Spec.ManifestWorkTemplate.DeleteOption)
-	return e, nil
+	e.footprint = owner.FootprintOf(current, earlier, spec.ManifestWorkTemplate.DeleteOption)
 }
 
 // listing is another rollout that has an object in common with one.

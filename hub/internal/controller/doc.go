@@ -8,7 +8,8 @@ package controller
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrevisions,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=fleetwave.io,resources=rolloutapprovals;rolloutrequests,verbs=list;watch;delete
 // +kubebuilder:rbac:groups=fleetwave.io,resources=metrictemplates,verbs=get
-// +kubebuilder:rbac:groups="",resources=secrets,verbs=get
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch
 // +kubebuilder:rbac:groups=fleetwave.io,resources=clusterrolloutstatuses,verbs=get;list;watch
 // +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get;list;watch;create;patch;delete;execute-as
 // +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions;managedclusters,verbs=get;list;watch

@@ -23,6 +23,15 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	if err != nil {
 		return err
 	}
+	if !worksStay && rollout.Status.RevisionName != "" {
+		wait, err := r.unknownHeir(ctx, rollout)
+		if err != nil {
+			return err
+		}
+		if wait != "" {
+			return r.sayDeleting(ctx, rollout, nil, wait)
+		}
+	}
 	view, err := r.observeRemains(ctx, rollout, &memory.memo)
 	if err != nil {
 		return err

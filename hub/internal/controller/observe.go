@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -15,12 +14,16 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/source/store"
+	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
 // observation is what the cache holds for one rollout. Its objects are the cache's own, and must not be changed.
 type observation struct {
-	view   *work.View
+	view *work.View
+	// shelf is nil for a rollout that has never had references.
+	shelf  *supply.Shelf
 	stages []fleet.Stage
 	// invalidStages is the first mistake in spec.placementRefs, or "".
 	invalidStages string
@@ -38,7 +41,8 @@ func ofRollout(rollout v1alpha1.RolloutReference) []client.ListOption {
 	return []client.ListOption{client.MatchingFields{rolloutIndex: rollout.Namespace + "/" + rollout.Name}, client.UnsafeDisableDeepCopy}
 }
 
-func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout, memo *work.Memo) (*observation, error) {
+func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout, shelf *supply.Shelf, memo *work.Memo,
+) (*observation, error) {
 	stages, invalidStages, err := observeStages(ctx, r.client, rollout)
 	if err != nil {
 		return nil, err
@@ -53,7 +57,7 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	if err := noteUnfit(ctx, r.client, rollout, stages, clusters); err != nil {
 		return nil, err
 	}
-	seen := &observation{stages: stages, invalidStages: invalidStages, revisions: map[string]*v1alpha1.FleetRevision{}}
+	seen := &observation{shelf: shelf, stages: stages, invalidStages: invalidStages, revisions: map[string]*v1alpha1.FleetRevision{}}
 
 	revisions, err := listRevisions(ctx, r.client, rollout.Reference())
 	if err != nil {
@@ -61,7 +65,7 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	}
 	for _, stored := range revisions {
 		// A predecessor's revision is about to be collected, unless it was orphaned. Then it is this rollout's to adopt.
-		if metav1.IsControlledBy(stored, rollout) || metav1.GetControllerOf(stored) == nil {
+		if !store.OfPredecessor(stored, rollout) {
 			seen.revisions[stored.Name] = stored
 		} else {
 			seen.predecessors = append(seen.predecessors, stored)
@@ -75,18 +79,9 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	if err != nil {
 		return nil, err
 	}
-	works, err := listWorks(ctx, r.client, rollout.Reference())
-	if err != nil {
-		return nil, err
-	}
-	reports, err := listReports(ctx, r.client, rollout.Reference())
-	if err != nil {
-		return nil, err
-	}
-	seen.view = work.Read(work.Observed{
-		Rollout: rollout, Revisions: seen.revisions, Clusters: clusters, Works: works, Reports: reports,
+	seen.view, err = r.observeWorks(ctx, work.Observed{
+		Rollout: rollout, Revisions: seen.revisions, Supply: shelf.Supply(), Clusters: clusters,
 	}, memo)
-	seen.view.Neighbours, err = r.observeNeighbours(ctx, rollout, clusters)
 	if err == nil && seen.view.NeedsAgents() {
 		seen.view.Agents, err = observeAgents(ctx, r.client)
 	}
@@ -99,16 +94,21 @@ func (r *Reconciler) observeRemains(ctx context.Context, rollout *v1alpha1.Fleet
 	if err != nil {
 		return nil, err
 	}
-	works, err := listWorks(ctx, r.client, rollout.Reference())
+	return r.observeWorks(ctx, work.Observed{Rollout: rollout, Clusters: clusters}, memo)
+}
+
+// observeWorks adds the works, the reports and the neighbours to what has been observed.
+func (r *Reconciler) observeWorks(ctx context.Context, observed work.Observed, memo *work.Memo) (view *work.View, err error) {
+	observed.Works, err = listWorks(ctx, r.client, observed.Rollout.Reference())
 	if err != nil {
 		return nil, err
 	}
-	reports, err := listReports(ctx, r.client, rollout.Reference())
+	observed.Reports, err = listReports(ctx, r.client, observed.Rollout.Reference())
 	if err != nil {
 		return nil, err
 	}
-	view := work.Read(work.Observed{Rollout: rollout, Clusters: clusters, Works: works, Reports: reports}, memo)
-	view.Neighbours, err = r.observeNeighbours(ctx, rollout, clusters)
+	view = work.Read(observed, memo)
+	view.Neighbours, err = r.observeNeighbours(ctx, observed.Rollout, observed.Clusters)
 	return view, err
 }
 

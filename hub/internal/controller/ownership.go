@@ -13,22 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
 )
 
 // A rollout owns its revisions, and holds each with a finalizer. The finalizer keeps one that is in use, and the loss of
 // the owner is the only lasting sign that the rollout was deleted with --cascade=orphan.
-
-// claim gives a revision the owner and the finalizer. It does not block its owner's deletion, since with no hub
-// controller to remove the finalizer, a foreground deletion would never end.
-func claim(revision *v1alpha1.FleetRevision, rollout *v1alpha1.FleetRollout) {
-	owner := metav1.NewControllerRef(rollout, v1alpha1.GroupVersion.WithKind("FleetRollout"))
-	owner.BlockOwnerDeletion = nil
-	isRollout := func(other metav1.OwnerReference) bool { return other.UID == rollout.UID }
-	revision.OwnerReferences = append(slices.DeleteFunc(revision.OwnerReferences, isRollout), *owner)
-	if revision.DeletionTimestamp == nil {
-		controllerutil.AddFinalizer(revision, v1alpha1.RevisionFinalizer)
-	}
-}
 
 // claimRevisions claims those that an older hub stored, or that a backup or an orphaning left with no owner. It releases
 // those of an earlier rollout of the same name.
@@ -49,20 +38,12 @@ func (r *Reconciler) claimRevision(
 	// The spec can be large, and is not changed.
 	claimed := *stored
 	claimed.ObjectMeta = *stored.ObjectMeta.DeepCopy()
-	claim(&claimed, rollout)
+	revision.Claim(&claimed, rollout)
 	if equality.Semantic.DeepEqual(claimed.ObjectMeta, stored.ObjectMeta) {
 		return nil
 	}
-	if metav1.GetControllerOf(stored) == nil {
-		// The cache may show that a revision was orphaned before it shows the deletion that did so.
-		var now v1alpha1.FleetRollout
-		if err := r.live.Get(ctx, client.ObjectKeyFromObject(rollout), &now); err != nil {
-			return fmt.Errorf("reading the FleetRollout before it adopts %s: %w", stored.Name, err)
-		}
-		if now.UID != rollout.UID || now.DeletionTimestamp != nil {
-			rollouts := v1alpha1.GroupVersion.WithResource("fleetrollouts").GroupResource()
-			return apierrors.NewConflict(rollouts, rollout.Name, fmt.Errorf("it was deleted, and does not adopt %s", stored.Name))
-		}
+	if err := r.checkAdoption(ctx, rollout, stored); err != nil {
+		return err
 	}
 	patched := claimed.DeepCopy()
 	if err := r.client.Patch(ctx, patched, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{})); err != nil {
@@ -72,10 +53,29 @@ func (r *Reconciler) claimRevision(
 	return nil
 }
 
+// checkAdoption is needed because the cache may show that an object was orphaned before it shows the deletion that did so.
+func (r *Reconciler) checkAdoption(ctx context.Context, rollout *v1alpha1.FleetRollout, object metav1.Object) error {
+	if metav1.GetControllerOf(object) != nil {
+		return nil
+	}
+	var now v1alpha1.FleetRollout
+	if err := r.live.Get(ctx, client.ObjectKeyFromObject(rollout), &now); err != nil {
+		return fmt.Errorf("reading the FleetRollout before it adopts %s: %w", object.GetName(), err)
+	}
+	if now.UID != rollout.UID || now.DeletionTimestamp != nil {
+		rollouts := v1alpha1.GroupVersion.WithResource("fleetrollouts").GroupResource()
+		return apierrors.NewConflict(rollouts, rollout.Name, fmt.Errorf("it was deleted, and does not adopt %s", object.GetName()))
+	}
+	return nil
+}
+
 // releaseRevisions is for a rollout that is gone, or as good as gone.
 func (r *Reconciler) releaseRevisions(ctx context.Context, rollout v1alpha1.RolloutReference) error {
 	revisions, err := listRevisions(ctx, r.client, rollout)
 	if err != nil {
+		return err
+	}
+	if err := r.releaseContent(ctx, rollout, revisions); err != nil {
 		return err
 	}
 	for _, stored := range revisions {

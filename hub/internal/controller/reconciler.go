@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -32,18 +33,23 @@ type Reconciler struct {
 	memories     memories
 	directory    *directory
 	removalGrace time.Duration
+	library      *supply.Library
+	metadata     *metadata
+	// secrets writes those that hold content. Unlike client, it would never fill a cache with their values.
+	secrets client.Writer
 }
 
 // reconcile is one pass over a rollout: observe, plan, apply. It returns when the next is due.
-func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) (time.Duration, error) {
+func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollout, shelf *supply.Shelf, memory *memory,
+) (time.Duration, error) {
 	if err := r.setFinalizer(ctx, rollout, controllerutil.AddFinalizer); err != nil {
 		return 0, err
 	}
-	seen, err := r.observe(ctx, rollout, &memory.memo)
+	seen, err := r.observe(ctx, rollout, shelf, &memory.memo)
 	if err != nil {
 		return 0, err
 	}
-	if err := r.claimRevisions(ctx, rollout, seen); err != nil {
+	if err := errors.Join(r.claimRevisions(ctx, rollout, seen), r.tendContent(ctx, rollout, shelf)); err != nil {
 		return 0, err
 	}
 	// The hub may have died between storing a completion and marking its revision.
@@ -63,6 +69,7 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 		planner.Learn(r.observeSharing(ctx, plan.Questions, seen))
 		plan = planner.Plan()
 	}
+	plan.Recheck(orderContent(ctx, seen, facts))
 	return r.apply(ctx, rollout, seen, plan, &memory.pace)
 }
 
@@ -81,6 +88,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	shelf, err := r.refreshShelf(ctx, rollout)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
 	entered, err := r.directory.enter(ctx, r.client, rollout)
 	if err != nil {
 		return ctrl.Result{}, err
@@ -94,11 +105,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	var recheckAfter time.Duration
 	if rollout.DeletionTimestamp != nil {
 		err = r.finalize(ctx, rollout, memory)
-		if len(rollout.Status.Overlaps) > 0 {
-			recheckAfter = work.HandoverInterval
-		}
+		// It may wait for another rollout.
+		recheckAfter = work.HandoverInterval
 	} else {
-		recheckAfter, err = r.reconcile(ctx, rollout, memory)
+		recheckAfter, err = r.reconcile(ctx, rollout, shelf, memory)
 	}
 	switch {
 	case apierrors.IsConflict(err):
@@ -116,6 +126,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 func (r *Reconciler) forget(ctx context.Context, rollout types.NamespacedName) (ctrl.Result, error) {
 	r.gates.Sync(ctx, rollout, nil)
 	r.memories.forget(rollout)
+	r.library.Forget(v1alpha1.RolloutReference(rollout))
 	nextObsolete, err := r.refuseRequests(ctx, v1alpha1.RolloutReference(rollout), nil)
 	err = errors.Join(err, r.releaseRevisions(ctx, v1alpha1.RolloutReference(rollout)),
 		r.directory.forget(ctx, r.client, v1alpha1.RolloutReference(rollout)))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
 )
 
 // keptApprovals is how many of a rollout's stay as a record, besides those of its current attempt.
@@ -30,8 +31,12 @@ func (r *Reconciler) storeRevision(ctx context.Context, rollout *v1alpha1.FleetR
 		}
 		stored.Spec.Revision++
 	}
-	claim(stored, rollout)
-	if err := r.client.Create(ctx, stored); err != nil {
+	revision.Claim(stored, rollout)
+	err := seen.shelf.Save(ctx)
+	if err == nil {
+		err = r.client.Create(ctx, stored)
+	}
+	if err != nil {
 		err = fmt.Errorf("storing FleetRevision %s: %w", stored.Name, err)
 		return errors.Join(err, r.say(ctx, rollout, v1alpha1.ReasonBlocked, err.Error()))
 	}

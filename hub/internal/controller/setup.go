@@ -28,6 +28,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build"
 	"github.com/fleetwave/fleetwave/hub/internal/source/remote"
+	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
@@ -52,25 +53,39 @@ type Options struct {
 func Setup(manager ctrl.Manager, options Options) error {
 	caller := &gate.Caller{Reader: manager.GetAPIReader(), Guard: options.GateGuard}
 	replies := make(chan event.TypedGenericEvent[types.NamespacedName])
+	wake := func(rollout types.NamespacedName) {
+		replies <- event.TypedGenericEvent[types.NamespacedName]{Object: rollout}
+	}
+	uncached, err := client.New(manager.GetConfig(), client.Options{
+		HTTPClient: manager.GetHTTPClient(), Scheme: manager.GetScheme(), Mapper: manager.GetRESTMapper(),
+	})
+	if err != nil {
+		return err
+	}
+	watched := &metadata{cache: manager.GetCache(), watched: map[v1alpha1.ConfigKind]bool{}}
+	library := supply.NewLibrary(supply.Hub{
+		Live: uncached, Metadata: watched, Fetcher: options.Fetcher, Builder: options.Builder, Clock: clock.RealClock{}, Wake: wake,
+	})
 	r := &Reconciler{
-		gates: gate.NewRunner(caller.Do, func(owner types.NamespacedName) {
-			replies <- event.TypedGenericEvent[types.NamespacedName]{Object: owner}
-		}),
+		gates:        gate.NewRunner(caller.Do, wake),
 		client:       manager.GetClient(),
 		live:         manager.GetAPIReader(),
 		recorder:     manager.GetEventRecorder("fleetwave-hub"),
 		clock:        clock.RealClock{},
 		memories:     memories{byRollout: map[types.NamespacedName]*memory{}},
-		directory:    newDirectory(),
+		directory:    newDirectory(library),
+		library:      library,
+		metadata:     watched,
+		secrets:      uncached,
 		removalGrace: options.RemovalGrace,
 	}
 	specOrAction := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
-	gatesOwner := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
+	woken := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
 		return []ctrl.Request{{NamespacedName: owner}}
 	})
 	b := ctrl.NewControllerManagedBy(manager).
 		For(&v1alpha1.FleetRollout{}, builder.WithPredicates(specOrAction)).
-		WatchesRawSource(source.Channel(replies, gatesOwner)).
+		WatchesRawSource(source.Channel(replies, woken)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
 			NewQueue:                r.memories.newQueue,
@@ -84,7 +99,8 @@ func Setup(manager ctrl.Manager, options Options) error {
 	if err := watchParts(b, manager.GetFieldIndexer()); err != nil {
 		return err
 	}
-	return b.Complete(r)
+	watched.controller, err = b.Build(r)
+	return err
 }
 
 // watchFleet watches what rollouts have in common: Placements, clusters and agents.
@@ -112,7 +128,7 @@ func clusterChanged(e event.UpdateEvent) bool {
 	before := e.ObjectOld.(*clusterv1.ManagedCluster)
 	after := e.ObjectNew.(*clusterv1.ManagedCluster)
 	return fleet.Reachable(before) != fleet.Reachable(after) || !maps.Equal(before.Labels, after.Labels) ||
-		!slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims)
+		!slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims) || before.Status.Version != after.Status.Version
 }
 
 // agentChanged reports whether a status would now say something else of the agent.

@@ -93,7 +93,8 @@ func wakeTimes(s situation, holds holds, removal removal) []time.Time {
 
 func anotherAttemptMayBeDue(stored *v1alpha1.FleetRollout, a *attempt) bool {
 	wasPaused := stored.Spec.Paused || stored.Status.Actions.Paused
-	return a.outcome != stored.Status.Outcome || a.actions.Aborted != stored.Status.Actions.Aborted || a.paused != wasPaused
+	return a.outcome != stored.Status.Outcome || a.actions.Aborted != stored.Status.Actions.Aborted || a.paused != wasPaused ||
+		a.actions.HoldsRevisions != stored.Status.Actions.HoldsRevisions && stored.Spec.HasReferences()
 }
 
 // completionOf is not Ready yet, so that whoever waits for that finds the works at rest.

@@ -111,6 +111,8 @@ func (d describer) unsent(m *member, holds holds) description {
 		found = description{state: v1alpha1.ClusterUnreachable, rank: leftOut, message: "unreachable; it catches up when it returns"}
 	case m.left() && d.membershipKnown && !d.attempt.rollsBack():
 		found = description{state: v1alpha1.ClusterSkipped, rank: leftOut, message: d.leaving(m)}
+	case len(holds) > 0 && holds[0].Kind == v1alpha1.HoldRendering:
+		found.message, found.rank = holds[0].Cause, moving
 	case len(holds) > 0:
 		found.message = holds[0].Cause
 		if holds[0].Kind != v1alpha1.HoldInstalling {

@@ -28,6 +28,12 @@ type Facts struct {
 	InvalidSpec string
 	// Wanted names the spec's revision, or is "" if that is what is wrong.
 	Wanted string
+	// Source is nil unless the spec has references. Until those are resolved, Wanted is the revision that the spec last had.
+	Source *v1alpha1.SourceStatus
+	// OnlyConfig is true if the spec is as it was last acted on, and only the Secrets and ConfigMaps that it reads may have changed.
+	OnlyConfig bool
+	// AwaitsFirstSource is true if InvalidSpec is set only because there is no revision to go on with meanwhile.
+	AwaitsFirstSource bool
 	// Sent is the latest attempt on any work.
 	Sent v1alpha1.Attempt
 	// Leads has the reports that show more than the rollout's status knows of, from any cluster.
@@ -76,6 +82,8 @@ type Cluster struct {
 	InstallInputs, Uninstallable string
 	// SpecInputs are those for the spec's revision, if it can be rendered.
 	SpecInputs *string
+	// Rendering is true while a chart has yet to be rendered for any of those inputs.
+	Rendering bool
 	// NoAgent says why it cannot carry out a release, or is "".
 	NoAgent string
 	// Hazard says why going from what it runs to the attempt's revision would take a Service's pods away, or is "".

@@ -15,7 +15,7 @@ var (
 	// A stage that one of these holds keeps the rollout from completing.
 	stageRules = []rule{awaitsGates, awaitsEarlierStages}
 	// A cluster that one of these holds takes no slot, and its group waits for it, unless it is unreachable.
-	clusterRules = []clusterRule{unreachable, unusableWork, unrenderable, leaving, otherOwner, serviceAtRisk, noAgent, installing}
+	clusterRules = []clusterRule{unreachable, unusableWork, unrenderable, rendering, leaving, otherOwner, serviceAtRisk, noAgent, installing}
 )
 
 type (

@@ -38,6 +38,13 @@ func unrenderable(_ *attempt, m *member) *hold {
 	return clusterHold(v1alpha1.HoldUnrenderable, everyStep&^removals, m.Fault)
 }
 
+func rendering(_ *attempt, m *member) *hold {
+	if !m.Rendering {
+		return nil
+	}
+	return clusterHold(v1alpha1.HoldRendering, turns|installs, "the chart is being rendered for it")
+}
+
 func leaving(_ *attempt, m *member) *hold {
 	if !m.Leaving {
 		return nil

@@ -41,12 +41,12 @@ func Next(facts Facts) *Start {
 		return facts.rollbackDue(w)
 	case !valid:
 		return facts.rollbackDue(w)
-	case facts.Wanted != status.SpecRevisionName && status.Actions.HoldsRevisions && w.resume && !w.pause && !facts.waitsForAttempt(w):
+	case facts.specChanged() && status.Actions.HoldsRevisions && w.resume && !w.pause && !facts.waitsForAttempt(w):
 		start := facts.goTo(facts.Wanted, facts.Wanted)
 		start.liftsHold = true
 		start.request = w.requestFor(v1alpha1.ActionResume)
 		return start
-	case facts.Wanted != status.SpecRevisionName && (facts.isBaseline(facts.Wanted) || !facts.queues(w)):
+	case facts.specChanged() && (facts.isBaseline(facts.Wanted) || !facts.queues(w)):
 		return facts.goTo(facts.Wanted, facts.Wanted)
 	case w.undoTo != "":
 		start := facts.goTo(w.undoTo, status.SpecRevisionName)
@@ -55,6 +55,9 @@ func Next(facts Facts) *Start {
 	}
 	if rollback := facts.rollbackDue(w); rollback != nil {
 		return rollback
+	}
+	if start := facts.configDue(w); start != nil {
+		return start
 	}
 	if w.retry || !facts.queues(w) && facts.renderingChanged(w) {
 		request := w.requestFor(v1alpha1.ActionRetry)
@@ -187,7 +190,7 @@ func (f Facts) renderingChanged(w wishes) bool {
 		return false
 	}
 	for name, c := range f.Clusters {
-		if c.Record == nil || !c.Selected || c.Leaving || c.Unrenderable != "" {
+		if c.Record == nil || !c.Selected || c.Leaving || c.Unrenderable != "" || c.Rendering {
 			continue
 		}
 		hadItsTurn := c.Record.Attempt == status.Attempt || settledBack && c.Reachable

@@ -97,7 +97,7 @@ func stateFor(reason string) string {
 	case v1alpha1.ReasonSucceeded:
 		return v1alpha1.ConditionReady
 	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidPlacement, v1alpha1.ReasonHubRestored,
-		v1alpha1.ReasonHalted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonRollbackStuck:
+		v1alpha1.ReasonHalted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonRollbackStuck, v1alpha1.ReasonSourceFailed:
 		return v1alpha1.ConditionStalled
 	default:
 		return v1alpha1.ConditionReconciling
@@ -108,8 +108,14 @@ func stateFor(reason string) string {
 func conclude(facts Facts, status *v1alpha1.FleetRolloutStatus, standing wording.Standing) {
 	reason := standing.Reason
 	queued := facts.Wanted != "" && facts.Wanted != status.SpecRevisionName
+	if facts.Source != nil {
+		standing.Remarks = append(standing.Remarks, wording.GeneratedRemarks(facts.Source)...)
+	}
+	if facts.configChanged() {
+		standing.Remarks = append(standing.Remarks, configRemark(status))
+	}
 	switch {
-	case queued:
+	case queued && !facts.OnlyConfig:
 		standing.Remarks = append(standing.Remarks, wording.Remark{Text: "a newer revision is queued"})
 	case status.RevisionName != status.SpecRevisionName && !Withdraws(status.RollbackCause):
 		undone := fmt.Sprintf("the spec's revision %d is undone", facts.Revisions[status.SpecRevisionName].Number)
@@ -119,14 +125,15 @@ func conclude(facts Facts, status *v1alpha1.FleetRolloutStatus, standing wording
 		resume := suggestion(v1alpha1.ActionResume, status.Attempt.ID, "")
 		standing.Remarks = append(standing.Remarks, wording.Remark{Text: "an operator holds later revisions; to let them start", Next: resume})
 	}
-	if queued && status.Outcome != "" {
+	if queued && status.Outcome != "" && (!facts.OnlyConfig || restsOnSpec(status)) {
 		// The spec is not what has ended, so its readers must go on waiting.
 		reason = v1alpha1.ReasonProgressing
 		if status.Actions.HoldsRevisions {
 			reason = v1alpha1.ReasonPaused
 		}
 	}
-	setState(status, stateFor(reason), reason, wording.Rollout(facts.Rollout.Reference(), status, standing))
+	reason, message := withSource(facts, status, reason, wording.Rollout(facts.Rollout.Reference(), status, standing))
+	setState(status, stateFor(reason), reason, message)
 
 	var next []*v1alpha1.OperatorAction
 	for _, remark := range standing.Remarks {

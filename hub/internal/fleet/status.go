@@ -30,6 +30,7 @@ func statusOf(s situation, a *attempt, end end, summary summary) v1alpha1.FleetR
 	status.Clusters = summary.clusters
 	status.Holds = holdsToShow(end, summary)
 	status.Overlaps = s.facts.Overlaps
+	status.Source = s.facts.Source.DeepCopy()
 	status.Halt = nil
 	switch {
 	case end.halt != nil:

@@ -40,6 +40,8 @@ type Verdict struct {
 	Unavailable bool
 	// NotApplied is true if the work agent has failed to apply an object. It goes on trying, but most causes need a person.
 	NotApplied bool
+	// Quote is then the part of Message that is the API server's answer.
+	Quote string
 	// FailsAfter is set for a Pending workload that has given up by its own deadline. That mark can be left from an
 	// earlier revision, so it counts once this attempt has had as long.
 	FailsAfter time.Duration

@@ -192,7 +192,7 @@ func copyOf(original object) (object, error) {
 	content.Object["immutable"] = true
 	content.SetGroupVersionKind(original.content.GroupVersionKind())
 	content.SetNamespace(original.namespace)
-	nameForContent(content, original.name, raw, 253)
+	nameForContent(content, original.name, append(raw, original.origin.salt...), 253)
 	return newObject(content)
 }
 

@@ -18,6 +18,8 @@ var (
 	manifestsPath = templatePath.Child("workload", "manifests")
 )
 
+const notInTemplate = "spec.manifestWorkTemplate has no such manifest"
+
 // Content is a parsed revision. It is never changed once it has been returned.
 type Content struct {
 	name      string
@@ -25,7 +27,9 @@ type Content struct {
 	objects   []object
 	index     map[key]int
 	configs   []workv1.ManifestConfigOption
-	overrides []override
+	overrides Overrides
+	// referenced is nil for a revision with no references.
+	referenced *referenced
 	// timed is true if any object has moments of its own.
 	timed bool
 
@@ -36,17 +40,41 @@ type Content struct {
 
 // Parse checks a revision for what the CRD cannot. An error names the field of the FleetRollout.
 func Parse(revision *v1alpha1.FleetRevision) (c *Content, err error) {
-	c = &Content{name: revision.Name, spec: revision.Spec, configs: revision.Spec.ManifestWorkTemplate.ManifestConfigs}
+	if revision.Spec.References != nil {
+		return nil, fmt.Errorf("the manifests of FleetRevision %s are in Secrets, which have not been read", revision.Name)
+	}
+	c = newContent(revision)
 	c.objects, err = parseTemplate(c.spec.ManifestWorkTemplate, c.spec.TargetNamespace)
+	if err == nil {
+		err = c.check()
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{c.checkObjects, c.checkOrder, c.parseOverrides} {
-		if err := check(); err != nil {
-			return nil, err
-		}
-	}
 	return c, nil
+}
+
+func newContent(revision *v1alpha1.FleetRevision) *Content {
+	return &Content{name: revision.Name, spec: revision.Spec, configs: revision.Spec.ManifestWorkTemplate.ManifestConfigs}
+}
+
+// check also indexes the objects, and parses the overrides.
+func (c *Content) check() (err error) {
+	if err := c.checkObjects(); err != nil {
+		return err
+	}
+	if err := c.checkOrder(); err != nil {
+		return err
+	}
+	var source *v1alpha1.Source
+	if c.spec.References != nil {
+		source = c.spec.References.Source
+	}
+	c.overrides, err = ParseOverrides(c.spec.Overrides, source)
+	if err != nil {
+		return err
+	}
+	return c.checkTargets()
 }
 
 func parseTemplate(template workv1.ManifestWorkSpec, namespace string) ([]object, error) {
@@ -107,7 +135,7 @@ func (c *Content) checkObjects() error {
 		k := keyOf(release.WorkloadRef)
 		position, found := c.index[k]
 		if !found {
-			return field.Invalid(path, release.WorkloadRef.String(), "spec.manifestWorkTemplate has no such manifest")
+			return field.Invalid(path, release.WorkloadRef.String(), c.noSuchManifest())
 		}
 		if released[k] {
 			return field.Duplicate(path, release.WorkloadRef.String())

@@ -21,11 +21,11 @@ func (c *Content) runJobsOnce() error {
 			c.jobs[o.key] = o.name
 			continue
 		}
-		identity := slices.Clone(o.raw)
+		identity := slices.Concat(o.raw, []byte(o.origin.salt))
 		for _, config := range c.configOf(o) {
 			// What was read from JSON can be written as JSON.
 			raw, _ := json.Marshal(config.payload())
-			identity = append(identity, raw...)
+			identity = slices.Concat(identity, raw, []byte(config.origin.salt))
 		}
 		job, err := o.edited(func(content *unstructured.Unstructured) {
 			unstructured.RemoveNestedField(content.Object, "spec", "ttlSecondsAfterFinished")

@@ -49,6 +49,8 @@ type object struct {
 	content *unstructured.Unstructured
 	// raw is content with sorted keys.
 	raw []byte
+	// origin is set only in a revision with references.
+	origin origin
 }
 
 func parse(raw []byte) (object, error) {
@@ -73,7 +75,9 @@ func newObject(content *unstructured.Unstructured) (object, error) {
 func (o object) edited(change func(*unstructured.Unstructured)) (object, error) {
 	content := o.content.DeepCopy()
 	change(content)
-	return newObject(content)
+	changed, err := newObject(content)
+	changed.origin = o.origin
+	return changed, err
 }
 
 // text returns "" for a field that is missing or is no string.

@@ -27,17 +27,25 @@ const (
 
 // Releases returns a spec's own, and then one from its releaseDefaults for each other workload of its template.
 func Releases(spec *v1alpha1.FleetRolloutSpec) ([]v1alpha1.Release, error) {
-	releases := slices.Clone(spec.Releases)
 	if spec.ReleaseDefaults == nil {
-		return releases, nil
+		return slices.Clone(spec.Releases), nil
 	}
 	objects, err := parseTemplate(spec.ManifestWorkTemplate, spec.TargetNamespace)
 	if err != nil {
 		return nil, err
 	}
+	return withDefaults(spec.Releases, spec.ReleaseDefaults, objects, notInTemplate)
+}
+
+// withDefaults takes the words for a predecessor that is not among the objects.
+func withDefaults(own []v1alpha1.Release, defaults *v1alpha1.ReleaseDefaults, objects []object, absent string) ([]v1alpha1.Release, error) {
+	releases := slices.Clone(own)
+	if defaults == nil {
+		return releases, nil
+	}
 	var defaulted []v1alpha1.WorkloadReference
 	for _, o := range objects {
-		named := slices.ContainsFunc(spec.Releases, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key })
+		named := slices.ContainsFunc(own, func(r v1alpha1.Release) bool { return keyOf(r.WorkloadRef) == o.key })
 		if releasable[o.GroupKind] != nil && !named && !o.timed() {
 			defaulted = append(defaulted, v1alpha1.WorkloadReference{
 				APIVersion: releasedVersion(o.GroupKind), Kind: o.Kind, Namespace: o.namespace, Name: o.name,
@@ -49,13 +57,13 @@ func Releases(spec *v1alpha1.FleetRolloutSpec) ([]v1alpha1.Release, error) {
 		return nil, field.Invalid(path, field.OmitValueType{},
 			fmt.Sprintf("it makes %d releases, and a FleetRollout takes %d; split it", n, maxReleases))
 	}
-	for i, p := range spec.ReleaseDefaults.After {
+	for i, p := range defaults.After {
 		if !slices.ContainsFunc(objects, func(o object) bool { return o.Kind == p.Kind && o.name == p.Name }) {
-			return nil, field.Invalid(path.Child("after").Index(i), p.String(), "spec.manifestWorkTemplate has no such manifest")
+			return nil, field.Invalid(path.Child("after").Index(i), p.String(), absent)
 		}
 	}
 	for _, ref := range defaulted {
-		release := byDefault(spec.ReleaseDefaults, ref)
+		release := byDefault(defaults, ref)
 		release.After = slices.DeleteFunc(release.After, func(p v1alpha1.Predecessor) bool {
 			return !slices.ContainsFunc(objects, func(o object) bool {
 				return o.Kind == p.Kind && o.name == p.Name && o.namespace == ref.Namespace

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,10 +18,12 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
-// Of returns the FleetRevision for a rollout's present content. It has no number yet.
+// Of returns the FleetRevision for the present content of a rollout with no references. It has no number yet.
 func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
+	if rollout.Spec.HasReferences() {
+		return nil, errors.New("spec.source and spec.manifestsFrom have not been resolved")
+	}
 	spec := rollout.Spec.DeepCopy()
-	spec.ManifestWorkTemplate.DeleteOption = nil
 	releases, err := render.Releases(spec)
 	if err != nil {
 		return nil, err
@@ -30,10 +33,16 @@ func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 	if err != nil {
 		return nil, err
 	}
+	return named(rollout, hash, spec), nil
+}
+
+// named takes a copy of the rollout's spec, and keeps it.
+func named(rollout *v1alpha1.FleetRollout, hash string, spec *v1alpha1.FleetRolloutSpec) *v1alpha1.FleetRevision {
+	spec.ManifestWorkTemplate.DeleteOption = nil
 	return &v1alpha1.FleetRevision{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:       rollout.Namespace,
-			Name:            rollout.Name + "-" + hash,
+			Name:            Name(rollout.Name, hash),
 			Labels:          rollout.Reference().Labels(),
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(rollout, v1alpha1.GroupVersion.WithKind("FleetRollout"))},
 		},
@@ -43,11 +52,17 @@ func Of(rollout *v1alpha1.FleetRollout) (*v1alpha1.FleetRevision, error) {
 			Overrides:            spec.Overrides,
 			Releases:             spec.Releases,
 		},
-	}, nil
+	}
 }
+
+// Name returns that of a rollout's revision with a hash.
+func Name(rollout, hash string) string { return rollout + "-" + hash }
 
 // Fingerprint is equal for two revisions that deliver the same. Unlike their names, it overlooks a null in a manifest.
 func Fingerprint(revision *v1alpha1.FleetRevision) (string, error) {
+	if revision.Spec.References != nil {
+		return revision.Name, nil
+	}
 	content := revision.Spec.DeepCopy()
 	if err := DropNulls(&content.ManifestWorkTemplate); err != nil {
 		return "", err
@@ -83,6 +98,7 @@ func contentHash(spec *v1alpha1.FleetRolloutSpec) (string, error) {
 	}
 	template := spec.ManifestWorkTemplate
 	template.Workload = workv1.ManifestsTemplate{}
+	template.DeleteOption = nil
 	settings, err := values(template)
 	if err != nil {
 		return "", err
@@ -104,6 +120,12 @@ func contentHash(spec *v1alpha1.FleetRolloutSpec) (string, error) {
 	if len(spec.Overrides) > 0 {
 		// In a patch, an empty value is not the same as none.
 		parts["overrides"], err = values(spec.Overrides)
+		if err != nil {
+			return "", err
+		}
+	}
+	if spec.HasReferences() {
+		parts["references"], err = values(referencesOf(spec))
 		if err != nil {
 			return "", err
 		}

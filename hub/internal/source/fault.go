@@ -27,11 +27,17 @@ const (
 	ReachesOut Cause = "ReachesOut"
 	// BuildFailed is an error in a template, a Kustomization or a manifest.
 	BuildFailed Cause = "BuildFailed"
+	// Missing is a Secret, a ConfigMap or a key that the rollout's namespace does not have.
+	Missing Cause = "Missing"
+	// Lost is stored content whose Secrets are gone.
+	Lost Cause = "Lost"
+	// Internal is a failure of the hub's own, or of its API server.
+	Internal Cause = "Internal"
 )
 
 // MayPass reports whether a later try can succeed with the same spec. A tag may yet be pushed, and a login may be granted.
 func (c Cause) MayPass() bool {
-	return c == NotFound || c == LoginRefused || c == Unavailable
+	return c == NotFound || c == LoginRefused || c == Unavailable || c == Missing || c == Lost || c == Internal
 }
 
 // Fault is an error that a source's user can act on. Its message has no credential and no secret value, so it can go in a status.

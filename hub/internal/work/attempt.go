@@ -51,14 +51,14 @@ func (v *View) checkRevision(facts Facts, name string) error {
 	stableOf := facts.Stables()
 	for _, cluster := range slices.Sorted(selected(facts.Stages)) {
 		c := facts.Clusters[cluster]
-		inputs, problem := v.revisions.inputsFor(revision, v.clusters[cluster])
-		if problem != "" && c.Reachable && !c.Leaving {
-			return fmt.Errorf("%s: %s", cluster, problem)
+		taken := v.inputsFor(revision, cluster, "")
+		if taken.problem != "" && c.Reachable && !c.Leaving {
+			return fmt.Errorf("%s: %s", cluster, taken.problem)
 		}
-		if problem != "" {
+		if taken.problem != "" || taken.pending {
 			continue
 		}
-		order.Record.Inputs = inputs
+		order.Record.Inputs = taken.inputs
 		work := v.layout.works[cluster]
 		err := composer.checkStart(order, work)
 		if err == nil && c.Record != nil && c.Reachable {

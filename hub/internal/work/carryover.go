@@ -24,6 +24,7 @@ const (
 func (v *View) CarryOver(status *v1alpha1.FleetRolloutStatus, facts Facts) {
 	old := &facts.Rollout.Status
 	status.Running, status.Health = old.Running.DeepCopy(), old.Health.DeepCopy()
+	status.Source = v.sourceStatus(&facts.Facts, status)
 	switch {
 	case status.RollbackCause == "":
 	case old.RollbackCause != "":

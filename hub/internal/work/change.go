@@ -19,7 +19,7 @@ type change struct {
 
 // demand is all that decides a work's spec, besides the work itself, while its record stays as it is.
 type demand struct {
-	rollout                                                       specKey
+	rollout                                                       rolloutKey
 	revisions                                                     int
 	stable, baseline                                              fleet.Variant
 	soak                                                          time.Duration

@@ -281,7 +281,7 @@ func (c *composer) rendering(r recipe, handingBack []v1alpha1.WorkloadReference,
 	in := render.Input{
 		Rollout: c.view.layout.rollout, Attempt: r.attempt,
 		Revision: c.content(r.revision), Stable: c.content(r.stable), Baseline: c.content(r.baseline), Secrets: c.content(r.secrets),
-		Releases: c.view.revisions.liveReleases, Outdated: !c.view.revisions.isWanted(r.revision.Revision),
+		Releases: c.view.revisions.liveReleases, Outdated: !c.view.revisions.isOfSpec(r.revision.Revision),
 		Reverted: r.reverted, Paused: r.paused, Haste: r.haste, Soak: r.soak, HandingBack: handingBack,
 		Sent: previous, Detours: detours, Follows: r.follows,
 	}

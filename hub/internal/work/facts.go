@@ -2,7 +2,6 @@ package work
 
 import (
 	"iter"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -28,12 +27,13 @@ type Facts struct {
 func (v *View) Facts(given fleet.Facts) Facts {
 	facts := Facts{Facts: given}
 	switch wanted := v.revisions.wanted; {
-	case facts.InvalidSpec != "":
+	case facts.InvalidSpec != "", v.revisions.unresolved():
 	case wanted.err != nil:
 		facts.InvalidSpec = wanted.err.Error()
 	default:
 		facts.Wanted = wanted.revision.Name
 	}
+	v.noteSource(&facts.Facts)
 	facts.Revisions = revisionFacts(v.revisions.stored)
 	v.noteWorks(&facts.Facts)
 	v.noteReports(&facts.Facts)
@@ -69,6 +69,8 @@ func (v *View) noteWorks(facts *fleet.Facts) {
 	for name, work := range v.layout.works {
 		c := work.evidenceWith(v.layout.reports[name]).cluster
 		c.Reachable = fleet.Reachable(v.clusters[name])
+		c.Verdict.Message = v.discretion.hide(c.Verdict.Message, c.Verdict.Quote)
+		c.Verdict.Cause = v.discretion.hide(c.Verdict.Cause, c.Verdict.Quote)
 		facts.Clusters[name] = c
 		if work.state.Attempt.Number > facts.Sent.Number {
 			facts.Sent = work.state.Attempt
@@ -86,29 +88,6 @@ func (v *View) noteReports(facts *fleet.Facts) {
 		if lead.Interrupted || lead.Attempt.Number > own.Number {
 			facts.Leads = append(facts.Leads, lead)
 		}
-	}
-}
-
-// noteInputs adds the clusters that the stages select, with what each revision that they could be sent takes from them.
-func (v *View) noteInputs(facts fleet.Facts) {
-	status := &facts.Rollout.Status
-	current := v.revisions.named(status.RevisionName)
-	spec := v.revisions.named(status.SpecRevisionName)
-	completed := v.revisions.completed(status)
-	for name := range selected(facts.Stages) {
-		cluster := v.clusters[name]
-		c := facts.Clusters[name]
-		c.Selected = true
-		c.Leaving = slices.ContainsFunc(facts.Stages, func(stage fleet.Stage) bool { return stage.Unfit.Has(name) })
-		c.Reachable = fleet.Reachable(cluster)
-		c.Inputs, c.Unrenderable = v.revisions.inputsFor(current, cluster)
-		if c.Record == nil {
-			c.InstallInputs, c.Uninstallable = v.revisions.inputsFor(completed, cluster)
-			if inputs, problem := v.revisions.inputsFor(spec, cluster); problem == "" {
-				c.SpecInputs = &inputs
-			}
-		}
-		facts.Clusters[name] = c
 	}
 }
 

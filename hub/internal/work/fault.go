@@ -52,7 +52,7 @@ type refusal struct {
 }
 
 type refusalsKey struct {
-	spec      specKey
+	spec      rolloutKey
 	attempt   v1alpha1.Attempt
 	revisions int
 }

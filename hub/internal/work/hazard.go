@@ -26,7 +26,7 @@ func (v *View) noteHazards(facts fleet.Facts) {
 	composer := v.newComposer(Facts{Facts: facts})
 	stableOf := facts.Stables()
 	for name, c := range facts.Clusters {
-		if c.Record == nil || c.Record.Attempt == status.Attempt || !c.Reachable || !c.Selected {
+		if c.Record == nil || c.Record.Attempt == status.Attempt || !c.Reachable || !c.Selected || c.Rendering {
 			continue
 		}
 		s := step{from: stableOf(c), to: fleet.Variant{Revision: status.RevisionName, Inputs: c.Inputs}}

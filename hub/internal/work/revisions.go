@@ -1,18 +1,28 @@
 package work
 
 import (
+	"cmp"
+	"errors"
+
 	"k8s.io/apimachinery/pkg/types"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
 )
 
-// specKey names the spec of a FleetRollout or of a FleetRevision.
+// specKey names the spec of a FleetRollout or of a FleetRevision, with what its references gave.
 type specKey struct {
 	uid        types.UID
 	generation int64
+	bundle     *bundle.Bundle
+}
+
+// rolloutKey names a rollout's spec, and all that the references of its revisions gave.
+type rolloutKey struct {
+	specKey
+	supply *Supply
 }
 
 type parsed struct {
@@ -21,45 +31,100 @@ type parsed struct {
 	err      error
 }
 
-func parse(stored *v1alpha1.FleetRevision) *parsed {
-	content, err := render.Parse(stored)
+func parse(stored *v1alpha1.FleetRevision, b *bundle.Bundle) *parsed {
+	content, err := revision.Parse(stored, b)
 	return &parsed{revision: stored, content: content, err: err}
 }
+
+// errUnresolved stands for the revision of a spec whose references have not given their content yet.
+var errUnresolved = errors.New("the source is not resolved")
+
+// noSupply is that of a rollout which has never had references.
+var noSupply = &Supply{}
 
 // revisions are those of one rollout, each parsed when it is first needed.
 type revisions struct {
 	stored map[string]*v1alpha1.FleetRevision
+	supply *Supply
 	// wanted is the revision of the rollout's spec, which spec names.
 	wanted *parsed
-	spec   specKey
+	spec   rolloutKey
 	// liveReleases has those from releaseDefaults too, unless the spec cannot be read.
 	liveReleases []v1alpha1.Release
 	memo         *Memo
 }
 
-func readRevisions(rollout *v1alpha1.FleetRollout, stored map[string]*v1alpha1.FleetRevision, memo *Memo) revisions {
-	r := revisions{stored: stored, spec: specKey{rollout.UID, rollout.Generation}, liveReleases: rollout.Spec.Releases, memo: memo}
-	r.wanted = remember(memo, r.spec, func() *parsed {
-		wanted, err := revision.Of(rollout)
-		if err != nil {
-			return &parsed{err: err}
-		}
-		return parse(wanted)
-	})
+func readRevisions(observed Observed, memo *Memo) revisions {
+	rollout, supply := observed.Rollout, cmp.Or(observed.Supply, noSupply)
+	r := revisions{
+		stored: observed.Revisions, supply: supply, spec: rolloutKey{specKey{rollout.UID, rollout.Generation, supply.Wanted}, supply},
+		liveReleases: rollout.Spec.Releases, memo: memo,
+	}
+	r.wanted = remember(memo, r.spec.specKey, func() *parsed { return parseSpec(rollout, supply) })
 	if r.wanted.err == nil {
 		r.liveReleases = r.wanted.revision.Spec.Releases
 	}
+	if !r.unresolved() {
+		return r
+	}
+	if last := r.named(rollout.Status.SpecRevisionName); last != nil {
+		// The clusters in flight must not lose the plans that releaseDefaults has now.
+		r.liveReleases = remember(memo, liveReleasesKey{r.spec.specKey, last}, func() []v1alpha1.Release {
+			if releases, err := last.content.ReleasesUnder(&rollout.Spec); err == nil {
+				return releases
+			}
+			return rollout.Spec.Releases
+		})
+	}
 	return r
 }
+
+type liveReleasesKey struct {
+	spec     specKey
+	revision *parsed
+}
+
+func parseSpec(rollout *v1alpha1.FleetRollout, supply *Supply) *parsed {
+	switch {
+	case supply.Wanted != nil:
+		wanted, content, err := revision.Resolved(rollout, supply.Wanted)
+		return &parsed{revision: wanted, content: content, err: err}
+	case rollout.Spec.HasReferences():
+		return &parsed{err: cmp.Or(supply.Invalid, errUnresolved)}
+	}
+	wanted, err := revision.Of(rollout)
+	if err != nil {
+		return &parsed{err: err}
+	}
+	return parse(wanted, nil)
+}
+
+func (r *revisions) unresolved() bool { return errors.Is(r.wanted.err, errUnresolved) }
 
 func (r *revisions) isWanted(name string) bool {
 	return r.wanted.err == nil && r.wanted.revision.Name == name
 }
 
-// named returns nil for a revision that is gone, or cannot be read. The spec stands in for its own.
+// isOfSpec is also true of a revision that differs from the wanted one only in the Secrets and ConfigMaps that it has read.
+func (r *revisions) isOfSpec(name string) bool {
+	b := r.supply.Bundles[name]
+	return r.isWanted(name) || b != nil && b.SpecHash == r.supply.SpecHash
+}
+
+// bundleOf returns nil for a revision that has no references, or whose content is gone.
+func (r *revisions) bundleOf(name string) *bundle.Bundle {
+	if r.isWanted(name) {
+		return r.supply.Wanted
+	}
+	return r.supply.Bundles[name]
+}
+
+// named returns nil for a revision that is gone, or cannot be read. The spec stands in for its own, and always does if that spares
+// holding a source's objects twice.
 func (r *revisions) named(name string) *parsed {
-	if stored := r.stored[name]; stored != nil {
-		if p := remember(r.memo, specKey{stored.UID, stored.Generation}, func() *parsed { return parse(stored) }); p.err == nil {
+	if stored := r.stored[name]; stored != nil && (r.supply.Wanted == nil || !r.isWanted(name)) {
+		b := r.supply.Bundles[name]
+		if p := remember(r.memo, specKey{stored.UID, stored.Generation, b}, func() *parsed { return parse(stored, b) }); p.err == nil {
 			return p
 		}
 	}
@@ -82,30 +147,10 @@ type inputsKey struct {
 	inputs   string
 }
 
-// inputsFor returns what a revision takes from a cluster, or else why it cannot be rendered for it.
-func (r *revisions) inputsFor(p *parsed, cluster *clusterv1.ManagedCluster) (inputs, problem string) {
-	if p == nil {
-		return "", "its FleetRevision is gone; change the template, or undo to another revision"
-	}
-	inputs, err := p.content.InputsFor(cluster)
-	if err != nil {
-		return "", err.Error()
-	}
-	if inputs == "" {
-		return "", ""
-	}
-	return inputs, remember(r.memo, inputsKey{p, inputs}, func() string {
-		if _, err := p.content.With(inputs); err != nil {
-			return err.Error()
-		}
-		return ""
-	})
-}
-
 // featuresKey is all that decides a revision's features. The spec's live releases are part of that.
 type featuresKey struct {
 	revision       *parsed
-	spec           specKey
+	spec           rolloutKey
 	inputs, stable string
 }
 

@@ -17,6 +17,7 @@ type runningKey struct {
 	follows                     render.IDs
 	finished, started, reverted bool
 	revisions                   int
+	supply                      *Supply
 }
 
 // sameContent lets the clusters that run the same share the memory for it.
@@ -29,6 +30,7 @@ func (v *View) runningOn(seat *fleet.Seat, work *sent, report *v1alpha1.ClusterR
 	key := runningKey{
 		report: versionOf(report), sent: record.Variant, stable: record.Stable, previous: record.Previous, follows: record.Ownership.Follows,
 		finished: seat.Finished, started: seat.Started, reverted: record.Reverted, revisions: len(v.revisions.stored),
+		supply: v.revisions.supply,
 	}
 	return v.surveyedOf(work).running.to(key, func() *survey.Content {
 		live := liveIn(report)
@@ -50,6 +52,10 @@ func (v *View) runningOn(seat *fleet.Seat, work *sent, report *v1alpha1.ClusterR
 					images.Insert(w.Images...)
 				}
 			}
+		}
+		if v.discretion != nil {
+			// An image can be made from a value.
+			images.Clear()
 		}
 		content := survey.NewContent(revisions, images)
 		if content == nil {

@@ -12,7 +12,7 @@ import (
 
 // checkCertificates refuses to mix those of two renderings. To renew them all unasked would be the rotation that the user has ruled out.
 func checkCertificates(choices []choice) error {
-	const wayOut = "let the chart make all its values anew once, or give it the certificates as values"
+	const wayOut = "set spec.source.helm.generatedValues to Regenerate for one revision, or give the chart the certificates as values"
 	var fresh []choice
 	for _, c := range choices {
 		if !c.keep {

@@ -1,0 +1,147 @@
+package supply
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/source"
+	"github.com/fleetwave/fleetwave/hub/internal/source/resolve"
+	"github.com/fleetwave/fleetwave/hub/internal/work"
+)
+
+// resolution is the making of the spec's bundle. All but fresh is begun anew when the spec or anything that it reads changes.
+type resolution struct {
+	// version is the generation, with the versions of what the spec reads.
+	version   string
+	specHash  string
+	overrides render.Overrides
+	// invalid is a mistake in the spec that shows without its source.
+	invalid error
+	// config is nil if it cannot be read.
+	config *resolve.Config
+
+	job *job[resolve.Result]
+	// clusters are those that the last job was given.
+	clusters resolve.Clusters
+	fault    *source.Fault
+	retry    retry
+	// fresh is not stored yet.
+	fresh resolve.Result
+}
+
+// resolveSpec says in a supply how the spec stands.
+func (s *Shelf) resolveSpec(ctx context.Context, supply *work.Supply) error {
+	r, rollout := &s.resolution, s.history.Rollout
+	if !rollout.Spec.HasReferences() || rollout.DeletionTimestamp != nil {
+		r.job.stop()
+		*r = resolution{}
+		return nil
+	}
+	if err := s.readSpec(ctx); err != nil {
+		return err
+	}
+	if r.job.ended() {
+		r.fresh, r.fault = r.job.result, nil
+		r.retry.at = s.library.hub.Clock.Now().Add(lastingRetry)
+		if r.job.err != nil {
+			r.fault = faultOf(r.job.err)
+			r.retry.after(r.fault, s.library.hub.Clock.Now())
+		}
+		r.job = nil
+	}
+	supply.SpecHash, supply.Invalid, supply.Fault = r.specHash, r.invalid, r.fault
+	if r.invalid != nil || r.config == nil {
+		return nil
+	}
+	supply.Wanted = s.history.Match(r.config, r.specHash)
+	if supply.Wanted != nil || !r.config.Made(r.fresh.Bundle, r.specHash) {
+		r.fresh = resolve.Result{}
+	}
+	supply.Wanted = cmp.Or(supply.Wanted, r.fresh.Bundle)
+	if supply.Wanted != nil {
+		supply.Fault = nil
+	} else if lost := s.lost(); lost != nil {
+		supply.Fault = lost
+	}
+	return nil
+}
+
+// readSpec reads the Secrets and ConfigMaps only if their metadata shows a change.
+func (s *Shelf) readSpec(ctx context.Context) error {
+	rollout := s.history.Rollout
+	version := fmt.Sprint(rollout.Generation)
+	for _, ref := range resolve.References(&rollout.Spec) {
+		own, err := s.library.hub.Metadata.Version(ctx, rollout.Namespace, ref)
+		if err != nil {
+			return err
+		}
+		version += " " + own
+	}
+	last := &s.resolution
+	if version == last.version {
+		return nil
+	}
+	next := resolution{version: version, fresh: last.fresh}
+	var err error
+	next.specHash, err = revision.SpecHash(rollout)
+	if err != nil {
+		return err
+	}
+	next.overrides, next.invalid = render.ParseOverrides(rollout.Spec.Overrides, rollout.Spec.Source)
+	next.config, err = resolve.ReadConfig(ctx, s.library.hub.Live, rollout)
+	next.fault, _ = errors.AsType[*source.Fault](err)
+	if err != nil && next.fault == nil {
+		return err
+	}
+	last.job.stop()
+	*last = next
+	return nil
+}
+
+// lost returns a fault if the clusters were sent this very spec, and what it gave is gone. To resolve it again would pick up a tag that has
+// moved, and make up new passwords, with nobody having asked for a change.
+func (s *Shelf) lost() *source.Fault {
+	status := &s.history.Rollout.Status
+	sameSpec := status.Source != nil && status.Source.SpecHash == s.resolution.specHash
+	if !sameSpec || s.history.Rollout.Spec.Source == nil || s.history.Bundles[status.SpecRevisionName] != nil {
+		return nil
+	}
+	return &source.Fault{Cause: source.Lost, Message: fmt.Sprintf(
+		"the Secrets that hold the content of FleetRevision %s are gone; restore them, or change the spec to have the source resolved again",
+		status.SpecRevisionName)}
+}
+
+func (s *Shelf) orderResolution(ctx context.Context, needs Needs) time.Duration {
+	r, supply := &s.resolution, s.Supply()
+	// Other clusters may get other objects, and so make the revision valid.
+	wanted := supply.Wanted == nil || needs.Invalid && supply.Wanted == r.fresh.Bundle
+	if !wanted || r.job != nil || r.config == nil || r.invalid != nil || s.lost() != nil {
+		return 0
+	}
+	fleet, known := needs.Fleet()
+	if !known && hasChart(s.history.Rollout) {
+		return 0
+	}
+	clusters := resolve.ClustersOf(r.overrides, fleet)
+	sameInputs := maps.EqualFunc(clusters, r.clusters, func(string, string) bool { return true })
+	if wait := r.retry.at.Sub(s.library.hub.Clock.Now()); wait > 0 && sameInputs {
+		return wait
+	}
+	r.clusters = clusters
+	history, config, resolver := s.history, r.config, s.library.resolver
+	r.job = start(ctx, s.wake(), func(ctx context.Context) (resolve.Result, error) {
+		return resolver.Resolve(ctx, history, config, clusters)
+	})
+	return 0
+}
+
+func hasChart(rollout *v1alpha1.FleetRollout) bool {
+	return rollout.Spec.Source != nil && rollout.Spec.Source.Helm != nil
+}
