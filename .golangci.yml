@@ -46,6 +46,7 @@ linters:
           - ${config-path}/agent/internal/traffic/**
           - ${config-path}/hub/internal/fleet/**
           - ${config-path}/hub/internal/owner/**
+          - ${config-path}/hub/internal/part/**
           - ${config-path}/hub/internal/proof/**
           - ${config-path}/hub/internal/render/**
           - ${config-path}/hub/internal/wave/**

@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	"crypto/sha256"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -78,9 +79,35 @@ func (r RolloutReference) Labels() map[string]string {
 	return map[string]string{RolloutLabel: r.Name, RolloutNamespaceLabel: r.Namespace}
 }
 
-// WorkName is the name of the rollout's ManifestWork, and of its ClusterRolloutStatus, in each cluster's namespace.
+// WorkName is the name of the rollout's first ManifestWork, and of its ClusterRolloutStatus, in each cluster's namespace.
 func (r RolloutReference) WorkName() string {
 	return uniqueName(r.Name, r.Namespace, r.Name)
+}
+
+// partInfix comes before a part's number. A WorkName ends in a dash and ten hex digits, so none has it there.
+const partInfix = "-part-"
+
+// PartName is the name of one of the ManifestWorks, counted from 1, that the rollout has for a cluster. The first is WorkName.
+func (r RolloutReference) PartName(number int) string {
+	if number == 1 {
+		return r.WorkName()
+	}
+	return r.WorkName() + partInfix + strconv.Itoa(number)
+}
+
+// SplitPartName undoes PartName. Any name that is not that of a later part is its own first.
+func SplitPartName(name string) (first string, number int) {
+	const maxDigits = 9
+	i := strings.LastIndex(name, partInfix)
+	if i < 0 {
+		return name, 1
+	}
+	digits := name[i+len(partInfix):]
+	number, err := strconv.Atoi(digits)
+	if err != nil || number < 2 || len(digits) > maxDigits || strconv.Itoa(number) != digits {
+		return name, 1
+	}
+	return name[:i], number
 }
 
 // ReleaseName is the name of the BatchRelease through which the rollout releases a workload.

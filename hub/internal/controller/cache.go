@@ -27,6 +27,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/addon"
+	"github.com/fleetwave/fleetwave/hub/internal/part"
 )
 
 // sharingTime is how long a rollout may go without a change to any work, and still have the next share memory.
@@ -73,7 +74,12 @@ func transform[T client.Object](change func(T)) toolscache.TransformFunc {
 // 500 KB is not held once for each cluster.
 func shareSpecs() func(*workv1.ManifestWork) {
 	latest := utilcache.NewExpiring()
+	pools := newPartPools()
 	return func(work *workv1.ManifestWork) {
+		if _, isPart := work.Annotations[part.Annotation]; isPart {
+			pools.share(work)
+			return
+		}
 		if found, ok := latest.Get(work.Name); ok {
 			last := found.(workv1.ManifestWorkSpec)
 			manifests := work.Spec.Workload.Manifests

@@ -6,13 +6,16 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
-// Reserved is what a work lacks of its revision while Jobs run. Its attempt was checked against the others when it began, and
-// is not checked again, so those objects are as good as sent. It is stored on the work, so later builds must read it.
+// Reserved is what a work lacks of its revision while Jobs run or its parts are filled. Its attempt was checked against the others when
+// it began, and is not checked again, so those objects are as good as sent. It is stored on the work, so later builds must read it.
 type Reserved struct {
 	Objects render.IDs `json:"objects,omitempty"`
 	// Contents has that of each which another rollout may share.
 	Contents render.IDs `json:"contents,omitempty"`
 }
+
+// maxContents keeps the record within what Kubernetes allows of annotations. With more, nothing is shared until it has been sent.
+const maxContents = 4000
 
 // Reserve takes the claims of a revision, and those of a work that has part of it.
 func Reserve(wanted, sent render.Claims) Reserved {
@@ -25,6 +28,9 @@ func Reserve(wanted, sent render.Claims) Reserved {
 		if !claim.Released {
 			contents = append(contents, contentID(claim))
 		}
+	}
+	if len(contents) > maxContents {
+		contents = nil
 	}
 	return Reserved{Objects: render.ListIDs(objects), Contents: render.ListIDs(contents)}
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -82,9 +81,6 @@ func parseTemplate(template workv1.ManifestWorkSpec, namespace string) ([]object
 	if len(manifests) == 0 {
 		return nil, field.Required(manifestsPath, "a ManifestWork needs at least one manifest")
 	}
-	if err := checkSize(manifests, ""); err != nil {
-		return nil, err
-	}
 	objects := make([]object, len(manifests))
 	for i, manifest := range manifests {
 		var err error
@@ -93,7 +89,7 @@ func parseTemplate(template workv1.ManifestWorkSpec, namespace string) ([]object
 			return nil, ManifestError{Index: i, Err: invalidManifest("is not a Kubernetes object with apiVersion and kind")}
 		}
 	}
-	return objects, inNamespace(objects, namespace)
+	return objects, errors.Join(slimCRDs(objects), inNamespace(objects, namespace))
 }
 
 func (c *Content) clone() *Content {
@@ -206,19 +202,4 @@ func (c *Content) find(k key) (object, bool) {
 		return object{}, false
 	}
 	return c.objects[i], true
-}
-
-// MaxManifestBytes is what OCM's webhook allows the manifests of one ManifestWork to total.
-const MaxManifestBytes = 512_000
-
-func checkSize(manifests []workv1.Manifest, counting string) error {
-	size := 0
-	for i := range manifests {
-		size += manifests[i].Size()
-	}
-	if size > MaxManifestBytes {
-		return field.Invalid(manifestsPath, field.OmitValueType{}, fmt.Sprintf(
-			"they come to %d bytes%s, and a ManifestWork takes %d; split the FleetRollout", size, counting, MaxManifestBytes))
-	}
-	return nil
 }

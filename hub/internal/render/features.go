@@ -50,15 +50,19 @@ func (r *Rendering) Pause() error {
 		if !o.isFleetRelease() {
 			continue
 		}
-		content := o.content.DeepCopy()
-		if err := unstructured.SetNestedField(content.Object, true, "spec", "rolloutPlan", "paused"); err != nil {
-			return err
-		}
-		paused, err := newObject(content)
+		paused, err := o.paused()
 		if err != nil {
 			return err
 		}
 		r.objects[i] = paused
 	}
 	return nil
+}
+
+func (o object) paused() (object, error) {
+	content := o.content.DeepCopy()
+	if err := unstructured.SetNestedField(content.Object, true, "spec", "rolloutPlan", "paused"); err != nil {
+		return object{}, err
+	}
+	return newObject(content)
 }

@@ -52,7 +52,7 @@ func (in Input) bridge(source *Content, renames []rename) ([]object, Bridges, er
 	if in.Handover == nil {
 		return source.objects, Bridges{}, nil
 	}
-	sent, err := parseAll(in.Handover.Sent.Spec.Workload.Manifests)
+	sent, err := in.Handover.Sent.objects()
 	if err != nil {
 		return nil, Bridges{}, err
 	}

@@ -40,7 +40,7 @@ func AtStep(in Input, step Step, previous Work) (*Rendering, error) {
 	if !in.Revision.HasSteps() && !reverts {
 		return Render(in)
 	}
-	sent, err := parseAll(previous.Spec.Workload.Manifests)
+	sent, err := previous.objects()
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ type strategies struct {
 func (in Input) strategies(source *Content) strategies {
 	return strategies{
 		source: source, stable: in.Stable, sent: in.Sent, detours: in.Detours,
-		sentObjects: sync.OnceValues(func() ([]object, error) { return parseAll(in.Sent.Spec.Workload.Manifests) }),
+		sentObjects: sync.OnceValues(func() ([]object, error) { return in.Sent.objects() }),
 	}
 }
 

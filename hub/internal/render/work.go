@@ -10,12 +10,14 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 )
 
-// Work is the spec of a ManifestWork.
+// Work is the spec of a ManifestWork, or of all that a cluster has if that takes several.
 type Work struct {
 	Spec workv1.ManifestWorkSpec
 	// Kept is how many objects are there only because the cluster was sent them earlier. They are the last of the
 	// manifests, and have the first of the manifestConfigs.
 	Kept int
+	// Reader may be nil.
+	Reader *Reader
 }
 
 // Hash identifies the spec.
@@ -61,20 +63,8 @@ func (r Resources) identify(o object) workv1.ResourceIdentifier {
 func AsSent(work Work) (*Rendering, error) {
 	manifests := work.Spec.Workload.Manifests
 	configs := work.Spec.ManifestConfigs
-	objects, err := parseAll(manifests[:max(0, len(manifests)-work.Kept)])
+	objects, err := work.Reader.parseAll(manifests[:max(0, len(manifests)-work.Kept)])
 	return &Rendering{objects: objects, configs: configs[min(len(configs), work.Kept):], executor: work.Spec.Executor}, err
-}
-
-func parseAll(manifests []workv1.Manifest) ([]object, error) {
-	objects := make([]object, len(manifests))
-	for i, manifest := range manifests {
-		var err error
-		objects[i], err = parse(manifest.Raw)
-		if err != nil {
-			return nil, fmt.Errorf("manifest %d of the ManifestWork: %w", i, err)
-		}
-	}
-	return objects, nil
 }
 
 // Leftovers is what becomes of the objects that only earlier renderings had.
@@ -92,6 +82,9 @@ const (
 // Work completes the rendering for a cluster. OCM deletes at once whatever leaves a ManifestWork, while old pods may
 // still need it, so the objects of previous stay until they are pruned.
 func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.DeleteOption, resources Resources) (Work, error) {
+	if err := checkSize(r.objects); err != nil {
+		return Work{}, err
+	}
 	if leftovers == Prune {
 		previous = Work{}
 	}
@@ -99,7 +92,7 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 	if err != nil {
 		return Work{}, err
 	}
-	kept, err = outlined(kept, MaxManifestBytes-sizeOf(r.objects))
+	kept, err = withinRoom(kept, r.objects, previous)
 	if err != nil {
 		return Work{}, err
 	}
@@ -119,24 +112,28 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 		work.Spec.Workload.Manifests = append(work.Spec.Workload.Manifests, o.manifest())
 	}
 	for _, o := range kept {
-		// ReadOnly leaves an object owned or orphaned, as it is. CreateOnly can also orphan it, or own it again.
 		id := resources.identify(o)
-		strategy := workv1.UpdateStrategyTypeReadOnly
-		if Orphans(unshed, id) {
-			strategy = workv1.UpdateStrategyTypeCreateOnly
-		}
-		work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, stillWatched(workv1.ManifestConfigOption{
-			ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{Type: strategy}, FeedbackScrapeType: workv1.FeedbackPollType,
-		}, previous))
+		work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, stillWatched(keptConfig(id, Orphans(unshed, id)), previous))
 	}
 	work.Spec.ManifestConfigs = append(work.Spec.ManifestConfigs, r.configs...)
-	return work, checkSize(work.Spec.Workload.Manifests, ", counting released workloads twice and copies of config")
+	return work, nil
+}
+
+// keptConfig writes nothing. ReadOnly leaves an object owned or orphaned, as it is. CreateOnly can also orphan it, or own it again.
+func keptConfig(id workv1.ResourceIdentifier, orphaned bool) workv1.ManifestConfigOption {
+	strategy := workv1.UpdateStrategyTypeReadOnly
+	if orphaned {
+		strategy = workv1.UpdateStrategyTypeCreateOnly
+	}
+	return workv1.ManifestConfigOption{
+		ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{Type: strategy}, FeedbackScrapeType: workv1.FeedbackPollType,
+	}
 }
 
 // keptFrom leaves out a BatchRelease, whose deletion is what hands its workload back, and an object that the user had
 // only read.
 func (r *Rendering) keptFrom(previous Work, resources Resources) ([]object, error) {
-	sent, err := parseAll(previous.Spec.Workload.Manifests)
+	sent, err := previous.objects()
 	if err != nil {
 		return nil, err
 	}

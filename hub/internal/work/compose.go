@@ -11,6 +11,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
+	"github.com/fleetwave/fleetwave/hub/internal/part"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
 
@@ -23,6 +24,12 @@ type composed struct {
 	bridges  render.Bridges
 	progress render.Progress
 	reserved owner.Reserved
+	source   source
+	// rerun lists the Jobs that had failed when its step began.
+	rerun string
+	// split is true if it does not fit one work. goal is nil until a cluster with several asks for it.
+	split bool
+	goal  *part.Goal
 }
 
 // composer renders works. Most clusters share their inputs, so each distinct one is rendered once.
@@ -193,6 +200,7 @@ func (c *composer) recipeFor(order *fleet.Order, work *sent, leftovers render.Le
 		r.bridging = true
 		r.earlier = record.Previous
 	}
+	work = cmp.Or(work, c.view.layout.remnants[order.Cluster])
 	if work == nil {
 		return r
 	}
@@ -216,7 +224,7 @@ type composition struct {
 func (c *composer) compose(order fleet.Order, work *sent, leftovers render.Leftovers) (*composed, error) {
 	r := c.recipeFor(&order, work, leftovers)
 	result := remember(&c.memo, r, func() *composition {
-		spec, err := c.follow(r, order.Record.HandingBack, work)
+		spec, err := c.follow(r, order.Record.HandingBack, cmp.Or(work, c.view.layout.remnants[order.Cluster]))
 		return &composition{spec: spec, err: err}
 	})
 	return &result.spec, result.err
@@ -228,6 +236,9 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 	if work != nil {
 		previous = work.rendered()
 		resources = render.ResourcesOf(work.Status)
+		if work.parts != nil || !previous.FitsOneWork() {
+			previous.Reader = c.reader()
+		}
 	}
 	if r.source == yieldedAsRun {
 		previous = previous.AsReleased()
@@ -237,6 +248,7 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 		return composed{}, err
 	}
 	next := composed{bridges: rendering.Bridges, features: rendering.ReleaseFeatures(), progress: rendering.Progress}
+	next.source, next.rerun = r.source, r.step.Failed
 	switch r.source {
 	case fromRevision:
 		next.releases = len(c.content(r.revision).Workloads())
@@ -258,6 +270,7 @@ func (c *composer) follow(r recipe, handingBack []v1alpha1.WorkloadReference, wo
 	if r.source == fromRevision && next.progress.Partial() {
 		next.reserved = owner.Reserve(c.view.claimsOf(r.revision), next.Claims(resources))
 	}
+	next.split = !next.FitsOneWork()
 	next.hash, err = next.Hash()
 	return next, err
 }

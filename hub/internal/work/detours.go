@@ -11,6 +11,9 @@ func (w *sent) detours() render.Detours {
 	if w == nil {
 		return nil
 	}
+	if w.parts != nil {
+		return w.partsDetours()
+	}
 	return render.DetoursIn(w.ManifestWork)
 }
 

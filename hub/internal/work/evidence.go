@@ -47,7 +47,7 @@ func judge(w *sent, report *v1alpha1.ClusterRolloutStatus) evidence {
 			cluster.Reported = append(cluster.Reported, release.WorkloadRef)
 		}
 	}
-	return w.inSteps(evidence{cluster: cluster, arrived: arrived})
+	return w.inParts(w.inSteps(evidence{cluster: cluster, arrived: arrived}))
 }
 
 // qualify takes back a verdict that the work's own state shows to be hasty.

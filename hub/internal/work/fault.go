@@ -60,6 +60,7 @@ type refusalsKey struct {
 type circumstances struct {
 	work                  types.UID
 	generation            int64
+	spec                  string
 	inputs, installInputs string
 	selected, reachable   bool
 }
@@ -84,7 +85,7 @@ func (f *faults) circumstancesOf(cluster string) circumstances {
 	now := circumstances{inputs: c.Inputs, installInputs: c.InstallInputs, selected: c.Selected, reachable: c.Reachable}
 	if work := f.layout.works[cluster]; work != nil {
 		now.work = work.UID
-		now.generation = work.Generation
+		now.generation, now.spec = work.Generation, work.state.Spec
 	}
 	return now
 }

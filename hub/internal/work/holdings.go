@@ -17,7 +17,7 @@ import (
 func Holdings(rollout *v1alpha1.FleetRollout, works []workv1.ManifestWork, memo *Memo) map[string]*owner.Holding {
 	l := readLayout(Observed{Rollout: rollout, Works: works}, memo)
 	holdings := make(map[string]*owner.Holding, len(l.works))
-	for cluster, work := range l.works {
+	for cluster, work := range l.everyWork() {
 		holdings[cluster] = work.holding(l.rollout, memo)
 	}
 	memo.sweep()
@@ -40,7 +40,7 @@ func (w *sent) holding(rollout v1alpha1.RolloutReference, memo *Memo) *owner.Hol
 	w.heldAs = claimsKey{spec: w.state.Spec, resources: fmt.Sprint(resources)}
 	rendered := w.rendered()
 	if w.edited() || w.unreadable != nil {
-		w.heldAs.spec = fmt.Sprint(w.Namespace, w.UID, w.Generation)
+		w.heldAs.spec = fmt.Sprint(w.Namespace, w.UID, w.Generation, w.state.Spec)
 		rendered.Kept = min(max(rendered.Kept, 0), len(w.Spec.Workload.Manifests))
 	}
 	w.held = &owner.Holding{

@@ -23,13 +23,14 @@ func (c *composer) stepFor(order *fleet.Order, work *sent) render.Step {
 		return step
 	}
 	step.Course = work.state.Progress.Course
+	step.Failed = work.state.Parts.Rerun
 	advances := !order.Start && c.advances(order, work)
 	switch {
 	case order.Start:
 		step.Course = c.courseAtStart(&order.Record, work, content)
 	case advances:
 		step.Course = content.Next(step.Course)
-	case work.state.Progress.Awaited == "" || !goesOn(order):
+	case work.state.Progress.Awaited == "" && !work.unsettled() || !goesOn(order):
 		return step
 	}
 	if order.Start || advances {

@@ -40,6 +40,8 @@ type state struct {
 	Ruled bool `json:"ruled,omitempty"`
 	// OrphansSince is the generation that last changed the deleteOption, or 0 if none has.
 	OrphansSince int64 `json:"orphansSince,omitempty"`
+	// Parts is for a cluster with several works. Spec, Generation and OrphansSince are then of the first alone.
+	Parts partsState `json:"parts,omitzero"`
 }
 
 func (s *state) describe(spec *composed) {
@@ -57,11 +59,13 @@ func hasRules(spec workv1.ManifestWorkSpec) bool {
 	return slices.ContainsFunc(spec.ManifestConfigs, func(c workv1.ManifestConfigOption) bool { return len(c.ConditionRules) > 0 })
 }
 
-// sent is one version of a ManifestWork of ours, and what has been worked out about it.
+// sent is one version of a ManifestWork of ours, or of a cluster's parts joined into one, and what has been worked out about it.
 type sent struct {
 	*workv1.ManifestWork
 	state      state
 	unreadable error
+	// parts is nil for a work that stands alone.
+	parts *split
 
 	// evidence is by the version of the report.
 	evidence lastAnswer[string, evidence]
@@ -76,7 +80,8 @@ type sent struct {
 func read(work *workv1.ManifestWork) *sent {
 	w := &sent{ManifestWork: work}
 	w.unreadable = json.Unmarshal([]byte(work.Annotations[recordAnnotation]), &w.state)
-	if w.unreadable == nil && (w.state.Revision == "" || w.state.Kept < 0 || w.state.Dispatch <= 0) {
+	counted := w.state.Kept >= 0 || w.state.Parts.Layout != ""
+	if w.unreadable == nil && (w.state.Revision == "" || !counted || w.state.Dispatch <= 0) {
 		w.unreadable = errors.New("it is incomplete")
 	}
 	return w

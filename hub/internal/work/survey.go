@@ -85,6 +85,9 @@ func (v *View) findingOn(work *sent, report *v1alpha1.ClusterRolloutStatus) proo
 
 func examine(work *sent, report *v1alpha1.ClusterRolloutStatus, releases int) proof.Finding {
 	found := proof.Examine(work.ManifestWork, report, proof.Expected{Releases: releases, Kept: work.state.Kept})
+	if work.unsettled() {
+		found = found.Or(proof.Finding{Health: v1alpha1.HealthDrifted, Cause: work.lack()})
+	}
 	if work.edited() {
 		return found.Or(proof.Finding{Health: v1alpha1.HealthDrifted, Cause: "someone else changed ManifestWork " + work.Name})
 	}

@@ -29,8 +29,9 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 	composer := v.newComposer(Facts{Facts: fleet.Facts{Rollout: rollout}})
 	teardown := Teardown{Overlaps: owner.Summary{}}
 	var fault *Fault
-	for _, cluster := range slices.Sorted(maps.Keys(v.layout.works)) {
-		work := v.layout.works[cluster]
+	works := v.layout.everyWork()
+	for _, cluster := range slices.Sorted(maps.Keys(works)) {
+		work := works[cluster]
 		order := fleet.Order{Cluster: cluster, Record: work.state.Record, Remove: !worksStay}
 		var awaited []owner.Overlap
 		if order.Remove && work.unreadable == nil && work.DeletionTimestamp == nil {
@@ -46,10 +47,13 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 			fault = &Fault{Cluster: cluster, Err: err}
 		case !order.Remove:
 		case !orphaned:
-			teardown.Waiting = fmt.Sprintf(
-				"waiting for %s to apply the deleteOption; to delete what it has not orphaned yet, delete ManifestWork %[1]s/%s", cluster, work.Name)
+			teardown.Waiting = fmt.Sprintf("waiting for %s to apply the deleteOption; to delete what it has not orphaned yet, delete %s",
+				cluster, v.layout.inWords(cluster, work))
+		case next.verb != Delete && work.parts != nil && len(work.parts.Live()) > 0:
+			teardown.Waiting = fmt.Sprintf("waiting for %s to delete its other objects before its CRDs and Namespaces; to go on, delete %s",
+				cluster, v.layout.inWords(cluster, work))
 		case teardown.Waiting == "" && rollout.Spec.CascadeDeletionPolicy == v1alpha1.DeleteForeground:
-			teardown.Waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", len(v.layout.works), cluster, work.Name)
+			teardown.Waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", countWorks(works), cluster, work.Name)
 		}
 	}
 	if overlaps := teardown.Overlaps.List(); len(overlaps) > 0 {
@@ -64,6 +68,9 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 // lastChange also reports whether the cluster has put its orphan rules into force.
 func (c *composer) lastChange(order fleet.Order, work *sent) (next change, orphaned bool, err error) {
 	stays := !order.Remove
+	if work.parts != nil && (work.unreadable != nil || work.DeletionTimestamp != nil) {
+		return c.lastChangeOfRemnants(work, stays)
+	}
 	if work.DeletionTimestamp != nil {
 		return change{}, true, nil
 	}
@@ -82,6 +89,9 @@ func (c *composer) lastChange(order fleet.Order, work *sent) (next change, orpha
 	switch {
 	case err != nil:
 		return change{}, false, err
+	case spec != nil && (spec.split || work.parts != nil):
+		next, err = c.changeOfParts(&order, work, spec, orphaned)
+		return next, orphaned, err
 	case orphaned && !stays:
 		return change{verb: Delete}, true, nil
 	case spec != nil || order.Changed:
@@ -89,4 +99,43 @@ func (c *composer) lastChange(order fleet.Order, work *sent) (next change, orpha
 	default:
 		return change{}, orphaned, nil
 	}
+}
+
+// lastChangeOfRemnants is for parts with no record to go by. They are deleted as they are, unless that could delete what is to be kept.
+func (c *composer) lastChangeOfRemnants(work *sent, stays bool) (next change, orphaned bool, err error) {
+	if stays {
+		return change{}, true, nil
+	}
+	for _, p := range work.parts.Live() {
+		since := min(p.Note.OrphansSince, p.Work.Generation)
+		if p.Edited() {
+			since = p.Work.Generation
+		}
+		switch detaches := render.OrphansAll(c.deleteOption); {
+		case detaches && !render.OrphansAll(p.Work.Spec.DeleteOption):
+			return change{}, false, fmt.Errorf("ManifestWork %s has no first part with a record; set its deleteOption to Orphan yourself", p.Work.Name)
+		case (detaches || !p.Edited()) && !proof.Orphaned(p.Work, since):
+			return change{}, false, nil
+		}
+	}
+	return change{verb: Delete}, true, nil
+}
+
+// inWords names a cluster's works for someone who is to delete them.
+func (l layout) inWords(cluster string, work *sent) string {
+	if work.parts == nil {
+		return fmt.Sprintf("ManifestWork %s/%s", cluster, l.name)
+	}
+	return fmt.Sprintf("the ManifestWorks in %s whose names begin with %s", cluster, l.name)
+}
+
+func countWorks(works map[string]*sent) (count int) {
+	for _, work := range works {
+		if work.parts == nil {
+			count++
+		} else {
+			count += len(work.parts.Set)
+		}
+	}
+	return count
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/part"
 )
 
 // Verb is what a write does.
@@ -33,6 +34,9 @@ type Write struct {
 	was    *sent
 	record fleet.Record
 	spec   *composed
+	// draft takes the place of those two for one of several parts. state is nil unless that is the first.
+	draft *part.Draft
+	state *state
 }
 
 // Stub returns an object that only names the work, for a reply to be written into. Unless the verb is Create, it has the UID.
@@ -46,6 +50,9 @@ func (w Write) Stub() *workv1.ManifestWork {
 
 // Object returns the work to Create.
 func (w Write) Object() (*workv1.ManifestWork, error) {
+	if w.draft != nil {
+		return w.partObject()
+	}
 	first := state{Record: w.record, Generation: 1}
 	first.describe(w.spec)
 	annotation, err := json.Marshal(first)
@@ -62,6 +69,9 @@ func (w Write) Object() (*workv1.ManifestWork, error) {
 // JSONPatch returns the body of a Patch. It fails if the work is not as it was observed, but unlike a resourceVersion it
 // does not mind the work agent's status writes.
 func (w Write) JSONPatch() ([]byte, error) {
+	if w.draft != nil {
+		return w.partPatch()
+	}
 	annotation, err := json.Marshal(w.patchedState())
 	if err != nil {
 		return nil, err
@@ -72,6 +82,9 @@ func (w Write) JSONPatch() ([]byte, error) {
 	}
 	if w.spec != nil {
 		patch = append(patch, jsonpatch.Operation{Operation: "replace", Path: "/spec", Value: w.spec.Spec})
+		if _, wasPart := w.was.Annotations[part.Annotation]; wasPart {
+			patch = append(patch, jsonpatch.Operation{Operation: "remove", Path: pointerTo(part.Annotation)})
+		}
 	}
 	return json.Marshal(append(patch, jsonpatch.Operation{Operation: "replace", Path: recordPointer, Value: string(annotation)}))
 }
@@ -86,6 +99,7 @@ func (w Write) patchedState() state {
 	}
 	next.Generation = w.was.Generation + 1
 	next.describe(w.spec)
+	next.Parts = partsState{}
 	switch option := w.spec.Spec.DeleteOption; {
 	case option == nil || option.PropagationPolicy == workv1.DeletePropagationPolicyTypeForeground:
 		next.OrphansSince = 0

@@ -80,13 +80,20 @@ func lackFor(service corev1.Service, template corev1.PodTemplateSpec, lostPorts 
 }
 
 // isSeenTo is true of a Service that may go without pods, or that a release or the hub keeps serving. One that came in
-// the same ManifestWork as the release shares its owner.
+// the same ManifestWork as the release shares its owner, and the owner of one in another of the cluster's parts is named like that.
 func (v *View[P]) isSeenTo(service corev1.Service) bool {
 	_, held := service.Labels[v1alpha1.HeldByLabel]
 	delivered := slices.ContainsFunc(service.OwnerReferences, func(owner metav1.OwnerReference) bool {
-		return slices.ContainsFunc(v.Release.OwnerReferences, func(own metav1.OwnerReference) bool { return own.UID == owner.UID })
+		return slices.ContainsFunc(v.Release.OwnerReferences, func(own metav1.OwnerReference) bool { return sameDelivery(own, owner) })
 	})
 	return held || delivered || service.Annotations[v1alpha1.KeepServingAnnotation] == "false"
+}
+
+// sameDelivery relies on OCM, which ends the name of an AppliedManifestWork with that of its ManifestWork.
+func sameDelivery(a, b metav1.OwnerReference) bool {
+	firstOfA, _ := v1alpha1.SplitPartName(a.Name)
+	firstOfB, _ := v1alpha1.SplitPartName(b.Name)
+	return a.UID == b.UID || a.Kind == "AppliedManifestWork" && b.Kind == a.Kind && firstOfA == firstOfB
 }
 
 // portsGivenUp returns the named target ports of a Service that one template's pods serve and the next one's do not.
