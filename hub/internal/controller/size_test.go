@@ -26,12 +26,3 @@ func TestARevertAndARollbackFitThoughBothRevisionsTogetherWouldNot(t *testing.T)
 	h.pass("v1", "a")
 	h.expectState(stalled, v1alpha1.ReasonRolledBack, "1 of 1")
 }
-
-// A rollback keeps the newer Secret.
-func TestARevisionWhoseWayBackWouldNotFitIsRefusedUntouched(t *testing.T) {
-	h := newHub(t, "a")
-	h.install(fixture.Releasing(fixture.Deployment("v1"), filler("one", 300_000), secret(1)))
-	h.submit(fixture.Releasing(fixture.Deployment("v2"), filler("one", 1), secret(300_000)), allAtOnce)
-	h.expectState(stalled, v1alpha1.ReasonInvalidSpec, "it could not be taken back")
-	h.expectOn("v1", "a")
-}

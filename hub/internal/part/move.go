@@ -27,7 +27,9 @@ func (p *planner) grow(want *render.Piece, at *place) {
 		d.put(want.Key, want)
 		return
 	}
-	if !p.pace.hurries() && d.load.minus(d.leaving).takes(more, limit) {
+	// The cluster may not know yet that the part only keeps it.
+	mayWrite := passive(at.piece) && !at.part.seen()
+	if !p.pace.hurries() && (mayWrite || d.load.minus(d.leaving).takes(more, limit)) {
 		p.hold(want.Key, at, want, want)
 		p.await(ForMove)
 		return

@@ -117,7 +117,7 @@ func parseReferenced(spec *v1alpha1.FleetRevisionSpec, built *Built) (*reference
 		return nil, err
 	}
 	// A CRD of the source can decide whether an object of the template takes a namespace.
-	err = inNamespace(all, spec.TargetNamespace)
+	err = errors.Join(slimCRDs(all), inNamespace(all, spec.TargetNamespace))
 	return &referenced{fixed: all[:fixed], pool: all[fixed:], renderings: built.Renderings}, err
 }
 

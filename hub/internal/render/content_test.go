@@ -29,7 +29,6 @@ func TestParseNamesTheInvalidField(t *testing.T) {
 	plain := fixture.Rollout
 	releasing := fixture.Releasing
 	const poser = `{apiVersion: fleetwave.io/v1alpha1, kind: BatchRelease, metadata: {name: x}, spec: {fleet: {}}}`
-	huge := edited("web:v1", strings.Repeat("x", render.MaxManifestBytes))
 	unquoted := edited("name: web", "name: web, annotations: {scrape: true}")
 	twice := releasing(web)
 	twice.Spec.Releases = append(twice.Spec.Releases, twice.Spec.Releases[0])
@@ -39,7 +38,6 @@ func TestParseNamesTheInvalidField(t *testing.T) {
 		want    string
 	}{
 		"no manifest":           {plain(), manifests + ": Required"},
-		"too large":             {plain(huge), manifests + ": Invalid value: they come to 512"},
 		"no kind":               {plain(web, `{apiVersion: v1}`), manifests + "[1]: Invalid"},
 		"a list":                {plain(`{apiVersion: v1, kind: List, items: []}`), manifests + "[0].kind: Invalid"},
 		"no name":               {plain(edited("name: web", "generateName: web")), manifests + "[0].metadata.name: Required"},

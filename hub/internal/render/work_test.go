@@ -45,15 +45,6 @@ func TestObjectThatWasOnlyReadIsNotKept(t *testing.T) {
 	g.Expect(w.Spec.Workload.Manifests).To(HaveLen(1))
 }
 
-func TestReleasedWorkloadCountsTwiceTowardsTheSize(t *testing.T) {
-	g := NewWithT(t)
-	half := fixture.Deployment(strings.Repeat("x", render.MaxManifestBytes/2))
-	rendering, err := render.Render(render.Input{Revision: content(g, fixture.Releasing(half))})
-	g.Expect(err).NotTo(HaveOccurred())
-	_, err = rendering.Work(render.Work{}, render.Keep, nil, nil)
-	g.Expect(err).To(MatchError(ContainSubstring("counting released workloads twice")))
-}
-
 func TestDeleteOption(t *testing.T) {
 	const (
 		namespace = `{apiVersion: v1, kind: Namespace, metadata: {name: shop, namespace: added-by-a-tool}}`

@@ -88,21 +88,13 @@ func TestAClusterThatMissedTheStepWhichMadeAChangeSafeHasAHazard(t *testing.T) {
 }
 
 func TestARevisionIsRefusedBeforeAnyClusterIsTouched(t *testing.T) {
-	data := func(kind string, size int) string {
-		return fixture.Object(kind, "a", "data: {a: "+strings.Repeat("x", size)+"}")
-	}
 	web := fixture.Deployment
 	unpatchable := fixture.Rollout(web("v2"))
 	unpatchable.Spec.Overrides = fixture.Decode[[]v1alpha1.Override](`[{target: {kind: Deployment}, patch: [{op: remove, path: /absent}]}]`)
 	for want, c := range map[string]struct{ from, to *v1alpha1.FleetRollout }{
-		"spec.manifestWorkTemplate.workload.manifests: Invalid": {released("v1"), fixture.Releasing(web(strings.Repeat("x", 300_000)))},
+		"spec.manifestWorkTemplate.workload.manifests: Invalid": {released("v1"), fixture.Releasing(web(strings.Repeat("x", 512_000)))},
 		"a: spec.overrides[0].patch[0]: does not apply":         {released("v1"), unpatchable},
 		"a: spec.manifestWorkTemplate.workload.manifests: Forb": {listening("v1", "", 8080), listening("v2", "http", 9090)},
-		// A rollback keeps the newer Secret.
-		"a: it could not be taken back": {
-			fixture.Releasing(web("v1"), data("ConfigMap", 300_000), data("Secret", 1)),
-			fixture.Releasing(web("v2"), data("ConfigMap", 1), data("Secret", 300_000)),
-		},
 	} {
 		h := newHub(t, "a")
 		h.install(c.from)

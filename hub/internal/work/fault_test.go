@@ -13,7 +13,7 @@ import (
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
-const garbled = "manifest 0 of the ManifestWork"
+const garbled, tooLarge = "manifest 0 of the ManifestWork", "and a ManifestWork takes 512000"
 
 // garble leaves a work from which nothing can be rendered, and returns a function that mends it.
 func (h *hub) garble(cluster string) (mend func()) {
@@ -22,12 +22,12 @@ func (h *hub) garble(cluster string) (mend func()) {
 	return func() { h.editWork(cluster, func(w *workv1.ManifestWork) { w.Spec.Workload.Manifests[0] = first }) }
 }
 
-// tooLargeIfLabelled fits a work only in clusters that lack the label large.
+// tooLargeIfLabelled has a release that fits a work only in clusters that lack the label large.
 func tooLargeIfLabelled(tag string) *v1alpha1.FleetRollout {
-	rollout := fixture.Releasing(fixture.Deployment(tag), fixture.Object("ConfigMap", "page", "data: {a: "+strings.Repeat("x", 20_000)+"}"))
+	rollout := fixture.Releasing(fixture.Deployment(tag))
 	rollout.Spec.Overrides = []v1alpha1.Override{fixture.Decode[v1alpha1.Override](`{
 		clusterSelector: {matchLabels: {large: "yes"}}, target: {kind: Deployment},
-		patch: [{op: add, path: /metadata/annotations, value: {note: ` + strings.Repeat("x", 500_000) + `}}]}`)}
+		patch: [{op: add, path: /metadata/annotations, value: {note: ` + strings.Repeat("x", 511_600) + `}}]}`)}
 	return rollout
 }
 
@@ -72,9 +72,9 @@ func TestAJoinerThatCannotBeSentItsInstallIsNamed(t *testing.T) {
 	h.clusters["large"].Labels["large"] = "yes"
 	plan := h.pass()
 	h.Expect(writes(plan)).To(Equal([]string{"create small"}))
-	h.Expect(plan.Faults).To(ConsistOf(faultOf("large", "they come to")))
+	h.Expect(plan.Faults).To(ConsistOf(faultOf("large", tooLarge)))
 	h.Expect(plan.Faults[0].InvalidSpec()).To(BeTrue())
-	h.Expect(plan.Status.Clusters).To(detailOf("large", v1alpha1.ClusterWaiting, "they come to"))
+	h.Expect(plan.Status.Clusters).To(detailOf("large", v1alpha1.ClusterWaiting, tooLarge))
 }
 
 func TestAFaultStopsNoOthersRevertAndLosesNoFailure(t *testing.T) {
@@ -125,8 +125,8 @@ func TestAClusterDoesNotPassWithoutALiveChangeThatCannotBeRendered(t *testing.T)
 	})
 	h.succeed("a")
 	plan := h.settle()
-	h.Expect(plan.Faults).To(ContainElement(faultOf("a", "they come to")))
-	h.Expect(plan.Status.Clusters).To(detailOf("a", v1alpha1.ClusterProgressing, "they come to"))
+	h.Expect(plan.Faults).To(ContainElement(faultOf("a", tooLarge)))
+	h.Expect(plan.Status.Clusters).To(detailOf("a", v1alpha1.ClusterProgressing, tooLarge))
 	h.Expect(h.on("v2")).To(ConsistOf("a"))
 }
 
@@ -165,7 +165,7 @@ func TestARefusedStartIsNamedUntilItIsMendedOrNoLongerDue(t *testing.T) {
 			h.settle()
 			h.clusters["b"].Labels["large"] = "yes"
 			h.succeed("a")
-			h.Expect(h.settle().Faults).To(ConsistOf(faultOf("b", "they come to")))
+			h.Expect(h.settle().Faults).To(ConsistOf(faultOf("b", tooLarge)))
 			end(h)
 			h.Expect(h.settle().Faults).To(BeEmpty())
 		})

@@ -45,7 +45,7 @@ type hub struct {
 	selected  sets.Set[string]
 	revisions map[string]*v1alpha1.FleetRevision
 	agents    work.Agents
-	// These are by cluster. others are the works of other owners.
+	// These are by cluster, and works by keyOf. others are the works of other owners.
 	clusters map[string]*clusterv1.ManagedCluster
 	works    map[string]*workv1.ManifestWork
 	others   map[string][]workv1.ManifestWork
@@ -166,9 +166,7 @@ func (h *hub) answer(questions []work.Question) (answers []work.Answer) {
 	for _, question := range questions {
 		h.asked = append(h.asked, question.Cluster)
 		works := slices.Clone(h.others[question.Cluster])
-		if own := h.works[question.Cluster]; own != nil {
-			works = append(works, *own)
-		}
+		works = append(works, slices.DeleteFunc(values(h.works), func(w workv1.ManifestWork) bool { return w.Namespace != question.Cluster })...)
 		if h.unlistable.Has(question.Cluster) {
 			answers = append(answers, question.Unanswered())
 		} else {
@@ -229,7 +227,7 @@ func (h *hub) carryOut(clusters []work.ClusterPlan) {
 			case work.Patch:
 				h.store(h.patched(write))
 			case work.Delete:
-				delete(h.works, write.Cluster)
+				delete(h.works, keyOf(write.Stub()))
 			}
 		}
 	}
@@ -240,7 +238,7 @@ func (h *hub) patched(write work.Write) *workv1.ManifestWork {
 	h.Expect(err).NotTo(HaveOccurred())
 	patch, err := jsonpatch.DecodePatch(body)
 	h.Expect(err).NotTo(HaveOccurred())
-	raw, err := json.Marshal(h.works[write.Cluster])
+	raw, err := json.Marshal(h.works[keyOf(write.Stub())])
 	h.Expect(err).NotTo(HaveOccurred())
 	raw, err = patch.Apply(raw)
 	h.Expect(err).NotTo(HaveOccurred())
@@ -249,20 +247,31 @@ func (h *hub) patched(write work.Write) *workv1.ManifestWork {
 	return patched
 }
 
+// keyOf is the cluster for its first work, and as in "a/2" for another.
+func keyOf(w *workv1.ManifestWork) string {
+	if _, number := v1alpha1.SplitPartName(w.Name); number > 1 {
+		return fmt.Sprint(w.Namespace, "/", number)
+	}
+	return w.Namespace
+}
+
 func (h *hub) store(next *workv1.ManifestWork) {
+	size := 0
 	h.Expect(next.Spec.Workload.Manifests).NotTo(BeEmpty(), "OCM's webhook refuses an empty work")
 	seen := map[string]bool{}
 	for _, manifest := range next.Spec.Workload.Manifests {
+		size += manifest.Size()
 		o := h.metadata(manifest)
 		id := o.Kind + " " + o.Namespace + "/" + o.Name
 		h.Expect(seen[id]).To(BeFalse(), "OCM's webhook refuses a work with %s twice", id)
 		seen[id] = true
 	}
-	if old := h.works[next.Namespace]; old == nil || !equality.Semantic.DeepEqual(old.Spec, next.Spec) {
+	h.Expect(size).To(BeNumerically("<=", 512_000), "OCM's webhook refuses a larger work")
+	if old := h.works[keyOf(next)]; old == nil || !equality.Semantic.DeepEqual(old.Spec, next.Spec) {
 		next.Generation++
 	}
 	next.ResourceVersion = h.nextVersion()
-	h.works[next.Namespace] = next
+	h.works[keyOf(next)] = next
 }
 
 func (h *hub) editWork(cluster string, edit func(*workv1.ManifestWork)) {

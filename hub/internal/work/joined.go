@@ -47,6 +47,7 @@ type shared struct {
 	joined *part.Joined
 	// compositions outlast the pass. A status changes far more often than a spec, and each would otherwise have megabytes parsed.
 	compositions map[lastingRecipe]*composed
+	rollout      rolloutKey
 }
 
 type joinedStatus struct {

@@ -13,11 +13,9 @@ import (
 // maxCompositions is how many are kept for one joined spec. The clusters that have it are at few different points.
 const maxCompositions = 4
 
-// lastingRecipe is all that a spec depends on, in any pass.
+// lastingRecipe is all that a spec depends on in any pass, besides the rollout's own.
 type lastingRecipe struct {
 	recipe
-	rollout specKey
-	wanted  string
 	// present says which of the other variants can be rendered.
 	present [4]bool
 }
@@ -30,18 +28,15 @@ func (c *composer) composeLasting(order fleet.Order, work *sent, leftovers rende
 	if err := work.parts.joined.Err; err != nil {
 		return nil, err
 	}
-	key := lastingRecipe{recipe: c.recipeFor(&order, work, leftovers), rollout: c.view.revisions.spec}
-	if wanted := c.view.Wanted(); wanted != nil {
-		key.wanted = wanted.Name
-	}
+	key := lastingRecipe{recipe: c.recipeFor(&order, work, leftovers)}
 	for i, variant := range []fleet.Variant{key.stable, key.baseline, key.secrets, key.earlier} {
 		key.present[i] = key.source == fromRevision && c.content(variant) != nil
 	}
 	known := work.parts.shared
+	if known.rollout != c.view.revisions.spec || len(known.compositions) > maxCompositions {
+		known.rollout, known.compositions = c.view.revisions.spec, map[lastingRecipe]*composed{}
+	}
 	if known.compositions[key] == nil {
-		if known.compositions == nil || len(known.compositions) == maxCompositions {
-			known.compositions = map[lastingRecipe]*composed{}
-		}
 		spec, err := c.compose(order, work, leftovers)
 		if err != nil {
 			return nil, err
