@@ -16,7 +16,7 @@ func TestAClusterThatCannotBeRenderedIsNamedAndStopsNoOthersRevertOrRollback(t *
 	v2 := fixture.Releasing(fixture.Deployment("v2"), service("new"), filler("page", 300_000))
 	// With this, the ConfigMap is too large for a work. No cluster has the label when the attempt is checked.
 	v2.Spec.Overrides = fixture.Decode[[]v1alpha1.Override](`[{clusterSelector: {matchLabels: {size: large}}, target: {kind: ConfigMap},
-		patch: [{op: add, path: /metadata/annotations, value: {note: ` + strings.Repeat("x", 211_800) + `}}]}]`)
+		patch: [{op: add, path: /metadata/annotations, value: {note: ` + strings.Repeat("x", 220_000) + `}}]}]`)
 	h.submit(v2, `{type: Progressive, progressive: {maxConcurrency: 1, maxFailures: 1}}`)
 	h.await("v2", "a")
 	h.label("b", "size", "large")

@@ -49,6 +49,7 @@ type draft struct {
 	// promised is what the objects that are moving in have yet to grow by, and leaving what those that are moving out will free.
 	promised, leaving load
 	gave              []string
+	named             []*render.Piece
 }
 
 // put takes nil to remove the piece.
@@ -74,9 +75,9 @@ type Draft struct {
 	// Respec is true if the spec is to be written, and not only the note.
 	Respec bool
 
-	pieces   []*render.Piece
-	option   *workv1.DeleteOption
-	executor *workv1.ManifestWorkExecutor
+	pieces, named []*render.Piece
+	option        *workv1.DeleteOption
+	executor      *workv1.ManifestWorkExecutor
 }
 
 // Changed reports whether there is anything to write.
@@ -84,11 +85,11 @@ func (d *Draft) Changed() bool { return d.Respec || d.Note != d.Was.Note }
 
 // Spec takes the name of the work. The result shares its memory with the goal.
 func (d *Draft) Spec(name string) workv1.ManifestWorkSpec {
-	spec := assemble(d.pieces, d.option, d.executor).Spec
-	if len(d.pieces) == 0 {
-		addPlaceholder(&spec, name)
+	pieces := slices.Concat(d.pieces, d.named)
+	if len(pieces) == 0 {
+		pieces = append(pieces, placeholder(name))
 	}
-	return spec
+	return assemble(pieces, d.option, d.executor).Spec
 }
 
 // finish puts the pieces in the goal's order, and works out what is to be written.
@@ -99,7 +100,7 @@ func (d *draft) finish(goal *Goal) *Draft {
 		}
 		return cmp.Compare(a.ID, b.ID)
 	})
-	next := &Draft{Number: d.number, Was: d.was, pieces: pieces, option: optionFor(pieces, goal.option), executor: goal.executor}
+	next := &Draft{Number: d.number, Was: d.was, pieces: pieces, named: d.named, option: optionFor(pieces, goal.option), executor: goal.executor}
 	note := &next.Note
 	sums := make([]string, len(pieces))
 	for i, piece := range pieces {
@@ -114,7 +115,11 @@ func (d *draft) finish(goal *Goal) *Draft {
 	note.Sums = strings.Join(sums, " ")
 	// It has only strings, numbers and lists.
 	rest, _ := json.Marshal(workv1.ManifestWorkSpec{DeleteOption: next.option, Executor: next.executor})
-	note.Spec = digest([]string{note.Sums, string(rest)})
+	contents := []string{note.Sums, string(rest)}
+	for _, piece := range d.named {
+		contents = append(contents, piece.Sum)
+	}
+	note.Spec, note.Named, note.Kept = digest(contents), len(d.named), note.Kept+len(d.named)
 	next.Respec = d.was == nil || d.was.Edited() || note.Spec != d.was.Note.Spec
 	if d.was == nil {
 		note.Generation = 1

@@ -27,6 +27,11 @@ func (p *planner) grow(want *render.Piece, at *place) {
 		d.put(want.Key, want)
 		return
 	}
+	if want.Kept {
+		// It could not be copied.
+		d.put(want.Key, p.derive(want, (*render.Piece).Outlined))
+		return
+	}
 	// The cluster may not know yet that the part only keeps it.
 	mayWrite := passive(at.piece) && !at.part.seen()
 	if !p.pace.hurries() && (mayWrite || d.load.minus(d.leaving).takes(more, limit)) {

@@ -91,7 +91,7 @@ func Next(set Set, goal *Goal, pace Pace) (*Step, error) {
 		case !p.mayChange(want, at):
 		case at == nil:
 			added = append(added, want)
-		case want.Kept, readOnly(want) && want.Size <= at.piece.Size, limit.takes(loadOf(want).minus(loadOf(at.piece)), limit):
+		case want.Size <= at.piece.Size && (passive(want) || want.Weight <= at.piece.Weight):
 			at.draft.put(want.Key, want)
 		default:
 			growing = append(growing, want)
@@ -104,6 +104,7 @@ func Next(set Set, goal *Goal, pace Pace) (*Step, error) {
 	for _, want := range added {
 		p.roomFor(want, 0).put(want.Key, want)
 	}
+	p.nameTheRest()
 	return p.step(), p.err
 }
 
@@ -267,6 +268,31 @@ func (p *planner) dropUnwanted() {
 func (at *place) remove(key render.PieceKey) {
 	at.draft.put(key, nil)
 	at.draft.gave = append(at.draft.gave, at.piece.ID)
+}
+
+// maxNamed bounds what nameTheRest adds to an install.
+const maxNamed = 200
+
+// nameTheRest has a new first part read the objects that it lacks, pods first, until each is applied elsewhere. If the hub has lost its
+// works, the cluster still has a list under that name, and OCM would delete whatever is on it and not in the new work.
+func (p *planner) nameTheRest() {
+	first := p.drafts[0]
+	if first.was != nil && first.was.Note.Named == 0 {
+		return
+	}
+	taken := first.load
+	for _, tier := range []render.Tier{render.Pods, render.Foundations, render.Others} {
+		for _, want := range p.goal.pieces {
+			at := p.home(want.Key)
+			if want.Tier != tier || want.Orphaned() || first.pieces[want.Key] != nil || at != nil && at.applied() || len(first.named) == maxNamed {
+				continue
+			}
+			if named := want.NameOnly(); named != nil && taken.takes(loadOf(named), limit) {
+				first.named = append(first.named, named)
+				taken = taken.plus(loadOf(named))
+			}
+		}
+	}
 }
 
 func (p *planner) step() *Step {

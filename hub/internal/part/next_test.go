@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
@@ -30,7 +31,7 @@ func TestCRDsArriveFirstAndPodsLast(t *testing.T) {
 		[]string{"1: web=v1", "2: c=v2", "3: a=v1", "4: b=v1"},
 		[]string{"1: web=v1", "2: c=v2", "3: a=v2", "4: b=v1"},
 		[]string{"1: web=v2", "2: c=v2", "3: a=v2", "4: b=v1"})
-	w.Expect(w.agent.Names()).To(HaveLen(4), "the placeholder is never made")
+	w.Expect(w.agent.Names()).To(HaveLen(4), "what is only read is never made")
 }
 
 func TestAnObjectMovesUnchangedAndOnlyWhenItMust(t *testing.T) {
@@ -122,6 +123,19 @@ func TestAReleaseThatWaitsToBeReplacedIsPausedAtOnce(t *testing.T) {
 			w.Expect(release).To(And(HaveField("Attempt.Number", int64(1)), HaveField("Paused", c.want)))
 		})
 	}
+}
+
+func TestAWorkThatIsMadeAgainDeletesNothingOfWhatItHad(t *testing.T) {
+	w := newWorld(t)
+	w.option = foreground
+	manifests := []string{crd("c", "v1", 0), pods("web", "v1", 0), fixture.Object("Service", "web", "")}
+	w.agent.Apply(&workv1.ManifestWork{
+		ObjectMeta: metav1.ObjectMeta{Name: nameOf(First)},
+		Spec:       workv1.ManifestWorkSpec{Workload: workv1.ManifestsTemplate{Manifests: fixture.Manifests(manifests...)}},
+	})
+	w.install(manifests...)
+	w.Expect(w.agent.Deleted).To(BeEmpty())
+	w.Expect(w.parts[First].Work.Spec.Workload.Manifests).To(HaveLen(1))
 }
 
 func TestCRDsGoLast(t *testing.T) {

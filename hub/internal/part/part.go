@@ -29,6 +29,8 @@ type Note struct {
 	// Leading and Kept count the first and the last of the manifests.
 	Leading int `json:"leading,omitempty"`
 	Kept    int `json:"kept,omitempty"`
+	// Named counts the last of the kept, which only stand for objects that have yet to be applied in their own place.
+	Named int `json:"named,omitempty"`
 	// OrphansSince is the generation that last changed the deleteOption, or 0 if none has.
 	OrphansSince int64 `json:"orphansSince,omitempty"`
 	// Sums has that of each piece as it was rendered. The API server adds defaults, so what is read back may have another.
@@ -39,7 +41,7 @@ type Note struct {
 
 // NoteOf returns the zero value if a work has none that can be read. The part then counts as edited.
 func NoteOf(work *workv1.ManifestWork) (note Note) {
-	if json.Unmarshal([]byte(work.Annotations[Annotation]), &note) != nil || note.Kept < 0 {
+	if json.Unmarshal([]byte(work.Annotations[Annotation]), &note) != nil || note.Named < 0 || note.Kept < note.Named {
 		return Note{}
 	}
 	return note
@@ -89,7 +91,8 @@ func (p *Part) ReadContents() *Contents {
 	if err != nil {
 		return &Contents{Err: fmt.Errorf("ManifestWork %s: %w", p.Work.Name, err)}
 	}
-	if len(pieces) == 1 && pieces[0].Key == placeholderKey(p.Work.Name) {
+	pieces = pieces[:max(0, len(pieces)-p.Note.Named)]
+	if len(pieces) == 1 && pieces[0].Key == placeholder(p.Work.Name).Key {
 		return &Contents{}
 	}
 	contents := &Contents{pieces: pieces}

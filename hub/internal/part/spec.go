@@ -1,10 +1,8 @@
 package part
 
 import (
-	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/hub/internal/render"
@@ -60,19 +58,5 @@ func optionFor(pieces []*render.Piece, like *workv1.DeleteOption) *workv1.Delete
 	return option
 }
 
-// placeholderKey names a ConfigMap that does not exist. OCM refuses an empty work, and the first part must be there for its record, so
-// while it has nothing else it reads that.
-func placeholderKey(work string) render.PieceKey {
-	return render.PieceKey{Kind: "ConfigMap", Namespace: "default", Name: work}
-}
-
-func addPlaceholder(spec *workv1.ManifestWorkSpec, work string) {
-	key := placeholderKey(work)
-	raw := fmt.Sprintf(`{"apiVersion":"v1","kind":%q,"metadata":{"name":%q,"namespace":%q}}`, key.Kind, key.Name, key.Namespace)
-	spec.Workload.Manifests = []workv1.Manifest{{RawExtension: runtime.RawExtension{Raw: []byte(raw)}}}
-	spec.ManifestConfigs = []workv1.ManifestConfigOption{{
-		ResourceIdentifier: workv1.ResourceIdentifier{Resource: render.Plural(key.Kind), Namespace: key.Namespace, Name: key.Name},
-		UpdateStrategy:     &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly},
-		FeedbackScrapeType: workv1.FeedbackPollType,
-	}}
-}
+// placeholder reads a ConfigMap that does not exist. OCM refuses an empty work, and the first part must be there for its record.
+func placeholder(work string) *render.Piece { return render.Absent("default", work) }

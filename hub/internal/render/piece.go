@@ -81,6 +81,7 @@ type Piece struct {
 
 	// written is the key with the manifest's own namespace.
 	written key
+	version string
 }
 
 // Template tells of a workload's pods.
@@ -105,6 +106,7 @@ func (p *Piece) Identifier() workv1.ResourceIdentifier { return object{key: p.wr
 // head is what a piece takes from its manifest. Parsing all of a large CRD would take far more time and memory.
 type head struct {
 	key      key
+	version  string
 	digest   [sha256.Size]byte
 	tier     Tier
 	template *Template
@@ -122,7 +124,7 @@ func readHead(raw []byte) (head, error) {
 	if o.Kind == "" {
 		return head{}, errors.New("it has no kind")
 	}
-	h := head{digest: sha256.Sum256(raw), tier: Others}
+	h := head{version: o.APIVersion, digest: sha256.Sum256(raw), tier: Others}
 	h.key = key{GroupKind: o.GroupVersionKind().GroupKind(), namespace: o.Metadata.Namespace, name: o.Metadata.Name}
 	switch kind := h.key.GroupKind; {
 	case kind == namespaceKind, kind == crdKind:
@@ -192,6 +194,7 @@ func (p *Piece) describe(h head) {
 	if clusterScoped.Has(h.key.GroupKind.String()) {
 		p.Key.Namespace = ""
 	}
+	p.version = h.version
 	p.ID, p.Tier, p.Template, p.Release = h.key.claimID(), h.tier, h.template, h.release
 	// They have only strings, numbers and lists.
 	configs, _ := json.Marshal(p.Configs)
@@ -243,4 +246,30 @@ func (p *Piece) OnlyKept(id workv1.ResourceIdentifier, rules []workv1.OrphaningR
 	h, err := readHead(p.Manifest.Raw)
 	kept.describe(h)
 	return &kept, err
+}
+
+// NameOnly returns a piece that has OCM only read the object. It is nil unless the hub is sure of the kind's resource and scope, since a
+// config that missed the object would have OCM write that empty manifest.
+func (p *Piece) NameOnly() *Piece {
+	kind := p.written.GroupKind
+	if p.Tier != Pods && !supportKinds.Has(kind) && kind != serviceKind {
+		return nil
+	}
+	return nameOnly(p.version, p.Key)
+}
+
+// Absent returns a piece that has OCM read a ConfigMap which need not exist.
+func Absent(namespace, name string) *Piece {
+	return nameOnly("v1", PieceKey{Kind: configMapKind.Kind, Namespace: namespace, Name: name})
+}
+
+func nameOnly(version string, k PieceKey) *Piece {
+	named := &Piece{Kept: true, written: k.key()}
+	// It has only strings.
+	named.Manifest.Raw, _ = json.Marshal(metav1.PartialObjectMetadata{
+		TypeMeta: metav1.TypeMeta{APIVersion: version, Kind: k.Kind}, ObjectMeta: metav1.ObjectMeta{Namespace: k.Namespace, Name: k.Name},
+	})
+	named.Configs = []workv1.ManifestConfigOption{keptConfig(named.Identifier(), false)}
+	named.describe(head{key: named.written, version: version, digest: sha256.Sum256(named.Manifest.Raw)})
+	return named
 }

@@ -251,6 +251,7 @@ func TestAPartThatIsLostOrEditedIsPutRight(t *testing.T) {
 	}{
 		"a later one is deleted": {lose("a/4"), 1},
 		"the first is deleted":   {lose("a"), 2},
+		"the hub loses them all, and the cluster does not hear of it": {func(s *outpost) { clear(s.works) }, 0},
 		"one is edited": {func(s *outpost) {
 			s.editWork("a/4", func(w *workv1.ManifestWork) { w.Spec.Workload.Manifests = fixture.Manifests(bulk("two", "edited", 1)) })
 		}, 0},
@@ -286,10 +287,6 @@ func TestADeleteOptionReachesEveryPartBeforeAnyIsDeleted(t *testing.T) {
 			s.edit(func(spec *v1alpha1.FleetRolloutSpec) {
 				spec.ManifestWorkTemplate.DeleteOption = &workv1.DeleteOption{PropagationPolicy: policy}
 			})
-			// An option that owns everything takes effect with the next write that the cluster applies.
-			if policy == workv1.DeletePropagationPolicyTypeForeground {
-				s.rest()
-			}
 			s.Expect(s.tearDown()).NotTo(BeEmpty())
 			check(s)
 		})
@@ -326,7 +323,9 @@ func TestAStatusChangeAtRestRendersAndParsesNothing(t *testing.T) {
 
 // A rollback keeps the newer Secret, beside the older ConfigMap.
 func TestAWayBackThatOutgrowsOneWorkTakesTwo(t *testing.T) {
-	page := func(size int) string { return fixture.Object("ConfigMap", "page", "data: {a: "+strings.Repeat("x", size)+"}") }
+	page := func(size int) string {
+		return fixture.Object("ConfigMap", "page", "data: {a: "+strings.Repeat("x", size)+"}")
+	}
 	s := newOutpost(t)
 	s.complete(fixture.Releasing(fixture.Deployment("v1"), page(300_000), bulk("key", "v1", 1)))
 	s.submit(fixture.Releasing(fixture.Deployment("broken"), page(1), bulk("key", "v2", 300)), allAtOnce)
