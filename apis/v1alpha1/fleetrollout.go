@@ -42,8 +42,8 @@ func (r *FleetRollout) Reference() RolloutReference {
 // +kubebuilder:validation:XValidation:rule="has(self.manifestWorkTemplate) || has(self.source) || has(self.manifestsFrom)",message="give manifestWorkTemplate, source or manifestsFrom"
 type FleetRolloutSpec struct {
 	// ManifestWorkTemplate is what each cluster is sent. A change to it, other than to deleteOption, makes a new
-	// revision. Its manifests may total 512,000 bytes, in which a released workload counts twice. Unless deleteOption is
-	// set, Namespaces, PersistentVolumeClaims, CustomResourceDefinitions and objects annotated
+	// revision. One manifest may have 512,000 bytes, and a cluster gets as many ManifestWorks as they need. Unless
+	// deleteOption is set, Namespaces, PersistentVolumeClaims, CustomResourceDefinitions and objects annotated
 	// helm.sh/resource-policy: keep are never deleted.
 	// +optional
 	ManifestWorkTemplate workv1.ManifestWorkSpec `json:"manifestWorkTemplate"`

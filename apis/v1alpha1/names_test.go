@@ -21,6 +21,22 @@ func TestNamesAreFixed(t *testing.T) {
 	}
 }
 
+func TestNoPartHasTheNameOfAnotherRolloutsWork(t *testing.T) {
+	store := v1alpha1.RolloutReference{Namespace: "apps", Name: "store"}
+	for number, want := range map[int]string{1: "store-ddc65ab733", 12: "store-ddc65ab733-part-12"} {
+		name := store.PartName(number)
+		if first, got := v1alpha1.SplitPartName(name); name != want || first != store.WorkName() || got != number {
+			t.Errorf("part %d is %s, which splits into %s and %d", number, name, first, got)
+		}
+	}
+	// The first is the work of a rollout named store-ddc65ab733-part, if its hash has only digits.
+	for _, name := range []string{"store-ddc65ab733-part-1234567890", "store-part-2-ddc65ab733", "store-part-02", "store-part-1"} {
+		if first, number := v1alpha1.SplitPartName(name); first != name || number != 1 {
+			t.Errorf("%s is taken for part %d of %s", name, number, first)
+		}
+	}
+}
+
 func TestNamesAreDistinctAndFitALabel(t *testing.T) {
 	long, seen := strings.Repeat("x", 51), map[string]bool{}
 	for _, rollout := range []v1alpha1.RolloutReference{

@@ -108,6 +108,20 @@ func Next(set Set, goal *Goal, pace Pace) (*Step, error) {
 	return p.step(), p.err
 }
 
+// Count returns how many works a cluster gets when it is installed with a spec.
+func Count(work render.Work) (int, error) {
+	if work.FitsOneWork() {
+		return 1, nil
+	}
+	goal, err := NewGoal(work, 0)
+	if err != nil {
+		return 0, err
+	}
+	// A recall places every object in one step.
+	step, err := Next(nil, goal, Pace{Back: true, Unreachable: true})
+	return len(step.Drafts), err
+}
+
 func newPlanner(set Set, goal *Goal, pace Pace) *planner {
 	p := &planner{
 		set: set, goal: goal, pace: pace, places: make(map[render.PieceKey][]*place, len(goal.pieces)),

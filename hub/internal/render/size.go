@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -87,7 +88,7 @@ func (o object) checkSize() error {
 	if size <= MaxManifestBytes {
 		return nil
 	}
-	return field.Invalid(manifestsPath, field.OmitValueType{},
+	return field.Invalid(cmp.Or(o.origin.field, manifestsPath), field.OmitValueType{},
 		fmt.Sprintf("%s comes to %d bytes, and a ManifestWork takes %d; %s", name, size, MaxManifestBytes, way))
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -42,7 +43,7 @@ func viewOf(objects ...client.Object) *View[*appsv1.StatefulSet] {
 	web.Spec.Template.Spec.Containers = []corev1.Container{{Ports: []corev1.ContainerPort{{Name: "http"}}}}
 	return &View[*appsv1.StatefulSet]{
 		Reader: NewReader(statefulSets{}, Clients{Live: c.Build()}), Object: web, Stable: web.DeepCopy(), Desired: web.DeepCopy(),
-		Release: &v1alpha1.BatchRelease{ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{UID: "work"}}}},
+		Release: &v1alpha1.BatchRelease{ObjectMeta: deliveredBy("store")},
 		Known:   workload.Facts{ChangesPods: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web"})},
 	}
 }
@@ -82,7 +83,8 @@ func TestAServiceThatTheNewPodsCouldNotServeIsFound(t *testing.T) {
 		"the other stays":  {change: relabel, others: released("front", "http")},
 		"it may go":        {change: relabel, service: metav1.ObjectMeta{Annotations: labels.Set{v1alpha1.KeepServingAnnotation: "false"}}},
 		"a release's own":  {change: relabel, service: metav1.ObjectMeta{Labels: labels.Set{v1alpha1.HeldByLabel: "web"}}},
-		"of the same work": {change: relabel, service: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{UID: "work"}}}},
+		"of the same work": {change: relabel, service: deliveredBy("store")},
+		"of another part":  {change: relabel, service: deliveredBy("store-part-2")},
 	} {
 		g := NewWithT(t)
 		service := &corev1.Service{ObjectMeta: c.service, Spec: corev1.ServiceSpec{
@@ -95,4 +97,8 @@ func TestAServiceThatTheNewPodsCouldNotServeIsFound(t *testing.T) {
 		g.Expect(v.FindStranded(t.Context())).To(Succeed())
 		g.Expect(v.Known.Stranded).To(Equal(c.want), name)
 	}
+}
+
+func deliveredBy(work string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Kind: "AppliedManifestWork", Name: "hub-" + work, UID: types.UID(work)}}}
 }

@@ -59,6 +59,9 @@ func planPage(p *preview.Plan) []screen.Line {
 	if len(p.Jobs) > 0 {
 		section("Jobs", jobLines(p)...)
 	}
+	if p.Works > 0 {
+		section("Size", plain(fmt.Sprintf("  %d ManifestWorks for a cluster: CRDs and Namespaces arrive first, and pods last", p.Works)))
+	}
 	if len(p.Applied) > 0 {
 		section("Sent by server-side apply, which leaves other controllers their fields", appliedLines(p)...)
 	}

@@ -90,8 +90,8 @@ spec:
               manifestWorkTemplate:
                 description: |-
                   ManifestWorkTemplate is what each cluster is sent. A change to it, other than to deleteOption, makes a new
-                  revision. Its manifests may total 512,000 bytes, in which a released workload counts twice. Unless deleteOption is
-                  set, Namespaces, PersistentVolumeClaims, CustomResourceDefinitions and objects annotated
+                  revision. One manifest may have 512,000 bytes, and a cluster gets as many ManifestWorks as they need. Unless
+                  deleteOption is set, Namespaces, PersistentVolumeClaims, CustomResourceDefinitions and objects annotated
                   helm.sh/resource-policy: keep are never deleted.
                 properties:
                   deleteOption:

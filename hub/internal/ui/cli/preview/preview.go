@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/part"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
@@ -25,6 +26,8 @@ type Plan struct {
 	Jobs []render.JobRun `json:"jobs,omitempty"`
 	// ClusterTime is the least that one cluster takes, for a change to the pods of every release.
 	ClusterTime metav1.Duration `json:"clusterTime"`
+	// Works is the most that a cluster needs, if that is more than one.
+	Works int `json:"works,omitempty"`
 	// Applied are the objects that OCM updates by server-side apply.
 	Applied []render.Applied `json:"applied,omitempty"`
 	// ClusterRole lets OCM's work agent apply what it cannot by default.
@@ -98,8 +101,16 @@ func (p *Plan) fits(content *render.Content) error {
 		return err
 	}
 	rendering, err := render.Render(render.Input{Rollout: p.rollout.Reference(), Revision: delivered})
-	if err == nil {
-		_, err = rendering.Work(render.Work{}, render.Keep, p.rollout.Spec.ManifestWorkTemplate.DeleteOption, nil)
+	if err != nil {
+		return err
+	}
+	work, err := rendering.Work(render.Work{}, render.Keep, p.rollout.Spec.ManifestWorkTemplate.DeleteOption, nil)
+	if err != nil {
+		return err
+	}
+	works, err := part.Count(work)
+	if works > 1 {
+		p.Works = max(p.Works, works)
 	}
 	return err
 }
