@@ -17,7 +17,7 @@ type Source struct {
 	// ca.crt. Whoever writes this needs the right to read that Secret. Changing it makes no revision.
 	// +optional
 	SecretRef *SourceLogin `json:"secretRef,omitempty"`
-	// Insecure calls a registry over plain HTTP. Changing it makes no revision.
+	// Insecure calls a registry over plain HTTP, or sends the login to an http:// repository. Changing it makes no revision.
 	// +optional
 	Insecure bool `json:"insecure,omitempty"`
 }

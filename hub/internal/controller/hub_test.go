@@ -28,6 +28,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/controller"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+	"github.com/fleetwave/fleetwave/hub/internal/source/remote"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
@@ -121,11 +122,18 @@ func (h *hub) start(removalGrace time.Duration) {
 	options.Cache.ByObject[&v1alpha1.FleetRollout{}] = own
 	options.Cache.ByObject[&v1alpha1.FleetRevision{}] = own
 	options.Cache.ByObject[&v1alpha1.RolloutRequest{}] = own
+	for object, settings := range options.Cache.ByObject {
+		if _, isMetadata := object.(*metav1.PartialObjectMetadata); isMetadata {
+			settings.Field = own.Field
+			options.Cache.ByObject[object] = settings
+		}
+	}
 	manager, err := ctrl.NewManager(config, options)
 	h.Expect(err).NotTo(HaveOccurred())
 	guard := &gate.Guard{}
 	h.Expect(guard.Set("127.0.0.1")).To(Succeed())
-	h.Expect(controller.Setup(manager, controller.Options{RemovalGrace: removalGrace, GateGuard: guard})).To(Succeed())
+	chosen := controller.Options{RemovalGrace: removalGrace, GateGuard: guard, Fetcher: remote.Fetcher{Guard: guard}}
+	h.Expect(controller.Setup(manager, chosen)).To(Succeed())
 	h.run(manager)
 }
 

@@ -29,6 +29,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/fleetwave/fleetwave/hub/internal/controller"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/server"
 )
 
 const (
@@ -47,6 +48,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	server.Main()
 	ctrl.SetLogger(logr.Discard())
 	// The tests mostly wait, so more of them can run than there are processors. The command line still overrides this.
 	utilruntime.Must(flag.Set("test.parallel", "5"))

@@ -89,6 +89,9 @@ func withSource(facts Facts, status *v1alpha1.FleetRolloutStatus, reason string,
 	case facts.AwaitsFirstSource:
 		status.Holds = slices.DeleteFunc(status.Holds, func(h v1alpha1.Hold) bool { return h.Kind == v1alpha1.HoldInvalidSpec })
 		return own, wording.Plain(facts.Source.Message)
+	case source.Cause(facts.Source.Cause) == source.Lost:
+		// Whatever else is wrong follows from that.
+		return own, wording.Plain(facts.Source.Message)
 	case facts.InvalidSpec != "", facts.OnlyConfig && reason != v1alpha1.ReasonSucceeded:
 		also := "; " + facts.Source.Message
 		return reason, wording.Message{Full: message.Full + also, Headline: message.Headline + also}

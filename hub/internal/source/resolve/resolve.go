@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -138,6 +139,8 @@ func (r Resolver) access(ctx context.Context, rollout *v1alpha1.FleetRollout) (r
 	spec := rollout.Spec.Source
 	access := remote.Access{Insecure: spec.Insecure}
 	if spec.SecretRef == nil {
+		// The address asks for it in so many words, and no login is at stake.
+		access.Insecure = spec.Insecure || spec.Helm != nil && strings.HasPrefix(spec.Helm.Repository, "http://")
 		return access, nil
 	}
 	path := sourcePath.Child("secretRef")

@@ -1411,8 +1411,9 @@ spec:
                             or as a name with one
                           rule: self.chart.startsWith('oci://') != has(self.repository)
                       insecure:
-                        description: Insecure calls a registry over plain HTTP. Changing
-                          it makes no revision.
+                        description: Insecure calls a registry over plain HTTP, or
+                          sends the login to an http:// repository. Changing it makes
+                          no revision.
                         type: boolean
                       oci:
                         description: OCI is an artifact of plain manifests or of a
