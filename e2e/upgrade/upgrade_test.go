@@ -38,11 +38,14 @@ type standing struct {
 	// Pods has the UID of each, and Generations those of each work, workload and route.
 	Pods        map[string]string
 	Generations map[string]int64
+	// Works has, by cluster, all else that a write of the hub's can change in one. The record is among its annotations.
+	Works map[string]metav1.ObjectMeta
 }
 
 func (l leftover) standing() standing {
 	status := l.Rollout.Now().Status
 	s := standing{Attempt: status.Attempt, RevisionName: status.RevisionName, Pods: map[string]string{}, Generations: map[string]int64{}}
+	s.Works = map[string]metav1.ObjectMeta{}
 	for cluster := range bed.Fleet.Clusters {
 		for _, pod := range l.On(cluster).LivePods() {
 			s.Pods[cluster+"/"+pod.Name] = string(pod.UID)
@@ -51,6 +54,9 @@ func (l leftover) standing() standing {
 			// The hub marks the releases of a rollback as such, which the last release did not.
 			if status.RollbackCause == "" {
 				s.Generations[cluster+"/work"] = work.Generation
+				s.Works[cluster] = metav1.ObjectMeta{
+					UID: work.UID, Labels: work.Labels, Annotations: work.Annotations, Finalizers: work.Finalizers, OwnerReferences: work.OwnerReferences,
+				}
 			}
 			s.Generations[cluster+"/deployment"] = l.On(cluster).Deployment().Now().Generation
 		}
@@ -204,7 +210,7 @@ var _ = Describe("An upgrade from the last release", func() {
 	hub := []string{"hub-controller"}
 	agents := []string{"cluster1-agent", "cluster2-agent"}
 
-	DescribeTable("starts no attempt, restarts no pod, and lets each rollout end as it would have", func(first, second []string) {
+	DescribeTable("starts no attempt, writes no work, restarts no pod, and lets each rollout end as it would have", func(first, second []string) {
 		bed.StartFleet(2, "--release", *releasedDir)
 		left := []leftover{leaveAtRest(), leaveMidBatch(), leaveMidSplit(), leaveHalted(), leaveMidRollback()}
 		standings := func() (all []standing) {
