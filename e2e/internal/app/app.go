@@ -100,6 +100,13 @@ func (a *App) Drop(object client.Object) {
 	a.manifests = slices.DeleteFunc(a.manifests, func(o client.Object) bool { return o == object })
 }
 
+// TakeManifests empties the template, and returns the objects that it had.
+func (a *App) TakeManifests() []client.Object {
+	taken := a.manifests
+	a.manifests = nil
+	return taken
+}
+
 // Configure makes web read a ConfigMap and a Secret.
 func (a *App) Configure() (*corev1.ConfigMap, *corev1.Secret) {
 	config := &corev1.ConfigMap{ObjectMeta: a.Within("web"), Data: map[string]string{"mode": "one"}}

@@ -38,14 +38,19 @@ const (
 type Trap struct {
 	mu     sync.Mutex
 	kind   Kind
+	path   string
 	spare  int
 	caught string
 }
 
 // Set lets some writes through, and catches the next.
-func (t *Trap) Set(kind Kind, spare int) {
+func (t *Trap) Set(kind Kind, spare int) { t.SetFor("", kind, spare) }
+
+// SetFor is Set for only those writes that have a text in their path.
+func (t *Trap) SetFor(path string, kind Kind, spare int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.path = path
 	t.kind = kind
 	t.spare = spare
 	t.caught = ""
@@ -61,6 +66,9 @@ func (t *Trap) Caught() string {
 func (t *Trap) spring(write string) (kind Kind) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if !strings.Contains(write, t.path) {
+		return ""
+	}
 	t.spare--
 	if t.kind != "" && t.spare < 0 {
 		kind = t.kind

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -30,7 +29,10 @@ type record struct {
 	} `json:"group"`
 	Since   time.Time `json:"since"`
 	Failure string    `json:"failure"`
-	Kept    int       `json:"kept"`
+	// Parts says whether objects of the attempt are still held back, in a cluster that has several works.
+	Parts struct {
+		Owed string `json:"owed"`
+	} `json:"parts"`
 	// Ownership says whether the work is only kept for another rollout to take over.
 	Ownership struct {
 		Yielded bool `json:"yielded"`
@@ -41,7 +43,9 @@ type rollout struct {
 	subject string
 	stages  []v1alpha1.Stage
 	sent    map[string]*dispatch
-	past    past
+	// works are by cluster.
+	works map[string]works
+	past  past
 }
 
 // dispatch is one cluster's part in one attempt.
@@ -57,7 +61,9 @@ type dispatch struct {
 
 func (w *Watcher) rollout(name v1alpha1.RolloutReference) *rollout {
 	if w.rollouts[name] == nil {
-		w.rollouts[name] = &rollout{subject: subjectOf(name.Namespace, name.Name), sent: map[string]*dispatch{}, past: newPast()}
+		w.rollouts[name] = &rollout{
+			subject: subjectOf(name.Namespace, name.Name), sent: map[string]*dispatch{}, works: map[string]works{}, past: newPast(),
+		}
 	}
 	return w.rollouts[name]
 }
@@ -69,19 +75,23 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 	}
 	r := w.rollout(name)
 	cluster := work.Namespace
-	if deleted || work.DeletionTimestamp != nil {
-		delete(r.sent, cluster)
-		return nil
+	if size := sizeOf(work); size > maxWorkBytes {
+		w.breach(r.subject, "ManifestWork %s/%s has %d bytes of manifests, where OCM takes %d", cluster, work.Name, size, maxWorkBytes)
 	}
+	if r.works[cluster] == nil {
+		r.works[cluster] = works{}
+	}
+	err := r.works[cluster].note(work, deleted)
+	recorded, manifests := r.works[cluster].join()
 	now := &dispatch{}
-	err := json.Unmarshal([]byte(work.Annotations[RecordAnnotation]), &now.record)
-	if err == nil {
-		err = w.noteManifests(cluster, now, work.Spec.Workload.Manifests[:len(work.Spec.Workload.Manifests)-now.Kept])
+	if err == nil && recorded != nil {
+		now.record = *recorded
+		err = w.noteManifests(cluster, now, manifests)
 	}
 	if err != nil {
 		return fmt.Errorf("ManifestWork %s/%s: %w", cluster, work.Name, err)
 	}
-	if now.Ownership.Yielded {
+	if recorded == nil || now.Ownership.Yielded {
 		delete(r.sent, cluster)
 		return nil
 	}
@@ -101,22 +111,20 @@ func (w *Watcher) noteWork(work *workv1.ManifestWork, deleted bool) error {
 }
 
 // noteManifests fills in a dispatch's Services, and the image that each workload is to run.
-func (w *Watcher) noteManifests(cluster string, d *dispatch, manifests []workv1.Manifest) error {
+func (w *Watcher) noteManifests(cluster string, d *dispatch, manifests []manifest) error {
 	d.images = map[Workload]string{}
-	// Releases come after the workloads that they override.
-	for _, manifest := range manifests {
-		var object metav1.PartialObjectMetadata
-		err := json.Unmarshal(manifest.Raw, &object)
+	for _, object := range manifests {
+		var err error
 		switch object.Kind {
 		case "Deployment", "StatefulSet", "DaemonSet", "CloneSet":
 			var workload shape
-			err = json.Unmarshal(manifest.Raw, &workload)
+			err = json.Unmarshal(object.raw, &workload)
 			d.images[Workload{cluster, object.Namespace, object.Name}] = imageOf(workload.Spec.Template.Spec)
 		case "Service":
 			d.services = append(d.services, types.NamespacedName{Namespace: object.Namespace, Name: object.Name})
 		case "BatchRelease":
 			var release v1alpha1.BatchRelease
-			err = json.Unmarshal(manifest.Raw, &release)
+			err = json.Unmarshal(object.raw, &release)
 			if err == nil {
 				d.images[Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name}], err = w.notePlan(cluster, &release)
 			}
@@ -131,7 +139,7 @@ func (w *Watcher) noteManifests(cluster string, d *dispatch, manifests []workv1.
 func (w *Watcher) noteFinished() {
 	for _, r := range w.rollouts {
 		for _, d := range r.sent {
-			if !d.healthy {
+			if !d.healthy && d.Parts.Owed == "" {
 				d.healthySince, d.healthy = w.healthy(d)
 			}
 		}

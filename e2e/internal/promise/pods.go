@@ -80,11 +80,16 @@ func (w *Watcher) notePlan(cluster string, release *v1alpha1.BatchRelease) (stri
 	l := w.workload(Workload{cluster, release.Namespace, release.Spec.WorkloadRef.Name})
 	image := imageOf(desired.Spec.Template.Spec)
 	attempt := ptr.Deref(release.Spec.Fleet, v1alpha1.FleetLink{}).Attempt
-	if known := l.plans[image]; known == nil || known.attempt != attempt {
+	isNew := l.plans[image] == nil || l.plans[image].attempt != attempt
+	if isNew {
 		l.plans[image] = &plan{release: release.Name, attempt: attempt, inherited: l.census().Live[image]}
 	}
 	l.plans[image].RolloutPlan = release.Spec.RolloutPlan
 	l.plans[image].desired = desired
+	// The pods that an attempt finds count towards its batches, as when a rollback returns to an image that most of them still have.
+	if census := l.census(); census.Live[image] > 0 && l.exists && isNew {
+		l.plans[image].advance(census.Live[image], census.Ready[image], l.size)
+	}
 	if image != l.stable {
 		// Going back to it is a revert, which has no batches.
 		delete(l.plans, l.stable)

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: facts}
+data:
+  kubernetes: {{ quote .Capabilities.KubeVersion.Version }}
