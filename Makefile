@@ -130,6 +130,7 @@ unit:
 bench: build
 	bin/fleetwave-bench --clusters 1000
 	bin/fleetwave-bench --clusters 1000 --releases
+	bin/fleetwave-bench --measure chart --clusters 200
 	bin/fleetwave-bench --measure handoff
 
 # 200 faults. SEED chooses others.

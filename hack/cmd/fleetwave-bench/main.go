@@ -42,7 +42,7 @@ func run() error {
 	flags := flag.NewFlagSet("fleetwave-bench", flag.ExitOnError)
 	subject := flags.String("measure", "hub",
 		"hub: an update of simulated clusters; flapping: a tenth of them turning unhealthy and back; "+
-			"agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
+			"chart: a chart of 2 MB on them; agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
 	asJSON := flags.Bool("json", false, "print JSON in place of YAML")
 	flags.IntVar(&load.Clusters, "clusters", 1000, "number of simulated clusters")
 	flags.IntVar(&load.Rollouts, "rollouts", 1, "number of rollouts that update them at once")
@@ -76,12 +76,14 @@ func run() error {
 		result, err = bench.Hub(ctx, sandbox, load)
 	case "flapping":
 		result, err = bench.Flapping(ctx, sandbox, load)
+	case "chart":
+		result, err = bench.Chart(ctx, sandbox, load)
 	case "agent":
 		result, err = bench.Agent(ctx, sandbox)
 	case "handoff":
 		result, err = bench.Handoff(ctx, sandbox)
 	default:
-		err = fmt.Errorf("--measure is %q: it must be hub, flapping, agent or handoff", *subject)
+		err = fmt.Errorf("--measure is %q: it must be hub, flapping, chart, agent or handoff", *subject)
 	}
 	if err != nil {
 		return err

@@ -48,3 +48,13 @@ func TestAHubWritesTwiceForEachClusterWithReleases(t *testing.T) {
 	g.Expect(result.AnswerToNextWork.Samples).To(Equal(39))
 	g.Expect([]float64{result.WallOverFloor, result.CPUSeconds, result.PeakRSSMB}).To(HaveEach(BeNumerically(">", 0)))
 }
+
+func TestAChartIsBuiltOnceForEachVersionAndNotAfterARestart(t *testing.T) {
+	g := NewWithT(t)
+	result, err := Chart(t.Context(), sandboxFor(t), Load{Clusters: 3, Rollouts: 1})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(result.ManifestBytes).To(BeNumerically("~", 2<<20, 100_000))
+	g.Expect([]ChartCost{result.Install, result.Update}).To(HaveEach(And(
+		HaveField("Builds", 1), HaveField("ClustersWritten", 3), HaveField("BuildPeakRSSMB", BeNumerically(">", 0)))))
+	g.Expect(result.Restart).To(And(HaveField("Builds", 0), HaveField("ClustersWritten", 0)))
+}

@@ -78,6 +78,13 @@ func (c *clusters) forget() {
 	c.hadTurn = map[string]bool{}
 }
 
+// written counts the clusters that have been sent anything since forget.
+func (c *clusters) written() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.turns)
+}
+
 // gaps returns the time from each cluster's starting to answer to the next cluster's work.
 func (c *clusters) gaps() (gaps []time.Duration) {
 	c.mu.Lock()

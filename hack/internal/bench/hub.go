@@ -39,6 +39,8 @@ type Load struct {
 	// Rest is how long to count writes after the update, and StatusChanges how many to average over.
 	Rest          time.Duration `json:"-"`
 	StatusChanges int           `json:"statusChanges"`
+	// repository, if set, is the URL of the chart that takes the template's place.
+	repository string
 }
 
 // Cost is what a controller spent on a load.
@@ -152,17 +154,21 @@ func (r *run) submitAll(ctx context.Context, tag string) error {
 	})
 }
 
-func (r *run) install(ctx context.Context) error {
-	r.log.Printf("Registering %d clusters, and installing", r.Clusters)
+func (r *run) register(ctx context.Context) error {
+	r.log.Printf("Registering %d clusters", r.Clusters)
 	hub := r.clusters.hub
-	if err := errors.Join(r.clusters.start(ctx), r.rollouts.start(ctx, r.clusters.fail),
-		register(ctx, hub, r.Clusters, r.Releases), place(ctx, hub, "all", r.Clusters), r.submitAll(ctx, firstTag)); err != nil {
+	return errors.Join(r.clusters.start(ctx), r.rollouts.start(ctx, r.clusters.fail),
+		register(ctx, hub, r.Clusters, r.Releases), place(ctx, hub, "all", r.Clusters))
+}
+
+func (r *run) install(ctx context.Context) error {
+	if err := errors.Join(r.register(ctx), r.submitAll(ctx, firstTag)); err != nil {
 		return err
 	}
 	if err := r.rollouts.await(ctx, r.names...); err != nil || r.Rollouts == 1 {
 		return err
 	}
-	if err := place(ctx, hub, smallRollout, min(smallClusters, r.Clusters)); err != nil {
+	if err := place(ctx, r.clusters.hub, smallRollout, min(smallClusters, r.Clusters)); err != nil {
 		return err
 	}
 	// The first time installs it.

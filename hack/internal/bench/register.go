@@ -54,6 +54,7 @@ func register(ctx context.Context, hub client.Client, clusters int, addOn bool) 
 		}
 		cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"name": name}}}
 		if err := createWithStatus(ctx, hub, cluster, func() {
+			cluster.Status.Version.Kubernetes = "v1.34.3"
 			cluster.Status.Conditions = []metav1.Condition{isTrue(clusterv1.ManagedClusterConditionAvailable, 0)}
 		}); err != nil || !addOn {
 			return err

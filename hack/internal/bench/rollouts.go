@@ -111,6 +111,9 @@ func (r *rollouts) submit(ctx context.Context, name, placement, tag string, conc
 			object.Spec.PlacementRefs = []workv1alpha1.LocalPlacementReference{{Name: placement, RolloutStrategy: strategy}}
 		case *v1alpha1.FleetRollout:
 			object.Spec.ManifestWorkTemplate = work
+			if r.repository != "" {
+				object.Spec.ManifestWorkTemplate.Workload.Manifests, object.Spec.Source = nil, chartSource(r.repository, tag)
+			}
 			object.Spec.PlacementRefs = []v1alpha1.Stage{{Name: placement, RolloutStrategy: strategy}}
 			if r.Releases {
 				object.Spec.Releases = []v1alpha1.Release{releaseOf(name)}

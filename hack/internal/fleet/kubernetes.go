@@ -46,6 +46,8 @@ func (f *fleet) startEtcd(ctx context.Context) error {
 		"--initial-advertise-peer-urls=http://" + peer,
 		"--initial-cluster=default=http://" + peer,
 		"--unsafe-no-fsync",
+		// The default, 2 GiB, is less than what a large application on 200 clusters writes between two compactions.
+		"--quota-backend-bytes=8589934592",
 		"--log-level=error",
 	}}); err != nil {
 		return err

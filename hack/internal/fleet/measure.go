@@ -66,3 +66,20 @@ func (d Dir) Usage(name string) (Usage, error) {
 	status, statusErr := proc.NewStatus()
 	return Usage{CPU: time.Duration(stat.CPUTime() * float64(time.Second)), PeakRSS: status.VmHWM}, errors.Join(statErr, statusErr)
 }
+
+// PeakRSSOfChildren returns the largest, in bytes, among the other programs that a process is running just now.
+func (d Dir) PeakRSSOfChildren(name string) (peak uint64, err error) {
+	pid, err := d.processes().Pid(name)
+	if err != nil {
+		return 0, err
+	}
+	all, err := procfs.AllProcs()
+	for _, proc := range all {
+		// One that cannot be read has ended. One that has yet to start its program shows its parent's memory.
+		if stat, err := proc.Stat(); err == nil && stat.PPID == pid && stat.Comm != hubProgram {
+			status, _ := proc.NewStatus()
+			peak = max(peak, status.VmHWM)
+		}
+	}
+	return peak, err
+}
