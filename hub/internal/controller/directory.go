@@ -38,6 +38,8 @@ type directory struct {
 type entry struct {
 	version   footprintVersion
 	footprint owner.Footprint
+	// onlyFor is as in owner.Neighbour.
+	onlyFor *v1alpha1.Attempt
 	// revisions has the claims of each.
 	revisions map[revisionVersion]render.Claims
 
@@ -140,7 +142,11 @@ func (e *entry) measure(rollout *v1alpha1.FleetRollout, revisions []*v1alpha1.Fl
 	}
 	spec := &rollout.Spec
 	current := []render.Claims{render.ClaimsOf(spec.ManifestWorkTemplate, spec.TargetNamespace)}
+	e.onlyFor = nil
 	if b := supplied.Wanted; b != nil {
+		if status := &rollout.Status; status.RevisionName == revision.Name(rollout.Name, b.Hash) {
+			e.onlyFor = new(status.Attempt)
+		}
 		wanted := &v1alpha1.FleetRevisionSpec{ManifestWorkTemplate: spec.ManifestWorkTemplate, TargetNamespace: spec.TargetNamespace}
 		current = append(current, claimsOf(revision.Name(rollout.Name, b.Hash), wanted, b))
 	}
@@ -161,6 +167,7 @@ type listing struct {
 	// rollout has only its name if it is gone, and its works are not.
 	rollout *v1alpha1.FleetRollout
 	wants   sets.Set[string]
+	onlyFor *v1alpha1.Attempt
 	entry   *entry
 }
 
@@ -189,7 +196,7 @@ func (d *directory) meeting(ctx context.Context, hub client.Reader, ref v1alpha1
 		if other == ref || !d.running[ref].Meets(e.footprint) {
 			continue
 		}
-		l := listing{rollout: existing[other], wants: e.footprint.Wants, entry: e}
+		l := listing{rollout: existing[other], wants: e.footprint.Wants, onlyFor: e.onlyFor, entry: e}
 		if l.rollout == nil {
 			l = listing{rollout: named(other), entry: e}
 		}

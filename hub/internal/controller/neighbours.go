@@ -37,6 +37,9 @@ func (r *Reconciler) observeNeighbours(
 	for i, other := range listings {
 		n := &neighbours[i]
 		*n = owner.Neighbour{Rollout: other.rollout.Reference(), Deleting: other.rollout.DeletionTimestamp != nil, Wants: other.wants}
+		if keepsUp(other.rollout) {
+			n.OnlyFor = other.onlyFor
+		}
 		works, err := listWorks(ctx, r.client, n.Rollout)
 		if err != nil {
 			return nil, err
@@ -49,6 +52,13 @@ func (r *Reconciler) observeNeighbours(
 		}
 	}
 	return neighbours, nil
+}
+
+// keepsUp is false for a rollout that may be late in following its spec, or a cluster's labels.
+func keepsUp(rollout *v1alpha1.FleetRollout) bool {
+	status := &rollout.Status
+	return status.ObservedGeneration == rollout.Generation && status.Outcome == v1alpha1.OutcomeCompleted &&
+		!status.Actions.Paused && !status.Actions.HoldsRevisions
 }
 
 // observeReach notes which clusters a neighbour selects. A rollout that is renamed in git is often applied along with its

@@ -20,6 +20,10 @@ const keptApprovals = 100
 // storeRevision creates the spec's revision, unless it exists. One that was deleted in mid-attempt keeps its number.
 func (r *Reconciler) storeRevision(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation) error {
 	wanted := seen.view.Wanted()
+	// The revision may have outlasted its content.
+	if err := seen.shelf.Save(ctx); err != nil {
+		return r.sayNotStored(ctx, rollout, wanted, err)
+	}
 	if seen.revisions[wanted.Name] != nil {
 		return nil
 	}
@@ -32,16 +36,16 @@ func (r *Reconciler) storeRevision(ctx context.Context, rollout *v1alpha1.FleetR
 		stored.Spec.Revision++
 	}
 	revision.Claim(stored, rollout)
-	err := seen.shelf.Save(ctx)
-	if err == nil {
-		err = r.client.Create(ctx, stored)
-	}
-	if err != nil {
-		err = fmt.Errorf("storing FleetRevision %s: %w", stored.Name, err)
-		return errors.Join(err, r.say(ctx, rollout, v1alpha1.ReasonBlocked, err.Error()))
+	if err := r.client.Create(ctx, stored); err != nil {
+		return r.sayNotStored(ctx, rollout, wanted, err)
 	}
 	seen.revisions[stored.Name] = stored
 	return nil
+}
+
+func (r *Reconciler) sayNotStored(ctx context.Context, rollout *v1alpha1.FleetRollout, wanted *v1alpha1.FleetRevision, err error) error {
+	err = fmt.Errorf("storing FleetRevision %s: %w", wanted.Name, err)
+	return errors.Join(err, r.say(ctx, rollout, v1alpha1.ReasonBlocked, err.Error()))
 }
 
 // markCompleted lets a revision serve as a baseline after the status has moved on to another.

@@ -104,6 +104,9 @@ func checkNewAttempt(facts Facts, spec v1alpha1.RolloutRequestSpec) v1alpha1.Ans
 	if facts.Wanted == "" {
 		return refused(v1alpha1.RefusedInvalidSpec, "no attempt can start: %s", facts.InvalidSpec)
 	}
+	if spec.Action == v1alpha1.ActionRetry && facts.barsRetry() {
+		return refused(v1alpha1.RefusedNotPossible, "the spec has no revision to release yet: %s", facts.Source.Message)
+	}
 	if facts.Unstartable != "" {
 		return refused(v1alpha1.RefusedNotPossible, "that revision cannot be released now: %s", facts.Unstartable)
 	}

@@ -48,7 +48,8 @@ func (f Facts) waitingRequests() []*v1alpha1.RolloutRequest {
 // nextRequest returns the one to answer now, or nil. A pass takes only one, so that each finds what the last has done.
 func (f Facts) nextRequest() *v1alpha1.RolloutRequest {
 	waiting := f.waitingRequests()
-	if len(waiting) == 0 || waiting[0].Spec.Action == v1alpha1.ActionRetry && f.defersRetry() {
+	// A retry that would keep another request waiting is refused.
+	if len(waiting) == 0 || len(waiting) == 1 && waiting[0].Spec.Action == v1alpha1.ActionRetry && f.defersRetry() {
 		return nil
 	}
 	if log := f.Rollout.Status.Requests; log != nil && len(log.Recent) >= recentAnswers {

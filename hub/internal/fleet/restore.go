@@ -79,6 +79,7 @@ func stallRestored(facts Facts, now time.Time) Decision {
 	w := wishesOf(facts)
 	status := *stored.DeepCopy()
 	status.ObservedGeneration = facts.Rollout.Generation
+	status.Source = facts.Source.DeepCopy()
 	actions, _ := actionsAfter(facts, wishes{skip: w.skip})
 	status.Actions.SkippedClusters = actions.SkippedClusters
 

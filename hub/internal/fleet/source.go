@@ -25,10 +25,12 @@ func followsSpec(status *v1alpha1.FleetRolloutStatus) bool {
 	return status.RevisionName == status.SpecRevisionName
 }
 
-// restsOnSpec reports whether the fleet has reached the spec's revision, be it by a rollback that the spec asked for.
+// restsOnSpec reports whether the fleet has reached the spec's revision, be it by a rollback that the spec asked for. A latecomer can halt
+// an attempt that has completed, and a rollback ends even if it is stuck.
 func restsOnSpec(status *v1alpha1.FleetRolloutStatus) bool {
 	settledBack := status.RollbackCause == v1alpha1.RollbackOnRequest && status.Outcome == v1alpha1.OutcomeRolledBack
-	return followsSpec(status) && (status.Outcome == v1alpha1.OutcomeCompleted || settledBack)
+	completed := status.Outcome == v1alpha1.OutcomeCompleted && status.Halt == nil
+	return followsSpec(status) && (completed || settledBack && status.Summary.Failed == 0)
 }
 
 // configDue returns the attempt for changed config, or nil if it has to wait. A retry takes it along, since it may be the fix.
@@ -48,6 +50,11 @@ func (f Facts) configDue(w wishes) *Start {
 
 // defersRetry is true while changed config is being made a revision. A retry that came with it is meant to have it.
 func (f Facts) defersRetry() bool { return f.OnlyConfig && f.Source.State == v1alpha1.SourceResolving }
+
+// barsRetry is also true while a changed spec is not resolved. A retry would then release a revision that the spec no longer asks for.
+func (f Facts) barsRetry() bool {
+	return f.defersRetry() || !f.OnlyConfig && sourceReason(f.Source) != ""
+}
 
 // configRemark says what changed config waits for.
 func configRemark(status *v1alpha1.FleetRolloutStatus) wording.Remark {

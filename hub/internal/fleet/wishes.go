@@ -88,7 +88,7 @@ func annotatedWishes(facts Facts) wishes {
 	_, w.resume = given(v1alpha1.ResumeAnnotation)
 	_, w.abort = given(v1alpha1.AbortAnnotation)
 	_, w.retry = given(v1alpha1.RetryAnnotation)
-	w.retry = w.retry && !facts.defersRetry()
+	w.retry = w.retry && !facts.barsRetry()
 	if names, ok := given(v1alpha1.SkipAnnotation); ok {
 		w.skip = strings.Split(names, ",")
 	}

@@ -23,6 +23,8 @@ type Holding struct {
 	Claims render.Claims
 	// Reserved is empty unless the work has only part of its revision.
 	Reserved Reserved
+	// AllOf is the attempt that it was sent, unless it may lack an object of that.
+	AllOf v1alpha1.Attempt
 	// Deleting is true if the work is.
 	Deleting bool
 	// Behind is true if the cluster may yet apply an earlier version of it.
@@ -40,6 +42,8 @@ type Neighbour struct {
 	Deleting bool
 	// Wants has the IDs of what its spec or its attempt has.
 	Wants sets.Set[string]
+	// OnlyFor is its attempt, if that has completed and Wants has just its objects. A chart may give each cluster only some of them.
+	OnlyFor *v1alpha1.Attempt
 	// Selected has the clusters of its decisions. Undecided is true if those may be about to list any other.
 	Selected  sets.Set[string]
 	Undecided bool

@@ -10,7 +10,7 @@ import (
 )
 
 // Footprint is the objects that a rollout may have in any cluster. Most rollouts meet no other, and then nothing else of
-// this package concerns them. An override changes no object's name, so it takes no cluster to know that.
+// this package concerns them. A patch changes no object's name, and each rendering of a chart counts, so it takes no cluster to know that.
 type Footprint struct {
 	// Wants has the IDs of what the rollout would send now.
 	Wants sets.Set[string]

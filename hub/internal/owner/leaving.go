@@ -59,6 +59,8 @@ func (c Cluster) awaitedFor(id string, claim render.Claim) []v1alpha1.RolloutRef
 			held = true
 		case holding.needs(id):
 			unready = append(unready, n.Rollout)
+		case holding != nil && n.OnlyFor != nil && holding.AllOf == *n.OnlyFor:
+			// It has all that it wants here.
 		case n.Wants.Has(id) && (n.Undecided || n.Selected.Has(c.Name) || n.SamePlacement && !c.Reachable):
 			wanting = append(wanting, n.Rollout)
 		}

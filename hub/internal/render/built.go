@@ -74,7 +74,12 @@ func ParseBuilt(revision *v1alpha1.FleetRevision, built *Built) (*Content, error
 	if err != nil {
 		return nil, err
 	}
-	c.objects = c.referenced.with(c.referenced.everyObject())
+	fromSource := c.referenced.everyObject()
+	if positions, forAll := built.Renderings[""]; forAll {
+		// No later check would see an object that it has twice.
+		fromSource = c.referenced.at(positions)
+	}
+	c.objects = c.referenced.with(fromSource)
 	if len(c.objects) == 0 {
 		return nil, field.Required(manifestsPath, "a ManifestWork needs at least one manifest")
 	}
@@ -133,6 +138,14 @@ func (r *referenced) everyObject() (objects []object) {
 	return objects
 }
 
+func (r *referenced) at(positions []int) []object {
+	objects := make([]object, len(positions))
+	for i, position := range positions {
+		objects[i] = r.pool[position]
+	}
+	return objects
+}
+
 // with adds the fixed objects to some of the source's. Namespaces go first, since OCM applies in order.
 func (r *referenced) with(fromSource []object) []object {
 	objects := slices.Concat(r.fixed, fromSource)
@@ -152,11 +165,7 @@ func (c *Content) renderedFor(inputs string) (*Content, error) {
 	if !found {
 		return nil, NotRenderedError{Inputs: chartInputs}
 	}
-	rendered := make([]object, len(positions))
-	for i, position := range positions {
-		rendered[i] = c.referenced.pool[position]
-	}
-	own.objects = c.referenced.with(rendered)
+	own.objects = c.referenced.with(c.referenced.at(positions))
 	own.reindex()
 	own.spec.Releases = slices.DeleteFunc(slices.Clone(c.spec.Releases), func(release v1alpha1.Release) bool {
 		_, present := own.find(keyOf(release.WorkloadRef))
@@ -185,6 +194,8 @@ func (c *Content) placed(err error) error {
 	o := c.objects[mistake.Index]
 	first := slices.IndexFunc(c.objects, func(other object) bool { return other.key == o.key })
 	switch {
+	case first < mistake.Index && o.origin.field == sourcePath && c.objects[first].origin.field == sourcePath:
+		return fmt.Errorf("%s has %s twice; keep one of them", sourcePath, o.title())
 	case first < mistake.Index:
 		return fmt.Errorf("%s is in both %s and %s; keep one of them", o.title(), c.objects[first].origin, o.origin)
 	case o.origin.field == nil:

@@ -73,6 +73,15 @@ func TestAMistakeNamesWhereItsObjectIsWritten(t *testing.T) {
 	NewWithT(t).Expect(render.ParseOverrides(overrides, nil)).Error().To(MatchError(ContainSubstring("spec.overrides[0].helmValues")))
 }
 
+func TestAnArtifactCannotHaveAnObjectTwice(t *testing.T) {
+	revision := chartRevision("[]")
+	revision.Spec.References.Source = &v1alpha1.Source{OCI: &v1alpha1.OCISource{}}
+	NewWithT(t).Expect(render.ParseBuilt(revision, &render.Built{
+		Manifests:  rawManifests(fixture.Object("ConfigMap", "web", "data: {a: b}"), `{apiVersion: v1, kind: ConfigMap, metadata: {name: web}}`),
+		Renderings: map[render.ChartInputs][]int{"": {0, 1}},
+	})).Error().To(MatchError("spec.source has ConfigMap shop/web twice; keep one of them"))
+}
+
 func TestNamesMadeFromSecretContentAreSalted(t *testing.T) {
 	g := NewWithT(t)
 	job := `{apiVersion: batch/v1, kind: Job, metadata: {name: migrate}}`

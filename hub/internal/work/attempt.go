@@ -23,7 +23,7 @@ func (v *View) NextAttempt(given fleet.Facts) (Facts, *fleet.Start) {
 	if start == nil || start.Rollback != "" {
 		return facts, start
 	}
-	switch err := v.checkRevision(facts, start.Revision); {
+	switch err := v.discretion.hideIn(v.checkRevision(facts, start.Revision)); {
 	case err == nil:
 		return facts, start
 	case start.Requested():

@@ -42,7 +42,7 @@ func (v *View) failedAttempt(facts fleet.Facts) *v1alpha1.FailedAttempt {
 		c := facts.Clusters[name]
 		hasFailed := c.Record != nil && c.Record.Attempt == status.Attempt && (c.Record.Failure != "" || c.Verdict.Outcome == proof.Failed)
 		if hasFailed && len(failed.Clusters) < maxFailedClusters {
-			failed.Clusters = append(failed.Clusters, failedCluster(name, c, v.layout.reports[name]))
+			failed.Clusters = append(failed.Clusters, v.failedCluster(name, c))
 		}
 	}
 	if i := slices.IndexFunc(status.Stages, func(s v1alpha1.StageStatus) bool { return s.GateFailure != "" }); i >= 0 {
@@ -50,7 +50,7 @@ func (v *View) failedAttempt(facts fleet.Facts) *v1alpha1.FailedAttempt {
 		for _, gate := range status.Stages[i].Gates {
 			failed.Gates = append(failed.Gates, gate.GateResult)
 		}
-		failed.Gates = telling(failed.Gates)
+		failed.Gates = telling(failed.Gates, nil)
 	}
 	if failed.Stage == "" && len(failed.Clusters) == 0 {
 		return nil
@@ -58,16 +58,16 @@ func (v *View) failedAttempt(facts fleet.Facts) *v1alpha1.FailedAttempt {
 	return failed
 }
 
-func failedCluster(name string, c fleet.Cluster, report *v1alpha1.ClusterRolloutStatus) v1alpha1.FailedCluster {
+func (v *View) failedCluster(name string, c fleet.Cluster) v1alpha1.FailedCluster {
 	failed := v1alpha1.FailedCluster{
 		Name: name, Stage: c.Record.Stage, Reason: c.Verdict.Reason,
 		Message: condition.Shorten(cmp.Or(c.Record.Failure, c.Verdict.Cause, c.Verdict.Message), maxFailureText),
 	}
-	for _, release := range proof.ReleasesOn(report, c.Record.Attempt) {
+	for _, release := range proof.ReleasesOn(v.layout.reports[name], c.Record.Attempt) {
 		if release.WorkloadRef.Name != c.Verdict.Release {
 			continue
 		}
-		failed.Release, failed.TotalBatches, failed.Gates = c.Verdict.Release, release.TotalBatches, telling(release.Gates)
+		failed.Release, failed.TotalBatches, failed.Gates = c.Verdict.Release, release.TotalBatches, telling(release.Gates, v.discretion)
 		if release.TotalBatches > 0 {
 			failed.Batch = min(release.CurrentBatch, release.TotalBatches-1) + 1
 		}
@@ -77,11 +77,11 @@ func failedCluster(name string, c fleet.Cluster, report *v1alpha1.ClusterRollout
 }
 
 // telling returns copies of the results that say most.
-func telling(gates []v1alpha1.GateResult) []v1alpha1.GateResult {
+func telling(gates []v1alpha1.GateResult, discretion *discretion) []v1alpha1.GateResult {
 	var troubled, others []v1alpha1.GateResult
 	for _, original := range gates {
 		gate := *original.DeepCopy()
-		gate.Message = condition.Shorten(gate.Message, maxGateText)
+		gate.Message = condition.Shorten(discretion.hide(gate.Message, ""), maxGateText)
 		switch {
 		case gate.LastOutcome != "" && gate.LastOutcome != v1alpha1.GateGood:
 			troubled = append(troubled, gate)

@@ -29,7 +29,7 @@ func (v *View) Facts(given fleet.Facts) Facts {
 	switch wanted := v.revisions.wanted; {
 	case facts.InvalidSpec != "", v.revisions.unresolved():
 	case wanted.err != nil:
-		facts.InvalidSpec = wanted.err.Error()
+		facts.InvalidSpec = v.discretion.hide(wanted.err.Error(), "")
 	default:
 		facts.Wanted = wanted.revision.Name
 	}
@@ -42,6 +42,7 @@ func (v *View) Facts(given fleet.Facts) Facts {
 	overlaps := v.noteOverlaps(facts.Facts)
 	facts.Overlaps = overlaps.List()
 	facts.Awaited = overlaps.Rollouts()
+	v.discretion.hideInHolds(facts.Clusters)
 	if v.Agents != nil {
 		facts.outdated = v.noteAgents(facts.Facts)
 	}

@@ -25,12 +25,15 @@ func (v *View) noteHazards(facts fleet.Facts) {
 	}
 	composer := v.newComposer(Facts{Facts: facts})
 	stableOf := facts.Stables()
+	// No cluster was checked whose rendering has come since.
+	b := v.revisions.bundleOf(status.RevisionName)
+	renderedLate := b != nil && len(b.Packs) > 1
 	for name, c := range facts.Clusters {
 		if c.Record == nil || c.Record.Attempt == status.Attempt || !c.Reachable || !c.Selected || c.Rendering {
 			continue
 		}
 		s := step{from: stableOf(c), to: fleet.Variant{Revision: status.RevisionName, Inputs: c.Inputs}}
-		if s.from.Revision == status.Completed.RevisionName && s.to.Revision != s.from.Revision {
+		if s.from.Revision == status.Completed.RevisionName && s.to.Revision != s.from.Revision && !renderedLate {
 			continue
 		}
 		work := v.layout.works[name]

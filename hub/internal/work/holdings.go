@@ -51,6 +51,9 @@ func (w *sent) holding(rollout v1alpha1.RolloutReference, memo *Memo) *owner.Hol
 		Behind:   w.Generation > 1 && !proof.Seen(w.ManifestWork, w.Generation),
 		Applied:  appliedIn(w.ManifestWork),
 	}
+	if !w.unsettled() && !w.edited() && w.state.Reserved.Objects == "" && !w.state.Reverted {
+		w.held.AllOf = w.state.Attempt
+	}
 	return w.held
 }
 

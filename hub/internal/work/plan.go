@@ -136,7 +136,7 @@ func (p *Planner) planCluster(order *fleet.Order) (ClusterPlan, *Fault) {
 	var fault *Fault
 	next, err := p.composer.changeFor(order, work)
 	if err != nil {
-		fault = &Fault{Cluster: order.Cluster, Err: err, atStart: order.Start}
+		fault = &Fault{Cluster: order.Cluster, Err: p.composer.view.discretion.hideIn(err), atStart: order.Start}
 	}
 	if newlyFails(order, work) {
 		plan.Failure = order.Record.Failure

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	sources "github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
 )
 
@@ -49,6 +50,8 @@ type revisions struct {
 	// wanted is the revision of the rollout's spec, which spec names.
 	wanted *parsed
 	spec   rolloutKey
+	// fault says why the spec is not resolved, or is nil.
+	fault *sources.Fault
 	// liveReleases has those from releaseDefaults too, unless the spec cannot be read.
 	liveReleases []v1alpha1.Release
 	memo         *Memo
@@ -58,11 +61,15 @@ func readRevisions(observed Observed, memo *Memo) revisions {
 	rollout, supply := observed.Rollout, cmp.Or(observed.Supply, noSupply)
 	r := revisions{
 		stored: observed.Revisions, supply: supply, spec: rolloutKey{specKey{rollout.UID, rollout.Generation, supply.Wanted}, supply},
-		liveReleases: rollout.Spec.Releases, memo: memo,
+		fault: supply.Fault, liveReleases: rollout.Spec.Releases, memo: memo,
 	}
 	r.wanted = remember(memo, r.spec.specKey, func() *parsed { return parseSpec(rollout, supply) })
 	if r.wanted.err == nil {
 		r.liveReleases = r.wanted.revision.Spec.Releases
+	} else if r.spoiltByConfig(rollout) {
+		// An invalid spec would stop the attempt, and refuse an undo.
+		r.fault = &sources.Fault{Cause: sources.BuildFailed, Message: r.wanted.err.Error()}
+		r.wanted = &parsed{err: errUnresolved}
 	}
 	if !r.unresolved() {
 		return r
@@ -77,6 +84,20 @@ func readRevisions(observed Observed, memo *Memo) revisions {
 		})
 	}
 	return r
+}
+
+type validKey specKey
+
+// spoiltByConfig is for a spec that gives no valid revision. It reports whether it would, but for a changed Secret or ConfigMap.
+func (r *revisions) spoiltByConfig(rollout *v1alpha1.FleetRollout) bool {
+	last := r.supply.Bundles[rollout.Status.SpecRevisionName]
+	if r.supply.Wanted == nil || last == nil || last == r.supply.Wanted || last.SpecHash != r.supply.SpecHash {
+		return false
+	}
+	return remember(r.memo, validKey{rollout.UID, rollout.Generation, last}, func() bool {
+		_, _, err := revision.Resolved(rollout, last)
+		return err == nil
+	})
 }
 
 type liveReleasesKey struct {

@@ -96,9 +96,9 @@ func (v *View) sourceStatus(facts *fleet.Facts, status *v1alpha1.FleetRolloutSta
 	case last != nil:
 		found.SpecHash, found.Digest = last.SpecHash, last.Digest
 	}
-	switch fault := r.supply.Fault; {
-	case r.unresolved() && fault != nil:
-		found.State, found.Cause, found.Message = v1alpha1.SourceFailed, string(fault.Cause), fault.Message
+	switch {
+	case r.unresolved() && r.fault != nil:
+		found.State, found.Cause, found.Message = v1alpha1.SourceFailed, string(r.fault.Cause), r.fault.Message
 	case r.unresolved():
 		found.State, found.Message = v1alpha1.SourceResolving, wording.Resolving(&facts.Rollout.Spec, found.SpecHash == r.supply.SpecHash)
 	case r.wanted.err != nil:
@@ -107,6 +107,10 @@ func (v *View) sourceStatus(facts *fleet.Facts, status *v1alpha1.FleetRolloutSta
 		found.State = v1alpha1.SourceQueued
 	default:
 		found.State = v1alpha1.SourceResolved
+	}
+	if found.State == v1alpha1.SourceFailed && r.supply.Wanted != nil {
+		// It is about the manifests, and may quote them.
+		found.Message = v.discretion.hide(found.Message, "")
 	}
 	found.Message = condition.Shorten(found.Message, maxSourceMessage)
 	return found

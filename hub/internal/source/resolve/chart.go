@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build"
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
@@ -20,7 +21,8 @@ import (
 )
 
 // renderChart fills a draft and its head, and returns the chart to store.
-func (r Resolver) renderChart(ctx context.Context, history History, config *Config, clusters Clusters, draft *bundle.Draft, head *bundle.Head,
+func (r Resolver) renderChart(
+	ctx context.Context, history History, config *Config, clusters Clusters, draft *bundle.Draft, head *bundle.Head,
 ) (*bundle.Chart, error) {
 	spec := &history.Rollout.Spec
 	overrides, err := render.ParseOverrides(spec.Overrides, spec.Source)
@@ -84,6 +86,7 @@ type Extension struct {
 }
 
 // Extend renders a stored revision's chart for more inputs. It needs no registry, and takes the values as the revision first read them.
+// It may leave some of them for the next call.
 func (r Resolver) Extend(ctx context.Context, history History, name string, wanted []render.ChartInputs) (Extension, error) {
 	spec, b := &history.Revisions[name].Spec, history.Bundles[name]
 	overrides, err := render.ParseOverrides(spec.Overrides, spec.References.Source)
@@ -109,10 +112,22 @@ func (r Resolver) Extend(ctx context.Context, history History, name string, want
 			extension.Faults[inputs] = within(helmPath.String(), err)
 		}
 	}
-	if len(extension.Faults) < len(wanted) {
-		extension.Pack, err = draft.Pack(b.Salt)
+	if len(extension.Faults) == len(wanted) {
+		return extension, nil
 	}
-	return extension, err
+	extension.Pack, err = draft.Pack(b.Salt)
+	if err != nil {
+		return Extension{}, err
+	}
+	// A pack is there for good, and one with a mistake would leave the revision unreadable for every cluster.
+	switch _, err := revision.Parse(history.Revisions[name], b.With(extension.Pack)); {
+	case err == nil:
+		return extension, nil
+	case len(wanted) > 1:
+		return r.Extend(ctx, history, name, wanted[:len(wanted)/2])
+	default:
+		return Extension{Faults: map[render.ChartInputs]error{wanted[0]: source.Faultf(source.BuildFailed, "%v", err)}}, nil
+	}
 }
 
 // press renders one revision's chart into a draft.

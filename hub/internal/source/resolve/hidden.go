@@ -1,11 +1,12 @@
 package resolve
 
 import (
-	"encoding/json"
-	"maps"
+	"bufio"
+	"bytes"
+	"fmt"
 	"slices"
 
-	"sigs.k8s.io/yaml"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
 )
@@ -19,34 +20,34 @@ const (
 // hiddenIn returns the texts among the values that Secrets gave. Values that cannot be read fail the build.
 func hiddenIn(layers []bundle.Values) (hidden []string) {
 	for _, layer := range layers {
-		if raw, err := yaml.YAMLToJSON(layer.Data); err == nil && layer.Secret {
-			hidden = append(hidden, textsIn(raw)...)
+		// Helm merges the documents of one file.
+		documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(layer.Data)))
+		for document, err := documents.Read(); err == nil && layer.Secret; document, err = documents.Read() {
+			var values any
+			if utilyaml.Unmarshal(document, &values) == nil {
+				hidden = appendTexts(hidden, values)
+			}
 		}
 	}
 	slices.Sort(hidden)
 	return slices.Compact(hidden)
 }
 
-func textsIn(value json.RawMessage) (texts []string) {
-	var fields map[string]json.RawMessage
-	var items []json.RawMessage
-	text := string(value)
-	switch value[0] {
-	case '{':
-		_ = json.Unmarshal(value, &fields)
-		items = slices.Collect(maps.Values(fields))
-		text = ""
-	case '[':
-		_ = json.Unmarshal(value, &items)
-		text = ""
-	case '"':
-		_ = json.Unmarshal(value, &text)
-	}
-	if len(text) >= minHidden && len(text) <= maxHidden {
-		texts = append(texts, text)
-	}
-	for _, item := range items {
-		texts = append(texts, textsIn(item)...)
+// appendTexts takes values of any type, as a chart does.
+func appendTexts(texts []string, value any) []string {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, item := range value {
+			texts = appendTexts(texts, item)
+		}
+	case []any:
+		for _, item := range value {
+			texts = appendTexts(texts, item)
+		}
+	default:
+		if text := fmt.Sprint(value); len(text) >= minHidden && len(text) <= maxHidden {
+			texts = append(texts, text)
+		}
 	}
 	return texts
 }

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
@@ -16,7 +19,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
-// resolution is the making of the spec's bundle. All but fresh is begun anew when the spec or anything that it reads changes.
+// resolution is the making of the spec's bundle. All but fresh and completed is begun anew when the spec or anything that it reads changes.
 type resolution struct {
 	// version is the generation, with the versions of what the spec reads.
 	version   string
@@ -32,8 +35,9 @@ type resolution struct {
 	clusters resolve.Clusters
 	fault    *source.Fault
 	retry    retry
-	// fresh is not stored yet.
-	fresh resolve.Result
+	// fresh is not stored yet. completed names the revision that the fleet had last completed when its job began.
+	fresh     resolve.Result
+	completed string
 }
 
 // resolveSpec says in a supply how the spec stands.
@@ -55,6 +59,10 @@ func (s *Shelf) resolveSpec(ctx context.Context, supply *work.Supply) error {
 			r.retry.after(r.fault, s.library.hub.Clock.Now())
 		}
 		r.job = nil
+	}
+	if b := r.fresh.Bundle; b != nil && len(b.Generated) > 0 && r.completed != completedName(rollout) {
+		// It has waited behind a revision, whose made-up values are now the ones to keep.
+		r.fresh, r.retry = resolve.Result{}, retry{}
 	}
 	supply.SpecHash, supply.Invalid, supply.Fault = r.specHash, r.invalid, r.fault
 	if r.invalid != nil || r.config == nil {
@@ -88,7 +96,7 @@ func (s *Shelf) readSpec(ctx context.Context) error {
 	if version == last.version {
 		return nil
 	}
-	next := resolution{version: version, fresh: last.fresh}
+	next := resolution{version: version, fresh: last.fresh, completed: last.completed}
 	var err error
 	next.specHash, err = revision.SpecHash(rollout)
 	if err != nil {
@@ -108,14 +116,29 @@ func (s *Shelf) readSpec(ctx context.Context) error {
 // lost returns a fault if the clusters were sent this very spec, and what it gave is gone. To resolve it again would pick up a tag that has
 // moved, and make up new passwords, with nobody having asked for a change.
 func (s *Shelf) lost() *source.Fault {
-	status := &s.history.Rollout.Status
-	sameSpec := status.Source != nil && status.Source.SpecHash == s.resolution.specHash
-	if !sameSpec || s.history.Rollout.Spec.Source == nil || s.history.Bundles[status.SpecRevisionName] != nil {
+	name, specHash := s.lastOfSpec()
+	if specHash != s.resolution.specHash || s.history.Rollout.Spec.Source == nil || s.history.Bundles[name] != nil {
 		return nil
 	}
 	return &source.Fault{Cause: source.Lost, Message: fmt.Sprintf(
 		"the Secrets that hold the content of FleetRevision %s are gone; restore them, or change the spec to have the source resolved again",
-		status.SpecRevisionName)}
+		name)}
+}
+
+// lastOfSpec returns the revision that the spec last had. A backup may have brought back the revisions, and no status.
+func (s *Shelf) lastOfSpec() (name, specHash string) {
+	status := &s.history.Rollout.Status
+	if status.SpecRevisionName != "" || len(s.history.Revisions) == 0 {
+		return status.SpecRevisionName, ptr.Deref(status.Source, v1alpha1.SourceStatus{}).SpecHash
+	}
+	newest := slices.MaxFunc(slices.Collect(maps.Values(s.history.Revisions)), func(a, b *v1alpha1.FleetRevision) int {
+		return cmp.Compare(a.Spec.Revision, b.Spec.Revision)
+	})
+	return newest.Name, ptr.Deref(newest.Spec.References, v1alpha1.RevisionReferences{}).SpecHash
+}
+
+func completedName(rollout *v1alpha1.FleetRollout) string {
+	return ptr.Deref(rollout.Status.Completed, v1alpha1.RevisionAttempt{}).RevisionName
 }
 
 func (s *Shelf) orderResolution(ctx context.Context, needs Needs) time.Duration {
@@ -134,7 +157,7 @@ func (s *Shelf) orderResolution(ctx context.Context, needs Needs) time.Duration 
 	if wait := r.retry.at.Sub(s.library.hub.Clock.Now()); wait > 0 && sameInputs {
 		return wait
 	}
-	r.clusters = clusters
+	r.clusters, r.completed = clusters, completedName(s.history.Rollout)
 	history, config, resolver := s.history, r.config, s.library.resolver
 	r.job = start(ctx, s.wake(), func(ctx context.Context) (resolve.Result, error) {
 		return resolver.Resolve(ctx, history, config, clusters)
