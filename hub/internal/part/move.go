@@ -22,7 +22,10 @@ import (
 
 // grow sends a piece that takes more room than it did.
 func (p *planner) grow(want *render.Piece, at *place) {
-	d, more := at.draft, loadOf(want).minus(loadOf(at.piece))
+	d := at.draft
+	// It may have been outlined for another's sake.
+	at.piece = d.pieces[want.Key]
+	more := loadOf(want).minus(loadOf(at.piece))
 	if len(d.pieces) == 1 || d.load.takes(more, limit) || p.outlineKept(d, want.Key, more) {
 		d.put(want.Key, want)
 		return
@@ -32,9 +35,8 @@ func (p *planner) grow(want *render.Piece, at *place) {
 		d.put(want.Key, p.derive(want, (*render.Piece).Outlined))
 		return
 	}
-	// The cluster may not know yet that the part only keeps it.
-	mayWrite := passive(at.piece) && !at.part.seen()
-	if !p.pace.hurries() && (mayWrite || d.load.minus(d.leaving).takes(more, limit)) {
+	// Until the cluster has seen the part, it may write other content than a copy would have.
+	if !p.pace.hurries() && (!at.part.seen() || d.load.minus(d.leaving).takes(more, limit)) {
 		p.hold(want.Key, at, want, want)
 		p.await(ForMove)
 		return
@@ -62,7 +64,9 @@ func passive(piece *render.Piece) bool { return piece.Kept || readOnly(piece) }
 // outlineKept cuts a part's kept objects down to their names, largest first, if that makes room for one to grow.
 func (p *planner) outlineKept(d *draft, growing render.PieceKey, more load) bool {
 	keys := slices.DeleteFunc(slices.Collect(maps.Keys(d.pieces)), func(key render.PieceKey) bool {
-		return !d.pieces[key].Kept || key == growing
+		i, wanted := p.goal.position[key]
+		returns := wanted && !p.goal.pieces[i].Kept && p.home(key).draft == d
+		return !d.pieces[key].Kept || key == growing || returns
 	})
 	slices.SortFunc(keys, func(a, b render.PieceKey) int {
 		return cmp.Or(d.pieces[b].Size-d.pieces[a].Size, cmp.Compare(d.pieces[a].ID, d.pieces[b].ID))

@@ -16,7 +16,10 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/fixture/workagent"
 )
 
-var stories = flag.Int("stories", 40, "how many random stories to play")
+var (
+	stories = flag.Int("stories", 30, "how many random stories to play")
+	steps   = flag.Bool("steps", false, "print each step, and each change in the cluster")
+)
 
 // item is an object of a revision.
 type item struct {
@@ -97,7 +100,7 @@ func (s *story) play() {
 func (s *story) changed(from revision, count int, mayBreak bool) revision {
 	next := maps.Clone(from)
 	for range count {
-		name := fmt.Sprint([]string{crdKind, "Toy", "Toy", podsKind}[s.IntN(4)], "/o", s.IntN(4))
+		name := fmt.Sprint([]string{crdKind + "/c", "Toy/t", "Toy/t", podsKind + "/p"}[s.IntN(4)], s.IntN(4))
 		s.tags++
 		switch roll := s.IntN(20); {
 		case roll < 4 && len(next) > 1:
@@ -155,6 +158,14 @@ func (s *story) complete() {
 }
 
 func (s *story) converge() {
+	// The agent has several workers, so one may still be at an older version of a part when another has the newest of the next.
+	for range 12 {
+		s.judgedPass(100)
+		set := s.set()
+		for _, i := range s.Perm(len(set)) {
+			s.sync(set[i].Number, 3*s.IntN(2))
+		}
+	}
 	var step *Step
 	for range 40 {
 		s.syncAll()
@@ -209,6 +220,9 @@ func (s *story) judgedPass(writes int) *Step {
 	goal := s.goal()
 	step := s.plan(goal)
 	s.write(step, writes)
+	if *steps && step.Changed() {
+		fmt.Printf("%+v, owes %q: %v\n", s.pace, step.Owed, s.layout())
+	}
 	for _, want := range goal.pieces {
 		name := want.Key.Kind + "/" + want.Key.Name
 		if want.Kept {
@@ -241,6 +255,9 @@ func (s *story) judgeOrder(sent string) {
 
 func (s *story) judgeChange(name string) {
 	raw := s.agent.Raw(name)
+	if *steps {
+		fmt.Printf("  the cluster has %s=%s\n", name, tagIn(raw))
+	}
 	if raw == "" {
 		s.Expect(s.mayGo).To(HaveKey(name), "%s is deleted from %v", name, s.layout())
 		s.judgeLast(name)

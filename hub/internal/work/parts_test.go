@@ -18,6 +18,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture/workagent"
+	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
@@ -335,4 +336,80 @@ func TestAWayBackThatOutgrowsOneWorkTakesTwo(t *testing.T) {
 	s.Expect(s.rollout.Status.Outcome).To(Equal(v1alpha1.OutcomeRolledBack))
 	s.Expect(len(s.agent.Raw("ConfigMap/page")) + len(s.agent.Raw("Secret/key"))).To(BeNumerically(">", 600_000))
 	s.Expect(s.agent.Deleted).To(BeEmpty())
+}
+
+func TestAFailedJobRunsAgainThoughItsNextRunIsHeldBack(t *testing.T) {
+	const job = `{apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: migrate},
+		spec: {template: {spec: {restartPolicy: Never, containers: [{name: job, image: example.com/job}]}}}}`
+	s := newOutpost(t)
+	s.complete(large("v1"))
+	s.agent.Fails = func(name string) bool { return strings.HasPrefix(name, "Job/") }
+	s.submit(large("v2", job), allAtOnce)
+	s.rest()
+	s.Expect(s.record("a").Failure).To(ContainSubstring("has failed"))
+
+	before := s.agent.Names()
+	s.agent.Fails = func(name string) bool { return strings.HasPrefix(name, "Job/") && slices.Contains(before, name) }
+	s.complete(large("v3", job))
+	s.Expect(s.agent.Names()).To(ContainElement(And(HavePrefix("Job/"), Not(BeElementOf(before)))))
+}
+
+func TestAClusterThatLeavesLosesEveryPartAndOneThatComesBackInTimeNone(t *testing.T) {
+	s := newOutpost(t)
+	wanted := large("v1")
+	wanted.Spec.ManifestWorkTemplate.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeForeground}
+	s.complete(wanted)
+	names := s.agent.Names()
+	leave := func() {
+		s.selected.Delete("a")
+		for range 5 {
+			for _, action := range s.rollout.Status.SuggestedActions {
+				s.rollout.Annotations = map[string]string{v1alpha1.ConfirmRemovalAnnotation: action.AttemptID + "/" + action.Argument}
+			}
+			s.step()
+		}
+		s.rollout.Annotations = nil
+	}
+	leave()
+	s.Expect(slices.Sorted(maps.Keys(s.works))).To(Equal([]string{"a", "a/2"}), "the CRD waits for the rest")
+	s.selected.Insert("a")
+	s.rest()
+	s.Expect(s.agent.Names()).To(Equal(names))
+	s.Expect(s.agent.Deleted).NotTo(ContainElement(toysName))
+
+	leave()
+	s.rest()
+	s.Expect(s.works).To(BeEmpty())
+	s.Expect(s.agent.Names()).To(BeEmpty())
+}
+
+func TestALargeApplicationPassesToAnotherRolloutWithNothingDeleted(t *testing.T) {
+	old, heir := newOutpost(t), newOutpost(t)
+	heir.agent, heir.rollout.Name, heir.rollout.UID = old.agent, "heir", "heir"
+	deleting := false
+	asNeighbour := func(s *outpost) func() []owner.Neighbour {
+		return func() []owner.Neighbour {
+			return []owner.Neighbour{{
+				Rollout: s.rollout.Reference(), Holdings: work.Holdings(s.rollout, values(s.works), &work.Memo{}), Selected: s.selected,
+				Wants: (&team{hub: s.hub}).footprint().Wants, Deleting: deleting && s == old,
+			}}
+		}
+	}
+	old.complete(large("v1"))
+	old.neighbours, heir.neighbours = asNeighbour(heir), asNeighbour(old)
+	heir.now = old.now
+	heir.submit(large("v2"), allAtOnce)
+	heir.rest()
+	heir.Expect(heir.works).To(BeEmpty(), "it waits for the owner")
+
+	deleting = true
+	for i := 0; len(old.works) > 0; i++ {
+		old.Expect(i).To(BeNumerically("<", 10), "the handover does not end")
+		old.carryOut(old.view().Teardown(old.rollout, false).Clusters)
+		old.sync()
+		heir.rest()
+	}
+	heir.Expect(heir.rollout.Status.Outcome).To(Equal(v1alpha1.OutcomeCompleted))
+	heir.Expect(heir.agent.Deleted).To(ConsistOf(HavePrefix("BatchRelease/store")))
+	heir.Expect(heir.agent.Raw("Service/web")).To(ContainSubstring(`"v2"`))
 }
