@@ -100,7 +100,8 @@ func (d *draft) finish(goal *Goal) *Draft {
 		}
 		return cmp.Compare(a.ID, b.ID)
 	})
-	next := &Draft{Number: d.number, Was: d.was, pieces: pieces, named: d.named, option: optionFor(pieces, goal.option), executor: goal.executor}
+	next := &Draft{Number: d.number, Was: d.was, pieces: pieces, named: d.named, executor: goal.executor}
+	next.option = optionFor(pieces, goal.option)
 	note := &next.Note
 	sums := make([]string, len(pieces))
 	for i, piece := range pieces {

@@ -64,18 +64,20 @@ func Orphaned(set Set, goal *Goal) bool {
 			return false
 		}
 		for _, piece := range part.Contents.pieces {
-			i, wanted := goal.position[piece.Key]
-			if !wanted {
-				continue
-			}
-			// ReadOnly leaves an object owned or orphaned, as it is.
-			want := goal.pieces[i]
-			if !readOnly(want) && readOnly(piece) && want.Orphaned() || piece.Orphaned() != want.Orphaned() && !(readOnly(want) && readOnly(piece)) {
+			if i, wanted := goal.position[piece.Key]; wanted && !orphanedLike(piece, goal.pieces[i]) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// orphanedLike knows that ReadOnly leaves an object owned or orphaned, as it is.
+func orphanedLike(piece, want *render.Piece) bool {
+	if readOnly(piece) {
+		return readOnly(want) || !piece.Orphaned() && !want.Orphaned()
+	}
+	return piece.Orphaned() == want.Orphaned()
 }
 
 func readOnly(piece *render.Piece) bool { return piece.Strategy == workv1.UpdateStrategyTypeReadOnly }

@@ -21,6 +21,8 @@ type Step struct {
 	Layout string
 	// Owed is "" if the parts will have all of the goal. They may also have objects that are still to go.
 	Owed Wait
+	// PodsWait is true if that leaves the pods as they were.
+	PodsWait bool
 	// Lenient is for the next Pace.
 	Lenient bool
 }
@@ -265,10 +267,9 @@ func (p *planner) dropUnwanted() {
 			othersGone = othersGone && p.home(key).piece.Tier == render.Foundations
 		}
 	}
-	podsWait := p.owed != "" && p.open < render.Pods || p.owed == ForResume
 	for _, key := range unwanted {
 		piece := p.home(key).piece
-		stays := piece.Kept && piece.Tier == render.Foundations && !othersGone || piece.Release != nil && podsWait
+		stays := piece.Kept && piece.Tier == render.Foundations && !othersGone || piece.Release != nil && p.podsWait()
 		for _, at := range p.places[key] {
 			if stays {
 				p.hold(key, at, at.piece, nil)
@@ -278,6 +279,8 @@ func (p *planner) dropUnwanted() {
 		}
 	}
 }
+
+func (p *planner) podsWait() bool { return p.owed != "" && p.open < render.Pods || p.owed == ForResume }
 
 func (at *place) remove(key render.PieceKey) {
 	at.draft.put(key, nil)
@@ -310,7 +313,7 @@ func (p *planner) nameTheRest() {
 }
 
 func (p *planner) step() *Step {
-	step := &Step{Owed: p.owed, Lenient: p.pace.Lenient}
+	step := &Step{Owed: p.owed, PodsWait: p.podsWait(), Lenient: p.pace.Lenient}
 	var notes []string
 	for _, d := range p.drafts {
 		if len(d.pieces) == 0 && d.number != First {

@@ -141,11 +141,11 @@ func TestAWorkThatIsMadeAgainDeletesNothingOfWhatItHad(t *testing.T) {
 func TestCRDsGoLast(t *testing.T) {
 	w := newWorld(t)
 	w.option = foreground
-	w.install(crd("c", "v1", 0), toy("a", "v1", 0), pods("web", "v1", 0))
-	w.install(pods("web", "v1", 0))
+	w.install(crd("toys", "v1", 0), toy("a", "v1", 0), pods("web", "v1", 100))
+	w.install(pods("web", "v1", 100))
 	w.prunes = true
-	w.expectSteps([]string{"1: web=v1", "2: c=kept"}, []string{"1: web=v1"})
-	w.Expect(w.agent.Deleted).To(Equal([]string{"Toy/a", "CustomResourceDefinition/c"}))
+	w.expectSteps([]string{"1: web=v1", "2: toys=kept"}, []string{"1: web=v1"})
+	w.Expect(w.agent.Deleted).To(Equal([]string{"Toy/a", "CustomResourceDefinition/toys"}))
 }
 
 // operator has a webhook for some resources, which its Deployment serves.
@@ -176,7 +176,11 @@ func TestAnApplicationsOwnWebhookDoesNotKeepItsPodsFromStarting(t *testing.T) {
 			}
 			w.send(fixture.Rollout(c.manifests...))
 			w.Expect(w.rest()).To(Equal(c.want))
-			w.Expect(len(w.agent.Objects) == len(c.manifests)).To(Equal(c.want == ""))
+			if c.want == "" {
+				w.Expect(w.agent.Objects).To(HaveLen(len(c.manifests)))
+			} else {
+				w.Expect(w.agent.Names()).NotTo(ContainElement("Deployment/web"))
+			}
 		})
 	}
 }

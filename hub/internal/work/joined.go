@@ -22,6 +22,8 @@ type partsState struct {
 	// Layout and Owed are those of the last step.
 	Layout string    `json:"layout"`
 	Owed   part.Wait `json:"owed,omitempty"`
+	// BeforePods is true while the cluster has not been sent any workload of its attempt.
+	BeforePods bool `json:"beforePods,omitempty"`
 	// Lenient is as in part.Pace.
 	Lenient bool `json:"lenient,omitempty"`
 	// Rerun lists the Jobs that had failed when the cluster's step began. Their next runs may be sent only later.
@@ -137,6 +139,11 @@ func join(first *sent, others part.Set, memo *Memo) *sent {
 // unsettled reports whether a cluster's parts lack some of what its record says that it is sent. The work may be nil.
 func (w *sent) unsettled() bool {
 	return w != nil && w.parts != nil && (w.parts.torn || w.state.Parts.Owed != "")
+}
+
+// beforePods reports whether the workloads of a cluster's attempt have all yet to be sent.
+func (w *sent) beforePods() bool {
+	return w.state.Progress.Phase == render.BeforePods || w.state.Parts.BeforePods
 }
 
 var waitsFor = map[part.Wait]string{

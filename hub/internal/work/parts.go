@@ -129,6 +129,7 @@ func (c *composer) stepTowards(goal *part.Goal, order *fleet.Order, work *sent, 
 	next.Parts = partsState{Layout: step.Layout, Owed: step.Owed, Lenient: step.Lenient, Rerun: spec.rerun}
 	switch spec.source {
 	case fromRevision:
+		next.Parts.BeforePods = step.PodsWait && (work == nil || order.Start || work.beforePods())
 		if step.Owed != "" {
 			next.Reserved = remember(&c.memo, reservedKey{record.Variant, step.Layout}, func() owner.Reserved {
 				return owner.Reserve(c.view.claimsOf(record.Variant), step.Sent())
@@ -137,7 +138,7 @@ func (c *composer) stepTowards(goal *part.Goal, order *fleet.Order, work *sent, 
 	case asSent, asSentButPaused:
 		// The spec is only what the parts have, and clusters with other records share it.
 		next.Releases, next.Progress, next.Reserved = work.state.Releases, work.state.Progress, work.state.Reserved
-		next.Parts.Rerun = work.state.Parts.Rerun
+		next.Parts.Rerun, next.Parts.BeforePods = work.state.Parts.Rerun, work.state.Parts.BeforePods
 		if work.unsettled() {
 			next.Parts.Owed = part.ForRevision
 		}

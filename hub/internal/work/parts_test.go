@@ -204,6 +204,23 @@ func TestAnObjectThatIsRefusedHoldsThePodsAndIsNamed(t *testing.T) {
 	s.complete(large("v3"))
 }
 
+func TestAClusterDoesNotRunARevisionWhosePodsAreHeldBack(t *testing.T) {
+	s := newOutpost(t)
+	s.agent.Refuses = func(name, _ string) bool { return name == "ServiceAccount/new" }
+	runsAfter := func(tag string) string {
+		s.submit(large(tag, fixture.Object("ServiceAccount", "new", "")), allAtOnce)
+		s.rest()
+		plan := s.plan()
+		s.view().Survey(&plan.Decision, s.now)
+		running, err := json.Marshal(plan.Status.Running)
+		s.Expect(err).NotTo(HaveOccurred())
+		return string(running)
+	}
+	s.Expect(runsAfter("v1")).NotTo(ContainSubstring("web:v1"))
+	s.complete(large("v2"))
+	s.Expect(runsAfter("v3")).To(And(ContainSubstring("web:v2"), Not(ContainSubstring("web:v3"))))
+}
+
 func TestAPauseAndARecallTakeOnePass(t *testing.T) {
 	s := newOutpost(t)
 	s.complete(large("v1"))
@@ -265,7 +282,7 @@ func TestAPartThatIsLostOrEditedIsPutRight(t *testing.T) {
 			c.harm(s)
 			s.rest()
 			s.Expect(s.agent.Names()).To(Equal(names))
-			s.Expect(s.agent.Raw("Secret/two") == two).To(BeTrue())
+			s.Expect(s.agent.Raw("Secret/two")).To(Equal(two))
 			s.Expect(s.agent.Deleted).To(HaveLen(c.deleted))
 			s.Expect(s.rollout.Status.Summary.Succeeded).To(BeEquivalentTo(1))
 		})

@@ -91,7 +91,7 @@ func presumed(seat *fleet.Seat, work *sent, report *v1alpha1.ClusterRolloutStatu
 	switch {
 	case !seat.Finished && !proof.Seen(work.ManifestWork, 1):
 		return nil
-	case written && work.state.Progress.Phase == render.BeforePods:
+	case written && work.beforePods():
 		// Its workloads have not been sent yet.
 	case seat.Finished, written && hasArrived(work, report, spokenFor):
 		return []fleet.Variant{target}

@@ -113,7 +113,8 @@ func (c *composer) lastChangeOfRemnants(work *sent, stays bool) (next change, or
 		}
 		switch detaches := render.OrphansAll(c.deleteOption); {
 		case detaches && !render.OrphansAll(p.Work.Spec.DeleteOption):
-			return change{}, false, fmt.Errorf("ManifestWork %s has no first part with a record; set its deleteOption to Orphan yourself", p.Work.Name)
+			return change{}, false, fmt.Errorf("ManifestWork %s has no first part with a record; set its deleteOption to Orphan yourself",
+				p.Work.Name)
 		case (detaches || !p.Edited()) && !proof.Orphaned(p.Work, since):
 			return change{}, false, nil
 		}

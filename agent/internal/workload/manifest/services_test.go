@@ -100,5 +100,6 @@ func TestAServiceThatTheNewPodsCouldNotServeIsFound(t *testing.T) {
 }
 
 func deliveredBy(work string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Kind: "AppliedManifestWork", Name: "hub-" + work, UID: types.UID(work)}}}
+	owner := metav1.OwnerReference{Kind: "AppliedManifestWork", Name: "hub-" + work, UID: types.UID(work)}
+	return metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{owner}}
 }
