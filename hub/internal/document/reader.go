@@ -105,6 +105,9 @@ func (r *Reader) Read(name string, from io.Reader) error {
 	return nil
 }
 
+// Text returns YAML or JSON that need not hold objects, as UTF-8. It counts towards the limits.
+func (r *Reader) Text(from io.Reader) ([]byte, error) { return r.used.readText(from) }
+
 // decode takes one document, which in JSON may be several objects in a row.
 func (r *Reader) decode(file string, document []byte) error {
 	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), len(document))

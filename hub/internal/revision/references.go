@@ -1,7 +1,12 @@
 package revision
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
@@ -16,6 +21,30 @@ func SpecHash(rollout *v1alpha1.FleetRollout) (string, error) {
 		spec.Releases = slices.DeleteFunc(slices.Clone(spec.Releases), func(r v1alpha1.Release) bool { return r.RolloutPlan.TargetSize == nil })
 	}
 	return contentHash(&spec)
+}
+
+// DropNullValues does to a chart's values what kubectl apply does, and reports whether they had a null. To Helm, a null removes a default.
+func DropNullValues(spec *v1alpha1.FleetRolloutSpec) (dropped bool, err error) {
+	var all []*apiextensionsv1.JSON
+	if spec.Source != nil && spec.Source.Helm != nil {
+		all = append(all, spec.Source.Helm.Values)
+	}
+	for _, override := range spec.Overrides {
+		all = append(all, override.HelmValues)
+	}
+	for _, values := range all {
+		if values == nil {
+			continue
+		}
+		raw, err := jsonpatch.MergePatch([]byte("{}"), values.Raw)
+		if err != nil {
+			return false, fmt.Errorf("reading the chart's values: %w", err)
+		}
+		// It only takes away, and each null that it takes leaves the word once less.
+		dropped = dropped || bytes.Count(raw, []byte("null")) < bytes.Count(values.Raw, []byte("null"))
+		values.Raw = raw
+	}
+	return dropped, nil
 }
 
 // hashedReferences is what of a spec's references is content.

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,10 +8,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
 )
 
-const (
-	hiddenValue = "(hidden)"
-	hiddenQuote = "OCM could not apply it; its ManifestWork has the reason, which may quote a secret value"
-)
+const hiddenQuote = "OCM could not apply it; its ManifestWork has the reason, which may quote a secret value"
 
 // discretion keeps the values that Secrets gave to a chart out of what the clusters say. It is nil for a rollout that has had none.
 type discretion struct{ replacer *strings.Replacer }
@@ -24,22 +20,11 @@ func discretionFor(supply *Supply, memo *Memo) *discretion {
 		return nil
 	}
 	return remember(memo, discretionKey{supply}, func() *discretion {
-		var hidden []string
-		needed := false
-		for _, b := range append(slices.Collect(maps.Values(supply.Bundles)), cmp.Or(supply.Wanted, &bundle.Bundle{})) {
-			needed = needed || b.SecretValues
-			hidden = append(hidden, b.Hidden...)
-		}
-		if !needed {
+		replacer := bundle.Hider(append(slices.Collect(maps.Values(supply.Bundles)), supply.Wanted)...)
+		if replacer == nil {
 			return nil
 		}
-		// One may begin with another.
-		slices.SortFunc(hidden, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
-		var pairs []string
-		for _, text := range slices.Compact(hidden) {
-			pairs = append(pairs, text, hiddenValue)
-		}
-		return &discretion{replacer: strings.NewReplacer(pairs...)}
+		return &discretion{replacer: replacer}
 	})
 }
 

@@ -36,7 +36,7 @@ func styleOf(h view.Headline) screen.Style {
 		return screen.Red
 	case h.Condition == v1alpha1.ConditionReady:
 		return screen.Green
-	case h.Reason == v1alpha1.ReasonProgressing:
+	case h.Reason == v1alpha1.ReasonProgressing, h.Reason == v1alpha1.ReasonResolving:
 		return screen.Cyan
 	default:
 		return screen.Yellow

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+	"github.com/fleetwave/fleetwave/hub/internal/source/build/server"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 )
@@ -27,6 +28,7 @@ import (
 // These tests have a hub with no controller. hub/internal/controller tests the commands that need one.
 
 func TestMain(m *testing.M) {
+	server.Main()
 	// No test may find the user's own cluster.
 	utilruntime.Must(os.Setenv("KUBECONFIG", os.DevNull))
 	utilruntime.Must(os.Unsetenv("KUBERNETES_SERVICE_HOST"))

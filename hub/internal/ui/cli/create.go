@@ -16,10 +16,12 @@ import (
 
 func (a *App) createCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "create [NAME] -f FILE", Short: "Print a FleetRollout that releases plain manifests", Args: between(0, 1),
-		Example: "  helm template shop ./chart --namespace shop | fleetwave create shop -f - --target-namespace shop > rollout.yaml",
+		Use: "create [NAME] (-f FILE | --chart CHART --version VERSION | --artifact ADDRESS)", Args: between(0, 1),
+		Short: "Print a FleetRollout that releases manifests, a Helm chart or an OCI artifact",
+		Example: "  fleetwave create shop -f manifests/ > rollout.yaml\n" +
+			"  fleetwave create shop --chart oci://registry.example.com/charts/shop --version 1.2.3 --values values.yaml > rollout.yaml",
 	}
-	files := withFiles(command)
+	files, source := withFiles(command), withSource(command)
 	options := wrap.Options{Pace: wrap.DefaultPace()}
 	withPace(command, &options.Pace)
 	command.Flags().BoolVar(&options.Protect, "protect", false, "Have the API server refuse a plain delete of the rollout")
@@ -30,15 +32,11 @@ func (a *App) createCommand() *cobra.Command {
 		`For manifests with no namespace; by default the one that the others name, or "default"`)
 	grant := command.Flags().Bool("with-cluster-role", false, "Add a ClusterRole for the kinds that OCM's work agent may not apply by default")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		documents, err := a.readManifests(files)
-		if err != nil {
-			return err
-		}
 		options.Namespace = *a.flags.Namespace
 		if len(args) > 0 {
 			options.Name = args[0]
 		}
-		wrapped, err := wrap.Manifests(documents, options)
+		wrapped, err := a.wrapInput(files, source, options)
 		if err != nil {
 			return err
 		}
@@ -55,6 +53,9 @@ func (a *App) createCommand() *cobra.Command {
 		default:
 			wrapped.Notes = append(wrapped.Notes, plan.RightsWarning()+"; add --with-cluster-role, or see fleetwave plan")
 		}
+		if *grant && wrapped.Rollout.Spec.Source != nil {
+			wrapped.Notes = append(wrapped.Notes, "--with-cluster-role covers only -f; fleetwave plan prints the ClusterRole for the source's kinds")
+		}
 		if command.Flags().Changed(firstBatchPauseFlag) && wrapped.Rollout.Spec.ReleaseDefaults == nil {
 			wrapped.Notes = append(wrapped.Notes, "--"+firstBatchPauseFlag+" has no effect, since no manifest is a workload that goes in batches")
 		}
@@ -67,6 +68,23 @@ func (a *App) createCommand() *cobra.Command {
 		return a.printObjects(wrap.Placement(wrapped.Rollout), wrapped.Rollout)
 	}
 	return a.withOutput(command)
+}
+
+func (a *App) wrapInput(files *files, source *sourceFlags, options wrap.Options) (_ *wrap.Result, err error) {
+	options.Source, err = source.read(files.paths, a.In, a.warn)
+	switch {
+	case err != nil:
+		return nil, err
+	case options.Source != nil && options.Name == "":
+		return nil, errors.New("give the rollout a NAME, which it needs with --chart or --artifact")
+	case options.Source != nil && len(files.paths) == 0:
+		return wrap.Manifests(nil, options)
+	}
+	documents, err := a.readManifests(files)
+	if err != nil {
+		return nil, err
+	}
+	return wrap.Manifests(documents, options)
 }
 
 // readManifests reports the mistakes of all of them at once.
@@ -101,7 +119,16 @@ func check(wrapped *wrap.Result) (*preview.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := preview.Of(typed.(*v1alpha1.FleetRollout))
+	rollout := typed.(*v1alpha1.FleetRollout)
+	plan, err := preview.Of(rollout)
+	if err == nil && rollout.Spec.Source != nil {
+		wrapped.Notes = append(wrapped.Notes, plan.Warnings...)
+		// Nothing is fetched, so only the template's manifests can be checked.
+		if len(wrapped.Sources) > 0 {
+			rollout.Spec.Source = nil
+			plan, err = preview.Of(rollout)
+		}
+	}
 	if mistake, ok := errors.AsType[render.ManifestError](err); ok && wrapped.Sources != nil {
 		return nil, wrapped.Sources[mistake.Index].Errorf("%w", mistake.Err)
 	}

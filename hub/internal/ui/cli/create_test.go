@@ -125,7 +125,8 @@ func TestCreateSaysWhatIsTooLargeOrWrong(t *testing.T) {
 	}
 	s.Expect(s.run(withConfig(1000))).To(And(HaveField("Code", 0), HaveField("Err", "")))
 	s.Expect(s.run(withConfig(300_000))).To(And(HaveField("Code", 0), HaveField("Err", says("kubectl apply --server-side"))))
-	s.Expect(s.run(withConfig(520_000))).To(And(HaveField("Out", ""), fails("a ManifestWork takes 512000")))
+	s.Expect(s.run(withConfig(520_000))).To(And(HaveField("Out", ""), fails("ConfigMap", "512000")))
+	s.Expect(s.run(withConfig(1_600_000))).To(And(HaveField("Out", ""), fails("a FleetRollout holds about", "fleetwave push")))
 
 	web := fixture.Deployment("v1")
 	for _, tc := range []struct{ content, phrase string }{

@@ -26,8 +26,20 @@ type historyEntry struct {
 	Roles []string `json:"roles,omitempty"`
 	// Clusters is how many run it now. It is unset under an older hub.
 	Clusters *int32 `json:"clusters,omitempty"`
-	// Diff is from the revision before.
-	Diff string `json:"diff,omitempty"`
+	// Source is nil for a revision with no references.
+	Source *view.Source `json:"source,omitempty"`
+	// Diff and Notes are those of the change from the revision before.
+	Diff  string   `json:"diff,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+// change is how one revision differs from another.
+type change struct {
+	From int64  `json:"from,omitempty"`
+	To   int64  `json:"to"`
+	Diff string `json:"diff"`
+	// Notes say what the diff cannot show.
+	Notes []string `json:"notes,omitempty"`
 }
 
 func (a *App) historyCommand() *cobra.Command {
@@ -45,13 +57,14 @@ func (a *App) historyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		contents := view.ContentsOf(ctx, a.Hub, rollout)
 		if len(numbers) > 0 {
-			return a.showDiff(revisions, numbers)
+			return a.showDiff(contents, revisions, numbers)
 		}
 		if err := a.viewer().CheckController(ctx); err != nil {
 			a.warn(err)
 		}
-		entries, err := historyOf(rollout.Status, revisions, *withDiffs)
+		entries, err := historyOf(rollout.Status, contents, revisions, *withDiffs)
 		if err != nil {
 			return err
 		}
@@ -59,7 +72,8 @@ func (a *App) historyCommand() *cobra.Command {
 	}))
 }
 
-func historyOf(status v1alpha1.FleetRolloutStatus, revisions []v1alpha1.FleetRevision, withDiffs bool) ([]historyEntry, error) {
+func historyOf(status v1alpha1.FleetRolloutStatus, contents view.Contents, revisions []v1alpha1.FleetRevision, withDiffs bool,
+) ([]historyEntry, error) {
 	entries := make([]historyEntry, len(revisions))
 	for i, r := range revisions {
 		entries[i] = historyEntry{
@@ -69,13 +83,14 @@ func historyOf(status v1alpha1.FleetRolloutStatus, revisions []v1alpha1.FleetRev
 			Completed: r.Status.CompletionTime,
 			Roles:     rolesOf(r.Name, status),
 			Clusters:  clustersOn(r.Spec.Revision, status.Running),
+			Source:    view.SourceOfRevision(&r),
 		}
 		if withDiffs && i > 0 {
-			changes, err := diff.Revisions(revisions[i-1].Spec, r.Spec)
+			changed, err := changeOf(contents, &revisions[i-1], &r)
 			if err != nil {
 				return nil, err
 			}
-			entries[i].Diff = changes
+			entries[i].Diff, entries[i].Notes = changed.Diff, changed.Notes
 		}
 	}
 	return entries, nil
@@ -85,6 +100,10 @@ func historyPage(entries []historyEntry, withDiffs bool) []screen.Line {
 	rows := [][]screen.Line{screen.Header("REVISION", "NAME", "AGE", "COMPLETED", "ROLE")}
 	if len(entries) > 0 && entries[0].Clusters != nil {
 		rows[0] = append(rows[0], screen.Header("CLUSTERS")...)
+	}
+	withSources := slices.ContainsFunc(entries, func(entry historyEntry) bool { return entry.Source != nil && entry.Source.Address != "" })
+	if withSources {
+		rows[0] = append(rows[0], screen.Header("VERSION", "DIGEST")...)
 	}
 	var diffs []screen.Line
 	for i, entry := range entries {
@@ -97,10 +116,13 @@ func historyPage(entries []historyEntry, withDiffs bool) []screen.Line {
 		if entry.Clusters != nil {
 			cells = append(cells, plain(*entry.Clusters))
 		}
+		if source := cmp.Or(entry.Source, &view.Source{}); withSources {
+			cells = append(cells, plain(cmp.Or(source.Version, "-")), plain(cmp.Or(shortDigest(source.Digest), "-")))
+		}
 		rows = append(rows, cells)
 		if withDiffs && i > 0 {
 			diffs = append(diffs, nil, screen.Text(screen.Bold, "Revision %d", entry.Revision))
-			diffs = append(diffs, diffLines(entry.Diff)...)
+			diffs = append(diffs, changeLines(entry.Diff, entry.Notes)...)
 		}
 	}
 	return append(screen.Table(rows), diffs...)
@@ -132,7 +154,7 @@ func rolesOf(name string, status v1alpha1.FleetRolloutStatus) (roles []string) {
 	return roles
 }
 
-func (a *App) showDiff(revisions []v1alpha1.FleetRevision, numbers []string) error {
+func (a *App) showDiff(contents view.Contents, revisions []v1alpha1.FleetRevision, numbers []string) error {
 	first, err := view.Numbered(revisions, numbers[0])
 	if err != nil {
 		return err
@@ -141,23 +163,52 @@ func (a *App) showDiff(revisions []v1alpha1.FleetRevision, numbers []string) err
 	if err != nil {
 		return err
 	}
-	var from v1alpha1.FleetRevisionSpec
+	from := &v1alpha1.FleetRevision{}
 	if len(numbers) == 1 {
 		first--
 	}
 	if first >= 0 {
-		from = revisions[first].Spec
+		from = &revisions[first]
 	}
-	result := struct {
-		From int64  `json:"from,omitempty"`
-		To   int64  `json:"to"`
-		Diff string `json:"diff"`
-	}{From: from.Revision, To: revisions[last].Spec.Revision}
-	result.Diff, err = diff.Revisions(from, revisions[last].Spec)
+	changed, err := changeOf(contents, from, &revisions[last])
 	if err != nil {
 		return err
 	}
-	return show(a, result, func(screen.Screen) []screen.Line { return diffLines(result.Diff) })
+	return show(a, changed, func(screen.Screen) []screen.Line { return changeLines(changed.Diff, changed.Notes) })
+}
+
+func changeOf(contents view.Contents, from, to *v1alpha1.FleetRevision) (change, error) {
+	c := change{From: from.Spec.Revision, To: to.Spec.Revision}
+	a, b := cmp.Or(from.Spec.References, &v1alpha1.RevisionReferences{}), cmp.Or(to.Spec.References, &v1alpha1.RevisionReferences{})
+	switch {
+	case a.Digest != b.Digest && a.Digest != "" && b.Digest != "":
+		c.Notes = append(c.Notes, "The source's digest changes from "+a.Digest+" to "+b.Digest)
+	case a.SpecHash == b.SpecHash && a.SpecHash != "" && from.Name != to.Name:
+		reads := strings.Join(view.SourceOfRevision(to).Reads, " or ")
+		c.Notes = append(c.Notes, "The spec is the same; they differ only in the content of "+reads)
+	}
+
+	before, after := diff.OfRevision(from.Spec), diff.OfRevision(to.Spec)
+	var err error
+	before.Bundle, err = contents.Bundle(from)
+	if err == nil {
+		after.Bundle, err = contents.Bundle(to)
+	}
+	if view.IsUnreadable(err) {
+		c.Notes = append(c.Notes, "Only the specs are compared: "+err.Error())
+		before.Bundle = nil
+	} else if err != nil {
+		return c, err
+	}
+	c.Diff, err = diff.Between(before, after)
+	return c, err
+}
+
+func changeLines(unified string, notes []string) (lines []screen.Line) {
+	for _, note := range notes {
+		lines = append(lines, screen.Text(screen.Yellow, "%s", note))
+	}
+	return append(lines, diffLines(unified)...)
 }
 
 func diffLines(unified string) (lines []screen.Line) {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,17 +44,32 @@ func (a *App) listCommand() *cobra.Command {
 
 func listPage(rollouts []view.Headline) []screen.Line {
 	rows := [][]screen.Line{screen.Header("NAMESPACE", "NAME", "REVISION", "STATE", "PROGRESS", "CLUSTERS", "AGE", "HEALTH", "IMAGES")}
+	withSources := slices.ContainsFunc(rollouts, func(r view.Headline) bool { return r.Source != nil && r.Source.Address != "" })
+	if withSources {
+		rows[0] = append(rows[0], screen.Header("SOURCE")...)
+	}
 	for _, r := range rollouts {
 		clusters := fraction(r.Summary)
 		if r.Summary.RolledBack > 0 {
 			clusters += " back"
 		}
-		rows = append(rows, []screen.Line{
+		cells := []screen.Line{
 			plain(r.Namespace), plain(r.Name), plain(cmp.Or(r.RunningRevisions, "-")), screen.Text(styleOf(r), "%s", r.Reason),
 			clusterBar(r.Summary), plain(clusters), age(r.Created), healthCell(r.Health), plain(imagesCell(r.Running)),
-		})
+		}
+		if withSources {
+			cells = append(cells, plain(sourceCell(r.Source)))
+		}
+		rows = append(rows, cells)
 	}
 	return screen.Table(rows)
+}
+
+func sourceCell(source *view.Source) string {
+	if source == nil || source.Address == "" {
+		return "-"
+	}
+	return strings.TrimSuffix(path.Base(source.Address)+":"+source.Version, ":")
 }
 
 func healthCell(health *view.Health) screen.Line {

@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 )
 
@@ -48,6 +50,9 @@ func unstructuredOf(object runtime.Object) (*unstructured.Unstructured, error) {
 	if _, given := object.(*unstructured.Unstructured); !given {
 		for _, field := range []string{"decisionStrategy", "prioritizerPolicy", "spreadPolicy"} {
 			unstructured.RemoveNestedField(content, "spec", field)
+		}
+		if rollout, is := object.(*v1alpha1.FleetRollout); is && reflect.ValueOf(rollout.Spec.ManifestWorkTemplate).IsZero() {
+			unstructured.RemoveNestedField(content, "spec", "manifestWorkTemplate")
 		}
 	}
 	return &unstructured.Unstructured{Object: content}, err

@@ -28,16 +28,14 @@ func (a *App) planCommand() *cobra.Command {
 		Long: "Check a FleetRollout or a BatchRelease, and show its batches. With a hub, also show its waves and its diff. Nothing is changed.",
 	}
 	files := withFiles(command)
-	offline := command.Flags().Bool("offline", false, "Do not ask a hub")
+	offline := command.Flags().Bool("offline", false, "Do not ask a hub, and fetch no source")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		plans, given, err := a.readPlans(files)
 		if err != nil {
 			return err
 		}
-		if !*offline {
-			if err := a.askHub(command.Context(), plans, given); err != nil {
-				return err
-			}
+		if err := a.complete(command.Context(), plans, given, *offline); err != nil {
+			return err
 		}
 		asked := slices.ContainsFunc(plans, func(plan *preview.Plan) bool { return plan.Change != "" })
 		if asked {
@@ -63,31 +61,38 @@ func (a *App) planCommand() *cobra.Command {
 	return a.withOutput(command)
 }
 
-// askHub adds to the plans of rollouts what only a hub knows. It is no error if there is none.
-func (a *App) askHub(ctx context.Context, plans []*preview.Plan, given preview.Given) error {
+// complete adds to the plans of rollouts what only a hub or a source knows. It is no error if there is no hub.
+func (a *App) complete(ctx context.Context, plans []*preview.Plan, given preview.Given, offline bool) error {
+	hasHub := !offline
 	for _, plan := range plans {
 		if plan.Kind != "FleetRollout" {
 			continue
 		}
-		err := a.connect()
-		if err == nil {
-			err = plan.OnHub(ctx, a.Hub, given)
+		if hasHub {
+			switch err := a.askHub(ctx, plan, given); {
+			case meansNoHub(err):
+				hasHub = false
+				a.note("note", "with no hub, the waves and the diff are left out: "+err.Error())
+			case err != nil:
+				return err
+			}
 		}
-		if meansNoHub(err) {
-			plan.Change = ""
-			plan.Stages = nil
-			plan.Unseen = nil
-			a.note("note", "with no hub, the waves and the diff are left out: "+err.Error())
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if plan.Fleet != nil && plan.Fleet.Next != "" {
-			plan.Fleet.Next += a.hubFlags()
+		if !hasHub {
+			plan.WithNoHub(ctx, given, !offline)
 		}
 	}
 	return nil
+}
+
+func (a *App) askHub(ctx context.Context, plan *preview.Plan, given preview.Given) error {
+	if err := a.connect(); err != nil {
+		return err
+	}
+	err := plan.OnHub(ctx, a.Hub, given)
+	if plan.Fleet != nil && plan.Fleet.Next != "" {
+		plan.Fleet.Next += a.hubFlags()
+	}
+	return err
 }
 
 func meansNoHub(err error) bool {
@@ -101,6 +106,10 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Give
 		return nil, given, err
 	}
 	for _, d := range documents {
+		if d.GetAPIVersion() == "v1" && (d.GetKind() == string(v1alpha1.SecretKind) || d.GetKind() == string(v1alpha1.ConfigMapKind)) {
+			d.SetNamespace(cmp.Or(d.GetNamespace(), a.namespace()))
+			given.Config = append(given.Config, d)
+		}
 		selects := slices.Contains([]string{"Placement", "ManagedClusterSet", "ManagedClusterSetBinding"}, d.GetKind())
 		if !files.validate && d.GroupVersionKind().Group != v1alpha1.GroupVersion.Group && !selects {
 			continue

@@ -100,8 +100,12 @@ func TestPlanTakesEveryExample(t *testing.T) {
 	s := newShell(t)
 	examples, err := filepath.Glob("../../../../manifests/examples/*.yaml")
 	s.Expect(examples, err).NotTo(BeEmpty())
+	charts := serveShop(t)
 	for _, example := range examples {
-		s.Expect(s.ok("fleetwave plan -f " + example)).To(And(says("is valid", "batch 1"), Not(says("Warning"))))
+		text, err := os.ReadFile(example)
+		s.Expect(err).NotTo(HaveOccurred())
+		s.stdin = strings.ReplaceAll(string(text), "https://charts.example.com", charts.URL)
+		s.Expect(s.ok("fleetwave plan -f -")).To(And(says("is valid", "batch 1"), Not(says("Warning"))))
 	}
 }
 

@@ -26,6 +26,9 @@ func planPage(p *preview.Plan) []screen.Line {
 	section := func(title string, lines ...screen.Line) {
 		page = slices.Concat(page, []screen.Line{nil, screen.Text(screen.Bold, "%s", title)}, lines)
 	}
+	if p.Source != nil {
+		section("Source", sourceSection(p.Source)...)
+	}
 	for _, stage := range p.Stages {
 		title := "Stage " + stage.Name
 		if len(stage.After) > 0 {
@@ -78,7 +81,9 @@ func planPage(p *preview.Plan) []screen.Line {
 	if p.FleetTime != nil {
 		times += fmt.Sprint(", and ", p.FleetTime.Duration, " for the fleet")
 	}
-	section("Shortest duration, without starting pods or waiting for approvals", plain(times))
+	if !unresolved(p) {
+		section("Shortest duration, without starting pods or waiting for approvals", plain(times))
+	}
 	for _, warning := range p.Warnings {
 		page = append(page, nil, screen.Text(screen.Yellow, "Warning: %s", warning))
 	}
@@ -91,10 +96,21 @@ func planPage(p *preview.Plan) []screen.Line {
 	return page
 }
 
+func unresolved(p *preview.Plan) bool {
+	return p.Source != nil && p.Source.State != v1alpha1.SourceResolved
+}
+
 func planHeadline(p *preview.Plan) []screen.Line {
 	change := changes[p.Change]
 	if p.Fleet != nil && p.Change == preview.ChangeNone {
 		change = "has this spec already, so applying it changes nothing"
+	}
+	switch {
+	case !unresolved(p), p.Change == preview.ChangeNew:
+	case p.Change == "" && p.Source.State == v1alpha1.SourceFailed:
+		change = "cannot be resolved"
+	default:
+		change += ", as far as its spec tells"
 	}
 	lines := []screen.Line{screen.Text(screen.Bold, "%s %s/%s %s", p.Kind, p.Namespace, p.Name, change)}
 	if p.Fleet != nil {

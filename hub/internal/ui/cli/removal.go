@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,10 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/operate"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 func removalTimeout(command *cobra.Command) *time.Duration {
@@ -54,15 +56,24 @@ func (a *App) detachCommand() *cobra.Command {
 }
 
 // afterDetaching says nothing of Fleetwave as a whole, since an heir can be in a namespace that the person may not list.
-func afterDetaching(heirs map[string]v1alpha1.RolloutReference) string {
-	names := sets.New[string]()
-	for _, heir := range heirs {
-		names.Insert("FleetRollout " + heir.Namespace + "/" + heir.Name)
-	}
-	if len(names) == 0 {
+func afterDetaching(heirs view.Heirs) string {
+	switch {
+	case len(heirs.ByObject) > 0:
+		known := slices.Collect(maps.Values(heirs.ByObject))
+		return fmt.Sprintf("but %s can change or delete the objects that they had in common", rolloutNames(append(known, heirs.Possible...)))
+	case len(heirs.Possible) > 0:
+		return fmt.Sprintf("but %s can change or delete any objects that they had in common", rolloutNames(heirs.Possible))
+	default:
 		return "and this rollout no longer changes it"
 	}
-	return fmt.Sprintf("but %s can change or delete the objects that they had in common", strings.Join(sets.List(names), " and "))
+}
+
+func rolloutNames(rollouts []v1alpha1.RolloutReference) string {
+	names := sets.New[string]()
+	for _, rollout := range rollouts {
+		names.Insert("FleetRollout " + rollout.Namespace + "/" + rollout.Name)
+	}
+	return strings.Join(sets.List(names), " and ")
 }
 
 func (a *App) deleteCommand() *cobra.Command {
@@ -75,11 +86,11 @@ func (a *App) deleteCommand() *cobra.Command {
 		if err := a.Hub.Get(ctx, name, rollout); err != nil {
 			return err
 		}
-		fates, err := a.viewer().Fates(ctx, rollout)
+		removal, err := a.viewer().Removal(ctx, rollout)
 		if err != nil {
 			return err
 		}
-		if err := screen.New(a.Out).Print(fatePage(rollout, fates)...); err != nil || *dryRun {
+		if err := screen.New(a.Out).Print(fatePage(rollout, removal)...); err != nil || *dryRun {
 			return err
 		}
 		if rollout.Spec.DeletionProtection && !operate.Orphans(rollout) {
@@ -102,9 +113,9 @@ func (a *App) deleteCommand() *cobra.Command {
 	})
 }
 
-func fatePage(rollout *v1alpha1.FleetRollout, fates []render.Fate) []screen.Line {
+func fatePage(rollout *v1alpha1.FleetRollout, removal view.Removal) []screen.Line {
 	var goes, stays []screen.Line
-	for _, fate := range fates {
+	for _, fate := range removal.Fates {
 		switch {
 		case fate.Stays:
 			stays = append(stays, plain("  "+fate.Object))
@@ -115,6 +126,18 @@ func fatePage(rollout *v1alpha1.FleetRollout, fates []render.Fate) []screen.Line
 		default:
 			goes = append(goes, plain("  "+fate.Object))
 		}
+	}
+	switch {
+	case len(removal.Unlisted) == 0:
+	case operate.Orphans(rollout):
+		stays = append(stays, unlistedLine(screen.Plain, removal))
+	default:
+		goes = append(goes, unlistedLine(screen.Red, removal),
+			plain("  Of those, Namespaces, volume claims, CRDs and objects marked to be kept stay, unless the delete option says otherwise."))
+	}
+	if len(goes) > 0 && len(removal.PossibleHeirs) > 0 {
+		goes = append(goes, screen.Text(screen.Yellow,
+			"  Any that %s may want is taken over instead; which those are cannot be read.", rolloutNames(removal.PossibleHeirs)))
 	}
 	clusters := fmt.Sprint(rollout.Status.Summary.Total, " clusters")
 	if rollout.Status.Summary.Total == 1 {
@@ -132,6 +155,11 @@ func fatePage(rollout *v1alpha1.FleetRollout, fates []render.Fate) []screen.Line
 		page = append(append(page, screen.Text(screen.Bold, "Left on %s:", clusters)), stays...)
 	}
 	return page
+}
+
+func unlistedLine(style screen.Style, removal view.Removal) screen.Line {
+	revisions := wording.Running(v1alpha1.RunningSet{Revisions: removal.Unlisted})
+	return screen.Text(style, "  The objects of %s, which cannot be listed: %s", revisions, removal.Unreadable)
 }
 
 // confirm asks for the rollout's name, which a hurried person does not type by habit.

@@ -60,8 +60,10 @@ func headLines(s screen.Screen, r *view.Rollout) []screen.Line {
 	title := slices.Concat(
 		screen.Text(screen.Bold, "%s/%s", r.Namespace, r.Name),
 		screen.Text(styleOf(r.Headline), "  %s", r.Reason),
-		screen.Text(screen.Plain, "  revision %d, attempt %s", r.Revision, r.AttemptID),
 	)
+	if r.AttemptID != "" {
+		title = append(title, screen.Text(screen.Plain, "  revision %d, attempt %s", r.Revision, r.AttemptID)...)
+	}
 	why := slices.Concat(screen.Text(screen.Dim, "Why:  "), plain(r.Message))
 	var also []screen.Line
 	for _, hold := range r.Holds {
@@ -76,7 +78,8 @@ func headLines(s screen.Screen, r *view.Rollout) []screen.Line {
 			also = append(also, s.Cut(slices.Concat(screen.Text(screen.Dim, "Also: "), plain(o.Message)), 1))
 		}
 	}
-	return slices.Concat([]screen.Line{title, s.Cut(why, maxWhyRows)}, also, nextLines(r.Headline), surveyLines(s, r.Headline))
+	return slices.Concat([]screen.Line{title, s.Cut(why, maxWhyRows)}, also, nextLines(r.Headline), sourceLines(s, r.Source),
+		surveyLines(s, r.Headline))
 }
 
 func nextLines(h view.Headline) (lines []screen.Line) {

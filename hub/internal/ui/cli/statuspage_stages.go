@@ -86,7 +86,12 @@ func noteRows(stage view.Stage, holds []view.Hold, stageWeight int) (rows []row)
 		add(screen.Text(screen.Dim, "  wave: %s", stage.Wave), 2)
 	}
 	for _, hold := range ofClusters {
-		add(screen.Text(screen.Yellow, "  %s", holdText(hold)), 2)
+		style := screen.Yellow
+		if hold.Kind == v1alpha1.HoldRendering {
+			// It ends by itself.
+			style = screen.Cyan
+		}
+		add(screen.Text(style, "  %s", holdText(hold)), 2)
 	}
 	for _, gate := range stage.Gates {
 		// One that has passed is the first to go from a full screen.

@@ -97,6 +97,9 @@ func factLines(c view.Cluster) (lines []screen.Line) {
 		}
 		lines = append(lines, plain("  "+verb+" "+c.Running.Description))
 	}
+	if c.Withheld != "" {
+		lines = append(lines, screen.Text(screen.Dim, "  %s", c.Withheld))
+	}
 	if c.Health == v1alpha1.HealthUnknown && c.HealthMessage != "" {
 		lines = append(lines, plain("  its health is unknown: "+c.HealthMessage))
 	}

@@ -145,14 +145,31 @@ func (a *App) look(ctx context.Context, w *waiting) (bool, error) {
 	}
 	before := w.last
 	w.see(rollout, a.viewer().HeadlineOf(rollout), at, time.Now())
+	configIsNewer := false
+	if w.verdict == reached && at.InSpec {
+		configIsNewer, err = a.viewer().ConfigIsNewer(ctx, rollout)
+	}
+	if err != nil || configIsNewer {
+		w.verdict = pending
+	}
 	if w.verdict != pending {
 		return true, nil
 	}
 	w.last = a.viewer().LiveHeadlineOf(ctx, rollout)
-	if w.last.Reason != before.Reason || w.last.Summary != before.Summary {
+	if configIsNewer && w.last.Reason != view.ReasonHubNotRunning {
+		w.last = w.last.Unseen("a changed Secret or ConfigMap")
+	}
+	if w.last.Reason != before.Reason || w.last.Summary != before.Summary || sourceCause(w.last) != sourceCause(before) {
 		a.note(w.last.Reason, w.last.Message)
 	}
-	return false, nil
+	return false, err
+}
+
+func sourceCause(h view.Headline) string {
+	if h.Source == nil {
+		return ""
+	}
+	return h.Source.Cause
 }
 
 func outcomeLines(h view.Headline) []screen.Line {

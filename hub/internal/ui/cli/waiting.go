@@ -71,10 +71,15 @@ func (w *waiting) see(rollout *v1alpha1.FleetRollout, headline view.Headline, at
 		w.verdict = absent
 	case headline.Condition == v1alpha1.ConditionReconciling:
 		w.verdict = pending
+	case !at.InSpec && at.Current && headline.Reason == v1alpha1.ReasonSourceFailed:
+		// That is a later spec's, and the attempt goes on.
+		w.verdict = pending
 	case headline.Condition == v1alpha1.ConditionStalled:
 		w.verdict = failed
 	case !at.Current:
 		w.verdict = undone
+	case at.InSpec && status.Source != nil && status.Source.State != v1alpha1.SourceResolved:
+		w.verdict = pending
 	default:
 		w.verdict = reached
 	}

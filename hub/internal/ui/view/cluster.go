@@ -21,7 +21,7 @@ const clusterLease = "managed-cluster-lease"
 
 // read adds what the hub holds of one cluster outside the rollout. A reachable one is heard from all the time, so its Lease is
 // read only if it was asked for by name.
-func (c *Cluster) read(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout, named bool) error {
+func (c *Cluster) read(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout, named bool, discreet func() bool) error {
 	if named || c.Health == v1alpha1.HealthUnreachable {
 		c.LastHeard = readLastHeard(ctx, hub, c.Name)
 	}
@@ -35,7 +35,13 @@ func (c *Cluster) read(ctx context.Context, hub client.Reader, rollout *v1alpha1
 		return err
 	}
 	c.Releases = c.worthShowing(proof.ReleasesOn(report, rollout.Status.Attempt))
-	if named && c.Running != nil && c.Running.ImagesOmitted {
+	switch {
+	case len(c.Releases) > 0 && discreet():
+		c.Withheld = "its images and its releases' own messages are left out, since a Secret gives values to the chart"
+		for i := range c.Releases {
+			withhold(&c.Releases[i])
+		}
+	case named && c.Running != nil && c.Running.ImagesOmitted && !discreet():
 		c.readImages(ctx, hub, rollout, report.Status.Releases)
 	}
 	return nil
@@ -104,7 +110,7 @@ func readWorkloads(ctx context.Context, hub client.Reader, rollout *v1alpha1.Fle
 	if err := hub.Get(ctx, client.ObjectKey{Name: name}, cluster); err != nil {
 		return nil, err
 	}
-	content, err := render.Parse(stored)
+	content, err := ContentsOf(ctx, hub, rollout).Parse(stored)
 	if err != nil {
 		return nil, err
 	}

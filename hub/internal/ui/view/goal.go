@@ -63,7 +63,10 @@ type ContentGoal struct {
 }
 
 // GoalOf takes a rollout from a source, such as a file.
-func (v Viewer) GoalOf(written *v1alpha1.FleetRollout, source string) (*ContentGoal, error) {
+func (v Viewer) GoalOf(written *v1alpha1.FleetRollout, source string) (Goal, error) {
+	if written.Spec.HasReferences() {
+		return referencesGoalOf(v.Hub, written, source)
+	}
 	fingerprint, err := fingerprintOf(written)
 	return &ContentGoal{hub: v.Hub, source: source, fingerprint: fingerprint, matches: map[string]bool{}}, err
 }

@@ -38,6 +38,8 @@ type Headline struct {
 	Health  *Health   `json:"health,omitempty"`
 	// Overlaps has the objects that other rollouts have too.
 	Overlaps []Overlap `json:"overlaps,omitempty"`
+	// Source is nil for a spec with no references.
+	Source *Source `json:"source,omitempty"`
 	// Controller is nil if nothing is known of it.
 	Controller *Controller `json:"controller,omitempty"`
 
@@ -62,15 +64,12 @@ func (v Viewer) HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 		Running:          RunningOf(&status),
 		Health:           healthOf(&status),
 		Overlaps:         overlapsOf(&status),
+		Source:           sourceOf(rollout),
 		flags:            v.Flags,
 	}
 	current := condition.Current(status.Conditions)
 	if status.ObservedGeneration != rollout.Generation || current.Type == "" {
-		h.Condition = v1alpha1.ConditionReconciling
-		h.Reason = ReasonUnseen
-		h.Message = "fleetwave-hub has not seen this spec yet; if that lasts, check that it runs"
-		h.Next = []string{h.Command(findHubPods)}
-		return h
+		return h.Unseen("this spec")
 	}
 	h.Condition = current.Type
 	h.Reason = current.Reason
@@ -79,6 +78,15 @@ func (v Viewer) HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 	for _, command := range nextCommands(rollout, current) {
 		h.Next = append(h.Next, h.Command(command))
 	}
+	return h
+}
+
+// Unseen returns the headline for a status that knows nothing of some change.
+func (h Headline) Unseen(change string) Headline {
+	h.Condition = v1alpha1.ConditionReconciling
+	h.Reason = ReasonUnseen
+	h.Message = hubProgram + " has not seen " + change + " yet; if that lasts, check that it runs"
+	h.Next = []string{h.Command(findHubPods)}
 	return h
 }
 

@@ -33,7 +33,10 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 	status := &rollout.Status
 	notApplied := func(c v1alpha1.ClusterDetail) bool { return c.Reason == v1alpha1.ClusterNotApplied }
 	switch {
-	case reason == v1alpha1.ReasonInvalidSpec, reason == v1alpha1.ReasonBlocked && slices.ContainsFunc(status.Clusters, notApplied):
+	case reason == v1alpha1.ReasonResolving:
+		return []string{fmt.Sprintf("fleetwave wait %s -n %s", rollout.Name, rollout.Namespace)}
+	case reason == v1alpha1.ReasonInvalidSpec, reason == v1alpha1.ReasonSourceRetrying, reason == v1alpha1.ReasonSourceFailed,
+		reason == v1alpha1.ReasonBlocked && slices.ContainsFunc(status.Clusters, notApplied):
 		return []string{"fleetwave plan -f FILE -n " + rollout.Namespace}
 	case reason == v1alpha1.ReasonBlocked:
 		return seeOther(status, v1alpha1.OverlapWaiting)

@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/source/store"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
@@ -78,35 +81,67 @@ func Reached(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRoll
 	return reached, nil
 }
 
-// Heirs returns, by the name of each object, another rollout that wants it in some cluster of this one's.
-func (v Viewer) Heirs(ctx context.Context, rollout *v1alpha1.FleetRollout) (map[string]v1alpha1.RolloutReference, error) {
+// Heirs are the other rollouts that want a rollout's objects, in some cluster of that one's.
+type Heirs struct {
+	// ByObject is by each object's kind and name.
+	ByObject map[string]v1alpha1.RolloutReference
+	// Possible are those for which the person cannot tell, since the objects of one or the other cannot be read.
+	Possible []v1alpha1.RolloutReference
+}
+
+// Heirs goes by what each spec wants.
+func (v Viewer) Heirs(ctx context.Context, rollout *v1alpha1.FleetRollout) (Heirs, error) {
 	others, _, err := OtherRollouts(ctx, v.Hub, rollout.Reference())
 	if err != nil || len(others) == 0 {
-		return nil, err
+		return Heirs{}, err
 	}
-	own := render.ClaimsOf(rollout.Spec.ManifestWorkTemplate, rollout.Spec.TargetNamespace)
-	heirs := map[string]v1alpha1.RolloutReference{}
+	own, ownAreAll, err := v.claimsOf(ctx, rollout)
+	if err != nil {
+		return Heirs{}, err
+	}
+	heirs := Heirs{ByObject: map[string]v1alpha1.RolloutReference{}}
 	for _, other := range others {
-		var common []string
-		for id, claim := range render.ClaimsOf(other.Spec.ManifestWorkTemplate, other.Spec.TargetNamespace) {
-			if _, found := own[id]; found && other.DeletionTimestamp == nil {
-				common = append(common, claim.Name)
-			}
+		if other.DeletionTimestamp != nil {
+			continue
 		}
-		if len(common) == 0 {
+		theirs, theirsAreAll, err := v.claimsOf(ctx, other)
+		if err != nil {
+			return Heirs{}, err
+		}
+		maps.DeleteFunc(theirs, func(id string, _ render.Claim) bool { return own[id].Name == "" })
+		certain := ownAreAll && theirsAreAll
+		if len(theirs) == 0 && certain {
 			continue
 		}
 		meet, err := v.selectAnyAlike(ctx, rollout, other)
 		if err != nil {
-			return nil, err
+			return Heirs{}, err
 		}
-		for _, name := range common {
-			if meet {
-				heirs[name] = other.Reference()
-			}
+		if !meet {
+			continue
+		}
+		for _, claim := range theirs {
+			heirs.ByObject[claim.Name] = other.Reference()
+		}
+		if !certain {
+			heirs.Possible = append(heirs.Possible, other.Reference())
 		}
 	}
 	return heirs, nil
+}
+
+// claimsOf has only those of the template if the references are not resolved, or if what they gave cannot be read.
+func (v Viewer) claimsOf(ctx context.Context, rollout *v1alpha1.FleetRollout) (claims render.Claims, all bool, err error) {
+	spec := &v1alpha1.FleetRevisionSpec{ManifestWorkTemplate: rollout.Spec.ManifestWorkTemplate, TargetNamespace: rollout.Spec.TargetNamespace}
+	var bundles store.Bundles
+	if ActedOnReferences(rollout) {
+		bundles, err = ContentsOf(ctx, v.Hub, rollout).Bundles()
+	}
+	if err != nil && !IsUnreadable(err) {
+		return nil, false, err
+	}
+	b := bundles[rollout.Status.SpecRevisionName]
+	return revision.Claims(spec, b), b != nil || !rollout.Spec.HasReferences(), nil
 }
 
 // selectAnyAlike is false if the person may not read the decisions.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -55,9 +56,10 @@ func (v Viewer) Read(ctx context.Context, name client.ObjectKey, clusters ...str
 	if err != nil {
 		return nil, err
 	}
+	discreet := sync.OnceValue(func() bool { return mayRunSecretValues(ctx, v.Hub, rollout) })
 	var reads errgroup.Group
 	for i := range r.Clusters {
-		reads.Go(func() error { return r.Clusters[i].read(ctx, v.Hub, rollout, len(clusters) > 0) })
+		reads.Go(func() error { return r.Clusters[i].read(ctx, v.Hub, rollout, len(clusters) > 0, discreet) })
 	}
 	return r, reads.Wait()
 }

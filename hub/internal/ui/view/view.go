@@ -88,6 +88,8 @@ type Cluster struct {
 	Releases []v1alpha1.ReleaseReport `json:"releases,omitempty"`
 	// Unreadable says why its report could not be read.
 	Unreadable string `json:"unreadable,omitempty"`
+	// Withheld says what is left out of Releases, and why.
+	Withheld string `json:"withheld,omitempty"`
 }
 
 // Failure is how a cluster had failed when the current rollback began.

@@ -13,6 +13,18 @@ import (
 // MaxBytes is for what one command reads. A hub stores no object of a fifth of that.
 const MaxBytes = 8 << 20
 
+// maxTemplateBytes is about what etcd takes of one object, 1.5 MiB.
+const maxTemplateBytes = 1_500_000
+
+// CheckTemplateSize refuses manifests that no hub could store within a FleetRollout.
+func CheckTemplateSize(bytes int) error {
+	if bytes > maxTemplateBytes {
+		return fmt.Errorf("the manifests come to %d bytes, and a FleetRollout holds about %d; "+
+			"upload them with fleetwave push, and refer to them with fleetwave create --artifact", bytes, maxTemplateBytes)
+	}
+	return nil
+}
+
 // The depth leaves room for the schemas of CRDs, which nest deepest.
 var limits = document.Limits{Bytes: MaxBytes, Values: 250_000, Depth: 100, BuildMemory: 128 << 20}
 

@@ -92,7 +92,7 @@ func (p *Plan) addSizes(inputs string, clusters int) error {
 	if err != nil {
 		return err
 	}
-	releases, _ := releasesOf(p.revision.Spec.Releases, content.Manifests())
+	releases, _ := releasesOf(content.Releases(), content.Manifests())
 	for _, release := range releases {
 		i := slices.IndexFunc(p.Releases, func(r Release) bool { return r.Workload == release.Workload && r.Size == release.Size })
 		switch {

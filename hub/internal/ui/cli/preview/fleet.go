@@ -72,6 +72,9 @@ func (p *Plan) checkFleet(ctx context.Context, hub client.Reader, live *v1alpha1
 
 // actedOnSpec is false while the spec's revision is yet to start, which it then does by itself.
 func actedOnSpec(live *v1alpha1.FleetRollout) bool {
+	if live.Spec.HasReferences() {
+		return view.ActedOnReferences(live)
+	}
 	wanted, err := revision.Of(live)
 	return err == nil && wanted.Name == live.Status.SpecRevisionName
 }

@@ -39,13 +39,12 @@ type Wave struct {
 
 // OnHub adds what the rollout would do on a hub as it is now.
 func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error {
-	completed, err := p.compare(ctx, hub)
-	if err != nil {
-		return err
-	}
-	p.checkUnseen(completed)
-	p.Warnings = append(p.Warnings, p.content.ReplacementsAfter(completed)...)
-	p.Jobs, err = p.content.Schedule(completed)
+	defer p.hide()
+	return p.hideIn(p.onHub(ctx, hub, given))
+}
+
+func (p *Plan) onHub(ctx context.Context, hub client.Reader, given Given) error {
+	live, err := p.readLive(ctx, hub)
 	if err != nil {
 		return err
 	}
@@ -53,6 +52,40 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error 
 	if err != nil {
 		return err
 	}
+	times, err := p.checkStages(ctx, hub, given, clusters)
+	if err != nil {
+		return err
+	}
+	if p.Source != nil {
+		if err := p.resolveOnHub(ctx, hub, given, live, clusters); err != nil {
+			return err
+		}
+	}
+	p.Change = ChangeNew
+	if live != nil {
+		if err := p.compare(ctx, hub, given, live); err != nil {
+			return err
+		}
+	}
+	if p.content == nil {
+		return nil
+	}
+	completed, err := p.checkSuccession(ctx, hub, live)
+	if err != nil {
+		return err
+	}
+	p.checkClusters(clusters)
+	if err := p.checkAgents(clusters, completed); err != nil {
+		return err
+	}
+	if times != nil {
+		p.addFleetTime(times)
+	}
+	return p.checkOwners(ctx, hub, given, live, clusters)
+}
+
+// checkStages marks the clusters that are staged. It returns each stage's soaks and gates, or nil if the waves of any are not known.
+func (p *Plan) checkStages(ctx context.Context, hub client.Reader, given Given, clusters map[string]*cluster) ([]time.Duration, error) {
 	refs := p.rollout.Spec.PlacementRefs
 	times := make([]time.Duration, len(refs))
 	placements := newPlacements(ctx, hub, p.Namespace, given)
@@ -62,7 +95,7 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error 
 		p.Stages = append(p.Stages, Stage{Name: ref.Name, After: ref.After, Approval: ref.Approval})
 		placement, members, err := p.membersOf(ctx, i, placements)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if placement == nil {
 			settled = false
@@ -77,22 +110,22 @@ func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error 
 		}
 		times[i] = p.forecast(i, placement, members, clusters)
 	}
-	p.checkClusters(clusters)
-	if err := p.checkAgents(clusters, completed); err != nil {
-		return err
+	if !settled {
+		return nil, nil
 	}
-	if err := p.checkOwners(ctx, hub, given, clusters); err != nil {
-		return err
-	}
-	if settled {
-		p.Unstaged = sets.List(sets.KeySet(clusters).Difference(taken))
-		least := longestPath(times, func(i, j int) bool { return slices.Contains(refs[i].After, refs[j].Name) })
-		p.FleetTime = &metav1.Duration{Duration: least}
-	}
-	return nil
+	p.Unstaged = sets.List(sets.KeySet(clusters).Difference(taken))
+	return times, nil
 }
 
-// forecast fills in a stage's waves, and returns the least time that they take.
+func (p *Plan) addFleetTime(times []time.Duration) {
+	for i, stage := range p.Stages {
+		times[i] += time.Duration(len(stage.Waves)) * p.ClusterTime.Duration
+	}
+	least := longestPath(times, func(i, j int) bool { return slices.Contains(p.Stages[i].After, p.Stages[j].Name) })
+	p.FleetTime = &metav1.Duration{Duration: least}
+}
+
+// forecast fills in a stage's waves, and returns the least time that their soaks and gates take.
 func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave.Decisions, clusters map[string]*cluster) time.Duration {
 	ref := p.rollout.Spec.PlacementRefs[i]
 	stage := wave.Stage{
@@ -128,7 +161,7 @@ func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave
 		p.Stages[i].Waves = append(p.Stages[i].Waves, Wave{
 			Group: step.Group.GroupIndex, GroupName: step.Group.GroupName, Mandatory: step.Mandatory, Clusters: step.Clusters,
 		})
-		least += p.ClusterTime.Duration + stage.Strategy.Soak
+		least += stage.Strategy.Soak
 		if opensGroup := j == 0 || steps[j-1].Group != step.Group; opensGroup {
 			least += gate.OfStage(ref.Gates).ShortestPass()
 		}

@@ -22,6 +22,8 @@ type deployed struct {
 	*v1alpha1.FleetRollout
 	claims  *claimsByInputs
 	reached sets.Set[string]
+	// unreadable says why claims is nil.
+	unreadable string
 }
 
 // claimsByInputs renders a content once for all the clusters to which the same overrides apply.
@@ -49,7 +51,8 @@ func (c *claimsByInputs) in(cluster *cluster) render.Claims {
 	return c.known[inputs]
 }
 
-// readDeployed returns nil for a rollout that has sent none of some objects, or that the person may not look into.
+// readDeployed returns nil for a rollout that has sent none of some objects, or that the person may not look into. If only
+// its manifests cannot be read, it has no claims.
 func readDeployed(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout, objects render.Claims) (*deployed, error) {
 	status := &rollout.Status
 	name := status.RevisionName
@@ -64,13 +67,17 @@ func readDeployed(ctx context.Context, hub client.Reader, rollout *v1alpha1.Flee
 	if err != nil {
 		return nil, ignoreUnreadable(err)
 	}
-	content, err := render.Parse(stored)
-	if err != nil {
+	d := &deployed{FleetRollout: rollout}
+	switch content, err := view.ContentsOf(ctx, hub, rollout).Parse(stored); {
+	case view.IsUnreadable(err):
+		d.unreadable = err.Error()
+	case err != nil:
 		return nil, err
-	}
-	d := &deployed{FleetRollout: rollout, claims: claimsOf(content)}
-	if len(common(d.claims.in(nil), objects)) == 0 {
-		return nil, nil
+	default:
+		d.claims = claimsOf(content)
+		if len(common(d.claims.in(nil), objects)) == 0 {
+			return nil, nil
+		}
 	}
 	d.reached, err = view.Reached(ctx, hub, rollout)
 	if err != nil {
@@ -91,7 +98,7 @@ func common(a, b render.Claims) render.IDs {
 }
 
 // checkOwners names the rollouts whose objects this one would have to wait for, or would share.
-func (p *Plan) checkOwners(ctx context.Context, hub client.Reader, given Given, clusters map[string]*cluster) error {
+func (p *Plan) checkOwners(ctx context.Context, hub client.Reader, given Given, live *onHub, clusters map[string]*cluster) error {
 	others, all, err := view.OtherRollouts(ctx, hub, p.rollout.Reference())
 	if p.Unseen != nil {
 		p.Unseen.OtherNamespaces = !all
@@ -100,13 +107,16 @@ func (p *Plan) checkOwners(ctx context.Context, hub client.Reader, given Given, 
 		return err
 	}
 	wanted := claimsOf(p.content)
-	live := &v1alpha1.FleetRollout{}
-	if err := hub.Get(ctx, client.ObjectKeyFromObject(p.rollout), live); client.IgnoreNotFound(err) != nil {
-		return err
+	var own *deployed
+	if live != nil {
+		own, err = readDeployed(ctx, hub, live.FleetRollout, wanted.in(nil))
 	}
-	own, err := readDeployed(ctx, hub, live, wanted.in(nil))
 	if err != nil {
 		return err
+	}
+	if own != nil && own.unreadable != "" {
+		p.warn("objects that other rollouts have too are not checked: %s", own.unreadable)
+		return nil
 	}
 	summary := owner.Summary{}
 	leaving := sets.New(given.Rollouts...)
@@ -121,7 +131,12 @@ func (p *Plan) checkOwners(ctx context.Context, hub client.Reader, given Given, 
 		if other.DeletionTimestamp != nil {
 			leaving.Insert(other.Reference())
 		}
-		for name := range p.stagedClusters().Intersection(other.reached) {
+		shared := p.stagedClusters().Intersection(other.reached)
+		if len(shared) > 0 && other.unreadable != "" {
+			p.warn("FleetRollout %s/%s may own some of the objects, which is not checked: %s", other.Namespace, other.Name, other.unreadable)
+			continue
+		}
+		for name := range shared {
 			summary.Add(name, overlapsIn(name, clusters[name], wanted, own, other))
 		}
 	}

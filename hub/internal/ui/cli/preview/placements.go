@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/selection"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
@@ -30,6 +31,8 @@ type Given struct {
 	Placements []*clusterv1beta1.Placement
 	Sets       []clusterv1beta2.ManagedClusterSet
 	Bindings   []clusterv1beta2.ManagedClusterSetBinding
+	// Config has the Secrets and ConfigMaps, each with a namespace.
+	Config []document.Document
 }
 
 // placements are those of one namespace, on the hub and in the files.

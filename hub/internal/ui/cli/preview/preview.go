@@ -13,15 +13,20 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/part"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
+	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
 // Plan is the preview of one object. Its JSON is the CLI's output.
 type Plan struct {
-	Kind      string    `json:"kind"`
-	Namespace string    `json:"namespace"`
-	Name      string    `json:"name"`
-	Releases  []Release `json:"releases,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Source is nil for a rollout with no references. If it has a message they are not resolved, and nothing is said of the manifests.
+	Source   *view.Source `json:"source,omitempty"`
+	Releases []Release    `json:"releases,omitempty"`
 	// Jobs has an entry for each moment at which a Job runs.
 	Jobs []render.JobRun `json:"jobs,omitempty"`
 	// ClusterTime is the least that one cluster takes, for a change to the pods of every release.
@@ -50,15 +55,20 @@ type Plan struct {
 	// Unseen is set if the rollout would send objects for the first time.
 	Unseen *Unseen `json:"unseen,omitempty"`
 
-	rollout    *v1alpha1.FleetRollout
-	revision   *v1alpha1.FleetRevision
-	content    *render.Content
+	rollout *v1alpha1.FleetRollout
+	// revision, content and bundle are nil while references are not resolved.
+	revision *v1alpha1.FleetRevision
+	content  *render.Content
+	bundle   *bundle.Bundle
+	// bundles are all that have been read, of any revision.
+	bundles    []*bundle.Bundle
+	overrides  render.Overrides
 	strategies []wave.Strategy
 	// forbiddenKinds are those that ClusterRole is for.
 	forbiddenKinds []string
 }
 
-// Of makes the checks that the hub makes before it touches a cluster, as far as they need no cluster.
+// Of makes the checks that the hub makes before it touches a cluster, as far as they need no cluster and no source.
 func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
 	p = &Plan{Kind: "FleetRollout", Namespace: rollout.Namespace, Name: rollout.Name, rollout: rollout}
 	if err := fleet.CheckStages(rollout.Spec.PlacementRefs); err != nil {
@@ -71,27 +81,43 @@ func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
 		}
 		p.strategies = append(p.strategies, strategy)
 	}
+	size := 0
+	for _, manifest := range rollout.Spec.ManifestWorkTemplate.Workload.Manifests {
+		size += len(manifest.Raw)
+	}
+	if err := input.CheckTemplateSize(size); err != nil {
+		return nil, fmt.Errorf("spec.manifestWorkTemplate: %w", err)
+	}
+	if rollout.Spec.HasReferences() {
+		return p, p.checkReferences()
+	}
 	p.revision, err = revision.Of(rollout)
 	if err != nil {
 		return nil, err
 	}
-	p.content, err = render.Parse(p.revision)
+	content, err := render.Parse(p.revision)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.fits(p.content); err != nil {
-		return nil, err
+	return p, p.checkContent(content)
+}
+
+// checkContent takes that of p.revision, and keeps it unless there is an error.
+func (p *Plan) checkContent(content *render.Content) (err error) {
+	if err := p.fits(content); err != nil {
+		return err
 	}
-	p.Releases, p.ClusterTime.Duration = releasesOf(p.revision.Spec.Releases, p.content.Manifests())
-	p.Jobs, err = p.content.Schedule(nil)
+	p.Jobs, err = content.Schedule(nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	p.content = content
+	p.Releases, p.ClusterTime.Duration = releasesOf(p.revision.Spec.Releases, content.Manifests())
 	p.checkStrategies()
 	p.checkRights()
 	p.checkPace()
-	p.Warnings = append(p.Warnings, p.content.TrafficWarnings()...)
-	return p, nil
+	p.Warnings = append(p.Warnings, content.TrafficWarnings()...)
+	return nil
 }
 
 // fits renders the work of an update, which is larger than that of an install by the copies of config.

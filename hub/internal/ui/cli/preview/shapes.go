@@ -22,7 +22,7 @@ func (p *Plan) checkShapes(completed *render.Content) {
 			continue
 		}
 		p.warn("%s, so each cluster re-creates it in its turn. Its pods run on, but for a few seconds a lost one may not be replaced", change)
-		for _, cost := range slices.Concat(podCosts(r), claimCosts(r)) {
+		for _, cost := range slices.Concat(podCosts(r, p.hasSecretValues()), claimCosts(r)) {
 			p.warn("%s: %s", r.Workload, cost)
 		}
 	}
@@ -47,7 +47,8 @@ func refusalOf(r render.Reshape) string {
 	}
 }
 
-func podCosts(r render.Reshape) (costs []string) {
+// podCosts names no label if it is to be discreet.
+func podCosts(r render.Reshape, discreet bool) (costs []string) {
 	isDeployment, selected := r.Workload.Kind == "Deployment", r.To.SelectsPodsOf(r.From)
 	switch {
 	case selected && r.To.SamePods(r.From):
@@ -58,7 +59,11 @@ func podCosts(r render.Reshape) (costs []string) {
 	default:
 		costs = append(costs, "its old pods are labelled to match the new selector, so whatever selects by those labels finds them too")
 		if lost := r.To.TakesFromPodsOf(r.From); len(lost) > 0 {
-			costs = append(costs, "all of its old pods lose "+lost.String()+" at once, before the first batch. A NetworkPolicy or anything "+
+			labels := lost.String()
+			if discreet {
+				labels = "a label"
+			}
+			costs = append(costs, "all of its old pods lose "+labels+" at once, before the first batch. A NetworkPolicy or anything "+
 				"else that selects them by that stops applying, so first make it fit both revisions")
 		}
 	}

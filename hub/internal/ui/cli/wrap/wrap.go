@@ -20,6 +20,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/hub/internal/helmhook"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/input"
 )
 
 // maxPredecessors is the CRD's bound on `after`.
@@ -36,6 +37,8 @@ type Options struct {
 	TargetNamespace string
 	Pace            Pace
 	Protect         bool
+	// Source may be nil. With one there must be a Name, and need be no manifest.
+	Source *v1alpha1.Source
 }
 
 // Result is a rollout, and what its author should know about it.
@@ -48,7 +51,7 @@ type Result struct {
 	bytes int
 }
 
-// Manifests wraps plain ones.
+// Manifests wraps plain ones, beside any source.
 func Manifests(documents []document.Document, options Options) (*Result, error) {
 	mapped, notes := helmhook.Map(documents)
 	r := &Result{Rollout: newRollout(options.Namespace, options.Name), Notes: notes}
@@ -56,6 +59,9 @@ func Manifests(documents []document.Document, options Options) (*Result, error) 
 	defaults := options.Pace.Releases()
 	if options.Recreate {
 		defaults.OnImmutableChange = v1alpha1.ImmutableChangeRecreate
+	}
+	if options.Source != nil {
+		spec.Source, spec.ReleaseDefaults = options.Source, defaults
 	}
 	for _, d := range mapped {
 		switch {
@@ -72,10 +78,12 @@ func Manifests(documents []document.Document, options Options) (*Result, error) 
 			return nil, err
 		}
 	}
-	if len(r.Sources) == 0 {
+	if len(r.Sources) == 0 && spec.Source == nil {
 		return nil, fmt.Errorf("%s: it has only Helm hooks that are left out", documents[0].File)
 	}
-	r.Rollout.Name = cmp.Or(r.Rollout.Name, r.Sources[0].GetName())
+	if r.Rollout.Name == "" {
+		r.Rollout.Name = r.Sources[0].GetName()
+	}
 	spec.OnFailure = v1alpha1.FailureRollback
 	spec.TargetNamespace = r.targetNamespace(options.TargetNamespace)
 	spec.DeletionProtection = options.Protect
@@ -104,11 +112,10 @@ func (r *Result) Add(d document.Document) error {
 	if err != nil {
 		return err
 	}
-	// The hub's own check would come only after several more passes over all of them.
+	// The plan's own check would come only after several more passes over all of them.
 	r.bytes += len(raw)
-	if r.bytes > render.MaxManifestBytes {
-		return fmt.Errorf("with %s %s the manifests come to %d bytes, and a ManifestWork takes %d; split them over several rollouts",
-			d.GetKind(), d.GetName(), r.bytes, render.MaxManifestBytes)
+	if err := input.CheckTemplateSize(r.bytes); err != nil {
+		return fmt.Errorf("with %s %s %w", d.GetKind(), d.GetName(), err)
 	}
 	workload := &r.Rollout.Spec.ManifestWorkTemplate.Workload
 	workload.Manifests = append(workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}})
@@ -138,6 +145,9 @@ func (r *Result) addNamespaces() error {
 		given := slices.ContainsFunc(r.Sources, func(d document.Document) bool { return d.GetKind() == "Namespace" && d.GetName() == name })
 		if given || name == metav1.NamespaceDefault || strings.HasPrefix(name, "kube-") {
 			continue
+		}
+		if source := r.Rollout.Spec.Source; source != nil && source.OCI != nil {
+			r.Notes = append(r.Notes, "Namespace "+name+" is added to the template; if the artifact has it too, take it out of there")
 		}
 		namespace := &unstructured.Unstructured{}
 		namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))

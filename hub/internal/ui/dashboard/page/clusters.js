@@ -53,7 +53,8 @@ export function attention(all, { base }) {
   return [h("h3", "", heading), all.map((c) => choice(`${base}/${c.name}`, false, "card", summary(c)))];
 }
 
-export const cluster = (c, address) => [back(address), h("section", "card", summary(c), releases(c))];
+export const cluster = (c, address) =>
+  [back(address), h("section", "card", summary(c), releases(c), c.withheld && h("p", "quiet", c.withheld))];
 
 export function refused({ notFound, text }, address) {
   const heading = notFound ? `${address.name} has no cluster ${address.cluster}` : `${address.cluster} cannot be shown`;

@@ -26,7 +26,8 @@ export function tally(summary) {
 }
 
 export function badge({ condition, reason }) {
-  const tone = condition === "Stalled" ? "Failed" : { Succeeded: "Succeeded", Progressing: "Progressing" }[reason];
+  const tones = { Succeeded: "Succeeded", Progressing: "Progressing", Resolving: "Progressing" };
+  const tone = condition === "Stalled" ? "Failed" : tones[reason];
   return h("span", `badge ${tone ?? "Unreachable"}`, words(reason));
 }
 

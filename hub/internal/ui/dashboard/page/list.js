@@ -5,7 +5,7 @@ import { healthBadges, isTrouble, revisionsOf } from "./survey.js";
 
 const needsPerson = "Needs a person";
 // The other reasons of Reconciling end by themselves.
-const standsStill = ["Paused", "Blocked", "NoClusters", "HubNotRunning"];
+const standsStill = ["Paused", "Blocked", "NoClusters", "HubNotRunning", "SourceRetrying"];
 
 // A rollout belongs to the first that fits. One that is rolled back can stay so for weeks, and must not bury the others.
 const ranks = [

@@ -1,6 +1,7 @@
 // Draws one rollout: its headline, its stages and its requests.
 import { badge, choice, clusterBar, count, h, moment, states, tally, words } from "./elements.js";
 import { gates } from "./gates.js";
+import { source } from "./source.js";
 import { failedGates, fleetNow, healthBadges, isTrouble, lookOf, revisionsOf } from "./survey.js";
 
 const mostNamedClusters = 40;
@@ -9,7 +10,7 @@ const shownAnswers = 5;
 function hold({ kind, clusters = [], clusterCount = 0, cause, until, command }) {
   const more = clusterCount > clusters.length ? ` and ${clusterCount - clusters.length} more` : "";
   return h("div", "hold",
-    h("span", "badge Unreachable", words(kind)),
+    h("span", `badge ${kind === "Rendering" ? "Progressing" : "Unreachable"}`, words(kind)),
     clusterCount > 0 && h("b", "", clusters.join(", ") + more),
     h("span", "", cause),
     until && h("span", "quiet", `until ${moment(until)} at the latest`),
@@ -18,7 +19,8 @@ function hold({ kind, clusters = [], clusterCount = 0, cause, until, command }) 
 
 // A hold tells of one that the rollout waits for.
 function overlap({ state, message }) {
-  return h("div", "hold overlap", h("span", `badge ${state === "Shared" ? "Waiting" : "Unreachable"}`, words(state)), h("span", "", message));
+  return h("div", "hold overlap",
+    h("span", `badge ${state === "Shared" ? "Waiting" : "Unreachable"}`, words(state)), h("span", "", message));
 }
 
 // It names each look on the map. Those of health, and of a failure before a rollback, are drawn over the attempt's states.
@@ -40,12 +42,13 @@ export function headline(r, holds) {
   const others = holds.filter(({ stage, kind }) => !stage && kind !== r.reason);
   return [
     h("div", "row", h("h2", "", r.name), badge(r), healthBadges(r.health),
-      h("span", "quiet", `${r.namespace} · revision ${r.revision} · attempt ${r.attemptID}`)),
+      h("span", "quiet", r.attemptID ? `${r.namespace} · revision ${r.revision} · attempt ${r.attemptID}` : r.namespace)),
     h("p", "", r.message),
     others.map(hold),
     (r.overlaps ?? []).filter(({ state }) => state !== "Waiting").map(overlap),
     (r.next ?? []).map((command) => h("p", "next", h("span", "quiet", "Next"), h("code", "", command))),
     fleetNow(r),
+    r.source && source(r.source, r.message),
     failedGates(r.failedAttempt),
     h("div", "legend", legend(r).map(([look, n, text]) => n > 0 && h("span", `mark ${look}`, `${n} ${text ?? words(look)}`))),
   ];
