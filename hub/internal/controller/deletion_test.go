@@ -2,6 +2,7 @@ package controller_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -84,4 +85,17 @@ func TestOrphanIsInForceBeforeAWorkIsDeleted(t *testing.T) {
 	h.apply("b")
 	h.expectGone()
 	h.Expect(h.works()).To(BeEmpty())
+}
+
+func TestARolloutThatIsAppliedJustAfterTheDeletionStillTakesOver(t *testing.T) {
+	h := newHub(t, "a")
+	h.install(plain("v1"))
+	before := h.work("a").UID
+	h.delete(h.rollout())
+	h.Consistently(h.works, 300*time.Millisecond).Should(HaveLen(1))
+	heir := plain("v1")
+	heir.Namespace, heir.Name = h.Namespace, "renamed"
+	h.create(heir)
+	h.expectState(reconciling, v1alpha1.ReasonDeleting, "renamed")
+	h.Expect(h.work("a").UID).To(Equal(before))
 }

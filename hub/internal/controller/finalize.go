@@ -4,14 +4,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
-// finalize is a pass over a rollout that is being deleted. After --cascade=orphan its works stay.
+// heirGrace is how long the hub waits before it deletes a rollout's works. A rollout that is renamed is often applied at the same moment,
+// and the objects would be gone before the hub had heard of it.
+const heirGrace = 2 * time.Second
+
+// deleting is a pass over a rollout that is being deleted. It returns when the next is due.
+func (r *Reconciler) deleting(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) (time.Duration, error) {
+	if memory.deletion.uid != rollout.UID {
+		memory.deletion = deletion{uid: rollout.UID, seen: r.clock.Now()}
+	}
+	if wait := heirGrace - r.clock.Since(memory.deletion.seen); wait > 0 && rollout.Status.RevisionName != "" {
+		_, err := r.refuseRequests(ctx, rollout.Reference(), rollout)
+		return wait, err
+	}
+	// It may wait for another rollout.
+	return work.HandoverInterval, r.finalize(ctx, rollout, memory)
+}
+
+// finalize takes the rollout from its clusters. After --cascade=orphan its works stay.
 func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) error {
 	if _, err := r.refuseRequests(ctx, rollout.Reference(), rollout); err != nil {
 		return err

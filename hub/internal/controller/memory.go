@@ -3,6 +3,7 @@ package controller
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -12,9 +13,16 @@ import (
 // memory is what the reconciler keeps of one rollout between passes. It saves work, and a restart needs none of it.
 type memory struct {
 	// small is read by the queue. All else belongs to the one worker that has the rollout.
-	small atomic.Bool
-	pace  pace
-	memo  work.Memo
+	small    atomic.Bool
+	pace     pace
+	memo     work.Memo
+	deletion deletion
+}
+
+// deletion is when the hub first saw that a rollout is being deleted.
+type deletion struct {
+	uid  types.UID
+	seen time.Time
 }
 
 type memories struct {

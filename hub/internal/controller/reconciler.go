@@ -15,7 +15,6 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
-	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
 
@@ -104,9 +103,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	var recheckAfter time.Duration
 	if rollout.DeletionTimestamp != nil {
-		err = r.finalize(ctx, rollout, memory)
-		// It may wait for another rollout.
-		recheckAfter = work.HandoverInterval
+		recheckAfter, err = r.deleting(ctx, rollout, memory)
 	} else {
 		recheckAfter, err = r.reconcile(ctx, rollout, shelf, memory)
 	}

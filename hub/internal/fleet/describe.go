@@ -100,7 +100,8 @@ func (d describer) sent(m *member, holds holds) description {
 
 // unsent describes a cluster that has yet to be sent the attempt.
 func (d describer) unsent(m *member, holds holds) description {
-	blocks := m.blocks && !d.stageHeld[m.stage]
+	// A rendering ends by itself, and needs nobody.
+	blocks := m.blocks && !d.stageHeld[m.stage] && (len(holds) == 0 || holds[0].Kind != v1alpha1.HoldRendering)
 	found := description{state: v1alpha1.ClusterWaiting, rank: unlisted}
 	switch {
 	case !m.Reachable && blocks:

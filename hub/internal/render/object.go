@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -54,21 +55,44 @@ type object struct {
 }
 
 func parse(raw []byte) (object, error) {
+	if known := knownForm(raw); known != nil {
+		return known.object(), nil
+	}
 	content := &unstructured.Unstructured{}
 	if err := content.UnmarshalJSON(raw); err != nil {
 		return object{}, err
 	}
-	return newObject(content)
+	f, err := formOf(content)
+	if !bytes.Equal(f.raw, raw) {
+		f.knowAs(raw)
+	}
+	return f.object(), err
 }
 
+// newObject keeps the content, which must not be changed afterwards.
 func newObject(content *unstructured.Unstructured) (object, error) {
+	f, err := formOf(content)
+	return f.object(), err
+}
+
+func formOf(content *unstructured.Unstructured) (*form, error) {
 	raw, err := json.Marshal(content.Object)
-	o := object{content: content, raw: raw}
+	if known := knownForm(raw); known != nil {
+		return known, nil
+	}
+	f := &form{content: *content, raw: raw}
+	f.knowAs(raw)
+	return f, err
+}
+
+func (f *form) object() object {
+	content := &f.content
+	o := object{content: content, raw: f.raw}
 	o.key = key{GroupKind: content.GroupVersionKind().GroupKind(), namespace: content.GetNamespace(), name: content.GetName()}
 	if o.GroupKind == namespaceKind || o.GroupKind == crdKind {
 		o.namespace = ""
 	}
-	return o, err
+	return o
 }
 
 // edited returns a changed copy.
