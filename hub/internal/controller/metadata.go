@@ -68,8 +68,9 @@ func (m *metadata) readers(ctx context.Context, kind v1alpha1.ConfigKind, object
 	if err := m.cache.List(ctx, &rollouts, client.InNamespace(object.GetNamespace()), client.UnsafeDisableDeepCopy); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list FleetRollouts")
 	}
+	ref := resolve.Reference{Kind: kind, Name: object.GetName()}
 	for i := range rollouts.Items {
-		if rollout := &rollouts.Items[i]; slices.Contains(resolve.References(&rollout.Spec), resolve.Reference{Kind: kind, Name: object.GetName()}) {
+		if rollout := &rollouts.Items[i]; slices.Contains(resolve.References(&rollout.Spec), ref) {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(rollout)})
 		}
 	}

@@ -53,7 +53,8 @@ func TestAMadeUpPasswordIsKeptUntilItIsAskedToChange(t *testing.T) {
 
 func TestAChartKeepsThePasswordOfTheTemplateOrRolloutThatItReplaces(t *testing.T) {
 	h, charts := newHub(t, "a"), publishing(t, chartWithPassword())
-	pasted := fixture.Releasing(fixture.Deployment("v1"), `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: pasted}}`)
+	pasted := fixture.Releasing(fixture.Deployment("v1"),
+		`{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: pasted}}`)
 	pasted.Spec.TargetNamespace = "shop"
 	h.install(pasted)
 	h.submit(charted(charts, "1.0.0", "v2"), allAtOnce)

@@ -77,7 +77,8 @@ func TestAChangedSecretOverrulesNothing(t *testing.T) {
 			w.Expect(w.Rollout.Status.Conditions).To(ContainElement(And(
 				HaveField("Reason", c.reason), HaveField("Message", ContainSubstring(c.remark)))))
 			w.expectApplied(w.give(requestSpec{Action: v1alpha1.ActionRetry}), "")
-			w.Expect(w.Rollout.Status.RevisionName == "rotated").To(Equal(c.retryTakesIt))
+			taken := w.Rollout.Status.RevisionName == "rotated"
+			w.Expect(taken).To(Equal(c.retryTakesIt))
 		})
 	}
 }

@@ -54,7 +54,7 @@ func TestEachClusterGetsTheObjectsAndReleasesOfItsOwnRendering(t *testing.T) {
 	g.Expect(large.Manifests()[2]).To(And(HaveField("GetLabels()", HaveKeyWithValue("site", "b")), HaveField("GetNamespace()", "shop")))
 
 	g.Expect(with(`{metadata: {name: c}, status: {version: {kubernetes: v1.34.0}}}`)).Error().To(
-		Equal(render.NotRenderedError{Inputs: "kube=v1.34.0"}))
+		MatchError(render.NotRenderedError{Inputs: "kube=v1.34.0"}))
 }
 
 func TestAMistakeNamesWhereItsObjectIsWritten(t *testing.T) {
@@ -62,7 +62,9 @@ func TestAMistakeNamesWhereItsObjectIsWritten(t *testing.T) {
 	for message, given := range map[string]struct{ template, config, source []string }{
 		"Secret shop/pager is in both spec.manifestsFrom[0] and spec.source": {config: []string{secret}, source: []string{secret}},
 		"spec.source: Service shop/: metadata.name: Required value":          {source: []string{nameless}},
-		"spec.manifestWorkTemplate.workload.manifests[1].metadata.name":      {config: []string{secret}, template: []string{cacheWorkload, nameless}},
+		"spec.manifestWorkTemplate.workload.manifests[1].metadata.name": {
+			config: []string{secret}, template: []string{cacheWorkload, nameless},
+		},
 	} {
 		revision := chartRevision("[]")
 		revision.Spec.ManifestWorkTemplate.Workload.Manifests = fixture.Manifests(given.template...)
@@ -100,6 +102,7 @@ func TestNamesMadeFromSecretContentAreSalted(t *testing.T) {
 		firstJob, firstCopy := names("one", secretValues)
 		secondJob, secondCopy := names("two", secretValues)
 		g.Expect(firstCopy).To(And(HavePrefix("key-"), Not(Equal(secondCopy))))
-		g.Expect(firstJob != secondJob).To(Equal(secretValues), "a Job that holds no secret keeps its name, and so does not run again")
+		renamed := firstJob != secondJob
+		g.Expect(renamed).To(Equal(secretValues), "a Job that holds no secret keeps its name, and so does not run again")
 	}
 }

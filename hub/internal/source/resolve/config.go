@@ -107,7 +107,8 @@ func readValues(ctx context.Context, hub client.Reader, namespace string, ref v1
 		}
 	}
 	if !found {
-		return values, source.Faultf(source.Missing, "%s: %s %s/%s has no key %s; add it, or name another", path, ref.Kind, namespace, ref.Name, key)
+		return values, source.Faultf(source.Missing, "%s: %s %s/%s has no key %s; add it, or name another",
+			path, ref.Kind, namespace, ref.Name, key)
 	}
 	return values, nil
 }

@@ -79,7 +79,8 @@ func (l *Library) Refresh(ctx context.Context, rollout *v1alpha1.FleetRollout, r
 
 // Uses reports whether a rollout or any of its revisions has references.
 func Uses(rollout *v1alpha1.FleetRollout, revisions []*v1alpha1.FleetRevision) bool {
-	return rollout.Spec.HasReferences() || slices.ContainsFunc(revisions, func(r *v1alpha1.FleetRevision) bool { return r.Spec.References != nil })
+	return rollout.Spec.HasReferences() ||
+		slices.ContainsFunc(revisions, func(r *v1alpha1.FleetRevision) bool { return r.Spec.References != nil })
 }
 
 // Peek returns what the last pass of a rollout had, or nil if it has had none, or has no references. Any worker may ask.

@@ -12,7 +12,8 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/source/resolve"
 )
 
-// These bound the hub's memory, however many rollouts change at once. A build is one rendering, so a rollout with many keeps no other waiting.
+// These bound the hub's memory, however many rollouts change at once. A build is one rendering, so a rollout with many keeps no other
+// waiting.
 const (
 	parallelFetches = 8
 	parallelBuilds  = 1

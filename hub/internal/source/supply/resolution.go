@@ -40,6 +40,8 @@ type resolution struct {
 	completed string
 }
 
+func (r *resolution) readable() bool { return r.invalid == nil && r.config != nil }
+
 // resolveSpec says in a supply how the spec stands.
 func (s *Shelf) resolveSpec(ctx context.Context, supply *work.Supply) error {
 	r, rollout := &s.resolution, s.history.Rollout
@@ -65,7 +67,7 @@ func (s *Shelf) resolveSpec(ctx context.Context, supply *work.Supply) error {
 		r.fresh, r.retry = resolve.Result{}, retry{}
 	}
 	supply.SpecHash, supply.Invalid, supply.Fault = r.specHash, r.invalid, r.fault
-	if r.invalid != nil || r.config == nil {
+	if !r.readable() {
 		return nil
 	}
 	supply.Wanted = s.history.Match(r.config, r.specHash)
@@ -145,7 +147,7 @@ func (s *Shelf) orderResolution(ctx context.Context, needs Needs) time.Duration 
 	r, supply := &s.resolution, s.Supply()
 	// Other clusters may get other objects, and so make the revision valid.
 	wanted := supply.Wanted == nil || needs.Invalid && supply.Wanted == r.fresh.Bundle
-	if !wanted || r.job != nil || r.config == nil || r.invalid != nil || s.lost() != nil {
+	if !wanted || r.job != nil || !r.readable() || s.lost() != nil {
 		return 0
 	}
 	fleet, known := needs.Fleet()
