@@ -153,7 +153,7 @@ func (c *charted) finished(ctx context.Context, began time.Time) (ChartCost, err
 		Builds: builds - c.builds, ClustersWritten: c.clusters.written(),
 	}
 	c.builds = builds
-	c.log.Printf("%+v", cost)
+	c.log.Printf("The hub's peak RSS is %.0f MB, after %d build(s)", cost.PeakRSSMB, cost.Builds)
 	return cost, err
 }
 

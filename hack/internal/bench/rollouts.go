@@ -24,6 +24,9 @@ import (
 // patience is how long a rollout may go with no change to its status.
 const patience = 2 * time.Minute
 
+// chartPatience is longer, since the API server has a tenth of the fleet's megabytes to store before the first cluster finishes.
+const chartPatience = 10 * time.Minute
+
 // rollouts are FleetRollouts, or the peer's ManifestWorkReplicaSets.
 type rollouts struct {
 	Load
@@ -142,6 +145,10 @@ func releaseOf(name string) v1alpha1.Release {
 
 // await returns once the named ones have finished their last change.
 func (r *rollouts) await(ctx context.Context, names ...string) error {
+	limit := patience
+	if r.repository != "" {
+		limit = chartPatience
+	}
 	return wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(context.Context) (bool, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -150,8 +157,8 @@ func (r *rollouts) await(ctx context.Context, names ...string) error {
 			if seen.finished >= r.wanted[name] {
 				continue
 			}
-			if time.Since(r.changed) > patience {
-				return false, fmt.Errorf("%s has said %q for %s", name, seen.message, patience)
+			if time.Since(r.changed) > limit {
+				return false, fmt.Errorf("%s has said %q for %s", name, seen.message, limit)
 			}
 			return false, nil
 		}
