@@ -72,7 +72,7 @@ test-runbooks:
 
 test-packages:
 	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/controller$$ -e /hub/internal/fleet$$ -e /agent/internal/release$$ \
-		-e /hub/internal/ui/dashboard$$) ./e2e/internal/page
+		-e /hub/internal/ui/dashboard$$) ./e2e/internal/page ./e2e/internal/promise
 
 test-dashboard:
 	go $(go_test) ./hub/internal/ui/dashboard
