@@ -210,7 +210,7 @@ var _ = Describe("An upgrade from the last release", func() {
 	hub := []string{"hub-controller"}
 	agents := []string{"cluster1-agent", "cluster2-agent"}
 
-	DescribeTable("starts no attempt, writes no work, restarts no pod, and lets each rollout end as it would have", func(first, second []string) {
+	DescribeTable("starts no attempt, writes no work, restarts no pod, and changes no rollout's ending", func(first, second []string) {
 		bed.StartFleet(2, "--release", *releasedDir)
 		left := []leftover{leaveAtRest(), leaveMidBatch(), leaveMidSplit(), leaveHalted(), leaveMidRollback()}
 		standings := func() (all []standing) {
