@@ -67,16 +67,18 @@ func (p *planner) findOpenTier() render.Tier {
 		case at == nil, !at.is(want), !at.part.seen():
 			open = tier
 		case p.pace.Back, at.applied():
-		case tier == render.Others && at.refused():
+		case tier < render.Pods && at.refused():
 			refused = append(refused, at)
 		default:
 			open = tier
 		}
 	}
-	if open > render.Others && len(refused) > 0 {
-		if slices.ContainsFunc(refused, func(at *place) bool { return !p.needsPods(at) }) {
-			return render.Others
+	for _, at := range refused {
+		if at.piece.Tier < open && !p.needsPods(at) {
+			open = at.piece.Tier
 		}
+	}
+	if open > render.Others && len(refused) > 0 {
 		// The webhook's server may be among the pods that are sent first, so that has to be remembered.
 		p.pace.Lenient = true
 	}
@@ -88,7 +90,11 @@ func (p *planner) needsPods(at *place) bool {
 	resource := at.status.ResourceMeta
 	return slices.ContainsFunc(p.goal.webhooks().serversFor(resource.Group, resource.Resource), func(server *render.Piece) bool {
 		sent := p.home(server.Key)
-		return p.pace.Lenient || sent == nil || sent.piece.Template == nil || sent.piece.Template.Sum != server.Template.Sum
+		if sent == nil {
+			// A new webhook comes after the CRDs and Namespaces, so it is not what refuses those.
+			return at.piece.Tier != render.Foundations
+		}
+		return p.pace.Lenient || sent.piece.Template == nil || sent.piece.Template.Sum != server.Template.Sum
 	})
 }
 
@@ -101,7 +107,8 @@ func (p *planner) gate(want *render.Piece, at *place) Wait {
 	case at != nil && want.Release != nil && at.piece.Release != nil && want.Release.Attempt == at.piece.Release.Attempt:
 		// This is a pause, a resumption or a change of plan.
 		return ""
-	case at != nil && !writes(want) && !at.piece.Kept:
+	case at != nil && !writes(want) && !at.piece.Kept && !at.wasRefused():
+		// This changes no object. One that was refused may not exist, and would be made.
 		return ""
 	case tier > p.open:
 		return []Wait{ForFoundations, ForObjects, ForPods}[p.open]

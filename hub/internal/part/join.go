@@ -32,11 +32,15 @@ type Joined struct {
 type position struct{ part, piece int }
 
 // Join has an object that is changing parts as its new one does, which has the higher number.
-func Join(set Set) *Joined {
-	live := set.Live()
+func Join(set Set) *Joined { return join(set.Live()) }
+
+// Remains returns all that a set may still have in its cluster, with the objects of the parts that are being deleted.
+func Remains(set Set) render.Work { return join(set).Work }
+
+func join(parts Set) *Joined {
 	j := &Joined{}
 	taken := map[render.PieceKey]bool{}
-	for i, part := range slices.Backward(live) {
+	for i, part := range slices.Backward(parts) {
 		j.Err = cmp.Or(part.Contents.Err, j.Err)
 		for k, piece := range slices.Backward(part.Contents.pieces) {
 			if !taken[piece.Key] {
@@ -46,13 +50,13 @@ func Join(set Set) *Joined {
 		}
 	}
 	slices.Reverse(j.from)
-	at := func(p position) *render.Piece { return live[p.part].Contents.pieces[p.piece] }
+	at := func(p position) *render.Piece { return parts[p.part].Contents.pieces[p.piece] }
 	slices.SortStableFunc(j.from, func(a, b position) int { return rank(at(a)) - rank(at(b)) })
 	for _, p := range j.from {
 		j.pieces = append(j.pieces, at(p))
 	}
-	if len(live) > 0 {
-		first := &live[0].Work.Spec
+	if len(parts) > 0 {
+		first := &parts[0].Work.Spec
 		j.Work = assemble(j.pieces, optionFor(j.pieces, first.DeleteOption), first.Executor)
 	}
 	return j
@@ -127,16 +131,16 @@ func (s Set) Ignored() *Part {
 	return nil
 }
 
-// Refusal says why the cluster has not applied one of the objects that are waited for, or returns "".
-func (j *Joined) Refusal(set Set, manifests []workv1.ManifestCondition, wait Wait) string {
+// Refusal names one of the objects that are waited for and that the cluster has refused, with the answer. Both are "" if there is none.
+func (j *Joined) Refusal(set Set, manifests []workv1.ManifestCondition, wait Wait) (object, answer string) {
 	last, known := map[Wait]render.Tier{ForFoundations: render.Foundations, ForObjects: render.Others, ForPods: render.Pods}[wait]
 	live := set.Live()
 	for _, m := range manifests {
 		piece, part := j.pieces[m.ResourceMeta.Ordinal], live[j.from[m.ResourceMeta.Ordinal].part]
 		awaited := known && piece.Tier <= last && !piece.Kept && (piece.Leading || !j.pieces[0].Leading)
 		if awaited && part.seen() && meta.IsStatusConditionFalse(m.Conditions, workv1.ManifestApplied) {
-			return piece.Key.String() + ": " + meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied).Message
+			return piece.Key.String(), meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied).Message
 		}
 	}
-	return ""
+	return "", ""
 }

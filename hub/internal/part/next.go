@@ -62,8 +62,11 @@ func (at *place) applied() bool {
 	return at.status != nil && at.part.seen() && meta.IsStatusConditionTrue(at.status.Conditions, workv1.ManifestApplied)
 }
 
-func (at *place) refused() bool {
-	return at.status != nil && at.part.seen() && meta.IsStatusConditionFalse(at.status.Conditions, workv1.ManifestApplied)
+func (at *place) refused() bool { return at.part.seen() && at.wasRefused() }
+
+// wasRefused goes by the last version of the part that the cluster has seen.
+func (at *place) wasRefused() bool {
+	return at.status != nil && meta.IsStatusConditionFalse(at.status.Conditions, workv1.ManifestApplied)
 }
 
 // planner is the work of one call of Next.
@@ -257,7 +260,8 @@ func (p *planner) derive(piece *render.Piece, change func(*render.Piece) (*rende
 	return changed
 }
 
-// dropUnwanted takes out the objects that the goal lacks. CRDs and Namespaces go once all else has, and a release with the pods.
+// dropUnwanted takes out the objects that the goal lacks. CRDs and Namespaces go once all else has. What has pods goes when the others
+// are sent, so a Job is there to name its next run after.
 func (p *planner) dropUnwanted() {
 	var unwanted []render.PieceKey
 	othersGone := p.set.Quiet()
@@ -269,7 +273,7 @@ func (p *planner) dropUnwanted() {
 	}
 	for _, key := range unwanted {
 		piece := p.home(key).piece
-		stays := piece.Kept && piece.Tier == render.Foundations && !othersGone || piece.Release != nil && p.podsWait()
+		stays := piece.Kept && piece.Tier == render.Foundations && !othersGone || piece.Tier == render.Pods && p.podsWait()
 		for _, at := range p.places[key] {
 			if stays {
 				p.hold(key, at, at.piece, nil)

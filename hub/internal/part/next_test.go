@@ -196,6 +196,32 @@ func TestAWebhooksRefusalHoldsAnUpgradeUnlessItsServerChanges(t *testing.T) {
 	}
 }
 
+func TestAWebhookThatRefusesANamespaceCanBeMended(t *testing.T) {
+	const namespaces = `{apiGroups: [""], resources: [namespaces]}`
+	namespace := func(tag string) string { return padded("v1", "Namespace", "shop", tag, 0) }
+	for server, want := range map[string]Wait{"v1": ForFoundations, "v2": ""} {
+		w := newWorld(t)
+		w.agent.Refuses = refusing("bad")
+		w.pace.Lenient = true
+		w.send(fixture.Rollout(operator("v1", namespaces, namespace("bad"))...))
+		w.Expect(w.rest()).To(Equal(ForFoundations), "a webhook that is not there yet is not the cause")
+		w.pace.Lenient = false
+		w.install(operator("v1", namespaces, namespace("v1"), pods("other", "v1", 0))...)
+		w.send(fixture.Rollout(operator(server, namespaces, namespace("bad"), pods("other", "v2", 0))...))
+		w.Expect(w.rest()).To(Equal(want), "with the server at %s", server)
+	}
+}
+
+func TestAReleasedWorkloadThatWasRefusedIsNotMadeBeforeItsConfig(t *testing.T) {
+	w := newWorld(t)
+	w.agent.Refuses = func(_, raw string) bool { return strings.Contains(raw, "web:invalid") || tagIn(raw) == "bad" }
+	w.send(fixture.Releasing(fixture.Deployment("invalid"), toy("a", "v1", 0)))
+	w.rest()
+	w.send(fixture.Releasing(fixture.Deployment("v2"), toy("a", "bad", 0)))
+	w.Expect(w.rest()).To(Equal(ForObjects))
+	w.Expect(w.agent.Names()).NotTo(ContainElement("Deployment/web"))
+}
+
 func TestEachPartHasTheConfigsOfItsOwnObjects(t *testing.T) {
 	w := newWorld(t)
 	rollout := fixture.Rollout(toy("a", "v1", 2000), toy("b", "v1", 2000), padded("example.com/v1", "Mouse", "m", "v1", 2000))

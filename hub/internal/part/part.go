@@ -154,6 +154,11 @@ func (s Set) Quiet() bool {
 	return !slices.ContainsFunc(s, func(p *Part) bool { return p.deleting() || !p.seen() && !p.ignored() })
 }
 
+// Behind reports whether the cluster may yet apply an earlier version of a part.
+func (s Set) Behind() bool {
+	return slices.ContainsFunc(s.Live(), func(p *Part) bool { return p.Work.Generation > 1 && !p.seen() })
+}
+
 // Layout is a digest of what the hub has written. It equals a Step's once all of that step's writes are made, and until a part is lost.
 func (s Set) Layout() string {
 	var notes []string

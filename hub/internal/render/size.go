@@ -27,18 +27,31 @@ func fitsOneWork(size, count int) bool {
 	return size <= MaxManifestBytes && size+count*leastStatusBytes <= etcdBytes
 }
 
-// FitsOneWork reports whether the spec can be written as it is. Package part splits one that cannot.
+// FitsOneWork reports whether the spec can be written as it is, and paused. Package part splits one that cannot.
 func (w Work) FitsOneWork() bool {
-	size := 0
+	size := w.spare
 	for i := range w.Spec.Workload.Manifests {
 		size += w.Spec.Workload.Manifests[i].Size()
 	}
 	return fitsOneWork(size, len(w.Spec.Workload.Manifests))
 }
 
+// spareFor returns the room that a pause needs. It cannot wait for an object to move.
+func spareFor(objects []object) (size int) {
+	for _, o := range objects {
+		if !o.isFleetRelease() {
+			continue
+		}
+		if paused, _, _ := unstructured.NestedBool(o.content.Object, "spec", "rolloutPlan", "paused"); !paused {
+			size += len(pausedField)
+		}
+	}
+	return size
+}
+
 // withinRoom cuts kept objects down to their names if that saves a cluster from needing a second work, or from passing the limit on all.
 func withinRoom(kept, own []object, previous Work) ([]object, error) {
-	size := sizeOf(own)
+	size := sizeOf(own) + spareFor(own)
 	if size <= MaxManifestBytes && previous.FitsOneWork() {
 		cut, err := outlined(kept, MaxManifestBytes-size)
 		if err != nil || size+sizeOf(cut) <= MaxManifestBytes {
@@ -77,7 +90,7 @@ func (o object) checkSize() error {
 	size, name, way := manifest.Size(), o.title(), "make it smaller"
 	switch {
 	case o.isFleetRelease():
-		size += len(pausedField)
+		size += spareFor([]object{o})
 		name = fmt.Sprintf("the release of %s %s/%s", o.text("spec", "workloadRef", "kind"), o.namespace, o.text("spec", "workloadRef", "name"))
 		way = "make the workload, its routes or its plan smaller"
 	case o.GroupKind == crdKind:

@@ -18,6 +18,9 @@ type Work struct {
 	Kept int
 	// Reader may be nil.
 	Reader *Reader
+
+	// spare is what its releases grow by in a pause. It is 0 for a spec that was read back.
+	spare int
 }
 
 // Hash identifies the spec.
@@ -104,7 +107,7 @@ func (r *Rendering) Work(previous Work, leftovers Leftovers, option *workv1.Dele
 		return !lists(r.Shared, o.key) || slices.ContainsFunc(kept, func(k object) bool { return k.key == o.key })
 	}, resources)
 	unshed = sparing(unshed, r.Spared, objects, resources)
-	work := Work{Kept: len(kept), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: unshed}}
+	work := Work{Kept: len(kept), spare: spareFor(r.objects), Spec: workv1.ManifestWorkSpec{Executor: r.executor, DeleteOption: unshed}}
 	if leftovers == Shed {
 		work.Spec.DeleteOption = sparing(without(unshed, kept, resources), r.Spared, objects, resources)
 	}

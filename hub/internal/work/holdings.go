@@ -9,6 +9,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
+	"github.com/fleetwave/fleetwave/hub/internal/part"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
@@ -39,22 +40,34 @@ func (w *sent) holding(rollout v1alpha1.RolloutReference, memo *Memo) *owner.Hol
 	resources := render.ResourcesOf(w.Status)
 	w.heldAs = claimsKey{spec: w.state.Spec, resources: fmt.Sprint(resources)}
 	rendered := w.rendered()
-	if w.edited() || w.unreadable != nil {
+	gone := w.parts != nil && w.DeletionTimestamp != nil
+	if gone {
+		rendered = part.Remains(w.parts.Set)
+	}
+	if gone || w.edited() || w.unreadable != nil {
 		w.heldAs.spec = fmt.Sprint(w.Namespace, w.UID, w.Generation, w.state.Spec)
-		rendered.Kept = min(max(rendered.Kept, 0), len(w.Spec.Workload.Manifests))
+		rendered.Kept = min(max(rendered.Kept, 0), len(rendered.Spec.Workload.Manifests))
 	}
 	w.held = &owner.Holding{
 		Rollout: rollout, Created: w.CreationTimestamp.Time, Marks: w.state.Ownership, Work: rendered, Hash: w.heldAs.spec,
 		Claims:   remember(memo, w.heldAs, func() render.Claims { return rendered.Claims(resources) }),
 		Reserved: w.state.Reserved,
 		Deleting: w.DeletionTimestamp != nil,
-		Behind:   w.Generation > 1 && !proof.Seen(w.ManifestWork, w.Generation),
+		Behind:   w.behind(),
 		Applied:  appliedIn(w.ManifestWork),
 	}
 	if !w.unsettled() && !w.edited() && w.state.Reserved.Objects == "" && !w.state.Reverted {
 		w.held.AllOf = w.state.Attempt
 	}
 	return w.held
+}
+
+// behind goes by each part, since a joined work counts as not seen for as long as anything is held back.
+func (w *sent) behind() bool {
+	if w.parts != nil {
+		return w.parts.Behind()
+	}
+	return w.Generation > 1 && !proof.Seen(w.ManifestWork, w.Generation)
 }
 
 func appliedIn(work *workv1.ManifestWork) []bool {

@@ -169,9 +169,9 @@ func (w *sent) inParts(e evidence) evidence {
 	if !w.unsettled() || verdict.Outcome == proof.Failed || w.parts.Ignored() != nil {
 		return e
 	}
-	refusal := w.parts.joined.Refusal(w.parts.Set, w.parts.status.manifests, w.state.Parts.Owed)
-	*verdict = proof.Verdict{
-		Outcome: proof.Pending, Message: cmp.Or(refusal, w.lack()), NotApplied: refusal != "", Partial: true, Released: verdict.Released,
+	*verdict = proof.Verdict{Outcome: proof.Pending, Message: w.lack(), Partial: true, Released: verdict.Released}
+	if object, answer := w.parts.joined.Refusal(w.parts.Set, w.parts.status.manifests, w.state.Parts.Owed); object != "" {
+		verdict.Message, verdict.NotApplied, verdict.Quote = object+": "+answer, true, answer
 	}
 	return e
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture/workagent"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
+	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
@@ -201,6 +202,7 @@ func TestAnObjectThatIsRefusedHoldsThePodsAndIsNamed(t *testing.T) {
 	s.Expect(string(s.release().Spec.Workload.Raw)).To(ContainSubstring("web:v1"))
 	s.Expect(s.rollout.Status.Clusters).To(ConsistOf(And(
 		HaveField("Reason", v1alpha1.ClusterNotApplied), HaveField("Message", "ServiceAccount shop/new: denied"))))
+	s.Expect(s.view().Facts(s.given()).Clusters["a"].Verdict.Quote).To(Equal("denied"), "the answer is hidden if it may have a secret value")
 	s.complete(large("v3"))
 }
 
@@ -429,4 +431,75 @@ func TestALargeApplicationPassesToAnotherRolloutWithNothingDeleted(t *testing.T)
 	heir.Expect(heir.rollout.Status.Outcome).To(Equal(v1alpha1.OutcomeCompleted))
 	heir.Expect(heir.agent.Deleted).To(ConsistOf(HavePrefix("BatchRelease/store")))
 	heir.Expect(heir.agent.Raw("Service/web")).To(ContainSubstring(`"v2"`))
+}
+
+func TestAJobWhoseSecretIsMendedRunsOnceMore(t *testing.T) {
+	const job = `{apiVersion: batch/v1, kind: Job, metadata: {namespace: shop, name: migrate, annotations: {fleetwave.io/when: pre-install}},
+		spec: {template: {spec: {restartPolicy: Never, containers: [{name: job, image: example.com/job}]}}}}`
+	isJob := func(name string) bool { return strings.HasPrefix(name, "Job/") }
+	s := newOutpost(t)
+	s.agent.Fails = isJob
+	s.submit(large("v1", job, bulk("password", "wrong", 0)), allAtOnce)
+	s.rest()
+	s.Expect(s.record("a").Failure).To(ContainSubstring("has failed"))
+
+	s.submit(large("v1", job, bulk("password", "right", 0)), allAtOnce)
+	s.step()
+	s.agent.Fails, s.agent.Runs = nil, isJob
+	s.rest()
+	s.Expect(s.agent.Deleted).To(ConsistOf(HavePrefix("Job/")), "only the run that failed is deleted")
+	s.Expect(s.agent.Names()).To(ContainElement(HavePrefix("Job/")))
+}
+
+func TestAWorkThatIsFullCanStillBePaused(t *testing.T) {
+	padded := func(size int) *outpost {
+		s := newOutpost(t)
+		pad := fixture.Object("Secret", "pad", "data: {a: "+strings.Repeat("x", size)+"}")
+		s.submit(fixture.Releasing(fixture.Deployment("v1"), pad), allAtOnce)
+		s.step()
+		for !strings.Contains(s.sent("a", "BatchRelease"), "rolloutPlan") {
+			s.sync()
+			s.Expect(s.step()).To(BeTrue())
+		}
+		return s
+	}
+	room := 512_000
+	for _, manifest := range padded(20_000).works["a"].Spec.Workload.Manifests {
+		room -= manifest.Size()
+	}
+	s := padded(20_000 + room - 5)
+	s.edit(func(spec *v1alpha1.FleetRolloutSpec) { spec.Paused = true })
+	s.pass()
+	s.Expect(s.sent("a", "BatchRelease")).To(ContainSubstring(`"paused":true`))
+}
+
+func (s *outpost) holding() *owner.Holding {
+	return work.Holdings(s.rollout, values(s.works), &work.Memo{})["a"]
+}
+
+// The object that is refused may be waiting for the other rollout's CRD.
+func TestPodsThatAreHeldBackDoNotKeepANamespaceFromAnotherRollout(t *testing.T) {
+	s := newOutpost(t)
+	s.agent.Refuses = func(name, _ string) bool { return name == "ServiceAccount/new" }
+	s.submit(large("v1", `{apiVersion: v1, kind: Namespace, metadata: {name: shop}}`, fixture.Object("ServiceAccount", "new", "")), allAtOnce)
+	s.rest()
+	labelled := render.Claims{}
+	for id, claim := range s.holding().Claims {
+		if claim.Neutral {
+			labelled[id] = render.Claim{Name: claim.Name}
+		}
+	}
+	s.Expect(labelled).To(HaveLen(1))
+	cluster := owner.In("a", true, nil, []owner.Neighbour{{Holdings: map[string]*owner.Holding{"a": s.holding()}}})
+	s.Expect(cluster.Conflicts(labelled)).To(BeEmpty())
+}
+
+func TestPartsThatAreBeingDeletedStillHoldTheirObjects(t *testing.T) {
+	s := newOutpost(t)
+	s.complete(large("v1"))
+	claims := s.holding().Claims
+	for key := range s.works {
+		s.editWork(key, func(w *workv1.ManifestWork) { w.DeletionTimestamp = &metav1.Time{Time: s.now} })
+	}
+	s.Expect(s.holding()).To(And(HaveField("Deleting", true), HaveField("Claims", HaveLen(len(claims)))))
 }
