@@ -109,15 +109,15 @@ func (r *Reconciler) releaseContent(ctx context.Context, rollout v1alpha1.Rollou
 	return err
 }
 
-// unknownHeir says which other rollout may want the objects of one that is deleted, though it cannot tell yet, or returns "".
-func (r *Reconciler) unknownHeir(ctx context.Context, deleted *v1alpha1.FleetRollout) (string, error) {
+// unknownHeir says which other rollout may want the objects of one, though it cannot tell yet, or returns "".
+func (r *Reconciler) unknownHeir(ctx context.Context, rollout *v1alpha1.FleetRollout) (string, error) {
 	var rollouts v1alpha1.FleetRolloutList
 	if err := r.client.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
 		return "", fmt.Errorf("listing FleetRollouts: %w", err)
 	}
 	var waits []string
 	for i := range rollouts.Items {
-		if other := &rollouts.Items[i]; owner.MayInherit(other, deleted) {
+		if other := &rollouts.Items[i]; other.UID != rollout.UID && owner.MayInherit(other, rollout) {
 			waits = append(waits, wording.UnknownHeir(other.Reference()))
 		}
 	}

@@ -42,18 +42,12 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	if err != nil {
 		return err
 	}
-	if !worksStay && rollout.Status.RevisionName != "" {
-		wait, err := r.unknownHeir(ctx, rollout)
-		if err != nil {
-			return err
-		}
-		if wait != "" {
-			return r.sayDeleting(ctx, rollout, nil, wait)
-		}
-	}
 	view, err := r.observeRemains(ctx, rollout, &memory.memo)
 	if err != nil {
 		return err
+	}
+	if view.UnknownHeir != "" && !worksStay && rollout.Status.RevisionName != "" {
+		return r.sayDeleting(ctx, rollout, nil, view.UnknownHeir)
 	}
 	teardown := view.Teardown(rollout, worksStay)
 	r.directory.await(rollout.Reference(), teardown.Overlaps.Rollouts())

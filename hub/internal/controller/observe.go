@@ -108,6 +108,11 @@ func (r *Reconciler) observeWorks(ctx context.Context, observed work.Observed, m
 		return nil, err
 	}
 	view = work.Read(observed, memo)
+	// This comes before the neighbours, among whom an heir is as soon as its status no longer shows it to be unknown.
+	view.UnknownHeir, err = r.unknownHeir(ctx, observed.Rollout)
+	if err != nil {
+		return nil, err
+	}
 	view.Neighbours, err = r.observeNeighbours(ctx, observed.Rollout, observed.Clusters)
 	return view, err
 }

@@ -184,3 +184,22 @@ func TestADeletionWaitsForAnHeirWhoseSourceIsNotResolved(t *testing.T) {
 	h.expectGone()
 	h.Expect(h.works()).To(BeEmpty())
 }
+
+func TestADroppedObjectWaitsForAnHeirWhoseSourceIsNotResolved(t *testing.T) {
+	h, charts := newHub(t, "a"), publishing(t, shopChart("first"))
+	both, one := fixture.Rollout(fixture.Deployment("v1"), account), fixture.Rollout(account)
+	both.Spec.TargetNamespace, one.Spec.TargetNamespace = "shop", "shop"
+	h.install(both)
+	charts.Down.Store(true)
+	heir := charted(charts, "1.0.0", "v1")
+	heir.Namespace, heir.Name = h.Namespace, "web"
+	h.create(heir)
+	h.submit(one, allAtOnce)
+	h.Eventually(func() int64 { return h.work("a").Generation }).Should(BeNumerically(">", 1))
+	h.apply("a")
+	h.expectState(ready, v1alpha1.ReasonSucceeded, "revision 2")
+	h.Consistently(h.sent, time.Second).WithArguments("a").Should(HaveKey("Deployment"))
+
+	h.delete(heir)
+	h.Eventually(h.sent).WithArguments("a").ShouldNot(HaveKey("Deployment"))
+}

@@ -95,7 +95,7 @@ func Render(in Input) (*Rendering, error) {
 		if old, found := frozen[o.key]; found {
 			o = old
 		} else if o.GroupKind == secretKind && !o.versioned() && o.original() == "" {
-			o = first(o, in.Secrets, in.Revision)
+			o = in.newestSecret(o, source)
 		}
 		config, configured := ConfigFor(o.identifier(), source.configs)
 		config.FeedbackScrapeType = workv1.FeedbackPollType

@@ -104,3 +104,13 @@ func (s *startChecker) hazard(cluster owner.Cluster, c fleet.Cluster, next fleet
 	spec, _ := s.composer.compose(s.composer.withCopies(order), work, render.Keep)
 	return spec.bridges.Hazard
 }
+
+// sparedForHeir takes out of an order what would delete an object while an heir is unknown, and reports whether it did.
+func (v *View) sparedForHeir(order fleet.Order) (_ fleet.Order, putOff bool) {
+	work := v.layout.works[order.Cluster]
+	if v.UnknownHeir == "" || work == nil || !order.Remove && (!order.Prune || work.state.Kept == 0) {
+		return order, false
+	}
+	order.Remove, order.Prune = false, false
+	return order, true
+}

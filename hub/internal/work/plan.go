@@ -97,8 +97,9 @@ func (p *Planner) writesFor(decision fleet.Decision) (Plan, []Fault) {
 	finished := dispatchset.Parse(plan.Status.FinishedDispatches)
 	add := func(plans *[]ClusterPlan, order *fleet.Order) {
 		hasFinished := !order.Start && order.Record.Failure == "" && finished.Contains(order.Record.Dispatch)
-		fitted, awaited := p.composer.fit(*order, works[order.Cluster], hasFinished)
-		if len(awaited) > 0 {
+		due, putOff := p.composer.view.sparedForHeir(*order)
+		fitted, awaited := p.composer.fit(due, works[order.Cluster], hasFinished)
+		if len(awaited) > 0 || putOff {
 			plan.Recheck(HandoverInterval)
 		}
 		cluster, fault := p.planCluster(&fitted)

@@ -28,6 +28,8 @@ type View struct {
 	Agents *Agents
 	// Neighbours is for the caller to set too.
 	Neighbours []owner.Neighbour
+	// UnknownHeir says which other rollout may want its objects, though that cannot tell yet. The caller sets it, and otherwise it is "".
+	UnknownHeir string
 
 	layout     layout
 	revisions  revisions
