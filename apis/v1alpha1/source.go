@@ -4,7 +4,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// Source is a Helm chart or an OCI artifact. A revision resolves it to a digest once, so a tag that moves changes nothing until the spec does.
+// Source is a Helm chart or an OCI artifact. A revision resolves it to a digest once, so a tag that moves changes nothing until the
+// spec does.
 // +kubebuilder:validation:XValidation:rule="has(self.helm) != has(self.oci)",message="give one of helm and oci"
 type Source struct {
 	// Helm is a chart, which the hub renders.

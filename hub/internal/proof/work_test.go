@@ -99,7 +99,9 @@ func TestJudgeWork(t *testing.T) {
 		}}, want: unapplied},
 		"an object is refused": {
 			edits: []edit{set(1, "Applied", "False")},
-			want:  proof.Verdict{Outcome: proof.Pending, Message: "ServiceAccount shop/runner: says Applied", NotApplied: true, Quote: "says Applied"},
+			want: proof.Verdict{
+				Outcome: proof.Pending, Message: "ServiceAccount shop/runner: says Applied", NotApplied: true, Quote: "says Applied",
+			},
 		},
 		"a kept object is refused":   {edits: []edit{set(1, "Applied", "False")}, kept: 1, want: healthy},
 		"the workload is gone":       {edits: []edit{set(0, "Available", "False")}, want: pending("Deployment shop/web does not exist")},

@@ -13,7 +13,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
 )
 
-// SpecHash identifies the content of a rollout with references, as far as its spec tells. It is stored, so it must stay as contentHash does.
+// SpecHash identifies the content of a rollout with references, as far as its spec tells. It is stored, so it must never change.
 func SpecHash(rollout *v1alpha1.FleetRollout) (string, error) {
 	spec := rollout.Spec
 	if spec.ReleaseDefaults != nil {

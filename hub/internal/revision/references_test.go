@@ -35,6 +35,7 @@ func TestTheSpecHashFollowsContentAlone(t *testing.T) {
 		`source: {helm: {` + chart + `, values: {a: 1, b: 2, c: false}}}, releaseDefaults: {}`:                             false,
 		`source: {helm: {` + chart + `, values: {a: 1, b: 2}}}`:                                                            false,
 	} {
-		NewWithT(t).Expect(hashOf(spec) == hashOf(base)).To(Equal(same), spec)
+		isSame := hashOf(spec) == hashOf(base)
+		NewWithT(t).Expect(isSame).To(Equal(same), spec)
 	}
 }

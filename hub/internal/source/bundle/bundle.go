@@ -1,6 +1,6 @@
 // Package bundle is the stored form of what a revision's references gave. Later releases must read it.
 //
-// A bundle is a row of packs. Each is two JSON values, compressed with gzip: a Head, and manifests. The first pack is made with the revision,
+// A bundle is a row of packs. Each is two JSON values, compressed with gzip: a Head, and manifests. The first is made with the revision,
 // and gives it its name. Each later one adds renderings of the chart, for clusters with new inputs. No pack ever changes.
 package bundle
 

@@ -33,8 +33,8 @@ func zipped(t *testing.T, text string) []byte {
 // These texts are what hubs have stored, so they must not change.
 func TestTheStoredFormOpens(t *testing.T) {
 	g := NewWithT(t)
-	first := zipped(t, `{"specHash":"s","values":"v","config":"c","digest":"sha256:1","salt":"x","secretValues":true,"hidden":["h"],"notes":["n"],
-		"generated":[{"object":"Secret a","path":"data.b","value":"Kept"}]}
+	first := zipped(t, `{"specHash":"s","values":"v","config":"c","digest":"sha256:1","salt":"x","secretValues":true,"hidden":["h"],
+		"notes":["n"],"generated":[{"object":"Secret a","path":"data.b","value":"Kept"}]}
 		{"manifests":[{"name":"a"},{"name":"b"}],"renderings":{"kube=v1":[0,1]},"config":[{"name":"config"}]}`)
 	second := zipped(t, `{"salt":"x"} {"manifests":[{"name":"c"}],"renderings":{"kube=v2":[0,2]}}`)
 	third := zipped(t, `{"salt":"x"} {"manifests":[{"name":"d"}],"renderings":{"kube=v3":[2,1],"kube=v1":[2]}}`)

@@ -110,5 +110,6 @@ func idOf(raw json.RawMessage) (object.ID, error) {
 		Metadata struct{ Namespace, Name string }
 	}
 	err := json.Unmarshal(raw, &named)
-	return object.ID{Group: named.GroupVersionKind().Group, Kind: named.Kind, Namespace: named.Metadata.Namespace, Name: named.Metadata.Name}, err
+	group := named.GroupVersionKind().Group
+	return object.ID{Group: group, Kind: named.Kind, Namespace: named.Metadata.Namespace, Name: named.Metadata.Name}, err
 }
