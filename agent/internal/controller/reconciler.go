@@ -74,14 +74,10 @@ func (r *Reconciler) reconcile(ctx context.Context, br *v1alpha1.BatchRelease) (
 	defer func() { err = errors.Join(err, r.workloads.UnlockKey(key)) }()
 	control, facts, err := r.observe(ctx, br)
 	if err != nil {
-		unknown := release.Facts{Unknown: err.Error()}
-		steps := release.Stride(*br, unknown, r.clock.Now())
-		release.NoteLive(br, &unknown, &steps[len(steps)-1], r.clock.Now())
-		return 0, errors.Join(err, r.store(ctx, br, steps))
+		return 0, errors.Join(err, r.store(ctx, br, r.plan(br, &release.Facts{Unknown: err.Error()})))
 	}
 	for {
-		before, steps := br.Status, release.Stride(*br, facts, r.clock.Now())
-		release.NoteLive(br, &facts, &steps[len(steps)-1], r.clock.Now())
+		before, steps := br.Status, r.plan(br, &facts)
 		if err := r.store(ctx, br, steps); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}
@@ -187,4 +183,11 @@ func (r *Reconciler) announce(ctx context.Context, br *v1alpha1.BatchRelease, be
 	}
 	ctrl.LoggerFrom(ctx).Info("Release changed", "state", now.RollingState, "reason", reason, "message", message)
 	r.recorder.Eventf(br, nil, eventType, reason, "Release", "%s", message)
+}
+
+// plan returns the next steps. The last also says what the workload runs.
+func (r *Reconciler) plan(br *v1alpha1.BatchRelease, facts *release.Facts) []release.Decision {
+	steps := release.Stride(*br, *facts, r.clock.Now())
+	release.NoteLive(br, facts, &steps[len(steps)-1], r.clock.Now())
+	return steps
 }

@@ -96,6 +96,7 @@ func TestARetryDoesNotReleaseWhatAnUnresolvedSpecHasReplaced(t *testing.T) {
 		w.settle()
 		w.Expect(w.Rollout.Status.Attempt).To(Equal(attempt))
 		w.Expect(w.Rollout.Status.Conditions).To(ContainElement(HaveField("Reason", reason)))
+		w.Expect(w.Rollout.Status.SuggestedActions).To(BeEmpty())
 	}
 }
 

@@ -111,6 +111,9 @@ func conclude(facts Facts, status *v1alpha1.FleetRolloutStatus, standing wording
 	if facts.Source != nil {
 		standing.Remarks = append(standing.Remarks, wording.GeneratedRemarks(facts.Source)...)
 	}
+	if facts.barsRetry() && !facts.OnlyConfig && standing.Next != nil && standing.Next.Name == string(v1alpha1.ActionRetry) {
+		standing.Next = nil
+	}
 	if facts.configChanged() {
 		standing.Remarks = append(standing.Remarks, configRemark(status))
 	}

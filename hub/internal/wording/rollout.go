@@ -124,6 +124,9 @@ func (s speaker) halted() string {
 }
 
 func (s speaker) retrying() string {
+	if s.Next == nil {
+		return "It stays so until the spec has another revision"
+	}
 	return s.withCommand("To go on, change the template, or try again with", s.Next)
 }
 
