@@ -3,14 +3,10 @@ package render
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -26,13 +22,6 @@ const (
 	Others
 	// Pods are workloads, Jobs and BatchReleases.
 	Pods
-)
-
-// podKinds have pods, besides those that can be released.
-var podKinds = sets.New(
-	jobKind, releaseKind, schema.GroupKind{Group: "batch", Kind: "CronJob"}, schema.GroupKind{Group: "apps", Kind: "ReplicaSet"},
-	schema.GroupKind{Kind: "Pod"}, schema.GroupKind{Kind: "ReplicationController"},
-	schema.GroupKind{Group: "apps.kruise.io", Kind: "DaemonSet"}, schema.GroupKind{Group: "argoproj.io", Kind: "Rollout"},
 )
 
 // pausedField is what a BatchRelease grows by when it is paused. It always has room for that.
@@ -103,67 +92,6 @@ func (p *Piece) Orphaned() bool { return len(p.Rules) > 0 }
 // Identifier names the object as OCM's rules do, with a guess at its resource.
 func (p *Piece) Identifier() workv1.ResourceIdentifier { return object{key: p.written}.identifier() }
 
-// head is what a piece takes from its manifest. Parsing all of a large CRD would take far more time and memory.
-type head struct {
-	key      key
-	version  string
-	digest   [sha256.Size]byte
-	tier     Tier
-	template *Template
-	release  *ReleaseState
-}
-
-func readHead(raw []byte) (head, error) {
-	var o struct {
-		metav1.TypeMeta
-		Metadata struct{ Namespace, Name string }
-	}
-	if err := json.Unmarshal(raw, &o); err != nil {
-		return head{}, err
-	}
-	if o.Kind == "" {
-		return head{}, errors.New("it has no kind")
-	}
-	h := head{version: o.APIVersion, digest: sha256.Sum256(raw), tier: Others}
-	h.key = key{GroupKind: o.GroupVersionKind().GroupKind(), namespace: o.Metadata.Namespace, name: o.Metadata.Name}
-	switch kind := h.key.GroupKind; {
-	case kind == namespaceKind, kind == crdKind:
-		h.tier = Foundations
-		h.key.namespace = ""
-	case kind == releaseKind:
-		h.tier = Pods
-		h.template, h.release = readRelease(raw)
-	case releasable[kind] != nil, podKinds.Has(kind):
-		h.tier = Pods
-		h.template = readTemplate(raw)
-	}
-	return h, nil
-}
-
-// readTemplate returns nil for a manifest with none that a cluster would take.
-func readTemplate(raw []byte) *Template {
-	var workload struct {
-		Spec struct{ Template *corev1.PodTemplateSpec }
-	}
-	if json.Unmarshal(raw, &workload) != nil || workload.Spec.Template == nil {
-		return nil
-	}
-	// What was read from JSON can be written as JSON.
-	pods, _ := json.Marshal(workload.Spec.Template)
-	return &Template{Labels: workload.Spec.Template.Labels, Sum: digest(pods)}
-}
-
-func readRelease(raw []byte) (*Template, *ReleaseState) {
-	var release v1alpha1.BatchRelease
-	if json.Unmarshal(raw, &release) != nil || release.Spec.Fleet == nil {
-		return nil, nil
-	}
-	return readTemplate(release.Spec.Workload.Raw), &ReleaseState{
-		Attempt: release.Spec.Fleet.Attempt, Paused: release.Spec.RolloutPlan.Paused,
-		Rollback: release.Annotations[v1alpha1.RollbackAnnotation] != "",
-	}
-}
-
 // Pieces returns one for each manifest, of which so many from the first are leading.
 func (w Work) Pieces(leading int) ([]*Piece, error) {
 	reader := w.Reader
@@ -214,62 +142,4 @@ func (p *Piece) describe(h head) {
 	for i := 0; p.Strategy == "" && i < len(p.Configs); i++ {
 		p.Strategy = strategyOf(p.Configs[i])
 	}
-}
-
-// with returns the piece with another manifest of the same object.
-func (p *Piece) with(change func(object) (object, error)) (*Piece, error) {
-	o, err := parse(p.Manifest.Raw)
-	if err == nil {
-		o, err = change(o)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Key, err)
-	}
-	changed := *p
-	changed.Manifest = o.manifest()
-	h, err := readHead(o.raw)
-	changed.describe(h)
-	return &changed, err
-}
-
-// Outlined returns a kept piece cut down to its name.
-func (p *Piece) Outlined() (*Piece, error) { return p.with(object.outline) }
-
-// Paused returns a release that is held.
-func (p *Piece) Paused() (*Piece, error) { return p.with(object.paused) }
-
-// OnlyKept returns the piece in a form that does not write the object, and that is orphaned by some rules or else stays owned.
-func (p *Piece) OnlyKept(id workv1.ResourceIdentifier, rules []workv1.OrphaningRule) (*Piece, error) {
-	kept := *p
-	kept.Kept, kept.Leading, kept.Rules = true, false, rules
-	kept.Configs = []workv1.ManifestConfigOption{keptConfig(id, len(rules) > 0)}
-	h, err := readHead(p.Manifest.Raw)
-	kept.describe(h)
-	return &kept, err
-}
-
-// NameOnly returns a piece that has OCM only read the object. It is nil unless the hub is sure of the kind's resource and scope, since a
-// config that missed the object would have OCM write that empty manifest.
-func (p *Piece) NameOnly() *Piece {
-	kind := p.written.GroupKind
-	if p.Tier != Pods && !supportKinds.Has(kind) && kind != serviceKind {
-		return nil
-	}
-	return nameOnly(p.version, p.Key)
-}
-
-// Absent returns a piece that has OCM read a ConfigMap which need not exist.
-func Absent(namespace, name string) *Piece {
-	return nameOnly("v1", PieceKey{Kind: configMapKind.Kind, Namespace: namespace, Name: name})
-}
-
-func nameOnly(version string, k PieceKey) *Piece {
-	named := &Piece{Kept: true, written: k.key()}
-	// It has only strings.
-	named.Manifest.Raw, _ = json.Marshal(metav1.PartialObjectMetadata{
-		TypeMeta: metav1.TypeMeta{APIVersion: version, Kind: k.Kind}, ObjectMeta: metav1.ObjectMeta{Namespace: k.Namespace, Name: k.Name},
-	})
-	named.Configs = []workv1.ManifestConfigOption{keptConfig(named.Identifier(), false)}
-	named.describe(head{key: named.written, version: version, digest: sha256.Sum256(named.Manifest.Raw)})
-	return named
 }

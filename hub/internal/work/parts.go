@@ -2,49 +2,12 @@ package work
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/part"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
-
-// maxCompositions is how many are kept for one joined spec. The clusters that have it are at few different points.
-const maxCompositions = 4
-
-// lastingRecipe is all that a spec depends on in any pass, besides the rollout's own.
-type lastingRecipe struct {
-	recipe
-	// present says which of the other variants can be rendered.
-	present [4]bool
-}
-
-// composeLasting is compose for a work that may be joined.
-func (c *composer) composeLasting(order fleet.Order, work *sent, leftovers render.Leftovers) (*composed, error) {
-	if work.parts == nil || order.Record.Ownership.Inherits != "" {
-		return c.compose(order, work, leftovers)
-	}
-	if err := work.parts.joined.Err; err != nil {
-		return nil, err
-	}
-	key := lastingRecipe{recipe: c.recipeFor(&order, work, leftovers)}
-	for i, variant := range []fleet.Variant{key.stable, key.baseline, key.secrets, key.earlier} {
-		key.present[i] = key.source == fromRevision && c.content(variant) != nil
-	}
-	known := work.parts.shared
-	if known.rollout != c.view.revisions.spec || len(known.compositions) > maxCompositions {
-		known.rollout, known.compositions = c.view.revisions.spec, map[lastingRecipe]*composed{}
-	}
-	if known.compositions[key] == nil {
-		spec, err := c.compose(order, work, leftovers)
-		if err != nil {
-			return nil, err
-		}
-		known.compositions[key] = spec
-	}
-	return known.compositions[key], nil
-}
 
 // goalOf cuts a spec into pieces once, for all the clusters that are to have it.
 func (c *composer) goalOf(spec *composed) (goal *part.Goal, err error) {
@@ -182,29 +145,4 @@ func (c *composer) changeOfParts(order *fleet.Order, work *sent, spec *composed,
 		return c.removalOfParts(order, work, spec)
 	}
 	return c.inParts(order, work, spec)
-}
-
-// partWrites begins with the record, which takes the cluster's slot, and shows until the last write that more are to come.
-func (l layout) partWrites(cluster string, c change) (writes []Write) {
-	for _, draft := range c.step.Drafts {
-		write := Write{Verb: Create, Cluster: cluster, Name: l.rollout.PartName(draft.Number), rollout: l.rollout, draft: draft}
-		if draft.Was != nil {
-			write.Verb, write.was = Patch, &sent{ManifestWork: draft.Was.Work}
-		}
-		if draft.Number == part.First {
-			write.state = &c.state
-		}
-		if draft.Changed() || write.state != nil {
-			writes = append(writes, write)
-		}
-	}
-	return append(writes, deletions(c.step.Emptied)...)
-}
-
-// deletions end with the first part, so that its record tells of the others for as long as any is left.
-func deletions(parts part.Set) (writes []Write) {
-	for _, p := range slices.Backward(parts.Live()) {
-		writes = append(writes, Write{Verb: Delete, Cluster: p.Work.Namespace, Name: p.Work.Name, was: &sent{ManifestWork: p.Work}})
-	}
-	return writes
 }
