@@ -51,12 +51,9 @@ func (l leftover) standing() standing {
 			s.Pods[cluster+"/"+pod.Name] = string(pod.UID)
 		}
 		if work, err := l.Work(cluster)(); err == nil {
-			// The hub marks the releases of a rollback as such, which the last release did not.
-			if status.RollbackCause == "" {
-				s.Generations[cluster+"/work"] = work.Generation
-				s.Works[cluster] = metav1.ObjectMeta{
-					UID: work.UID, Labels: work.Labels, Annotations: work.Annotations, Finalizers: work.Finalizers, OwnerReferences: work.OwnerReferences,
-				}
+			s.Generations[cluster+"/work"] = work.Generation
+			s.Works[cluster] = metav1.ObjectMeta{
+				UID: work.UID, Labels: work.Labels, Annotations: work.Annotations, Finalizers: work.Finalizers, OwnerReferences: work.OwnerReferences,
 			}
 			s.Generations[cluster+"/deployment"] = l.On(cluster).Deployment().Now().Generation
 		}

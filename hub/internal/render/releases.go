@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -181,4 +182,15 @@ func hurry(r *v1alpha1.Release, haste Haste) {
 			b.TrafficPercent = nil
 		}
 	}
+}
+
+// sentUnmarked reports whether the first release's hub has sent a BatchRelease this very rollback, which it did not mark as one. It stays
+// so, since an upgrade writes to no work.
+func (in Input) sentUnmarked(release metav1.ObjectMeta) bool {
+	// What cannot be read is reported when its leftovers are looked for.
+	sent, _ := in.Sent.objects()
+	return slices.ContainsFunc(sent, func(o object) bool {
+		return o.key == key{GroupKind: releaseKind, namespace: release.Namespace, name: release.Name} &&
+			o.text("spec", "fleet", "attempt", "id") == in.Attempt.ID && o.text("metadata", "annotations", v1alpha1.RollbackAnnotation) == ""
+	})
 }

@@ -193,7 +193,7 @@ func batchRelease(in Input, release v1alpha1.Release, replaces *v1alpha1.Replace
 	spec := v1alpha1.BatchReleaseSpec{Release: release, Workload: runtime.RawExtension{Raw: workload.raw}, Fleet: link}
 	in.carryRoutes(&spec)
 	meta := metav1.ObjectMeta{Namespace: ref.Namespace, Name: in.Rollout.ReleaseName(ref), Labels: in.Rollout.Labels()}
-	if in.Haste == RollingBack {
+	if in.Haste == RollingBack && !in.sentUnmarked(meta) {
 		meta.Annotations = map[string]string{v1alpha1.RollbackAnnotation: in.Attempt.ID}
 	}
 	raw, err := json.Marshal(v1alpha1.BatchRelease{
