@@ -15,9 +15,7 @@ import (
 
 var foreground = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeForeground}
 
-func refusing(tag string) func(_, raw string) bool {
-	return func(_, raw string) bool { return strings.Contains(raw, `"tag":"`+tag+`"`) }
-}
+func isBad(_, raw string) bool { return tagIn(raw) == "bad" }
 
 func TestCRDsArriveFirstAndPodsLast(t *testing.T) {
 	w := newWorld(t)
@@ -57,7 +55,7 @@ func TestAKeptObjectGivesUpItsContentBeforeAnotherMoves(t *testing.T) {
 
 func TestAnObjectWhoseOldContentIsRefusedStillMoves(t *testing.T) {
 	w := newWorld(t)
-	w.agent.Refuses = refusing("bad")
+	w.agent.Refuses = isBad
 	w.install(toy("a", "v1", 1000), toy("b", "v1", 1000))
 	w.install(toy("a", "bad", 1000), toy("b", "v1", 1000))
 	w.install(toy("a", "v3", 3500), toy("b", "v1", 1000))
@@ -79,7 +77,7 @@ func TestWhatHoldsPodsBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.agent.Refuses = refusing("bad")
+			w.agent.Refuses = isBad
 			w.install(pods("web", "v1", 0), toy("a", "v1", 0))
 			w.pace, w.paused = c.pace, c.paused
 			w.send(fixture.Rollout(pods("web", "v2", 0), toy("a", c.toy, 0)))
@@ -141,7 +139,7 @@ func TestAWorkThatIsMadeAgainDeletesNothingOfWhatItHad(t *testing.T) {
 func TestCRDsGoLast(t *testing.T) {
 	w := newWorld(t)
 	w.option = foreground
-	w.install(crd("toys", "v1", 0), toy("a", "v1", 0), pods("web", "v1", 100))
+	w.install(crd("toys", "v1", 100), toy("a", "v1", 0), pods("web", "v1", 100))
 	w.install(pods("web", "v1", 100))
 	w.prunes = true
 	w.expectSteps([]string{"1: web=v1", "2: toys=kept"}, []string{"1: web=v1"})
@@ -189,7 +187,7 @@ func TestAWebhooksRefusalHoldsAnUpgradeUnlessItsServerChanges(t *testing.T) {
 	const toys = `{apiGroups: [example.com], resources: [toys]}`
 	for server, want := range map[string]Wait{"v1": ForObjects, "v2": ""} {
 		w := newWorld(t)
-		w.agent.Refuses = refusing("bad")
+		w.agent.Refuses = isBad
 		w.install(operator("v1", toys, toy("a", "v1", 0), pods("other", "v1", 0))...)
 		w.send(fixture.Rollout(operator(server, toys, toy("a", "bad", 0), pods("other", "v2", 0))...))
 		w.Expect(w.rest()).To(Equal(want), "with the server at %s", server)
@@ -201,7 +199,7 @@ func TestAWebhookThatRefusesANamespaceCanBeMended(t *testing.T) {
 	namespace := func(tag string) string { return padded("v1", "Namespace", "shop", tag, 0) }
 	for server, want := range map[string]Wait{"v1": ForFoundations, "v2": ""} {
 		w := newWorld(t)
-		w.agent.Refuses = refusing("bad")
+		w.agent.Refuses = isBad
 		w.pace.Lenient = true
 		w.send(fixture.Rollout(operator("v1", namespaces, namespace("bad"))...))
 		w.Expect(w.rest()).To(Equal(ForFoundations), "a webhook that is not there yet is not the cause")
