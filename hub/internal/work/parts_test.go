@@ -221,6 +221,14 @@ func TestAClusterDoesNotRunARevisionWhosePodsAreHeldBack(t *testing.T) {
 	s.Expect(runsAfter("v1")).NotTo(ContainSubstring("web:v1"))
 	s.complete(large("v2"))
 	s.Expect(runsAfter("v3")).To(And(ContainSubstring("web:v2"), Not(ContainSubstring("web:v3"))))
+
+	s.complete(large("v4"))
+	clear(s.works)
+	clear(s.reports)
+	s.agent = workagent.New()
+	s.agent.Refuses = func(name, _ string) bool { return name == "Service/web" }
+	s.Expect(runsAfter("v5")).NotTo(ContainSubstring("web:v4"), "it is installed like one that has just joined")
+	s.Expect(s.record("a").Install).To(BeTrue())
 }
 
 func TestAPauseAndARecallTakeOnePass(t *testing.T) {

@@ -91,6 +91,9 @@ func presumed(seat *fleet.Seat, work *sent, report *v1alpha1.ClusterRolloutStatu
 	switch {
 	case !seat.Finished && !proof.Seen(work.ManifestWork, 1):
 		return nil
+	case written && work.beforePods() && record.Install && record.Previous.Revision == "" && record.Ownership.Inherits == "":
+		// A joiner's stable revision is the one that it has yet to get.
+		return nil
 	case written && work.beforePods():
 		// Its workloads have not been sent yet.
 	case seat.Finished, written && hasArrived(work, report, spokenFor):
