@@ -145,3 +145,20 @@ func TestValuesFromASecretReachTheClusterAndNoStatus(t *testing.T) {
 	h.expectState(stalled, v1alpha1.ReasonHalted, "cannot use (hidden)")
 	expectHidden()
 }
+
+func TestWhyAClusterRefusesADeliveredSecretIsNotQuoted(t *testing.T) {
+	h := newHub(t, "a")
+	h.rotate("one")
+	h.submit(paging("v1"), allAtOnce)
+	h.await("v1", "a")
+	for ordinal, message := range []string{"Secret shop/pager: OCM could not apply it", "Deployment shop/web: Invalid value"} {
+		h.apply("a")
+		work := h.work("a")
+		h.setStatus(work, func() {
+			refused := condition(workv1.ManifestApplied, false, work.Generation)
+			refused.Message = "Invalid value: one"
+			work.Status.ResourceStatus.Manifests[ordinal].Conditions[0] = refused
+		})
+		h.expectState(reconciling, v1alpha1.ReasonBlocked, message)
+	}
+}

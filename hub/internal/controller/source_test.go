@@ -203,3 +203,12 @@ func TestADroppedObjectWaitsForAnHeirWhoseSourceIsNotResolved(t *testing.T) {
 	h.delete(heir)
 	h.Eventually(h.sent).WithArguments("a").ShouldNot(HaveKey("Deployment"))
 }
+
+func TestAChartWaitsForItsFirstClustersAndSaysSo(t *testing.T) {
+	h, charts := newHub(t, "a"), publishing(t, shopChart("first"))
+	h.deletePages()
+	h.submit(charted(charts, "1.0.0", "v1"), allAtOnce)
+	h.expectState(reconciling, v1alpha1.ReasonResolving, "waiting for the Placements' decisions")
+	h.place("a")
+	h.await("v1", "a")
+}

@@ -31,8 +31,8 @@ func TestInvalidSpecStallsWithTheFieldAndTouchesNoWork(t *testing.T) {
 		rollout        *v1alpha1.FleetRollout
 		strategy, want string
 	}{
-		{fixture.Rollout(filler("huge", 520_000)), allAtOnce, manifests + ": Invalid value: they come to 520"},
-		{released(strings.Repeat("x", 300_000)), allAtOnce, "counting released workloads twice"},
+		{fixture.Rollout(filler("huge", 520_000)), allAtOnce, manifests + ": Invalid value: ConfigMap shop/huge comes to 520"},
+		{released(strings.Repeat("x", 511_500)), allAtOnce, "a ManifestWork takes 512000"},
 		{fixture.Rollout(), allAtOnce, manifests + ": Required"},
 		{fixture.Rollout(account, account), allAtOnce, manifests + "[1]: Duplicate"},
 		{fixture.Releasing(account), allAtOnce, `spec.releases[0].workloadRef: Invalid value: "Deployment shop/web"`},

@@ -132,15 +132,15 @@ func (s Set) Ignored() *Part {
 }
 
 // Refusal names one of the objects that are waited for and that the cluster has refused, with the answer. Both are "" if there is none.
-func (j *Joined) Refusal(set Set, manifests []workv1.ManifestCondition, wait Wait) (object, answer string) {
+func (j *Joined) Refusal(set Set, manifests []workv1.ManifestCondition, wait Wait) (object string, answer proof.Quote) {
 	last, known := map[Wait]render.Tier{ForFoundations: render.Foundations, ForObjects: render.Others, ForPods: render.Pods}[wait]
 	live := set.Live()
 	for _, m := range manifests {
 		piece, part := j.pieces[m.ResourceMeta.Ordinal], live[j.from[m.ResourceMeta.Ordinal].part]
 		awaited := known && piece.Tier <= last && !piece.Kept && (piece.Leading || !j.pieces[0].Leading)
 		if awaited && part.seen() && meta.IsStatusConditionFalse(m.Conditions, workv1.ManifestApplied) {
-			return piece.Key.String(), meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied).Message
+			return piece.Key.String(), proof.QuoteOf(m.ResourceMeta, meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied).Message)
 		}
 	}
-	return "", ""
+	return "", proof.Quote{}
 }

@@ -17,7 +17,7 @@ type Finding struct {
 	Health v1alpha1.Health
 	Cause  string
 	// Quote is the part of Cause that is an API server's answer, if there is one.
-	Quote string
+	Quote Quote
 }
 
 var (
@@ -84,7 +84,7 @@ func examineObject(work *workv1.ManifestWork, m workv1.ManifestCondition) Findin
 	found := well
 	if applied := meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied); applied != nil && applied.Status == metav1.ConditionFalse {
 		found = drifted(name + ": " + applied.Message)
-		found.Quote = applied.Message
+		found.Quote = QuoteOf(m.ResourceMeta, applied.Message)
 	}
 	if meta.IsStatusConditionFalse(m.Conditions, workv1.ManifestAvailable) && (!onlyRead || len(config.ConditionRules) > 0) {
 		// The rules' results are left from when it did.

@@ -41,7 +41,7 @@ type Verdict struct {
 	// NotApplied is true if the work agent has failed to apply an object. It goes on trying, but most causes need a person.
 	NotApplied bool
 	// Quote is then the part of Message that is the API server's answer.
-	Quote string
+	Quote Quote
 	// FailsAfter is set for a Pending workload that has given up by its own deadline. That mark can be left from an
 	// earlier revision, so it counts once this attempt has had as long.
 	FailsAfter time.Duration
@@ -99,4 +99,15 @@ var clusterReasons = map[string]v1alpha1.ClusterReason{v1alpha1.ReasonImmutableF
 
 func pending(format string, args ...any) Verdict {
 	return Verdict{Outcome: Pending, Message: fmt.Sprintf(format, args...)}
+}
+
+// Quote is an API server's answer about one object, which can repeat any of its values.
+type Quote struct {
+	Text        string
+	AboutSecret bool
+}
+
+// QuoteOf takes the answer about an object of a work.
+func QuoteOf(object workv1.ManifestResourceMeta, answer string) Quote {
+	return Quote{Text: answer, AboutSecret: object.Group == "" && object.Kind == string(v1alpha1.SecretKind)}
 }

@@ -55,7 +55,8 @@ func judgeApplied(work *workv1.ManifestWork, kept int) Verdict {
 			return pending("%s is not applied yet", describe(m.ResourceMeta))
 		}
 		if applied.Status != metav1.ConditionTrue {
-			return Verdict{Outcome: Pending, Message: describe(m.ResourceMeta) + ": " + applied.Message, NotApplied: true, Quote: applied.Message}
+			quote := QuoteOf(m.ResourceMeta, applied.Message)
+			return Verdict{Outcome: Pending, Message: describe(m.ResourceMeta) + ": " + quote.Text, NotApplied: true, Quote: quote}
 		}
 	}
 	return Verdict{Outcome: Healthy}

@@ -100,7 +100,7 @@ func TestJudgeWork(t *testing.T) {
 		"an object is refused": {
 			edits: []edit{set(1, "Applied", "False")},
 			want: proof.Verdict{
-				Outcome: proof.Pending, Message: "ServiceAccount shop/runner: says Applied", NotApplied: true, Quote: "says Applied",
+				Outcome: proof.Pending, Message: "ServiceAccount shop/runner: says Applied", NotApplied: true, Quote: proof.Quote{Text: "says Applied"},
 			},
 		},
 		"a kept object is refused":   {edits: []edit{set(1, "Applied", "False")}, kept: 1, want: healthy},

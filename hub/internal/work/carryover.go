@@ -81,7 +81,7 @@ func telling(gates []v1alpha1.GateResult, discretion *discretion) []v1alpha1.Gat
 	var troubled, others []v1alpha1.GateResult
 	for _, original := range gates {
 		gate := *original.DeepCopy()
-		gate.Message = condition.Shorten(discretion.hide(gate.Message, ""), maxGateText)
+		gate.Message = condition.Shorten(discretion.hide(gate.Message), maxGateText)
 		switch {
 		case gate.LastOutcome != "" && gate.LastOutcome != v1alpha1.GateGood:
 			troubled = append(troubled, gate)

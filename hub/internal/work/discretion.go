@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
 )
 
@@ -28,13 +29,19 @@ func discretionFor(supply *Supply, memo *Memo) *discretion {
 	})
 }
 
-// hide takes a message, and the API server's answer if it quotes one. That goes whole, since it can have a value in any form.
-func (d *discretion) hide(message, quote string) string {
+// hideQuoting takes a cluster's message. An answer that it quotes goes whole, since that can have a value in any form. A Secret's values
+// are no secret if they are in the FleetRollout.
+func (v *View) hideQuoting(message string, quote proof.Quote) string {
+	mayHaveValue := v.discretion != nil || quote.AboutSecret && v.revisions.supply != noSupply
+	if quote.Text != "" && mayHaveValue {
+		message = strings.Replace(message, quote.Text, hiddenQuote, 1)
+	}
+	return v.discretion.hide(message)
+}
+
+func (d *discretion) hide(message string) string {
 	if d == nil {
 		return message
-	}
-	if quote != "" {
-		message = strings.Replace(message, quote, hiddenQuote, 1)
 	}
 	return d.replacer.Replace(message)
 }

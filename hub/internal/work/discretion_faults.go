@@ -18,7 +18,7 @@ func (d *discretion) hideIn(err error) error {
 	if d == nil || err == nil {
 		return err
 	}
-	return discreetError{text: d.hide(err.Error(), ""), cause: err}
+	return discreetError{text: d.hide(err.Error()), cause: err}
 }
 
 func (d *discretion) hideInHolds(clusters map[string]fleet.Cluster) {
@@ -26,7 +26,7 @@ func (d *discretion) hideInHolds(clusters map[string]fleet.Cluster) {
 		return
 	}
 	for name, c := range clusters {
-		c.Unrenderable, c.Uninstallable, c.Hazard = d.hide(c.Unrenderable, ""), d.hide(c.Uninstallable, ""), d.hide(c.Hazard, "")
+		c.Unrenderable, c.Uninstallable, c.Hazard = d.hide(c.Unrenderable), d.hide(c.Uninstallable), d.hide(c.Hazard)
 		clusters[name] = c
 	}
 }

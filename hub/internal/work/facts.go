@@ -29,7 +29,7 @@ func (v *View) Facts(given fleet.Facts) Facts {
 	switch wanted := v.revisions.wanted; {
 	case facts.InvalidSpec != "", v.revisions.unresolved():
 	case wanted.err != nil:
-		facts.InvalidSpec = v.discretion.hide(wanted.err.Error(), "")
+		facts.InvalidSpec = v.discretion.hide(wanted.err.Error())
 	default:
 		facts.Wanted = wanted.revision.Name
 	}
@@ -70,8 +70,8 @@ func (v *View) noteWorks(facts *fleet.Facts) {
 	for name, work := range v.layout.works {
 		c := work.evidenceWith(v.layout.reports[name]).cluster
 		c.Reachable = fleet.Reachable(v.clusters[name])
-		c.Verdict.Message = v.discretion.hide(c.Verdict.Message, c.Verdict.Quote)
-		c.Verdict.Cause = v.discretion.hide(c.Verdict.Cause, c.Verdict.Quote)
+		c.Verdict.Message = v.hideQuoting(c.Verdict.Message, c.Verdict.Quote)
+		c.Verdict.Cause = v.hideQuoting(c.Verdict.Cause, c.Verdict.Quote)
 		facts.Clusters[name] = c
 		if work.state.Attempt.Number > facts.Sent.Number {
 			facts.Sent = work.state.Attempt

@@ -171,7 +171,7 @@ func (w *sent) inParts(e evidence) evidence {
 	}
 	*verdict = proof.Verdict{Outcome: proof.Pending, Message: w.lack(), Partial: true, Released: verdict.Released}
 	if object, answer := w.parts.joined.Refusal(w.parts.Set, w.parts.status.manifests, w.state.Parts.Owed); object != "" {
-		verdict.Message, verdict.NotApplied, verdict.Quote = object+": "+answer, true, answer
+		verdict.Message, verdict.NotApplied, verdict.Quote = object+": "+answer.Text, true, answer
 	}
 	return e
 }

@@ -202,7 +202,7 @@ func TestAnObjectThatIsRefusedHoldsThePodsAndIsNamed(t *testing.T) {
 	s.Expect(string(s.release().Spec.Workload.Raw)).To(ContainSubstring("web:v1"))
 	s.Expect(s.rollout.Status.Clusters).To(ConsistOf(And(
 		HaveField("Reason", v1alpha1.ClusterNotApplied), HaveField("Message", "ServiceAccount shop/new: denied"))))
-	s.Expect(s.view().Facts(s.given()).Clusters["a"].Verdict.Quote).To(Equal("denied"), "the answer is hidden if it may have a secret value")
+	s.Expect(s.view().Facts(s.given()).Clusters["a"].Verdict.Quote.Text).To(Equal("denied"), "the answer is hidden if it may have a value")
 	s.complete(large("v3"))
 }
 

@@ -56,14 +56,22 @@ func (v *View) Unrendered() []Rendering {
 	})
 }
 
-// Fleet returns the clusters that a new revision must be rendered for before it starts. It is false while no decision can be trusted.
+// Fleet returns the clusters that a new revision must be rendered for before it starts. It is false while those are not known.
 func (v *View) Fleet(facts Facts) (clusters []*clusterv1.ManagedCluster, known bool) {
 	for name, c := range facts.Clusters {
 		if c.Selected && c.Reachable && !c.Leaving {
 			clusters = append(clusters, v.clusters[name])
 		}
 	}
-	return clusters, len(clusters) > 0 || !slices.ContainsFunc(facts.Stages, func(stage fleet.Stage) bool { return stage.Uncertain != "" })
+	return clusters, !undecided(facts.Stages)
+}
+
+// undecided reports whether the stages select no cluster only because their decisions are yet to come.
+func undecided(stages []fleet.Stage) bool {
+	for range selected(stages) {
+		return false
+	}
+	return slices.ContainsFunc(stages, func(stage fleet.Stage) bool { return stage.Uncertain != "" })
 }
 
 // noteSource is for a spec with references. Until they are resolved, the fleet goes on as if the spec had not changed.
@@ -99,6 +107,8 @@ func (v *View) sourceStatus(facts *fleet.Facts, status *v1alpha1.FleetRolloutSta
 	switch {
 	case r.unresolved() && r.fault != nil:
 		found.State, found.Cause, found.Message = v1alpha1.SourceFailed, string(r.fault.Cause), r.fault.Message
+	case r.unresolved() && facts.Rollout.Spec.Source != nil && facts.Rollout.Spec.Source.Helm != nil && undecided(facts.Stages):
+		found.State, found.Message = v1alpha1.SourceResolving, "waiting for the Placements' decisions, to render the chart for their clusters"
 	case r.unresolved():
 		found.State, found.Message = v1alpha1.SourceResolving, wording.Resolving(&facts.Rollout.Spec, found.SpecHash == r.supply.SpecHash)
 	case r.wanted.err != nil:
@@ -110,7 +120,7 @@ func (v *View) sourceStatus(facts *fleet.Facts, status *v1alpha1.FleetRolloutSta
 	}
 	if found.State == v1alpha1.SourceFailed && r.supply.Wanted != nil {
 		// It is about the manifests, and may quote them.
-		found.Message = v.discretion.hide(found.Message, "")
+		found.Message = v.discretion.hide(found.Message)
 	}
 	found.Message = condition.Shorten(found.Message, maxSourceMessage)
 	return found

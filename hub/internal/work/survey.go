@@ -64,7 +64,7 @@ func (v *View) lookAt(seat *fleet.Seat) survey.Cluster {
 		c.Health = v1alpha1.HealthUnknown
 	case work != nil:
 		found := v.findingOn(work, report)
-		c.Health, c.Cause = found.Health, v.discretion.hide(found.Cause, found.Quote)
+		c.Health, c.Cause = found.Health, v.hideQuoting(found.Cause, found.Quote)
 	}
 	return c
 }
