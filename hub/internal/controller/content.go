@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -15,10 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
-	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
@@ -107,22 +104,4 @@ func (r *Reconciler) releaseContent(ctx context.Context, rollout v1alpha1.Rollou
 		err = errors.Join(err, r.releaseSecret(ctx, &secrets[i]))
 	}
 	return err
-}
-
-// unknownHeir says which other rollout may want the objects of one, though it cannot tell yet, or returns "".
-func (r *Reconciler) unknownHeir(ctx context.Context, rollout *v1alpha1.FleetRollout) (string, error) {
-	var rollouts v1alpha1.FleetRolloutList
-	if err := r.client.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
-		return "", fmt.Errorf("listing FleetRollouts: %w", err)
-	}
-	var waits []string
-	for i := range rollouts.Items {
-		if other := &rollouts.Items[i]; other.UID != rollout.UID && owner.MayInherit(other, rollout) {
-			waits = append(waits, wording.UnknownHeir(other.Reference()))
-		}
-	}
-	if len(waits) == 0 {
-		return "", nil
-	}
-	return slices.Min(waits), nil
 }

@@ -3,6 +3,7 @@ package controller
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
@@ -84,6 +86,24 @@ func (r *Reconciler) observeReach(
 		n.SamePlacement = n.SamePlacement || sameNamespace && slices.ContainsFunc(own.Spec.PlacementRefs, isStage)
 	}
 	return nil
+}
+
+// unknownHeir says which other rollout may want the objects of one, though it cannot tell yet, or returns "".
+func (r *Reconciler) unknownHeir(ctx context.Context, rollout *v1alpha1.FleetRollout) (string, error) {
+	var rollouts v1alpha1.FleetRolloutList
+	if err := r.client.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
+		return "", fmt.Errorf("listing FleetRollouts: %w", err)
+	}
+	var waits []string
+	for i := range rollouts.Items {
+		if other := &rollouts.Items[i]; other.UID != rollout.UID && owner.MayInherit(other, rollout) {
+			waits = append(waits, wording.UnknownHeir(other.Reference()))
+		}
+	}
+	if len(waits) == 0 {
+		return "", nil
+	}
+	return slices.Min(waits), nil
 }
 
 // watchNeighbours wakes a rollout when one that it awaits changes.
