@@ -94,13 +94,9 @@ func (m *metadata) Stored(ctx context.Context, rollout v1alpha1.RolloutReference
 	if err := m.watch(v1alpha1.SecretKind); err != nil {
 		return nil, err
 	}
-	return listStored(ctx, m.cache, rollout)
-}
-
-func listStored(ctx context.Context, hub client.Reader, rollout v1alpha1.RolloutReference) ([]metav1.PartialObjectMetadata, error) {
 	var list metav1.PartialObjectMetadataList
 	list.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
-	if err := hub.List(ctx, &list, client.InNamespace(rollout.Namespace), client.MatchingLabels(rollout.Labels())); err != nil {
+	if err := m.cache.List(ctx, &list, client.InNamespace(rollout.Namespace), client.MatchingLabels(rollout.Labels())); err != nil {
 		return nil, fmt.Errorf("listing the Secrets that hold its content: %w", err)
 	}
 	return slices.DeleteFunc(list.Items, func(s metav1.PartialObjectMetadata) bool { return s.Labels[v1alpha1.StoredContentLabel] == "" }), nil

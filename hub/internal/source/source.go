@@ -2,6 +2,8 @@
 // build and store such content, and none of them knows of a rollout.
 package source
 
+import "github.com/fleetwave/fleetwave/apis/v1alpha1"
+
 // Limits on one source.
 const (
 	// MaxArchiveBytes is for a chart or an artifact as it is downloaded.
@@ -19,4 +21,12 @@ type Archive struct {
 	// Digest is what its reference was resolved to, such as sha256:0a1b...
 	Digest string
 	Data   []byte
+}
+
+// ChartOf returns a rollout's chart, or nil if it has another source or none.
+func ChartOf(spec *v1alpha1.FleetRolloutSpec) *v1alpha1.HelmSource {
+	if spec.Source == nil {
+		return nil
+	}
+	return spec.Source.Helm
 }

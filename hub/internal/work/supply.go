@@ -107,7 +107,7 @@ func (v *View) sourceStatus(facts *fleet.Facts, status *v1alpha1.FleetRolloutSta
 	switch {
 	case r.unresolved() && r.fault != nil:
 		found.State, found.Cause, found.Message = v1alpha1.SourceFailed, string(r.fault.Cause), r.fault.Message
-	case r.unresolved() && facts.Rollout.Spec.Source != nil && facts.Rollout.Spec.Source.Helm != nil && undecided(facts.Stages):
+	case r.unresolved() && sources.ChartOf(&facts.Rollout.Spec) != nil && undecided(facts.Stages):
 		found.State, found.Message = v1alpha1.SourceResolving, "waiting for the Placements' decisions, to render the chart for their clusters"
 	case r.unresolved():
 		found.State, found.Message = v1alpha1.SourceResolving, wording.Resolving(&facts.Rollout.Spec, found.SpecHash == r.supply.SpecHash)

@@ -82,10 +82,10 @@ func References(spec *v1alpha1.FleetRolloutSpec) (all []Reference) {
 }
 
 func valuesFrom(spec *v1alpha1.FleetRolloutSpec) []v1alpha1.ValuesReference {
-	if spec.Source == nil || spec.Source.Helm == nil {
-		return nil
+	if chart := source.ChartOf(spec); chart != nil {
+		return chart.ValuesFrom
 	}
-	return spec.Source.Helm.ValuesFrom
+	return nil
 }
 
 func readValues(ctx context.Context, hub client.Reader, namespace string, ref v1alpha1.ValuesReference, path *field.Path,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
+	"github.com/fleetwave/fleetwave/hub/internal/source"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build"
 	"github.com/fleetwave/fleetwave/hub/internal/source/build/unstable"
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
@@ -47,8 +48,8 @@ func (l *lineage) settle(ctx context.Context, inputs render.ChartInputs, result 
 	if err := l.readAncestors(ctx); err != nil {
 		return nil, nil, err
 	}
-	spec := l.history.Rollout.Spec.Source
-	regenerates := spec != nil && spec.Helm != nil && spec.Helm.GeneratedValues == v1alpha1.GeneratedRegenerate
+	chart := source.ChartOf(&l.history.Rollout.Spec)
+	regenerates := chart != nil && chart.GeneratedValues == v1alpha1.GeneratedRegenerate
 	from := []*render.Built{l.draft.Built()}
 	if l.own != nil {
 		from = slices.Insert(from, 0, l.own)
@@ -150,7 +151,7 @@ func (l *lineage) ofForerunner(ctx context.Context) ([]*render.Built, error) {
 }
 
 func sameRelease(a, b *v1alpha1.FleetRollout) bool {
-	if a.Spec.Source == nil || b.Spec.Source == nil || a.Spec.Source.Helm == nil || b.Spec.Source.Helm == nil {
+	if source.ChartOf(&a.Spec) == nil || source.ChartOf(&b.Spec) == nil {
 		return false
 	}
 	samePlacement := slices.ContainsFunc(a.Spec.PlacementRefs, func(stage v1alpha1.Stage) bool {

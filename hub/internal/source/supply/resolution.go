@@ -151,7 +151,7 @@ func (s *Shelf) orderResolution(ctx context.Context, needs Needs) time.Duration 
 		return 0
 	}
 	fleet, known := needs.Fleet()
-	if !known && hasChart(s.history.Rollout) {
+	if !known && source.ChartOf(&s.history.Rollout.Spec) != nil {
 		return 0
 	}
 	clusters := resolve.ClustersOf(r.overrides, fleet)
@@ -165,8 +165,4 @@ func (s *Shelf) orderResolution(ctx context.Context, needs Needs) time.Duration 
 		return resolver.Resolve(ctx, history, config, clusters)
 	})
 	return 0
-}
-
-func hasChart(rollout *v1alpha1.FleetRollout) bool {
-	return rollout.Spec.Source != nil && rollout.Spec.Source.Helm != nil
 }

@@ -19,11 +19,7 @@ func Earlier(candidates []json.RawMessage, fields []Field) ([]json.RawMessage, e
 	var chosen []json.RawMessage
 	best := map[object.ID]version{}
 	for _, raw := range candidates {
-		id, err := idOf(raw)
-		if err != nil {
-			return nil, err
-		}
-		values, err := valuesIn(raw, id, fields)
+		id, values, err := valuesIn(raw, fields)
 		if err != nil {
 			return nil, err
 		}
@@ -76,11 +72,7 @@ type fieldValues map[int]any
 func valuesInAll(manifests []json.RawMessage, fields []Field) (fieldValues, error) {
 	all := fieldValues{}
 	for _, raw := range manifests {
-		id, err := idOf(raw)
-		if err != nil {
-			return nil, err
-		}
-		values, err := valuesIn(raw, id, fields)
+		_, values, err := valuesIn(raw, fields)
 		if err != nil {
 			return nil, err
 		}
@@ -89,10 +81,11 @@ func valuesInAll(manifests []json.RawMessage, fields []Field) (fieldValues, erro
 	return all, nil
 }
 
-// valuesIn returns those of the fields that a manifest has.
-func valuesIn(raw json.RawMessage, id object.ID, fields []Field) (fieldValues, error) {
-	if !slices.ContainsFunc(fields, func(f Field) bool { return f.Object == id }) {
-		return nil, nil
+// valuesIn names a manifest, and returns the values of those fields that it has.
+func valuesIn(raw json.RawMessage, fields []Field) (object.ID, fieldValues, error) {
+	id, err := idOf(raw)
+	if err != nil || !slices.ContainsFunc(fields, func(f Field) bool { return f.Object == id }) {
+		return id, nil, err
 	}
 	parsed, _, err := parse([]json.RawMessage{raw})
 	values := fieldValues{}
@@ -101,7 +94,7 @@ func valuesIn(raw json.RawMessage, id object.ID, fields []Field) (fieldValues, e
 			values[i] = value
 		}
 	}
-	return values, err
+	return id, values, err
 }
 
 func idOf(raw json.RawMessage) (object.ID, error) {

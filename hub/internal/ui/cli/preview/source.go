@@ -111,7 +111,7 @@ func resolveWith(ctx context.Context, hub client.Reader, history resolve.History
 		if err != nil {
 			return nil, err
 		}
-		isChart := history.Rollout.Spec.Source != nil && history.Rollout.Spec.Source.Helm != nil
+		isChart := source.ChartOf(&history.Rollout.Spec) != nil
 		lacks := func(inputs render.ChartInputs) bool { return built.Renderings[inputs] == nil }
 		if !isChart || !slices.ContainsFunc(slices.Collect(maps.Keys(clusters)), lacks) {
 			return stored, nil
