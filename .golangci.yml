@@ -44,9 +44,13 @@ linters:
           - ${config-path}/agent/internal/podlabel/**
           - ${config-path}/agent/internal/release/**
           - ${config-path}/agent/internal/traffic/**
+          - ${config-path}/hub/internal/budget/**
+          - ${config-path}/hub/internal/calendar/**
+          - ${config-path}/hub/internal/dependency/**
           - ${config-path}/hub/internal/fleet/**
           - ${config-path}/hub/internal/owner/**
           - ${config-path}/hub/internal/part/**
+          - ${config-path}/hub/internal/policy/**
           - ${config-path}/hub/internal/proof/**
           - ${config-path}/hub/internal/render/**
           - ${config-path}/hub/internal/wave/**

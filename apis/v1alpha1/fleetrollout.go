@@ -80,6 +80,13 @@ type FleetRolloutSpec struct {
 	// +listMapKey=name
 	PlacementRefs []Stage `json:"placementRefs"`
 
+	// DependsOn are rollouts that must have succeeded in a cluster, with their current revisions, before this one starts there.
+	// No rollback waits for them. Changing it starts no attempt. At most 32.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	DependsOn []Dependency `json:"dependsOn,omitempty"`
+
 	// Releases name the workloads of the template that move in batches, which needs the agent on each cluster. Any other
 	// Deployment, StatefulSet or DaemonSet is updated whole, and must become healthy. At most 64.
 	// +kubebuilder:validation:MaxItems=64

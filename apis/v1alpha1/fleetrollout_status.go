@@ -22,6 +22,12 @@ type FleetRolloutStatus struct {
 	// SpecRevisionName is the spec's revision, as last acted on. After an undo it differs from revisionName.
 	// +optional
 	SpecRevisionName string `json:"specRevisionName,omitempty"`
+	// SpecPending is true while the spec asks for what no attempt has begun, because that is queued, held, not fetched yet or invalid.
+	// +optional
+	SpecPending bool `json:"specPending,omitempty"`
+	// Author is who wrote the attempt's revision, as the annotation fleetwave.io/author said, or who asked for the undo.
+	// +optional
+	Author string `json:"author,omitempty"`
 	// Source is set if the spec has a source or manifestsFrom.
 	// +optional
 	Source *SourceStatus `json:"source,omitempty"`
@@ -39,6 +45,9 @@ type FleetRolloutStatus struct {
 	// +listType=atomic
 	// +optional
 	Holds []Hold `json:"holds,omitempty"`
+	// ChangeControl is set while a RolloutPolicy selects the rollout and any of its clusters.
+	// +optional
+	ChangeControl *ChangeControlStatus `json:"changeControl,omitempty"`
 	// Overlaps has the objects that another rollout has too, with an entry for each such rollout and state. It lists up to 20,
 	// and those that need a person first.
 	// +kubebuilder:validation:MaxItems=20
@@ -174,6 +183,9 @@ type AttemptActions struct {
 	// ExpeditedBy is who expedited the attempt.
 	// +optional
 	ExpeditedBy string `json:"expeditedBy,omitempty"`
+	// BrokenGlass is the latest RolloutExemption for the attempt.
+	// +optional
+	BrokenGlass *BrokenGlass `json:"brokenGlass,omitempty"`
 }
 
 // OperatorAction is a command of the CLI. Each but approve is also a RolloutRequest, and an annotation of the same name.
@@ -235,6 +247,9 @@ type StageStatus struct {
 	// ApprovedBy is who gave the last approval that the stage used in this attempt.
 	// +optional
 	ApprovedBy string `json:"approvedBy,omitempty"`
+	// Floors are those that RolloutPolicies set for the stage. They are unset in a rollback, and while the glass is broken.
+	// +optional
+	Floors *StageFloors `json:"floors,omitempty"`
 	// Gates has the results for the group that is being judged, or that last passed.
 	// +listType=atomic
 	// +optional

@@ -3,12 +3,16 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Hold is one reason why clusters do not start. It holds the clusters that it counts, or else its stage, or else the
-// whole rollout. It stops no cluster that is in flight.
+// whole rollout. It stops no cluster that is in flight, though a pause and a stop switch also do that.
 type Hold struct {
-	// Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
-	// InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
-	// Unrenderable, Rendering, Leaving, OtherOwner, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
+	// Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted, Paused or DependencyCycle for a rollout;
+	// InvalidGates, Preflight, Gates, EarlierStage, EmptyStage, UnknownAuthor or Approval for a stage; and Unreachable, UnusableWork,
+	// Unrenderable, Rendering, Leaving, OtherOwner, ServiceAtRisk, NoAgent, Suspended, InvalidPolicy, UnknownZone, NoWindow, Closed,
+	// Dependency, InstallApproval, Budget or Installing for clusters. Later releases may add kinds.
 	Kind HoldKind `json:"kind"`
+	// Policy is the name of the RolloutPolicy that the hold comes from, if it comes from one.
+	// +optional
+	Policy string `json:"policy,omitempty"`
 	// Stage is the name of the stage that is held, or whose clusters are.
 	// +optional
 	Stage string `json:"stage,omitempty"`
@@ -20,7 +24,7 @@ type Hold struct {
 	// +listType=atomic
 	// +optional
 	Clusters []string `json:"clusters,omitempty"`
-	// Cause says what is waited for, or what is wrong. For single clusters it is that of the first.
+	// Cause says what is waited for, or what is wrong. For single clusters it is that of the first, or of the first to open.
 	Cause string `json:"cause"`
 	// Until is when a timer ends the hold, unless it ends sooner. A deadline ends it with a failure. It is unset while no
 	// such timer runs.
@@ -42,6 +46,7 @@ const (
 	HoldMembershipUncertain HoldKind = "MembershipUncertain"
 	HoldHalted              HoldKind = "Halted"
 	HoldPaused              HoldKind = "Paused"
+	HoldDependencyCycle     HoldKind = "DependencyCycle"
 )
 
 // The kinds that hold a stage.
@@ -53,6 +58,8 @@ const (
 	HoldEarlierStage HoldKind = "EarlierStage"
 	HoldEmptyStage   HoldKind = "EmptyStage"
 	HoldApproval     HoldKind = "Approval"
+	// HoldUnknownAuthor is for a stage whose approver must not be the author, in a rollout that names none.
+	HoldUnknownAuthor HoldKind = "UnknownAuthor"
 )
 
 // The kinds that hold single clusters.
@@ -69,6 +76,22 @@ const (
 	HoldLeaving HoldKind = "Leaving"
 	// HoldOtherOwner is for a cluster in which the revision would change an object of another rollout's.
 	HoldOtherOwner HoldKind = "OtherOwner"
+)
+
+// The kinds with which a RolloutPolicy or another rollout holds single clusters.
+const (
+	HoldSuspended     HoldKind = "Suspended"
+	HoldInvalidPolicy HoldKind = "InvalidPolicy"
+	HoldUnknownZone   HoldKind = "UnknownZone"
+	// HoldNoWindow is for a cluster whose policies are never open together.
+	HoldNoWindow HoldKind = "NoWindow"
+	// HoldClosed is for one that is outside its windows, or in a freeze.
+	HoldClosed     HoldKind = "Closed"
+	HoldDependency HoldKind = "Dependency"
+	// HoldInstallApproval is for a joiner in a stage for which a policy requires an approval.
+	HoldInstallApproval HoldKind = "InstallApproval"
+	// HoldBudget is for a cluster that would start if it had a slot.
+	HoldBudget HoldKind = "Budget"
 )
 
 // Halt is why an attempt has stopped.

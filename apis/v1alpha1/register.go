@@ -19,6 +19,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterAgentStatus{}, &ClusterAgentStatusList{},
 		&RolloutApproval{}, &RolloutApprovalList{},
 		&RolloutRequest{}, &RolloutRequestList{},
+		&RolloutPolicy{}, &RolloutPolicyList{},
+		&RolloutExemption{}, &RolloutExemptionList{},
 		&MetricTemplate{}, &MetricTemplateList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -45,7 +45,8 @@ type RolloutApprovalSpec struct {
 	// +kubebuilder:validation:Maximum=1000000
 	// +optional
 	Group *int32 `json:"group,omitempty"`
-	// Expedite drops the attempt's soaks, timed pauses and approvals. Its health checks, gates and concurrency stay.
+	// Expedite drops the attempt's soaks, timed pauses and approvals. Its health checks, gates and concurrency stay, and so
+	// does all that a RolloutPolicy asks for.
 	// +optional
 	Expedite bool `json:"expedite,omitempty"`
 	// ApprovedBy is your user name, as `kubectl auth whoami` shows it. An admission policy refuses any other.

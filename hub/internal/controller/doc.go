@@ -7,6 +7,9 @@ package controller
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrollouts/finalizers,verbs=update
 // +kubebuilder:rbac:groups=fleetwave.io,resources=fleetrevisions,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=fleetwave.io,resources=rolloutapprovals;rolloutrequests,verbs=list;watch;delete
+// +kubebuilder:rbac:groups=fleetwave.io,resources=rolloutpolicies;rolloutexemptions,verbs=list;watch
+// +kubebuilder:rbac:groups=fleetwave.io,resources=rolloutpolicies/status,verbs=update
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:groups=fleetwave.io,resources=metrictemplates,verbs=get
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch

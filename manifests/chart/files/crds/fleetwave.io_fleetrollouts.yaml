@@ -87,6 +87,38 @@ spec:
                   DeletionProtection makes the API server refuse to delete the FleetRollout, unless the deletion leaves the application
                   running, as `fleetwave detach` and `kubectl delete --cascade=orphan` do. Changing it starts no attempt.
                 type: boolean
+              dependsOn:
+                description: |-
+                  DependsOn are rollouts that must have succeeded in a cluster, with their current revisions, before this one starts there.
+                  No rollback waits for them. Changing it starts no attempt. At most 32.
+                items:
+                  description: Dependency is a rollout that goes first in each cluster.
+                  properties:
+                    matchLabels:
+                      additionalProperties:
+                        type: string
+                      description: MatchLabels are labels that it must carry, such
+                        as a version. With them, two changes can be applied in either
+                        order. At most 16.
+                      maxProperties: 16
+                      type: object
+                    name:
+                      description: Name of a FleetRollout.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
+                    namespace:
+                      description: Namespace is its namespace. The default is this
+                        rollout's.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               manifestWorkTemplate:
                 description: |-
                   ManifestWorkTemplate is what each cluster is sent. A change to it, other than to deleteOption, makes a new
@@ -2948,6 +2980,34 @@ spec:
                     description: Aborted is true for an attempt that was aborted with
                       no baseline to return to.
                     type: boolean
+                  brokenGlass:
+                    description: BrokenGlass is the latest RolloutExemption for the
+                      attempt.
+                    properties:
+                      by:
+                        description: By is who made it.
+                        type: string
+                      ended:
+                        description: Ended is true once the attempt has no cluster
+                          left to wait for. Policies then bind the clusters that join,
+                          return or leave.
+                        type: boolean
+                      exemption:
+                        description: Exemption is the name of the RolloutExemption.
+                        type: string
+                      reason:
+                        description: Reason is theirs.
+                        type: string
+                      time:
+                        description: Time is when it was made.
+                        format: date-time
+                        type: string
+                    required:
+                    - by
+                    - exemption
+                    - reason
+                    - time
+                    type: object
                   expeditedBy:
                     description: ExpeditedBy is who expedited the attempt.
                     type: string
@@ -2987,6 +3047,57 @@ spec:
                 required:
                 - id
                 - number
+                type: object
+              author:
+                description: Author is who wrote the attempt's revision, as the annotation
+                  fleetwave.io/author said, or who asked for the undo.
+                type: string
+              changeControl:
+                description: ChangeControl is set while a RolloutPolicy selects the
+                  rollout and any of its clusters.
+                properties:
+                  awaitsSlotSince:
+                    description: AwaitsSlotSince is when the rollout began to wait
+                      for a slot, or last got one. The earliest has the next turn.
+                    format: date-time
+                    type: string
+                  policies:
+                    description: Policies lists those that select the rollout and
+                      any of its clusters, by name.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                  suspensions:
+                    description: Suspensions has an entry for each of them whose stop
+                      switch is thrown.
+                    items:
+                      description: RolloutSuspension is what one policy's stop switch
+                        has caught of a rollout.
+                      properties:
+                        paused:
+                          description: Paused is how many have been told to pause.
+                          format: int32
+                          type: integer
+                        policy:
+                          description: Policy is the name of the RolloutPolicy.
+                          type: string
+                        unconfirmed:
+                          description: Unconfirmed is how many of those have not confirmed
+                            it, and may still be moving pods.
+                          format: int32
+                          type: integer
+                      required:
+                      - paused
+                      - policy
+                      - unconfirmed
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - policy
+                    x-kubernetes-list-type: map
+                required:
+                - policies
                 type: object
               clusters:
                 description: Clusters lists up to 20 that have failed, block a wave,
@@ -3475,11 +3586,12 @@ spec:
                 items:
                   description: |-
                     Hold is one reason why clusters do not start. It holds the clusters that it counts, or else its stage, or else the
-                    whole rollout. It stops no cluster that is in flight.
+                    whole rollout. It stops no cluster that is in flight, though a pause and a stop switch also do that.
                   properties:
                     cause:
                       description: Cause says what is waited for, or what is wrong.
-                        For single clusters it is that of the first.
+                        For single clusters it is that of the first, or of the first
+                        to open.
                       type: string
                     clusterCount:
                       description: ClusterCount is how many of the stage's clusters
@@ -3495,9 +3607,10 @@ spec:
                       x-kubernetes-list-type: atomic
                     kind:
                       description: |-
-                        Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted or Paused for a rollout;
-                        InvalidGates, Preflight, Gates, EarlierStage, EmptyStage or Approval for a stage; and Unreachable, UnusableWork,
-                        Unrenderable, Rendering, Leaving, OtherOwner, ServiceAtRisk, NoAgent or Installing for clusters. Later releases may add kinds.
+                        Kind is HubRestored, InvalidSpec, InvalidPlacement, MembershipUncertain, Halted, Paused or DependencyCycle for a rollout;
+                        InvalidGates, Preflight, Gates, EarlierStage, EmptyStage, UnknownAuthor or Approval for a stage; and Unreachable, UnusableWork,
+                        Unrenderable, Rendering, Leaving, OtherOwner, ServiceAtRisk, NoAgent, Suspended, InvalidPolicy, UnknownZone, NoWindow, Closed,
+                        Dependency, InstallApproval, Budget or Installing for clusters. Later releases may add kinds.
                       type: string
                     lift:
                       description: Lift is the action that ends the hold, or goes
@@ -3523,6 +3636,10 @@ spec:
                       - attemptID
                       - name
                       type: object
+                    policy:
+                      description: Policy is the name of the RolloutPolicy that the
+                        hold comes from, if it comes from one.
+                      type: string
                     stage:
                       description: Stage is the name of the stage that is held, or
                         whose clusters are.
@@ -3845,6 +3962,10 @@ spec:
                 required:
                 - state
                 type: object
+              specPending:
+                description: SpecPending is true while the spec asks for what no attempt
+                  has begun, because that is queued, held, not fetched yet or invalid.
+                type: boolean
               specRevisionName:
                 description: SpecRevisionName is the spec's revision, as last acted
                   on. After an undo it differs from revisionName.
@@ -3879,6 +4000,46 @@ spec:
                         ClustersDigest is a hash of the names that clusterStates is for. While the decisions give other names, the letters
                         must not be paired with them.
                       type: string
+                    floors:
+                      description: Floors are those that RolloutPolicies set for the
+                        stage. They are unset in a rollback, and while the glass is
+                        broken.
+                      properties:
+                        approval:
+                          description: Approval is None, the default, Once or PerGroup.
+                            A stage that asks for more keeps its own.
+                          enum:
+                          - None
+                          - Once
+                          - PerGroup
+                          type: string
+                        approverNotAuthor:
+                          description: |-
+                            ApproverNotAuthor does not count the approvals of the change's author. A rollout names its author in the annotation
+                            fleetwave.io/author, and waits while it has none.
+                          type: boolean
+                        minSuccessTime:
+                          description: MinSuccessTime is the least soak, under any
+                            strategy.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s or 10m
+                            rule: duration(self) >= duration('0s')
+                        policies:
+                          description: Policies lists those that have floors, by name.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                      required:
+                      - policies
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .approverNotAuthor
+                        message: needs approval Once or PerGroup
+                        rule: '!has(self.approverNotAuthor) || !self.approverNotAuthor
+                          || has(self.approval) && self.approval != ''None'''
                     gateFailure:
                       description: GateFailure names the gate that failed the attempt,
                         and says why.

@@ -80,8 +80,9 @@ spec:
                 minLength: 1
                 type: string
               expedite:
-                description: Expedite drops the attempt's soaks, timed pauses and
-                  approvals. Its health checks, gates and concurrency stay.
+                description: |-
+                  Expedite drops the attempt's soaks, timed pauses and approvals. Its health checks, gates and concurrency stay, and so
+                  does all that a RolloutPolicy asks for.
                 type: boolean
               group:
                 description: Group is the index of a decision group. A stage with

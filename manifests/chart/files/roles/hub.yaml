@@ -15,6 +15,13 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - namespaces
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
   - secrets
   verbs:
   - create
@@ -103,6 +110,7 @@ rules:
   - fleetwave.io
   resources:
   - fleetrollouts/finalizers
+  - rolloutpolicies/status
   verbs:
   - update
 - apiGroups:
@@ -111,6 +119,14 @@ rules:
   - metrictemplates
   verbs:
   - get
+- apiGroups:
+  - fleetwave.io
+  resources:
+  - rolloutexemptions
+  - rolloutpolicies
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:

@@ -1,0 +1,96 @@
+// Package dependency says where the rollouts that one depends on have succeeded. It goes by their statuses alone, and passes on
+// no word of theirs, since they may be another team's.
+package dependency
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wave"
+)
+
+// Reference returns the rollout that an entry of a dependent's dependsOn names.
+func Reference(dependent *v1alpha1.FleetRollout, entry v1alpha1.Dependency) v1alpha1.RolloutReference {
+	return v1alpha1.RolloutReference{Namespace: cmp.Or(entry.Namespace, dependent.Namespace), Name: entry.Name}
+}
+
+// Observed is a rollout that another depends on.
+type Observed struct {
+	// Rollout is nil if it does not exist.
+	Rollout *v1alpha1.FleetRollout
+	// Decisions has those of each of its stages. They are nil for one whose Placement is missing or in doubt.
+	Decisions []wave.Decisions
+}
+
+// Progress is how far one dependency has come.
+type Progress struct {
+	name string
+	// everywhere says why no cluster may start, or is "". Then unmet has each cluster that it selects, with "" where it has succeeded.
+	everywhere string
+	unmet      map[string]string
+}
+
+// Of reads the rollout that an entry of a dependent's dependsOn names.
+func Of(dependent *v1alpha1.FleetRollout, entry v1alpha1.Dependency, observed Observed) Progress {
+	p := Progress{name: nameFor(dependent, Reference(dependent, entry)), everywhere: unfit(entry, observed.Rollout)}
+	if p.everywhere != "" {
+		return p
+	}
+	p.unmet = unmetIn(observed)
+	if p.unmet == nil {
+		p.everywhere = "which has yet to settle which clusters it selects"
+	}
+	return p
+}
+
+// Awaited says what a cluster waits for, or returns "" if the dependency has succeeded there.
+func (p Progress) Awaited(cluster string) string {
+	why, selected := p.unmet[cluster]
+	switch {
+	case p.everywhere != "":
+		why = p.everywhere
+	case !selected:
+		why = "which does not select this cluster"
+	case why == "":
+		return ""
+	}
+	return "waits for rollout " + p.name + ", " + why
+}
+
+func nameFor(dependent *v1alpha1.FleetRollout, other v1alpha1.RolloutReference) string {
+	if other.Namespace == dependent.Namespace {
+		return other.Name
+	}
+	return other.Namespace + "/" + other.Name
+}
+
+// unfit says why a rollout's success would count in no cluster, or returns "".
+func unfit(entry v1alpha1.Dependency, rollout *v1alpha1.FleetRollout) string {
+	if rollout == nil {
+		return "which does not exist"
+	}
+	for _, key := range slices.Sorted(maps.Keys(entry.MatchLabels)) {
+		if value, has := rollout.Labels[key]; !has || value != entry.MatchLabels[key] {
+			return fmt.Sprintf("which does not have the label %s=%s", key, entry.MatchLabels[key])
+		}
+	}
+	switch status := &rollout.Status; {
+	case rollout.DeletionTimestamp != nil:
+		return "which is being deleted"
+	case status.ObservedGeneration != rollout.Generation || status.SpecPending || status.Attempt.Number == 0:
+		return "which has yet to begin its current revision"
+	case status.RollbackCause != "" && status.Outcome == "":
+		return "which is rolling back"
+	case status.RollbackCause != "" && status.RollbackCause != v1alpha1.RollbackOnRequest:
+		return "which has been rolled back"
+	case status.RevisionName != status.SpecRevisionName:
+		return "whose current revision has been undone"
+	case status.Outcome == v1alpha1.OutcomeHalted:
+		return "which has halted"
+	default:
+		return ""
+	}
+}
