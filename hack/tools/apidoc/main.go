@@ -21,6 +21,7 @@ type schema = apiextensionsv1.JSONSchemaProps
 var plurals = []string{
 	"fleetrollouts",
 	"rolloutapprovals", "rolloutrequests",
+	"rolloutpolicies", "rolloutexemptions",
 	"metrictemplates",
 	"batchreleases",
 	"fleetrevisions",
