@@ -1,7 +1,6 @@
 package budget
 
 import (
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -16,7 +15,8 @@ type allocation struct {
 	rooms []*room
 }
 
-func newAllocation(rules Rules, entries []*entry) *allocation {
+// newAllocation leaves out what is reserved for the asker, which may be nil.
+func newAllocation(rules Rules, entries []*entry, asker *entry) *allocation {
 	a := &allocation{}
 	for _, p := range rules.Book.Policies {
 		if p.HasSlots() {
@@ -30,6 +30,9 @@ func newAllocation(rules Rules, entries []*entry) *allocation {
 					r.take(held.Cluster, taker{entry: e, state: held.State})
 				}
 			}
+			if e == asker {
+				continue
+			}
 			for _, cluster := range e.reserved {
 				r.take(cluster, taker{entry: e, state: v1alpha1.SlotMoving})
 			}
@@ -42,59 +45,70 @@ func (a *allocation) roomsOf(rollout policy.Subject) []*room {
 	return slices.DeleteFunc(slices.Clone(a.rooms), func(r *room) bool { return !r.policy.Binds(rollout) })
 }
 
-// share is what one rollout gets in its turn.
+// keep returns the clusters that were reserved for a rollout, and that it still wants and may have. They go to nobody else.
+func (a *allocation) keep(e *entry) []string {
+	reserved := sets.New(e.reserved...)
+	rooms := a.roomsOf(e.subject)
+	var kept []string
+	for _, want := range e.claim.Wanted {
+		full := len(kept) + want.Max
+		for _, cluster := range want.Clusters {
+			if len(kept) < full && reserved.Has(cluster) && admit(rooms, e, cluster) == nil {
+				kept = append(kept, cluster)
+			}
+		}
+	}
+	return kept
+}
+
+// share is what one rollout gets in its turn, besides what is reserved for it.
 type share struct {
-	// kept were reserved for it before, and added are new.
-	kept, added []string
-	// refused is filled only on request.
-	refused map[string]obstacle
+	added []string
+	// hasSlot is true if a policy counts any of those.
+	hasSlot bool
+	refused []refused
+}
+
+type refused struct {
+	cluster  string
+	obstacle *obstacle
 }
 
 // serve gives a rollout its turn.
-func (a *allocation) serve(e *entry, explain bool) share {
-	got := share{refused: map[string]obstacle{}}
+func (a *allocation) serve(e *entry) share {
+	var got share
 	reserved := sets.New(e.reserved...)
 	rooms := a.roomsOf(e.subject)
 	for _, want := range e.claim.Wanted {
-		left := want.Max
-		for _, cluster := range want.Clusters {
-			if left > 0 && reserved.Has(cluster) {
-				got.kept = append(got.kept, cluster)
-				left--
-			}
-		}
-		refused := map[string]obstacle{}
-		for _, cluster := range want.Clusters {
-			if left == 0 {
-				break
-			}
-			if reserved.Has(cluster) {
+		open := slices.DeleteFunc(slices.Clone(want.Clusters), reserved.Has)
+		left := want.Max - (len(want.Clusters) - len(open))
+		earlier := len(got.refused)
+		for ; left > 0 && len(open) > 0; open = open[1:] {
+			cluster := open[0]
+			if found := admit(rooms, e, cluster); found != nil {
+				got.refused = append(got.refused, refused{cluster: cluster, obstacle: found})
 				continue
 			}
-			found, blocked := firstObstacle(rooms, e, cluster)
-			switch {
-			case !blocked || e.claim.Exempt:
-				for _, r := range rooms {
-					r.take(cluster, taker{entry: e, state: v1alpha1.SlotMoving})
-				}
-				got.added = append(got.added, cluster)
-				left--
-			case explain:
-				refused[cluster] = found
-			}
+			got.added = append(got.added, cluster)
+			got.hasSlot = got.hasSlot || slices.ContainsFunc(rooms, func(r *room) bool { return r.seats[cluster] != nil })
+			left--
 		}
-		if left > 0 {
-			maps.Copy(got.refused, refused)
+		if left == 0 {
+			got.refused = got.refused[:earlier]
 		}
 	}
 	return got
 }
 
-func firstObstacle(rooms []*room, e *entry, cluster string) (obstacle, bool) {
+// admit gives a rollout a cluster's seat in all of its rooms, or returns what keeps it out of the first.
+func admit(rooms []*room, e *entry, cluster string) *obstacle {
 	for _, r := range rooms {
-		if found, blocked := r.obstacleTo(e, cluster); blocked {
-			return found, true
+		if found := r.obstacleTo(e, cluster); found != nil && !e.claim.Exempt {
+			return found
 		}
 	}
-	return obstacle{}, false
+	for _, r := range rooms {
+		r.take(cluster, taker{entry: e, state: v1alpha1.SlotMoving})
+	}
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -50,6 +49,10 @@ func (l *Ledger) Restore(rollout *v1alpha1.FleetRollout, subject policy.Subject,
 	if control := rollout.Status.ChangeControl; control != nil && control.AwaitsSlotSince != nil {
 		e.since = control.AwaitsSlotSince.Time
 		e.unheard = true
+		// The last leader's clock may have been ahead of this one's.
+		if e.since.After(l.lastTurn) {
+			l.lastTurn = e.since
+		}
 	}
 	l.entries[e.rollout] = e
 }
@@ -69,55 +72,49 @@ func (l *Ledger) Settle(rules Rules, rollout v1alpha1.RolloutReference, subject 
 	e := cmp.Or(l.entries[rollout], &entry{rollout: rollout})
 	l.entries[rollout] = e
 	before := *e
-	e.renew(subject, claim)
-	if len(claim.Wanted) > 0 && e.since.IsZero() {
-		e.since = l.nextTurn(now)
-	}
-	if len(claim.Wanted) == 0 && e.takesAsMuchAs(&before) && before.since.IsZero() {
+	*e = entry{rollout: rollout, subject: subject, claim: claim}
+	if len(claim.Wanted) == 0 && before.since.IsZero() && e.takesAsMuchAs(&before) {
 		return Grant{}, News{}
 	}
+	if !before.stumbled {
+		e.reserved = before.reserved
+	}
+	e.since = before.since
+	if e.since.IsZero() {
+		e.since = l.nextTurn(now)
+	}
 
-	grant, news := l.allocate(rules, e)
+	got, news := l.allocate(rules, e)
 	switch {
-	case len(grant.Refusals) == 0:
+	case len(got.refused) == 0:
 		e.since = time.Time{}
-	case len(grant.Clusters) > len(e.reserved):
+	case got.hasSlot:
 		// It has had its turn, so that a large rollout cannot keep the others waiting until it ends.
 		e.since = l.nextTurn(now)
 	}
-	e.reserved = grant.Clusters
-	grant.WaitingSince = e.since
-	if e.takesAsMuchAs(&before) {
+	e.reserved = slices.Concat(e.reserved, got.added)
+	if e.takesAsMuchAs(&before) && !before.unheard {
 		news.Outdated = nil
 	}
-	news.Changed = !e.takesAsMuchAs(&before) || !e.since.Equal(before.since)
-	return grant, news
-}
-
-func (e *entry) renew(subject policy.Subject, claim Claim) {
-	var stillWanted []string
-	if len(e.reserved) > 0 && !e.stumbled {
-		wanted := sets.New[string]()
-		for _, want := range claim.Wanted {
-			wanted.Insert(want.Clusters...)
-		}
-		stillWanted = slices.DeleteFunc(slices.Clone(e.reserved), func(cluster string) bool { return !wanted.Has(cluster) })
-	}
-	e.subject = subject
-	e.claim = claim
-	e.reserved = stillWanted
-	e.unheard = false
-	e.stumbled = false
-	if len(claim.Wanted) == 0 {
-		e.since = time.Time{}
-	}
+	news.Changed = !e.takesAsMuchAs(&before) || !e.waitsAs(&before)
+	return Grant{Clusters: e.reserved, Refusals: refusalsOf(got.refused), WaitingSince: e.since}, news
 }
 
 // takesAsMuchAs reports whether it has the same slots as it had.
 func (e *entry) takesAsMuchAs(before *entry) bool {
-	sameSubject := maps.Equal(e.subject.Labels, before.subject.Labels) && maps.Equal(e.subject.NamespaceLabels, before.subject.NamespaceLabels)
 	takesNothing := len(e.claim.Held) == 0 && len(e.reserved) == 0
-	return slices.Equal(e.claim.Held, before.claim.Held) && slices.Equal(e.reserved, before.reserved) && (sameSubject || takesNothing)
+	sameClusters := slices.Equal(e.claim.Held, before.claim.Held) && slices.Equal(e.reserved, before.reserved)
+	return sameClusters && (takesNothing || e.isBoundAs(before))
+}
+
+// waitsAs reports whether it has the same place in the same queues as it had.
+func (e *entry) waitsAs(before *entry) bool {
+	sameClusters := slices.EqualFunc(e.claim.Wanted, before.claim.Wanted, func(a, b Want) bool { return slices.Equal(a.Clusters, b.Clusters) })
+	return e.since.Equal(before.since) && (e.since.IsZero() || sameClusters && e.isBoundAs(before))
+}
+
+func (e *entry) isBoundAs(before *entry) bool {
+	return maps.Equal(e.subject.Labels, before.subject.Labels) && maps.Equal(e.subject.NamespaceLabels, before.subject.NamespaceLabels)
 }
 
 // nextTurn has the precision that a status keeps.
@@ -137,15 +134,18 @@ func (l *Ledger) Stumble(rules Rules, rollout v1alpha1.RolloutReference) News {
 	if e == nil {
 		return News{}
 	}
-	waited := !e.since.IsZero()
-	e.claim.Wanted = nil
+	unheard := e.unheard
 	e.unheard = false
 	e.stumbled = true
-	if !waited {
+	if e.since.IsZero() {
 		return News{}
 	}
 	_, news := l.allocate(rules, nil)
-	return News{Due: news.Due}
+	if !unheard {
+		news.Outdated = nil
+	}
+	news.Changed = unheard
+	return news
 }
 
 // Forget is for a rollout that is gone, or is being deleted.
@@ -162,7 +162,7 @@ func (l *Ledger) Forget(rules Rules, rollout v1alpha1.RolloutReference) News {
 // inTurn returns every entry. Those that wait come last, in the order of the queue, but for one whose glass is broken.
 func (l *Ledger) inTurn() []*entry {
 	return slices.SortedFunc(maps.Values(l.entries), func(a, b *entry) int {
-		return cmp.Or(a.turn().Compare(b.turn()), cmp.Compare(a.rollout.Namespace, b.rollout.Namespace), cmp.Compare(a.rollout.Name, b.rollout.Name))
+		return cmp.Or(a.turn().Compare(b.turn()), byName(a.rollout, b.rollout))
 	})
 }
 
@@ -173,25 +173,27 @@ func (e *entry) turn() time.Time {
 	return e.since
 }
 
-// allocate gives each waiter its turn, and returns the Grant of the one that asks, if that is not nil.
-func (l *Ledger) allocate(rules Rules, asker *entry) (grant Grant, news News) {
+// allocate gives each waiter its turn. If one of them asks, it returns that one's share, and drops what is reserved for it in vain.
+func (l *Ledger) allocate(rules Rules, asker *entry) (got share, news News) {
 	entries := l.inTurn()
-	a := newAllocation(rules, entries)
-	var unheard *entry
+	a := newAllocation(rules, entries, asker)
+	if asker != nil {
+		asker.reserved = a.keep(asker)
+	}
 	for _, e := range entries {
 		switch {
-		case e.unheard:
-			unheard = cmp.Or(unheard, e)
-		case len(e.claim.Wanted) == 0:
-		case e == asker && unheard != nil:
-			grant = a.grantBehind(e, unheard)
 		case e == asker:
-			grant = grantOf(a.serve(e, true))
-		case unheard == nil && len(a.serve(e, false).added) > 0:
+			got = a.serve(e)
+		case e.since.IsZero(), e.stumbled:
+		case e.unheard:
+			for _, r := range a.roomsOf(e.subject) {
+				r.unheard = cmp.Or(r.unheard, e)
+			}
+		case len(a.serve(e).added) > 0:
 			news.Due = append(news.Due, e.rollout)
-		case !e.since.IsZero():
+		default:
 			news.Outdated = append(news.Outdated, e.rollout)
 		}
 	}
-	return grant, news
+	return got, news
 }

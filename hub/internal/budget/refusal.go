@@ -12,53 +12,36 @@ import (
 // maxNamed is how many holders a Refusal names. The policy's status has more.
 const maxNamed = 3
 
-func grantOf(got share) Grant {
-	grant := Grant{Clusters: slices.Concat(got.kept, got.added)}
-	if len(got.refused) > 0 {
-		grant.Refusals = make(map[string]*Refusal, len(got.refused))
+// refusalsOf words each obstacle once. It returns nil if there is none.
+func refusalsOf(all []refused) map[string]*Refusal {
+	if len(all) == 0 {
+		return nil
 	}
+	refusals := make(map[string]*Refusal, len(all))
 	worded := map[obstacle]*Refusal{}
-	for cluster, found := range got.refused {
+	for _, r := range all {
+		found := *r.obstacle
 		if worded[found] == nil {
 			worded[found] = &Refusal{Policy: found.room.policy.Name, Cause: found.String()}
 		}
-		grant.Refusals[cluster] = worded[found]
+		refusals[r.cluster] = worded[found]
 	}
-	return grant
-}
-
-// grantBehind is for a rollout that comes after one whose wants are not known yet. It adds only clusters that need no slot.
-func (a *allocation) grantBehind(e, unheard *entry) Grant {
-	got := a.serve(e, true)
-	added := got.added
-	got.added = nil
-	grant := grantOf(got)
-	for _, cluster := range added {
-		rooms := a.roomsOf(e.subject)
-		i := slices.IndexFunc(rooms, func(r *room) bool { return r.seats[cluster] != nil })
-		if i < 0 {
-			grant.Clusters = append(grant.Clusters, cluster)
-			continue
-		}
-		if grant.Refusals == nil {
-			grant.Refusals = map[string]*Refusal{}
-		}
-		name := rooms[i].policy.Name
-		cause := fmt.Sprintf("waits for a slot of policy %s; %s has waited longer", name, nameOf(unheard.rollout))
-		grant.Refusals[cluster] = &Refusal{Policy: name, Cause: cause}
-	}
-	return grant
+	return refusals
 }
 
 func (o obstacle) String() string {
 	spec := o.room.policy.Spec
 	var limit string
-	seats := []*seat{o.seat}
-	if o.pool == nil {
-		limit = fmt.Sprintf("%s at a time on a cluster", counted(int(*spec.MaxRolloutsPerCluster), "rollout"))
-	} else {
+	var seats []*seat
+	switch {
+	case o.pool != nil:
 		limit = counted(o.pool.limit, "cluster") + " at a time" + o.pool.scope(spec)
 		seats = o.pool.taken
+	case o.seat != nil:
+		limit = counted(int(*spec.MaxRolloutsPerCluster), "rollout") + " at a time on a cluster"
+		seats = []*seat{o.seat}
+	default:
+		return fmt.Sprintf("waits for a slot of policy %s; %s has waited longer", o.room.policy.Name, nameOf(o.room.unheard.rollout))
 	}
 	if spec.Reason != "" {
 		limit += " (" + spec.Reason + ")"
@@ -79,25 +62,18 @@ func (p *pool) scope(spec *v1alpha1.RolloutPolicySpec) string {
 
 // takenBy names first the holders that someone could free.
 func takenBy(seats []*seat) string {
-	type holder struct {
-		taker
-		cluster string
-	}
-	var holders []holder
+	var holders []v1alpha1.SlotHolder
 	for _, s := range seats {
 		for _, t := range s.takers {
-			holders = append(holders, holder{taker: t, cluster: s.cluster})
+			holders = append(holders, v1alpha1.SlotHolder{Slot: v1alpha1.Slot{Cluster: s.cluster, Rollout: t.rollout}, State: t.state})
 		}
 	}
-	slices.SortFunc(holders, func(a, b holder) int {
-		return cmp.Or(cmp.Compare(rankOf(a.state), rankOf(b.state)), cmp.Compare(a.cluster, b.cluster),
-			cmp.Compare(nameOf(a.rollout), nameOf(b.rollout)))
-	})
+	slices.SortFunc(holders, freeableFirst)
 	var names []string
 	for _, h := range holders[:min(len(holders), maxNamed)] {
-		name := nameOf(h.rollout) + " on " + h.cluster
-		if h.state == v1alpha1.SlotPaused || h.state == v1alpha1.SlotSilent {
-			name += " (" + strings.ToLower(string(h.state)) + ")"
+		name := nameOf(h.Rollout) + " on " + h.Cluster
+		if h.State != v1alpha1.SlotMoving {
+			name += " (" + strings.ToLower(string(h.State)) + ")"
 		}
 		names = append(names, name)
 	}
@@ -108,8 +84,14 @@ func takenBy(seats []*seat) string {
 	return text
 }
 
-func rankOf(state v1alpha1.SlotState) int {
-	return slices.Index([]v1alpha1.SlotState{v1alpha1.SlotSilent, v1alpha1.SlotPaused, v1alpha1.SlotMoving}, state)
+func freeableFirst(a, b v1alpha1.SlotHolder) int {
+	states := []v1alpha1.SlotState{v1alpha1.SlotSilent, v1alpha1.SlotPaused, v1alpha1.SlotMoving}
+	return cmp.Or(cmp.Compare(slices.Index(states, a.State), slices.Index(states, b.State)), cmp.Compare(a.Cluster, b.Cluster),
+		byName(a.Rollout, b.Rollout))
+}
+
+func byName(a, b v1alpha1.RolloutReference) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
 func nameOf(rollout v1alpha1.RolloutReference) string { return rollout.Namespace + "/" + rollout.Name }

@@ -17,6 +17,8 @@ type room struct {
 	seats map[string]*seat
 	pools []*pool
 	freed map[v1alpha1.Slot]bool
+	// unheard is the first waiter so far that has yet to say what it wants, or nil. Any slot may be its due.
+	unheard *entry
 }
 
 // pool is one budget, or one value's.
@@ -89,32 +91,33 @@ func (r *room) isFreed(e *entry, held Held) bool {
 	return held.State != v1alpha1.SlotMoving && r.freed[v1alpha1.Slot{Cluster: held.Cluster, Rollout: e.rollout, AttemptID: held.AttemptID}]
 }
 
-// obstacle is the limit that keeps a rollout out of a seat. The pool is nil for maxRolloutsPerCluster.
+// obstacle is what keeps a rollout out of a seat: a pool that is full, the seat itself, or with neither the room's unheard waiter.
 type obstacle struct {
 	room *room
 	seat *seat
 	pool *pool
 }
 
-// obstacleTo is false if a rollout may take a cluster.
-func (r *room) obstacleTo(e *entry, cluster string) (obstacle, bool) {
+// obstacleTo returns nil if a rollout may take a cluster.
+func (r *room) obstacleTo(e *entry, cluster string) *obstacle {
 	s := r.seats[cluster]
-	switch limit := r.policy.Spec.MaxRolloutsPerCluster; {
-	case s == nil, s.has(e):
-		return obstacle{}, false
+	if s == nil || s.has(e) {
+		return nil
+	}
+	switch limit, full := r.policy.Spec.MaxRolloutsPerCluster, slices.IndexFunc(s.pools, (*pool).isFull); {
 	case limit != nil && len(s.takers) >= int(*limit):
-		return obstacle{room: r, seat: s}, true
-	case len(s.takers) > 0:
-		// The cluster is in flight already.
-		return obstacle{}, false
+		return &obstacle{room: r, seat: s}
+	case full >= 0 && len(s.takers) == 0:
+		// A cluster that is in flight already counts only once.
+		return &obstacle{room: r, pool: s.pools[full]}
+	case r.unheard != nil:
+		return &obstacle{room: r}
+	default:
+		return nil
 	}
-	for _, pool := range s.pools {
-		if len(pool.taken) >= pool.limit {
-			return obstacle{room: r, pool: pool}, true
-		}
-	}
-	return obstacle{}, false
 }
+
+func (p *pool) isFull() bool { return len(p.taken) >= p.limit }
 
 func (s *seat) has(e *entry) bool {
 	return slices.ContainsFunc(s.takers, func(t taker) bool { return t.entry == e })

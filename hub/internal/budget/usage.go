@@ -21,7 +21,7 @@ type Usage struct {
 func (l *Ledger) Usage(rules Rules) map[string]Usage {
 	entries := l.inTurn()
 	usage := map[string]Usage{}
-	for _, r := range newAllocation(rules, entries).rooms {
+	for _, r := range newAllocation(rules, entries, nil).rooms {
 		u := Usage{Budgets: r.budgets()}
 		for _, s := range r.seats {
 			if len(s.takers) > 0 {
@@ -37,10 +37,7 @@ func (l *Ledger) Usage(rules Rules) map[string]Usage {
 				u.Waiters = append(u.Waiters, v1alpha1.SlotWaiter{Rollout: e.rollout, Since: metav1.NewMicroTime(e.since)})
 			}
 		}
-		slices.SortFunc(u.Holders, func(a, b v1alpha1.SlotHolder) int {
-			return cmp.Or(cmp.Compare(rankOf(a.State), rankOf(b.State)), cmp.Compare(a.Cluster, b.Cluster),
-				cmp.Compare(nameOf(a.Rollout), nameOf(b.Rollout)))
-		})
+		slices.SortFunc(u.Holders, freeableFirst)
 		usage[r.policy.Name] = u
 	}
 	return usage
