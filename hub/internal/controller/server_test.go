@@ -136,7 +136,7 @@ var startServer = sync.OnceValue(func() error {
 	return errors.Join(
 		install("roles/hub", "roles/reporter", "roles/people", "roles/liveness"),
 		install("policies/approver", "policies/requester", "policies/rollout-author", "policies/template-author", "policies/deletion-protection"),
-		install("policies/secret-reader", "policies/stored-content"),
+		install("policies/secret-reader", "policies/stored-content", "policies/change-author", "policies/exempter", "policies/suspender"),
 		admin.Create(context.Background(), bindEverywhere(hubUser, "fleetwave-hub")))
 })
 

@@ -5,6 +5,7 @@
 {{- $roles := list "roles/hub" "roles/reporter" "roles/people" "roles/liveness" }}
 {{- $policies := list "policies/approver" "policies/requester" "policies/rollout-author" "policies/template-author" }}
 {{- $policies = concat $policies (list "policies/deletion-protection" "policies/secret-reader" "policies/stored-content") }}
+{{- $policies = concat $policies (list "policies/change-author" "policies/exempter" "policies/suspender") }}
 {{- range concat $roles $policies }}
 ---
 {{ $.Files.Get (printf "files/%s.yaml" .) | trimPrefix "---\n" }}

@@ -1,4 +1,4 @@
-# Bind these five in a team's namespace. Whoever can read a FleetRollout can read the Secrets in it, so none is part of
+# Bind these six in a team's namespace. Whoever can read a FleetRollout can read the Secrets in it, so none is part of
 # Kubernetes' own view role.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -6,7 +6,7 @@ metadata:
   name: fleetwave-viewer
 rules:
 - apiGroups: [fleetwave.io]
-  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, rolloutexemptions, metrictemplates]
   verbs: [get, list, watch]
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [placements, placementdecisions, managedclustersetbindings]
@@ -19,7 +19,7 @@ metadata:
 rules:
 - {apiGroups: [fleetwave.io], resources: [rolloutapprovals], verbs: [create]}
 - apiGroups: [fleetwave.io]
-  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, rolloutexemptions, metrictemplates]
   verbs: [get, list, watch]
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [placements, placementdecisions, managedclustersetbindings]
@@ -33,7 +33,7 @@ metadata:
 rules:
 - {apiGroups: [fleetwave.io], resources: [rolloutrequests], verbs: [create, delete]}
 - apiGroups: [fleetwave.io]
-  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, rolloutexemptions, metrictemplates]
   verbs: [get, list, watch]
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [placements, placementdecisions, managedclustersetbindings]
@@ -48,7 +48,7 @@ rules:
 - {apiGroups: [fleetwave.io], resources: [rolloutrequests], verbs: [create, delete]}
 - {apiGroups: [fleetwave.io], resources: [rolloutapprovals], verbs: [create]}
 - apiGroups: [fleetwave.io]
-  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, metrictemplates]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, rolloutexemptions, metrictemplates]
   verbs: [get, list, watch]
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [placements, placementdecisions, managedclustersetbindings]
@@ -61,17 +61,52 @@ metadata:
 rules:
 - {apiGroups: [fleetwave.io], resources: [fleetrollouts, metrictemplates], verbs: [get, list, watch, create, update, patch, delete]}
 - {apiGroups: [fleetwave.io], resources: [rolloutrequests], verbs: [get, list, watch, create, delete]}
-- {apiGroups: [fleetwave.io], resources: [fleetrevisions, rolloutapprovals], verbs: [get, list, watch]}
+- {apiGroups: [fleetwave.io], resources: [fleetrevisions, rolloutapprovals, rolloutexemptions], verbs: [get, list, watch]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [placements], verbs: [get, list, watch, create, update, patch, delete]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [placementdecisions, managedclustersetbindings], verbs: [get, list, watch]}
 ---
-# Bind this one cluster-wide, beside any of those. It shows what each cluster reports and when it was last heard, and gives no manifest.
+# It frees an attempt from every RolloutPolicy. No other role has that right.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-break-glass
+rules:
+- {apiGroups: [fleetwave.io], resources: [rolloutexemptions], verbs: [create]}
+- apiGroups: [fleetwave.io]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, rolloutexemptions, metrictemplates]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placements, placementdecisions, managedclustersetbindings]
+  verbs: [get, list, watch]
+---
+# Bind this one cluster-wide, beside any of those. It shows what each cluster reports, when it was last heard and which policies
+# apply to it, and gives no manifest.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: fleetwave-cluster-viewer
 rules:
+- {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses, clusteragentstatuses, rolloutpolicies], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+- {apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersets], verbs: [get, list, watch]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [managed-cluster-lease], verbs: [get]}
+- {apiGroups: [addon.open-cluster-management.io], resources: [managedclusteraddons], resourceNames: [fleetwave], verbs: [get, list, watch]}
+---
+# Bind this one cluster-wide, to the platform team. It sets the rules, and reads every rollout that they bind.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetwave-policy-owner
+rules:
+- {apiGroups: [fleetwave.io], resources: [rolloutpolicies], verbs: [get, list, watch, create, update, patch, delete]}
+- apiGroups: [fleetwave.io]
+  resources: [fleetrollouts, fleetrevisions, rolloutapprovals, rolloutrequests, rolloutexemptions, metrictemplates]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placements, placementdecisions, managedclustersetbindings]
+  verbs: [get, list, watch]
 - {apiGroups: [fleetwave.io], resources: [clusterrolloutstatuses, clusteragentstatuses], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
 - {apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersets], verbs: [get, list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [managed-cluster-lease], verbs: [get]}
 - {apiGroups: [addon.open-cluster-management.io], resources: [managedclusteraddons], resourceNames: [fleetwave], verbs: [get, list, watch]}
