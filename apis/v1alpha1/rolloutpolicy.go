@@ -75,6 +75,7 @@ type RolloutPolicySpec struct {
 
 	// MaxRolloutsPerCluster is how many rollouts may be in flight on one cluster. The default is any number.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000000
 	// +optional
 	MaxRolloutsPerCluster *int32 `json:"maxRolloutsPerCluster,omitempty"`
 	// Budgets limit the clusters in flight, over all the rollouts that the policy selects. At most 16.
@@ -101,6 +102,10 @@ type Window struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('^ *([-0-9*,/]+ +){2}([-0-9A-Za-z*?,/#]+ +){2}[-0-9A-Za-z*?,/#]+ *$')",message="must be a cron line with five fields, such as 0 22 * * MON-THU; a zone goes in timeZone"
 	// +kubebuilder:validation:XValidation:rule="!self.matches('^ *[^ ]*([6-9][0-9]|[1-9][0-9]{2})')",message="its first field is the minute, from 0 to 59"
 	// +kubebuilder:validation:XValidation:rule="!self.matches('^ *[^ ]+ +[^ ]*(2[4-9]|[3-9][0-9]|[1-9][0-9]{2})')",message="its second field is the hour, from 0 to 23"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^ *([^ ]+ +){4}[^ ]+ *$') || self.matches('(?i)^ *([^ ]+ +){2}(([*?L]|0?[1-9]|[12][0-9]|3[01])[-,/ ])+ *[^ ]+ +[^ ]+ *$')",message="its third field is the day of the month, from 1 to 31, or L for the last"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^ *([^ ]+ +){4}[^ ]+ *$') || self.matches('(?i)^ *([^ ]+ +){3}(([*?]|0?[1-9]|1[0-2]|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)[-,/ ])+ *[^ ]+ *$')",message="its fourth field is the month, from 1 to 12 or JAN to DEC"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^ *([^ ]+ +){4}[^ ]+ *$') || self.matches('(?i) (([*?]|0?[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)(#[1-5L])?([-,/]| *$))+$')",message="its fifth field is the day of the week, from 0 to 7 or SUN to SAT; FRI#2 is a month's second Friday, and FRI#L its last"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('/0*([^0-9]|$)')",message="a step must be 1 or more, as in */15"
 	Start string `json:"start"`
 	// Duration is the time that passes until the window ends, whatever the clocks do meanwhile. From 1s to 744h.
 	// +kubebuilder:validation:Type=string
@@ -156,11 +161,14 @@ type Freeze struct {
 }
 
 // Budget limits how many clusters are in flight. A cluster counts once, however many rollouts are in flight on it.
+// ---
+// Kubernetes 1.30 ignores the maxLength of an int-or-string when it prices a rule, so a rule cannot hold the pattern.
 type Budget struct {
 	// MaxClusters is a number, or a percentage of the clusters that the budget is for. Percentages round up.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=8
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1 && self <= 1000000 : self.matches('^([1-9][0-9]?|100)%$')",message="must be a number from 1 to 1000000, or a percentage from 1% to 100%; to stop everything, set suspend"
+	// +kubebuilder:validation:Pattern=`^([1-9][0-9]?|100)%$`
+	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1 && self <= 1000000 : self != '0%'",message="must be a number from 1 to 1000000, or a percentage from 1% to 100%; to stop everything, set suspend"
 	MaxClusters intstr.IntOrString `json:"maxClusters"`
 	// PerLabel gives each value of this cluster label a budget of its own. Clusters without the label share one.
 	// +kubebuilder:validation:MinLength=1

@@ -30,8 +30,10 @@ var valid = map[string]string{
 	"BatchRelease": `spec: {` + release + `, workload: {apiVersion: apps/v1, kind: Deployment},
 		fleet: {rollout: {namespace: apps, name: shopfront}, revisionName: r1, attempt: {number: 1, id: abc},
 			siblings: [{namespace: other, name: api}]}}`,
-	"MetricTemplate":  `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
-	"RolloutApproval": `spec: {rollout: store, attemptID: abc, stage: prod, group: 1, approvedBy: admin}`,
+	"MetricTemplate":   `spec: {provider: {type: prometheus, address: "http://prometheus:9090", secretRef: {name: token}}, query: up}`,
+	"RolloutApproval":  `spec: {rollout: store, attemptID: abc, stage: prod, group: 1, approvedBy: admin}`,
+	"RolloutPolicy":    validPolicy,
+	"RolloutExemption": `spec: {rollout: store, attemptID: abc, reason: outage, exemptedBy: admin}`,
 	"ClusterRolloutStatus": `status: {phase: Failed, message: summary,
 		releases: [{` + workloadRef + `, phase: Succeeded, message: detail, stableRevisionName: r1}]}`,
 }
@@ -125,13 +127,15 @@ func rolloutMistakes() []mistake {
 	for kind, section := range map[string]string{"Progressive": "progressive", "ProgressivePerGroup": "progressivePerGroup"} {
 		set(kind, section, "mandatoryDecisionGroups", "[{groupIndex: 4294967296}]", "["+strings.Repeat("{groupName: a}, ", 17)+"]")
 	}
-	return slices.Concat(mistakes, releaseMistakes("spec.releases[0]"), fleetControlMistakes(), sourceMistakes())
+	return slices.Concat(mistakes, releaseMistakes("spec.releases[0]"), fleetControlMistakes(), sourceMistakes(), dependencyMistakes())
 }
 
 func TestAPIServerRefusesMistakesByName(t *testing.T) {
 	h := idleHub(t)
 	for kind, mistakes := range map[string][]mistake{
-		"FleetRollout": rolloutMistakes(),
+		"FleetRollout":     rolloutMistakes(),
+		"RolloutPolicy":    policyMistakes(),
+		"RolloutExemption": exemptionMistakes(),
 		"FleetRevision": {
 			{"revision: 1", "revision: 0", "spec.revision"},
 			tooMany("releases", "{"+workloadRef+"}", 64, "spec.releases"),
@@ -199,9 +203,10 @@ func TestAPIServerRefusesMistakesByName(t *testing.T) {
 func TestAPIServerRefusesToChangeWhatIsFixed(t *testing.T) {
 	h := idleHub(t)
 	for kind, m := range map[string]mistake{
-		"FleetRevision":   {"name: runner", "name: walker", "spec: Invalid"},
-		"RolloutApproval": {"group: 1", "group: 2", "spec: Invalid"},
-		"BatchRelease":    {"name: web", "name: api", "spec.workloadRef: Invalid"},
+		"FleetRevision":    {"name: runner", "name: walker", "spec: Invalid"},
+		"RolloutApproval":  {"group: 1", "group: 2", "spec: Invalid"},
+		"RolloutExemption": {"outage", "audit", "spec: Invalid"},
+		"BatchRelease":     {"name: web", "name: api", "spec.workloadRef: Invalid"},
 	} {
 		stored := h.object(kind, "", "")
 		changed := h.object(kind, m.from, m.to)

@@ -78,12 +78,13 @@ spec:
                       description: MaxClusters is a number, or a percentage of the
                         clusters that the budget is for. Percentages round up.
                       maxLength: 8
+                      pattern: ^([1-9][0-9]?|100)%$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a number from 1 to 1000000, or a percentage
                           from 1% to 100%; to stop everything, set suspend
                         rule: 'type(self) == int ? self >= 1 && self <= 1000000 :
-                          self.matches(''^([1-9][0-9]?|100)%$'')'
+                          self != ''0%'''
                     perLabel:
                       description: PerLabel gives each value of this cluster label
                         a budget of its own. Clusters without the label share one.
@@ -228,6 +229,7 @@ spec:
                 description: MaxRolloutsPerCluster is how many rollouts may be in
                   flight on one cluster. The default is any number.
                 format: int32
+                maximum: 1000000
                 minimum: 1
                 type: integer
               namespaceSelector:
@@ -432,6 +434,24 @@ spec:
                         rule: '!self.matches(''^ *[^ ]*([6-9][0-9]|[1-9][0-9]{2})'')'
                       - message: its second field is the hour, from 0 to 23
                         rule: '!self.matches(''^ *[^ ]+ +[^ ]*(2[4-9]|[3-9][0-9]|[1-9][0-9]{2})'')'
+                      - message: its third field is the day of the month, from 1 to
+                          31, or L for the last
+                        rule: '!self.matches(''^ *([^ ]+ +){4}[^ ]+ *$'') || self.matches(''(?i)^
+                          *([^ ]+ +){2}(([*?L]|0?[1-9]|[12][0-9]|3[01])[-,/ ])+ *[^
+                          ]+ +[^ ]+ *$'')'
+                      - message: its fourth field is the month, from 1 to 12 or JAN
+                          to DEC
+                        rule: '!self.matches(''^ *([^ ]+ +){4}[^ ]+ *$'') || self.matches(''(?i)^
+                          *([^ ]+ +){3}(([*?]|0?[1-9]|1[0-2]|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)[-,/
+                          ])+ *[^ ]+ *$'')'
+                      - message: its fifth field is the day of the week, from 0 to
+                          7 or SUN to SAT; FRI#2 is a month's second Friday, and FRI#L
+                          its last
+                        rule: '!self.matches(''^ *([^ ]+ +){4}[^ ]+ *$'') || self.matches(''(?i)
+                          (([*?]|0?[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)(#[1-5L])?([-,/]|
+                          *$))+$'')'
+                      - message: a step must be 1 or more, as in */15
+                        rule: '!self.matches(''/0*([^0-9]|$)'')'
                   required:
                   - duration
                   - start
