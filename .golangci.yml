@@ -51,6 +51,7 @@ linters:
           - ${config-path}/hub/internal/owner/**
           - ${config-path}/hub/internal/part/**
           - ${config-path}/hub/internal/policy/**
+          - ${config-path}/hub/internal/policystatus/**
           - ${config-path}/hub/internal/proof/**
           - ${config-path}/hub/internal/render/**
           - ${config-path}/hub/internal/wave/**

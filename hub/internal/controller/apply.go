@@ -24,17 +24,26 @@ func (r *Reconciler) apply(
 	if err := r.complete(ctx, rollout, plan.Completion, seen); err != nil {
 		return 0, err
 	}
-	err := r.send(ctx, rollout, plan.Failures)
+	unpaused := r.send(ctx, rollout, plan.Pauses, always)
+	err := r.send(ctx, rollout, plan.Failures, always)
 	if err == nil {
-		err = errors.Join(seen.unanswered, r.send(ctx, rollout, plan.Others))
+		err = errors.Join(seen.unanswered, r.send(ctx, rollout, plan.Others, r.stillHolds(seen.control.edition, plan.Expires)))
 		pace.resumeAfter(plan.Taken, err)
 	}
+	if errors.Is(err, errOvertaken) {
+		// The status would count starts that were not made.
+		return time.Millisecond, nil
+	}
+	err = errors.Join(err, unpaused)
 
 	noteTrouble(&plan.Decision, rollout, plan.Faults, err)
 	if wait := pace.holdBack(rollout, plan.Status, r.clock.Now()); wait > 0 {
 		plan.Recheck(wait)
 	} else if statusErr := r.writeStatus(ctx, rollout, plan.Status, plan.Events); statusErr != nil {
 		return 0, errors.Join(err, statusErr)
+	}
+	if plan.Seats != nil {
+		r.notePlanned(rollout, seen.control.book)
 	}
 	// A reply is forgotten only once the status has counted it.
 	r.gates.Sync(ctx, client.ObjectKeyFromObject(rollout), plan.Calls)
@@ -61,9 +70,12 @@ func (r *Reconciler) complete(
 	return r.markCompleted(ctx, status.Completed, seen)
 }
 
-// send makes the writes of several clusters at once, and those of one in their order.
-func (r *Reconciler) send(ctx context.Context, rollout *v1alpha1.FleetRollout, clusters []work.ClusterPlan) error {
+// send makes the writes of several clusters at once, and those of one in their order. It begins a cluster only if mayGoOn returns nil.
+func (r *Reconciler) send(ctx context.Context, rollout *v1alpha1.FleetRollout, clusters []work.ClusterPlan, mayGoOn func() error) error {
 	return inParallel(len(clusters), func(i int) error {
+		if err := mayGoOn(); err != nil {
+			return err
+		}
 		for _, write := range clusters[i].Writes {
 			if err := r.write(ctx, write); err != nil {
 				return err
@@ -73,6 +85,8 @@ func (r *Reconciler) send(ctx context.Context, rollout *v1alpha1.FleetRollout, c
 		return nil
 	})
 }
+
+func always() error { return nil }
 
 func (r *Reconciler) write(ctx context.Context, write work.Write) error {
 	var err error

@@ -20,6 +20,11 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 		Approvals:    seen.approvals,
 		Requests:     seen.requests,
 		Replies:      r.gates.Replies(client.ObjectKeyFromObject(rollout)),
+		Policies:     seen.control.policies,
+		Exemptions:   seen.control.exemptions,
+		Slots:        seen.control.slots,
+		Dependencies: seen.control.dependencies,
+		Cycle:        seen.control.cycle,
 		RemovalGrace: r.removalGrace,
 	}
 	facts, start := seen.view.NextAttempt(given)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -97,7 +98,14 @@ func shareSpecs() func(*workv1.ManifestWork) {
 }
 
 func trimCluster(cluster *clusterv1.ManagedCluster) {
-	cluster.Annotations = nil
+	// A policy may read any annotation for a time zone, and no zone has a long name.
+	const maxZone = 64
+	delete(cluster.Annotations, corev1.LastAppliedConfigAnnotation)
+	for key, value := range cluster.Annotations {
+		if len(value) > maxZone {
+			cluster.Annotations[key] = strings.Clone(value[:maxZone])
+		}
+	}
 	cluster.Spec = clusterv1.ManagedClusterSpec{}
 	cluster.Status = clusterv1.ManagedClusterStatus{
 		Version:       cluster.Status.Version,

@@ -35,6 +35,8 @@ func (r *Reconciler) announce(ctx context.Context, rollout *v1alpha1.FleetRollou
 		reason = event.Reason
 	case fleet.WaveOpened:
 		action = "Open " + event.Subject
+	case fleet.GlassBroken:
+		action = "Record " + event.Subject
 	case fleet.RequestApplied, fleet.RequestRefused:
 		action = "Answer " + event.Subject
 	}

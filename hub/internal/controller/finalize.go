@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/budget"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
@@ -19,6 +20,7 @@ const heirGrace = 2 * time.Second
 
 // deleting is a pass over a rollout that is being deleted. It returns when the next is due.
 func (r *Reconciler) deleting(ctx context.Context, rollout *v1alpha1.FleetRollout, memory *memory) (time.Duration, error) {
+	r.amendLedger(rollout.Reference(), (*budget.Ledger).Forget)
 	if memory.deletion.uid != rollout.UID {
 		memory.deletion = deletion{uid: rollout.UID, seen: r.clock.Now()}
 	}
@@ -42,6 +44,7 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	if err != nil {
 		return err
 	}
+	mayGoOn := r.stillHolds(edition{changes: r.rulebook.changes.Load()}, time.Time{})
 	view, err := r.observeRemains(ctx, rollout, &memory.memo)
 	if err != nil {
 		return err
@@ -54,7 +57,7 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 
 	// The events of these writes ask for the next pass.
 	taken := inTurn(teardown.Clusters, memory.pace.turn())
-	err = r.send(ctx, rollout, taken)
+	err = r.send(ctx, rollout, taken, mayGoOn)
 	memory.pace.resumeAfter(len(taken), err)
 	switch {
 	case err != nil:

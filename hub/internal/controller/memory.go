@@ -7,16 +7,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
 
 // memory is what the reconciler keeps of one rollout between passes. It saves work, and a restart needs none of it.
 type memory struct {
-	// small is read by the queue. All else belongs to the one worker that has the rollout.
-	small    atomic.Bool
-	pace     pace
-	memo     work.Memo
-	deletion deletion
+	// small is read by the queue, and plannedWith for the policies' statuses. All else belongs to the one worker that has the rollout.
+	small       atomic.Bool
+	plannedWith atomic.Pointer[policy.Book]
+	pace        pace
+	memo        work.Memo
+	deletion    deletion
 }
 
 // deletion is when the hub first saw that a rollout is being deleted.
@@ -43,4 +45,15 @@ func (m *memories) forget(rollout types.NamespacedName) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.byRollout, rollout)
+}
+
+// books returns the policies of each rollout's last plan.
+func (m *memories) books() map[types.NamespacedName]*policy.Book {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	books := make(map[types.NamespacedName]*policy.Book, len(m.byRollout))
+	for rollout, memory := range m.byRollout {
+		books[rollout] = memory.plannedWith.Load()
+	}
+	return books
 }

@@ -29,6 +29,7 @@ type observation struct {
 	invalidStages string
 	approvals     []v1alpha1.RolloutApproval
 	requests      []v1alpha1.RolloutRequest
+	control       control
 	// revisions are by name. The view shares the map.
 	revisions map[string]*v1alpha1.FleetRevision
 	// predecessors are the revisions of an earlier rollout of the same name.
@@ -38,7 +39,7 @@ type observation struct {
 }
 
 func ofRollout(rollout v1alpha1.RolloutReference) []client.ListOption {
-	return []client.ListOption{client.MatchingFields{rolloutIndex: rollout.Namespace + "/" + rollout.Name}, client.UnsafeDisableDeepCopy}
+	return []client.ListOption{client.MatchingFields{rolloutIndex: indexKey(rollout)}, client.UnsafeDisableDeepCopy}
 }
 
 func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout, shelf *supply.Shelf, memo *work.Memo,
@@ -79,6 +80,10 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 	if err != nil {
 		return nil, err
 	}
+	seen.control, err = r.observeControl(ctx, rollout, clusters)
+	if err != nil {
+		return nil, err
+	}
 	seen.view, err = r.observeWorks(ctx, work.Observed{
 		Rollout: rollout, Revisions: seen.revisions, Supply: shelf.Supply(), Clusters: clusters,
 	}, memo)
@@ -94,7 +99,16 @@ func (r *Reconciler) observeRemains(ctx context.Context, rollout *v1alpha1.Fleet
 	if err != nil {
 		return nil, err
 	}
-	return r.observeWorks(ctx, work.Observed{Rollout: rollout, Clusters: clusters}, memo)
+	closures, err := r.closuresAtDeletion(ctx, rollout, clusters)
+	if err != nil {
+		return nil, err
+	}
+	view, err := r.observeWorks(ctx, work.Observed{Rollout: rollout, Clusters: clusters}, memo)
+	if err != nil {
+		return nil, err
+	}
+	view.Closures = closures
+	return view, nil
 }
 
 // observeWorks adds the works, the reports and the neighbours to what has been observed.

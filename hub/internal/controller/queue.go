@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"time"
+
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -22,8 +24,12 @@ func (m *memories) newQueue(
 	return queue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), m}
 }
 
-// Add and AddWithOpts are the two ways in which controller-runtime adds to a priority queue.
-func (q queue) Add(request ctrl.Request) { q.AddWithOpts(priorityqueue.AddOpts{}, request) }
+// Add, AddAfter and AddWithOpts are the ways in which requests are added to a priority queue.
+func (q queue) Add(request ctrl.Request) { q.AddAfter(request, 0) }
+
+func (q queue) AddAfter(request ctrl.Request, after time.Duration) {
+	q.AddWithOpts(priorityqueue.AddOpts{After: after}, request)
+}
 
 func (q queue) AddWithOpts(options priorityqueue.AddOpts, requests ...ctrl.Request) {
 	for _, request := range requests {

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/budget"
 	"github.com/fleetwave/fleetwave/hub/internal/source/supply"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -36,6 +37,10 @@ type Reconciler struct {
 	metadata     *metadata
 	// secrets writes those that hold content. Unlike client, it would never fill a cache with their values.
 	secrets client.Writer
+
+	rulebook                *rulebook
+	rolloutBell, policyBell bell
+	watchNamespaces         func() error
 }
 
 // reconcile is one pass over a rollout: observe, plan, apply. It returns when the next is due.
@@ -74,6 +79,15 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	result, err := r.takeTurn(ctx, request)
+	if err != nil {
+		r.amendLedger(v1alpha1.RolloutReference(request.NamespacedName), (*budget.Ledger).Stumble)
+	}
+	return result, err
+}
+
+// takeTurn makes a pass, unless it is too soon or a neighbour is in one.
+func (r *Reconciler) takeTurn(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	memory := r.memories.of(request.NamespacedName)
 	now := r.clock.Now()
 	if now.Before(memory.pace.nextPass) {
@@ -108,7 +122,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		recheckAfter, err = r.reconcile(ctx, rollout, shelf, memory)
 	}
 	switch {
-	case apierrors.IsConflict(err):
+	case apierrors.IsConflict(err), errors.Is(err, errOvertaken):
 		return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, nil
 	case err != nil:
 		// Putting the next pass off would count as a success, and end the backoff.
@@ -123,6 +137,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 func (r *Reconciler) forget(ctx context.Context, rollout types.NamespacedName) (ctrl.Result, error) {
 	r.gates.Sync(ctx, rollout, nil)
 	r.memories.forget(rollout)
+	r.amendLedger(v1alpha1.RolloutReference(rollout), (*budget.Ledger).Forget)
 	r.library.Forget(v1alpha1.RolloutReference(rollout))
 	nextObsolete, err := r.refuseRequests(ctx, v1alpha1.RolloutReference(rollout), nil)
 	err = errors.Join(err, r.releaseRevisions(ctx, v1alpha1.RolloutReference(rollout)),

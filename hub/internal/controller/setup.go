@@ -2,10 +2,12 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
@@ -35,6 +37,8 @@ import (
 const (
 	workers      = 4
 	rolloutIndex = "rollout"
+	// A read waits for the cache to show our own writes, which it never does if the watch misses one.
+	passTimeout = 5 * time.Minute
 )
 
 // Options are what the hub's operator chooses.
@@ -74,12 +78,14 @@ func Setup(manager ctrl.Manager, options Options) error {
 		clock:        clock.RealClock{},
 		memories:     memories{byRollout: map[types.NamespacedName]*memory{}},
 		directory:    newDirectory(library),
+		rulebook:     newRulebook(),
 		library:      library,
 		metadata:     watched,
 		secrets:      uncached,
 		removalGrace: options.RemovalGrace,
 	}
-	specOrAction := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+	specOrAction := predicate.Or[client.Object](
+		predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.LabelChangedPredicate{})
 	woken := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, owner types.NamespacedName) []ctrl.Request {
 		return []ctrl.Request{{NamespacedName: owner}}
 	})
@@ -89,22 +95,28 @@ func Setup(manager ctrl.Manager, options Options) error {
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
 			NewQueue:                r.memories.newQueue,
-			// The default backs off to a quarter of an hour, in which deadlines and soaks would end unseen.
-			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, 10*time.Second),
-			// A read waits for the cache to show our own writes, which it never does if the watch misses one.
-			ReconciliationTimeout: 5 * time.Minute,
+			RateLimiter:             newRateLimiter(),
+			ReconciliationTimeout:   passTimeout,
 		})
-	watchFleet(b, r.client)
+	watchFleet(b, r.client, r.rulebook)
 	watchNeighbours(b, r.directory)
-	if err := watchParts(b, manager.GetFieldIndexer()); err != nil {
+	if err := errors.Join(watchParts(b, manager.GetFieldIndexer()), r.watchControl(b, manager.GetFieldIndexer())); err != nil {
 		return err
 	}
 	watched.controller, err = b.Build(r)
-	return err
+	if err != nil {
+		return err
+	}
+	return r.setupPolicies(manager)
+}
+
+// newRateLimiter is in place of the default, which backs off to a quarter of an hour. Deadlines and soaks would end unseen in that.
+func newRateLimiter() workqueue.TypedRateLimiter[ctrl.Request] {
+	return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, 10*time.Second)
 }
 
 // watchFleet watches what rollouts have in common: Placements, clusters and agents.
-func watchFleet(b *builder.Builder, hub client.Reader) {
+func watchFleet(b *builder.Builder, hub client.Reader, rules *rulebook) {
 	b.Watches(&clusterv1beta1.Placement{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []ctrl.Request {
 		return rolloutsUsing(ctx, hub, o.GetNamespace(), o.GetName())
 	}))
@@ -114,9 +126,9 @@ func watchFleet(b *builder.Builder, hub client.Reader) {
 		}))
 
 	everyRollout := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
-		return rolloutsUsing(ctx, hub, "", "")
+		return rolloutsAmong(ctx, hub, client.InNamespace(metav1.NamespaceAll))
 	})
-	b.Watches(&clusterv1.ManagedCluster{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: clusterChanged}))
+	b.Watches(&clusterv1.ManagedCluster{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: rules.clusterChanged}))
 	b.Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyRollout, builder.WithPredicates(predicate.Funcs{UpdateFunc: agentChanged}))
 	newGeneration := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	b.Watches(&v1alpha1.ClusterAgentStatus{}, everyRollout, newGeneration)
@@ -124,11 +136,12 @@ func watchFleet(b *builder.Builder, hub client.Reader) {
 	b.Watches(&clusterv1beta2.ManagedClusterSetBinding{}, everyRollout, newGeneration)
 }
 
-func clusterChanged(e event.UpdateEvent) bool {
+func (b *rulebook) clusterChanged(e event.UpdateEvent) bool {
 	before := e.ObjectOld.(*clusterv1.ManagedCluster)
 	after := e.ObjectNew.(*clusterv1.ManagedCluster)
 	return fleet.Reachable(before) != fleet.Reachable(after) || !maps.Equal(before.Labels, after.Labels) ||
-		!slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims) || before.Status.Version != after.Status.Version
+		!slices.Equal(before.Status.ClusterClaims, after.Status.ClusterClaims) || before.Status.Version != after.Status.Version ||
+		b.zoneChanged(before, after)
 }
 
 // agentChanged reports whether a status would now say something else of the agent.
@@ -142,12 +155,12 @@ func agentChanged(e event.UpdateEvent) bool {
 func watchParts(b *builder.Builder, indexer client.FieldIndexer) error {
 	parts := []client.Object{
 		&workv1.ManifestWork{}, &v1alpha1.ClusterRolloutStatus{}, &v1alpha1.FleetRevision{},
-		&v1alpha1.RolloutApproval{}, &v1alpha1.RolloutRequest{},
+		&v1alpha1.RolloutApproval{}, &v1alpha1.RolloutRequest{}, &v1alpha1.RolloutExemption{},
 	}
 	for _, part := range parts {
 		err := indexer.IndexField(context.Background(), part, rolloutIndex, func(o client.Object) []string {
 			rollout, _ := rolloutOf(o)
-			return []string{rollout.Namespace + "/" + rollout.Name}
+			return []string{indexKey(rollout)}
 		})
 		if err != nil {
 			return err
@@ -162,29 +175,43 @@ func watchParts(b *builder.Builder, indexer client.FieldIndexer) error {
 	return nil
 }
 
+func indexKey(rollout v1alpha1.RolloutReference) string {
+	return rollout.Namespace + "/" + rollout.Name
+}
+
 func rolloutOf(o client.Object) (v1alpha1.RolloutReference, bool) {
 	switch part := o.(type) {
 	case *v1alpha1.RolloutApproval:
 		return v1alpha1.RolloutReference{Namespace: part.Namespace, Name: part.Spec.Rollout}, true
 	case *v1alpha1.RolloutRequest:
 		return v1alpha1.RolloutReference{Namespace: part.Namespace, Name: part.Spec.Rollout}, true
+	case *v1alpha1.RolloutExemption:
+		return v1alpha1.RolloutReference{Namespace: part.Namespace, Name: part.Spec.Rollout}, true
 	default:
 		return v1alpha1.RolloutOf(o.GetLabels())
 	}
 }
 
-// rolloutsUsing returns the rollouts that name a Placement, or with no namespace all of them.
+// rolloutsUsing returns the rollouts that name a Placement.
 func rolloutsUsing(ctx context.Context, hub client.Reader, namespace, placement string) []ctrl.Request {
+	namesPlacement := func(stage v1alpha1.Stage) bool { return stage.Name == placement }
+	return rolloutsWhere(ctx, hub, client.InNamespace(namespace), func(rollout *v1alpha1.FleetRollout) bool {
+		return slices.ContainsFunc(rollout.Spec.PlacementRefs, namesPlacement)
+	})
+}
+
+func rolloutsAmong(ctx context.Context, hub client.Reader, scope client.ListOption) []ctrl.Request {
+	return rolloutsWhere(ctx, hub, scope, func(*v1alpha1.FleetRollout) bool { return true })
+}
+
+func rolloutsWhere(ctx context.Context, hub client.Reader, scope client.ListOption, test func(*v1alpha1.FleetRollout) bool) []ctrl.Request {
 	var rollouts v1alpha1.FleetRolloutList
-	err := hub.List(ctx, &rollouts, client.InNamespace(namespace), client.UnsafeDisableDeepCopy, client.DisableReadYourWritesConsistency)
-	if err != nil {
+	if err := hub.List(ctx, &rollouts, scope, client.UnsafeDisableDeepCopy, client.DisableReadYourWritesConsistency); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list FleetRollouts")
 	}
-	namesPlacement := func(stage v1alpha1.Stage) bool { return stage.Name == placement }
 	var requests []ctrl.Request
 	for i := range rollouts.Items {
-		rollout := &rollouts.Items[i]
-		if namespace == "" || slices.ContainsFunc(rollout.Spec.PlacementRefs, namesPlacement) {
+		if rollout := &rollouts.Items[i]; test(rollout) {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(rollout)})
 		}
 	}

@@ -22,16 +22,21 @@ func awaitsApproval(s situation, others holds) holds {
 		if needed.Group != nil {
 			h.Cause = fmt.Sprint("approval of group ", *needed.Group)
 		}
+		floor := &s.attempt.floors[i]
+		h.Cause = floor.wordApproval(h.Cause)
+		if floor.lacksAuthor != "" {
+			h = stageHold(v1alpha1.HoldUnknownAuthor, stage.Name, v1alpha1.ReasonAwaitingApproval, floor.lacksAuthor)
+		}
 		found = append(found, *h)
 	}
 	return found
 }
 
-// approvalNeeded returns the one that a stage's next start rests on, or nil.
+// approvalNeeded returns the one that a stage's next start rests on, or nil. Nobody should have to stay up for a window to give it.
 func approvalNeeded(s situation, i int, holds holds) *v1alpha1.OperatorAction {
 	stage := s.attempt.stages[i]
 	next := s.waves.stages[i]
-	if len(next.Start) == 0 || len(holds.onStage(stage.Name)) > 0 {
+	if stage.Approval == "" || len(holds.onStage(stage.Name)) > 0 || len(next.Start) == 0 && !heldByControl(s, i) {
 		return nil
 	}
 	needed := s.attempt.suggest(v1alpha1.ActionApprove, stage.Name)
@@ -54,7 +59,7 @@ func approverOf(s situation, stage int, needed *v1alpha1.OperatorAction) string 
 	}
 	return s.facts.approver(func(given *v1alpha1.RolloutApproval) bool {
 		fresh := usedAt.IsZero() || given.CreationTimestamp.After(usedAt)
-		return given.Spec.Stage == needed.Argument && ptr.Equal(given.Spec.Group, needed.Group) && fresh
+		return given.Spec.Stage == needed.Argument && ptr.Equal(given.Spec.Group, needed.Group) && fresh && s.attempt.floors[stage].counts(given)
 	})
 }
 

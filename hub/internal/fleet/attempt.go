@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dependency"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
@@ -32,8 +34,18 @@ type attempt struct {
 	// resumedAt is when deadlines began afresh.
 	resumedAt time.Time
 
-	// stages have the strategies that this attempt follows, which a rollback or an expedite changes.
+	// classes has each cluster that a policy selects.
+	classes map[string]*policy.Class
+	// glass is nil unless it is broken. newGlass is true if actions has one that is yet to be stored.
+	glass    *v1alpha1.BrokenGlass
+	newGlass bool
+	// sharesSlots is true if some policy of the hub has any.
+	sharesSlots  bool
+	dependencies []dependency.Progress
+
+	// stages have the strategies that this attempt follows, which a rollback, an expedite or a floor changes.
 	stages    []Stage
+	floors    []floor
 	revisions map[string]Revision
 }
 
@@ -50,6 +62,10 @@ func attemptOf(facts Facts, now time.Time) *attempt {
 		finishedDispatches: status.FinishedDispatches,
 		invalidSpec:        facts.InvalidSpec,
 		wishes:             wishesOf(facts),
+		classes:            classesOf(facts),
+		glass:              BrokenGlass(facts.Rollout),
+		sharesSlots:        facts.Slots != nil,
+		dependencies:       facts.Dependencies,
 		stages:             slices.Clone(facts.Stages),
 		revisions:          facts.Revisions,
 	}
@@ -59,6 +75,10 @@ func attemptOf(facts Facts, now time.Time) *attempt {
 	a.actions, a.remarks = actionsAfter(facts, a.wishes)
 	if a.actions.Aborted {
 		a.lastAborted = a.Attempt
+	}
+	if glass := NewGlass(facts.Rollout, facts.Exemptions); glass != nil {
+		a.actions.BrokenGlass = glass
+		a.newGlass = true
 	}
 	a.paused = facts.Rollout.Spec.Paused || a.actions.Paused
 	a.resumedAt = a.now.Truncate(time.Second)
@@ -78,6 +98,10 @@ func attemptOf(facts Facts, now time.Time) *attempt {
 			stage.Strategy.Soak = 0
 			stage.Approval = ""
 		}
+	}
+	a.floors = floorsOf(facts, a)
+	for i := 0; i < len(a.stages) && !a.rollsBack(); i++ {
+		a.floors[i].raise(&a.stages[i])
 	}
 	return a
 }
@@ -117,7 +141,7 @@ func (a *attempt) suggest(action v1alpha1.Action, argument string) *v1alpha1.Ope
 // deadlineStart returns the time from which a cluster's deadline counts.
 func (a *attempt) deadlineStart(m *member) time.Time {
 	switch {
-	case a.paused:
+	case a.paused, m.stopped():
 		return a.now
 	case a.resumedAt.After(m.record.Since):
 		return a.resumedAt

@@ -28,6 +28,8 @@ type Decision struct {
 	// Once all else is stored, Spent are annotations to remove, Obsolete are revisions to delete, and Unused are those
 	// whose deletion may go on.
 	Spent, Obsolete, Unused []string
+	// Expires is when a cluster that it starts or removes may close, so that the orders no longer hold. It is zero if none does.
+	Expires time.Time
 	// RecheckAfter is when a timer runs out, or 0 if none runs.
 	RecheckAfter time.Duration
 }
@@ -40,7 +42,7 @@ func (d *Decision) Recheck(after time.Duration) {
 }
 
 // decide draws the consequences of the starts: how the attempt stands, what is removed, and what is written.
-func decide(s situation, holds holds, sent members) Decision {
+func decide(s situation, holds holds, starts starts, sent members) Decision {
 	end := endOf(s, holds, sent)
 	a := s.attempt.after(end)
 	removal := planRemovals(s, holds, sent)
@@ -55,6 +57,11 @@ func decide(s situation, holds holds, sent members) Decision {
 		Spent:    a.wishes.spent,
 		Obsolete: history.obsolete,
 		Unused:   history.unused,
+		Expires:  firstClosing(a, sent, removal),
+	}
+	d.Status.ChangeControl = changeControlOf(sent, starts.waitingSince)
+	if glassHasServed(a, end, sent, removal) {
+		d.Status.Actions.BrokenGlass.Ended = true
 	}
 	if removal.confirmedNow && a.wishes.confirmedByAnnotation {
 		d.Spent = append(d.Spent, v1alpha1.ConfirmRemovalAnnotation)
@@ -62,7 +69,8 @@ func decide(s situation, holds holds, sent members) Decision {
 	d.Status.RemovalConfirmedTime = removal.confirmedTime
 	d.Status.Requests = logAfter(d.Status.Requests, a.wishes.request, answerOfPlan(a, removal), a.now)
 	standing := standingOf(s, a, holds, end, summary)
-	standing.Remarks = slices.Concat(a.remarks, removal.remarks, history.remarks, wording.OverlapRemarks(s.facts.Overlaps))
+	standing.Remarks = slices.Concat(a.remarks, removal.remarks, history.remarks, wording.OverlapRemarks(s.facts.Overlaps),
+		wording.ControlRemarks(countSuspended(sent, (*member).stopped), d.Status.Actions.BrokenGlass))
 	conclude(s.facts, &d.Status, standing)
 	d.Completion = completionOf(s.facts.Rollout, d.Status)
 	d.Events = eventsOf(s, d.Status)
@@ -71,7 +79,7 @@ func decide(s situation, holds holds, sent members) Decision {
 	for _, at := range wakeTimes(s, holds, removal) {
 		d.Recheck(at.Sub(a.now))
 	}
-	if anotherAttemptMayBeDue(s.facts.Rollout, a) || a.wishes.request != nil || removal.confirmedNow {
+	if anotherAttemptMayBeDue(s.facts.Rollout, a) || a.wishes.request != nil || removal.confirmedNow || a.newGlass {
 		d.RecheckAfter = time.Millisecond
 	}
 	return d

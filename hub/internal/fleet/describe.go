@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -18,6 +19,8 @@ const (
 	failed rank = iota
 	blocking
 	moving
+	// awaiting is for a cluster that the open wave waits for, and that change control holds.
+	awaiting
 	leftOut
 	unlisted
 )
@@ -30,6 +33,8 @@ type description struct {
 	message string
 	// release is the one whose report the message quotes, if any.
 	release string
+	// hold is set for the rank awaiting.
+	hold *hold
 }
 
 // describer says where each cluster stands.
@@ -53,7 +58,11 @@ func (d describer) describe(m *member, holds holds) description {
 		return description{state: v1alpha1.ClusterUnreachable, rank: leftOut, message: "unreachable; its baseline waits for it"}
 	case a.sentTo(m):
 		return d.sent(m, holds)
-	case !a.rollsBack(), a.owesReturn(m), m.inFlight() && (m.blocks || !a.touched(m)):
+	case a.rollsBack() && a.owesReturn(m):
+		return d.unsent(m, slices.DeleteFunc(slices.Clone(holds), hold.ofControl))
+	case m.record != nil && m.record.Suspended && m.inFlight():
+		return describeSuspended(m, v1alpha1.ClusterWaiting)
+	case !a.rollsBack(), m.inFlight() && (m.blocks || !a.touched(m)), a.joins(m) && slices.ContainsFunc(holds, hold.ofControl):
 		return d.unsent(m, holds)
 	case a.touched(m):
 		return withNoBaseline(m)
@@ -70,6 +79,8 @@ func (d describer) sent(m *member, holds holds) description {
 	switch {
 	case m.finished && !record.LeftAt.IsZero():
 		return description{state: v1alpha1.ClusterSucceeded, rank: leftOut, message: d.leaving(m)}
+	case m.finished && d.attempt.putsOffPruning(m):
+		return description{state: v1alpha1.ClusterSucceeded, rank: leftOut, message: "keeps what the revision has dropped while " + m.closure.Cause}
 	case m.finished:
 		return description{state: v1alpha1.ClusterSucceeded, rank: unlisted}
 	case record.Failure != "" && m.Verdict.Outcome == proof.Failed:
@@ -85,6 +96,8 @@ func (d describer) sent(m *member, holds holds) description {
 	case !record.HealthySince.IsZero():
 		until := record.HealthySince.Add(d.attempt.stages[m.stage].Strategy.Soak)
 		return description{state: v1alpha1.ClusterSoaking, rank: moving, message: "healthy; soaking until " + until.Format(timeFormat)}
+	case record.Suspended:
+		return describeSuspended(m, v1alpha1.ClusterProgressing)
 	case !m.Reachable:
 		const message = "unreachable; it keeps its slot until it reports or passes progressDeadline"
 		return description{state: v1alpha1.ClusterProgressing, rank: blocking, message: message}
@@ -128,6 +141,9 @@ func (d describer) unsent(m *member, holds holds) description {
 		found.rank = moving
 		found.message = "installing the last completed revision first: " + why
 		found.release = release
+	case blocks && len(holds) > 0 && holds[0].ofControl():
+		found.rank = awaiting
+		found.hold = &holds[0]
 	case m.inFlight() && blocks:
 		const format = "holds a slot for attempt %d until it finishes or passes the stage's progressDeadline: %s"
 		why, release := m.waitsFor()
@@ -146,6 +162,9 @@ func (d describer) leaving(m *member) string {
 	}
 	if d.removal.keeps(m) {
 		return "left the Placement; it keeps its work"
+	}
+	if m.closure != nil {
+		return "left the Placement; it keeps its work while " + m.closure.Cause
 	}
 	return fmt.Sprintf("left the Placement; its work is removed %s after %s", d.removalGrace, m.record.LeftAt.Format(timeFormat))
 }

@@ -12,7 +12,7 @@ type Event struct {
 	Kind EventKind
 	// Reason is the rollout's new one, for StateChanged.
 	Reason string
-	// Subject is the stage for WaveOpened, and the RolloutRequest for an answer.
+	// Subject is the stage for WaveOpened, the RolloutRequest for an answer, and the RolloutExemption for GlassBroken.
 	Subject string
 	Warning bool
 	Message string
@@ -25,6 +25,7 @@ type EventKind string
 const (
 	AttemptStarted EventKind = "AttemptStarted"
 	Expedited      EventKind = "Expedited"
+	GlassBroken    EventKind = "GlassBroken"
 	WaveOpened     EventKind = "WaveOpened"
 	RequestApplied EventKind = "RequestApplied"
 	RequestRefused EventKind = "RequestRefused"
@@ -54,6 +55,9 @@ func eventsOf(s situation, status v1alpha1.FleetRolloutStatus) []Event {
 	events := answerEvents(s.attempt.wishes.request, status)
 	if s.attempt.expedited() && stored.Status.Actions.ExpeditedBy == "" {
 		events = append(events, Event{Kind: Expedited, Message: wording.Expedited(status)})
+	}
+	if s.attempt.newGlass {
+		events = append(events, GlassEvent(status))
 	}
 	for _, stage := range status.Stages {
 		opened := stage.Wave != "" && stage.Wave != s.facts.storedStage(stage.Name).Wave

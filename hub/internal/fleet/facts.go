@@ -9,6 +9,8 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dependency"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/gate"
@@ -46,6 +48,15 @@ type Facts struct {
 	Unstartable string
 	// Replies are those to the calls of earlier decisions, by ID.
 	Replies map[string]gate.Reply
+	// Policies is nil unless a RolloutPolicy selects the rollout.
+	Policies *policy.Binding
+	// Exemptions are the rollout's, for any attempt.
+	Exemptions []v1alpha1.RolloutExemption
+	// Slots is nil unless some RolloutPolicy of the hub has any.
+	Slots Slots
+	// Dependencies has an entry for each of spec.dependsOn. Cycle says how the rollout would wait for itself, or is "".
+	Dependencies []dependency.Progress
+	Cycle        string
 	// Overlaps are those to show in the status.
 	Overlaps []v1alpha1.Overlap
 	// RemovalGrace is how long a cluster that left keeps its work.
@@ -92,6 +103,9 @@ type Cluster struct {
 	OtherOwner string
 	// TakesOver is true if another rollout has let go of an object that this one shared, and wants otherwise.
 	TakesOver bool
+	// Unchanged is true if the attempt's revision would only take over from other rollouts what the cluster has already.
+	// InstallUnchanged is the same for the last completed revision.
+	Unchanged, InstallUnchanged bool
 	// HandsOver says what its work is kept for, though the cluster has left, or is "".
 	HandsOver string
 	// Fault says why the work that it is due to be sent cannot be rendered, or is "".
@@ -105,6 +119,8 @@ type Cluster struct {
 	Verdict proof.Verdict
 	// Applied is true if the work agent has seen the work as it is.
 	Applied bool
+	// Leftovers is true if the work has objects that its revision has dropped.
+	Leftovers bool
 	// Reported lists the workloads for which its agent has a BatchRelease.
 	Reported []v1alpha1.WorkloadReference
 }

@@ -10,13 +10,13 @@ func Plan(facts Facts, now time.Time) Decision {
 		return stallRestored(facts, now)
 	}
 	s := situation{facts: facts}
-	s.attempt = attemptOf(facts, now)             // the stored attempt, with what operators have asked of it
+	s.attempt = attemptOf(facts, now)             // the stored attempt, with what operators and policies ask of it
 	s.members = assess(s.attempt, facts.Clusters) // what each cluster has proved
 	s.waves = planWaves(s.attempt, s.members)     // who is next, if nothing stands in the way
 	s.gates = judgeGates(s)                       // what the gates between groups say
 	holds := holdsOn(s)                           // every reason not to start, as data
-	sent := send(s, startsPast(s, holds))         // the members, once those starts are made
-	return decide(s, holds, sent)
+	starts := withSlots(s, startsPast(s, holds))  // who starts, of those that the budgets have room for
+	return decide(s, holds, starts, send(s, starts))
 }
 
 // situation is what the first steps of Plan have found out. The later ones only read it.

@@ -11,11 +11,17 @@ import (
 // of them. Where several hold, the first is the one that the rollout's message tells of.
 var (
 	// While one of these holds, the gates stand still too.
-	rolloutRules = []rule{invalidSpec, earlierHalt, overBudget, aborted, gateFailed, invalidPlacement, membershipUncertain, paused}
+	rolloutRules = []rule{
+		invalidSpec, earlierHalt, overBudget, aborted, gateFailed, invalidPlacement, membershipUncertain, paused,
+		dependencyCycle,
+	}
 	// A stage that one of these holds keeps the rollout from completing.
 	stageRules = []rule{awaitsGates, awaitsEarlierStages}
 	// A cluster that one of these holds takes no slot, and its group waits for it, unless it is unreachable.
-	clusterRules = []clusterRule{unreachable, unusableWork, unrenderable, rendering, leaving, otherOwner, serviceAtRisk, noAgent, installing}
+	clusterRules = []clusterRule{
+		unreachable, unusableWork, unrenderable, rendering, leaving, otherOwner, serviceAtRisk, noAgent,
+		closed, awaitsDependency, awaitsInstallApproval, awaitsSlot, installing,
+	}
 )
 
 type (
@@ -47,7 +53,7 @@ type hold struct {
 	v1alpha1.Hold
 	stops step
 	// reason is that of the rollout's conditions, when this is what it waits for. It is "" for a hold that only follows
-	// from another, which has more to tell.
+	// from another, which has more to tell. Of the holds on single clusters, only those of change control have one.
 	reason string
 	// halt is set for the kind Halted. Then spares names a stage that may go on all the same, and earlier is true for
 	// one that only the stored status still tells of, and that any other may replace.

@@ -92,7 +92,7 @@ func installing(a *attempt, m *member) *hold {
 		return nil
 	}
 	h := clusterHold(v1alpha1.HoldInstalling, turns, "has to install the last completed revision first")
-	if begun && !a.paused {
+	if begun && !a.paused && !m.stopped() {
 		h.Until = &metav1.Time{Time: a.deadlineStart(m).Add(a.installDeadline(m))}
 	}
 	return h

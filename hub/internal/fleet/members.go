@@ -13,6 +13,7 @@ import (
 // member is a cluster during one call of Plan.
 type member struct {
 	Cluster
+	control
 	name  string
 	stage int
 	group wave.GroupKey
@@ -80,6 +81,7 @@ func assess(a *attempt, clusters map[string]Cluster) members {
 			m.stage = max(0, a.stageNamed(m.record.Stage))
 			m.group = m.record.Group
 		}
+		m.noteControl(a)
 		if m.record != nil {
 			m.weigh(a)
 		}

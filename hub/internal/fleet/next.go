@@ -105,6 +105,9 @@ func (s Start) Status(facts Facts, id string, number int64, now time.Time) v1alp
 		FinishedDispatches:   old.FinishedDispatches,
 		RemovalConfirmedTime: old.RemovalConfirmedTime,
 	}
+	status.ChangeControl = old.ChangeControl
+	status.SpecPending = facts.specPending(&status)
+	status.Author = s.authorAtStart(facts, &status)
 	if s.Aborts {
 		status.LastAborted = old.Attempt
 	}

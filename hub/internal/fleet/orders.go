@@ -55,12 +55,18 @@ func orderFor(a *attempt, m *member) Order {
 		Record:    *m.record,
 		Start:     m.started,
 		Changed:   !reflect.DeepEqual(m.record, m.Record),
-		Paused:    a.paused && !m.finished || m.record.Stopped,
+		Paused:    a.paused && !m.finished || m.record.Stopped || m.record.Suspended,
 		Expedited: a.expedited() && a.sentTo(m),
 		Soak:      a.stages[m.stage].Strategy.Soak,
-		Prune:     ended && m.finished && (a.sentTo(m) || backAlready),
+		Prune:     ended && m.finished && (a.sentTo(m) || backAlready) && !a.putsOffPruning(m),
 	}
-	order.Refresh = a.sentTo(m) || order.Prune || m.inFlight() || m.record.Stopped || m.record.Reverted != m.Record.Reverted
+	order.Refresh = a.sentTo(m) || order.Prune || m.inFlight() || m.record.Stopped || m.record.Reverted != m.Record.Reverted ||
+		m.record.Suspended || m.Record.Suspended
 	order.Record.Stable, order.Record.Baseline = a.stableAndBaseline(m)
 	return order
+}
+
+// putsOffPruning is true for a closed cluster. The fleet may complete at any hour, and deleting an object is a change like any other.
+func (a *attempt) putsOffPruning(m *member) bool {
+	return m.Leftovers && m.closure != nil && a.outcome == v1alpha1.OutcomeCompleted
 }

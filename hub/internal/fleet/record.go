@@ -38,6 +38,8 @@ type Record struct {
 	Install bool `json:"install,omitempty"`
 	// Rollback marks a return to the baseline.
 	Rollback bool `json:"rollback,omitempty"`
+	// Handover marks a start that took no slot of a policy, since it changes nothing in the cluster.
+	Handover bool `json:"handover,omitempty"`
 
 	// Stage and Group are where the cluster was at dispatch. It stays there if it drops out of the decisions.
 	Stage string        `json:"stage"`
@@ -64,6 +66,8 @@ type Record struct {
 	SoakLostAt time.Time `json:"soakLostAt,omitzero"`
 	// Stopped is true if the attempt was withdrawn in mid-release. The releases stay paused until it is sent another.
 	Stopped bool `json:"stopped,omitempty"`
+	// Suspended is true while a policy's stop switch keeps its releases paused.
+	Suspended bool `json:"suspended,omitempty"`
 	// Failure is why the cluster failed the attempt. Outside a rollback that is final, even if it recovers.
 	Failure string `json:"failure,omitempty"`
 	// Reverted is true once its releases went back, and its other objects with them.

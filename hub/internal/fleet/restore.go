@@ -75,10 +75,12 @@ func (f Facts) nextAttemptNumber() int64 {
 
 // stallRestored writes to no cluster, and keeps the status as it was but for saying so and for taking skips.
 func stallRestored(facts Facts, now time.Time) Decision {
+	keepSlots(facts)
 	stored := &facts.Rollout.Status
 	w := wishesOf(facts)
 	status := *stored.DeepCopy()
 	status.ObservedGeneration = facts.Rollout.Generation
+	status.SpecPending = facts.specPending(stored)
 	status.Source = facts.Source.DeepCopy()
 	actions, _ := actionsAfter(facts, wishes{skip: w.skip})
 	status.Actions.SkippedClusters = actions.SkippedClusters

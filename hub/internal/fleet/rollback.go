@@ -31,6 +31,11 @@ func (a *attempt) owesReturn(m *member) bool {
 // inRollback adjusts a cluster's part in the waves. Those that are failing or half released go first.
 func inRollback(a *attempt, m *member, holds holds, c wave.Cluster) (wave.GroupKey, wave.Cluster) {
 	group := m.group
+	if m.stopped() {
+		// It would keep its slot for as long as the stop switch is thrown.
+		c.State = wave.Idle
+		c.Superseded = false
+	}
 	switch {
 	case a.sentTo(m) && m.record.Install:
 		c.State = wave.Succeeded

@@ -43,13 +43,22 @@ func stageStanding(a *attempt, all holds, summary summary) wording.Standing {
 	}
 
 	var standing wording.Standing
+	awaitedFor := func(reasons ...string) bool {
+		return summary.awaited != nil && slices.Contains(reasons, summary.awaited.reason)
+	}
 	switch urgent := cmp.Or(heldFor(v1alpha1.ReasonAwaitingApproval), heldFor(v1alpha1.ReasonBlocked)); {
+	case awaitedFor(v1alpha1.ReasonSuspended):
+		return awaitingStanding(summary)
 	case urgent != nil:
 		standing = wording.Standing{Reason: urgent.reason, Hold: &urgent.Hold}
 	case summary.first[blocking] != nil:
 		standing = wording.Standing{Reason: v1alpha1.ReasonBlocked, Cluster: summary.first[blocking]}
+	case awaitedFor(v1alpha1.ReasonBlocked, v1alpha1.ReasonAwaitingApproval):
+		standing = awaitingStanding(summary)
 	case summary.first[moving] != nil:
 		standing = wording.Standing{Reason: v1alpha1.ReasonProgressing, Cluster: summary.first[moving]}
+	case summary.awaited != nil:
+		standing = awaitingStanding(summary)
 	case len(told) > 0:
 		standing = wording.Standing{Reason: told[0].reason, Hold: &told[0].Hold}
 	default:
@@ -59,6 +68,10 @@ func stageStanding(a *attempt, all holds, summary summary) wording.Standing {
 		standing.Next = a.suggest(v1alpha1.ActionSkip, blocker.Name)
 	}
 	return standing
+}
+
+func awaitingStanding(summary summary) wording.Standing {
+	return wording.Standing{Reason: summary.awaited.reason, Cluster: summary.first[awaiting], Next: summary.awaited.Lift}
 }
 
 func rollbackStanding(a *attempt, holds holds, summary summary) wording.Standing {
@@ -96,7 +109,7 @@ func stateFor(reason string) string {
 	switch reason {
 	case v1alpha1.ReasonSucceeded:
 		return v1alpha1.ConditionReady
-	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidPlacement, v1alpha1.ReasonHubRestored,
+	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidPlacement, v1alpha1.ReasonHubRestored, v1alpha1.ReasonDependencyCycle,
 		v1alpha1.ReasonHalted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonRollbackStuck, v1alpha1.ReasonSourceFailed:
 		return v1alpha1.ConditionStalled
 	default:
@@ -143,7 +156,7 @@ func conclude(facts Facts, status *v1alpha1.FleetRolloutStatus, standing wording
 		next = append(next, remark.Next)
 	}
 	for _, h := range status.Holds {
-		if h.Stage != "" && h.ClusterCount == 0 {
+		if h.Stage != "" && (h.ClusterCount == 0 || h.Kind == v1alpha1.HoldInstallApproval) {
 			next = append(next, h.Lift)
 		}
 	}

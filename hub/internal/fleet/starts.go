@@ -2,6 +2,9 @@ package fleet
 
 import (
 	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 	"github.com/fleetwave/fleetwave/hub/internal/proof"
@@ -16,6 +19,10 @@ type starts struct {
 	recalled []string
 	// waves take their turn.
 	waves []string
+	// handovers are those of them that take no slot of a policy.
+	handovers sets.Set[string]
+	// waitingSince is the rollout's place in the queue for slots, or zero.
+	waitingSince time.Time
 }
 
 // startsPast returns those that no hold stops. The waves have left out the clusters with holds of their own.
@@ -42,7 +49,7 @@ func startsPast(s situation, holds holds) starts {
 	return found
 }
 
-// send returns the members with new records for those that start, and for those that an abort or a rollback stops.
+// send returns the members with new records for those that start, and for those that an abort, a rollback or a stop switch stops.
 func send(s situation, starts starts) members {
 	a := s.attempt
 	sent := slices.Clone(s.members)
@@ -52,6 +59,7 @@ func send(s situation, starts starts) members {
 		i := sent.index(name)
 		started := *sent[i]
 		started.record = nextRecord(a, sent[i], number)
+		started.record.Handover = starts.handovers.Has(name)
 		started.finished = false
 		started.started = true
 		sent[i] = &started
@@ -79,6 +87,9 @@ func send(s situation, starts starts) members {
 			stopped.record = new(*m.record)
 			stopped.record.Stopped = true
 			sent[i] = &stopped
+		}
+		if m.record != nil {
+			sent[i].record.Suspended = sent[i].mustSuspend()
 		}
 	}
 	return sent

@@ -19,6 +19,8 @@ import (
 func statusOf(s situation, a *attempt, end end, summary summary) v1alpha1.FleetRolloutStatus {
 	status := *s.facts.Rollout.Status.DeepCopy()
 	status.ObservedGeneration = s.facts.Rollout.Generation
+	status.SpecPending = s.facts.specPending(&status)
+	status.Author = cmp.Or(status.Author, s.facts.specAuthor(&status))
 	status.Outcome = a.outcome
 	status.Completed = a.completed
 	status.LastAborted = a.lastAborted
@@ -112,6 +114,12 @@ func withoutProgress(full v1alpha1.FleetRolloutStatus) *v1alpha1.FleetRolloutSta
 	status.SuggestedActions = nil
 	status.Headline = ""
 	status.Holds = slices.DeleteFunc(status.Holds, func(h v1alpha1.Hold) bool { return h.ClusterCount > 0 })
+	if control := status.ChangeControl; control != nil {
+		control.AwaitsSlotSince = nil
+		for i, suspension := range control.Suspensions {
+			control.Suspensions[i] = v1alpha1.RolloutSuspension{Policy: suspension.Policy}
+		}
+	}
 	for i, overlap := range status.Overlaps {
 		status.Overlaps[i] = v1alpha1.Overlap{Rollout: overlap.Rollout, State: overlap.State}
 	}

@@ -24,7 +24,9 @@ type summary struct {
 	clusters []v1alpha1.ClusterDetail
 	// first has the first cluster of each rank, or nil.
 	first [unlisted]*v1alpha1.ClusterDetail
-	// holds are those to show on the rollout and its stages, and clusterHolds has one for each kind in each stage.
+	// awaited is the hold of first[awaiting], which is the cluster of that rank with the most to tell.
+	awaited *hold
+	// holds are those to show on the rollout and its stages, and clusterHolds has one for each kind and policy in each stage.
 	holds        holds
 	clusterHolds []v1alpha1.Hold
 	seats        []Seat
@@ -44,15 +46,12 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 	count := func(name string, stage int, found description) {
 		clusterstates.Count(&sum.counts, found.state)
 		clusterstates.Count(&sum.stages[stage].Summary, found.state)
-		if found.rank != unlisted && len(listed[found.rank]) < maxDetails {
-			listed[found.rank] = append(listed[found.rank], v1alpha1.ClusterDetail{
-				Name:    name,
-				Stage:   a.stages[stage].Name,
-				State:   found.state,
-				Reason:  found.reason,
-				Message: condition.Shorten(found.message, maxDetail),
-				Release: found.release,
-			})
+		switch {
+		case found.rank == awaiting && (sum.awaited == nil || tellsMore(found.hold.Hold, sum.awaited.Hold)):
+			sum.awaited = found.hold
+			listed[awaiting] = slices.Insert(listed[awaiting], 0, found.detail(name, a.stages[stage].Name))
+		case found.rank != unlisted && len(listed[found.rank]) < maxDetails:
+			listed[found.rank] = append(listed[found.rank], found.detail(name, a.stages[stage].Name))
 		}
 	}
 	states := make([][]v1alpha1.ClusterState, len(a.stages))
@@ -90,6 +89,12 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 	return sum
 }
 
+func (d description) detail(cluster, stage string) v1alpha1.ClusterDetail {
+	return v1alpha1.ClusterDetail{
+		Name: cluster, Stage: stage, State: d.state, Reason: d.reason, Message: condition.Shorten(d.message, maxDetail), Release: d.release,
+	}
+}
+
 // strays lists the clusters that no stage selects, and whose works cannot be used. They have no part in any wave.
 func strays(clusters map[string]Cluster, members members) []string {
 	if len(clusters) == len(members) {
@@ -112,13 +117,19 @@ func (sum *summary) addClusterHolds(a *attempt, m *member, own holds, blocks boo
 		if a.rollsBack() && a.owesReturn(m) && h.stops&returns == 0 {
 			continue
 		}
-		i := slices.IndexFunc(sum.clusterHolds, func(known v1alpha1.Hold) bool { return known.Kind == h.Kind && known.Stage == stage })
+		i := slices.IndexFunc(sum.clusterHolds, func(known v1alpha1.Hold) bool {
+			return known.Kind == h.Kind && known.Stage == stage && known.Policy == h.Policy
+		})
 		if i < 0 {
 			i = len(sum.clusterHolds)
 			h.Stage = stage
 			sum.clusterHolds = append(sum.clusterHolds, h.Hold)
 		}
 		shared := &sum.clusterHolds[i]
+		if h.ofControl() && tellsMore(h.Hold, *shared) {
+			shared.Cause = h.Cause
+			shared.Until = h.Until
+		}
 		shared.ClusterCount++
 		if len(shared.Clusters) < maxNamedInHold {
 			shared.Clusters = append(shared.Clusters, m.name)
@@ -145,6 +156,9 @@ func stageStatuses(s situation, holds holds) []v1alpha1.StageStatus {
 			Gates:            s.gates.stages[i].results,
 			PassedDispatches: s.gates.stages[i].passed,
 			GateFailure:      s.gates.stages[i].failure,
+		}
+		if !s.attempt.rollsBack() {
+			status.Floors = s.attempt.floors[i].required.DeepCopy()
 		}
 		if needed := approvalNeeded(s, i, holds); needed != nil {
 			status.ApprovedBy = cmp.Or(approverOf(s, i, needed), status.ApprovedBy)

@@ -69,6 +69,7 @@ func waveStages(a *attempt, members members) []wave.Stage {
 			ClustersPerGroup: stage.ClustersPerGroup,
 			Groups:           map[wave.GroupKey][]wave.Cluster{},
 			GroupByGroup:     GoesGroupByGroup(stage.Gates, stage.Approval),
+			ListIdle:         a.sharesSlots,
 		}
 	}
 	for _, m := range members {

@@ -1,6 +1,8 @@
 package owner
 
 import (
+	"cmp"
+
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 )
@@ -107,6 +109,23 @@ func (c Cluster) Outdated() bool {
 		}
 	}
 	return false
+}
+
+// Unchanged reports whether a revision would take objects over from other rollouts, and change nothing in the cluster.
+func (c Cluster) Unchanged(wanted render.Claims) bool {
+	takesOver := false
+	for id, claim := range wanted {
+		if claim.Neutral {
+			continue
+		}
+		giver := c.giverOf(id)
+		has := cmp.Or(c.ownerOf(id), giver, c.Own)
+		if has == nil || has.Claims[id].Content != claim.Content {
+			return false
+		}
+		takesOver = takesOver || has == giver
+	}
+	return takesOver
 }
 
 // Gift is an object in the work that has let it go.

@@ -33,7 +33,9 @@ func NewBook(objects []v1alpha1.RolloutPolicy) *Book {
 }
 
 // ReadsNamespaces reports whether a Subject needs its NamespaceLabels.
-func (b *Book) ReadsNamespaces() bool { return slices.ContainsFunc(b.Policies, (*Policy).ReadsNamespaces) }
+func (b *Book) ReadsNamespaces() bool {
+	return slices.ContainsFunc(b.Policies, (*Policy).ReadsNamespaces)
+}
 
 // HasSlots reports whether any policy limits what is in flight.
 func (b *Book) HasSlots() bool { return slices.ContainsFunc(b.Policies, (*Policy).HasSlots) }

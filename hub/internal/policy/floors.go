@@ -42,7 +42,7 @@ func Highest(a, b *v1alpha1.StageFloors) *v1alpha1.StageFloors {
 	both.Policies = slices.Compact(both.Policies)
 	both.Approval = Stricter(a.Approval, b.Approval)
 	both.ApproverNotAuthor = a.ApproverNotAuthor || b.ApproverNotAuthor
-	if Soak(b) > Soak(a) {
+	if a.MinSuccessTime == nil || Soak(b) > Soak(a) {
 		both.MinSuccessTime = b.MinSuccessTime
 	}
 	return both

@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -18,8 +19,10 @@ import (
 
 // Policy is a RolloutPolicy that has been read. It is never changed.
 type Policy struct {
-	Name string
-	Spec *v1alpha1.RolloutPolicySpec
+	Name       string
+	UID        types.UID
+	Generation int64
+	Spec       *v1alpha1.RolloutPolicySpec
 	// Invalid is its first mistake, or nil. With one, it closes the clusters that it selects.
 	Invalid error
 	// SuspendedSince is zero unless its stop switch is thrown, and the time of that is known.
@@ -36,7 +39,7 @@ type Policy struct {
 func Read(object *v1alpha1.RolloutPolicy) *Policy {
 	spec := &object.Spec
 	path := field.NewPath("spec")
-	p := &Policy{Name: object.Name, Spec: spec, SuspendedSince: suspendedSince(object)}
+	p := &Policy{Name: object.Name, UID: object.UID, Generation: object.Generation, Spec: spec, SuspendedSince: SuspendedSince(object)}
 	p.clusters = p.readSelector(spec.ClusterSelector, path.Child("clusterSelector"))
 	p.namespaces = p.readSelector(spec.NamespaceSelector, path.Child("namespaceSelector"))
 	p.rollouts = p.readSelector(spec.RolloutSelector, path.Child("rolloutSelector"))
@@ -57,13 +60,15 @@ func Read(object *v1alpha1.RolloutPolicy) *Policy {
 	return p
 }
 
-func suspendedSince(object *v1alpha1.RolloutPolicy) time.Time {
+// SuspendedSince returns when a policy's stop switch was thrown. It is zero if it is not, or the hub has yet to note the time.
+func SuspendedSince(object *v1alpha1.RolloutPolicy) time.Time {
 	switch {
 	case !object.Spec.Suspend:
 		return time.Time{}
 	case object.Generation <= 1:
 		return object.CreationTimestamp.Time
-	case object.Status.Suspension != nil:
+	case object.Status.Suspension != nil && object.Generation-object.Status.ObservedGeneration <= 1:
+		// With more edits than one unseen, it may have been off in between.
 		return object.Status.Suspension.Since.Time
 	default:
 		return time.Time{}
@@ -115,6 +120,9 @@ func (p *Policy) Binds(rollout Subject) bool {
 	return p.namespaces.Matches(rollout.NamespaceLabels) && p.rollouts.Matches(rollout.Labels)
 }
 
+// BindsAll reports whether it selects every rollout.
+func (p *Policy) BindsAll() bool { return p.namespaces.Empty() && p.rollouts.Empty() }
+
 // Selects reports whether the policy selects a cluster. One that OCM does not know is nil, and has no labels.
 func (p *Policy) Selects(cluster *clusterv1.ManagedCluster) bool {
 	if cluster == nil {
@@ -127,7 +135,9 @@ func (p *Policy) Selects(cluster *clusterv1.ManagedCluster) bool {
 func (p *Policy) ReadsNamespaces() bool { return !p.namespaces.Empty() }
 
 // HasSlots reports whether the policy limits what is in flight.
-func (p *Policy) HasSlots() bool { return len(p.Spec.Budgets) > 0 || p.Spec.MaxRolloutsPerCluster != nil }
+func (p *Policy) HasSlots() bool {
+	return len(p.Spec.Budgets) > 0 || p.Spec.MaxRolloutsPerCluster != nil
+}
 
 // ownZone returns the name that a cluster gives for its zone, or "".
 func (p *Policy) ownZone(cluster *clusterv1.ManagedCluster) string {

@@ -65,12 +65,16 @@ type Stage struct {
 	Groups           map[GroupKey][]Cluster
 	// GroupByGroup keeps a wave within one group under any strategy, so that something can stand between groups.
 	GroupByGroup bool
+	// ListIdle asks for Result.Idle.
+	ListIdle bool
 }
 
 // Result is what a stage does next.
 type Result struct {
 	// Start lists the clusters to send the attempt to.
 	Start []string
+	// Idle lists, in the order of their turns, the idle clusters that Start has, and those that could take their places.
+	Idle []string
 	// Overdue clusters have just failed, and Soaked ones have just succeeded.
 	Overdue, Soaked []string
 	// Breach is nil unless a budget is exceeded.
@@ -92,13 +96,14 @@ type Result struct {
 type planner struct {
 	Result
 	strategy Strategy
+	listIdle bool
 	groups   []group
 	// all holds the clusters of every group.
 	all group
 }
 
 func newPlanner(stage Stage) *planner {
-	p := &planner{strategy: stage.Strategy, groups: order(stage.Strategy, stage.Groups)}
+	p := &planner{strategy: stage.Strategy, listIdle: stage.ListIdle, groups: order(stage.Strategy, stage.Groups)}
 	for _, g := range p.groups {
 		p.all.clusters = append(p.all.clusters, g.clusters...)
 	}
@@ -187,6 +192,9 @@ func (p *planner) start(limit int, groupByGroup bool) error {
 		started, err := p.pick(idle, free)
 		if err != nil {
 			return err
+		}
+		for i := 0; p.listIdle && i < len(idle); i++ {
+			p.Idle = append(p.Idle, idle[i].Name)
 		}
 		free -= started
 		reusable -= reused + started

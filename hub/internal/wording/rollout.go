@@ -106,6 +106,8 @@ func (s speaker) release() string {
 // awaited words the hold, or else the cluster.
 func (s speaker) awaited() string {
 	switch {
+	case s.Hold == nil && s.Reason == v1alpha1.ReasonAwaitingApproval:
+		return s.withCommand(s.Cluster.Name+": "+s.Cluster.Message, s.Next)
 	case s.Hold == nil:
 		return s.Cluster.Name + ": " + s.Cluster.Message
 	case s.Hold.Stage == "":

@@ -42,6 +42,7 @@ func judge(w *sent, report *v1alpha1.ClusterRolloutStatus) evidence {
 	expected := proof.Expected{Attempt: w.state.Attempt, Releases: w.state.Releases, Kept: w.state.Kept, Rollback: w.state.Rollback}
 	verdict, arrived := qualify(w, proof.Judge(w.ManifestWork, report, expected), report)
 	cluster := fleet.Cluster{Record: &w.state.Record, Verdict: verdict, Applied: proof.Seen(w.ManifestWork, w.Generation)}
+	cluster.Leftovers = w.state.Kept > 0
 	if report != nil {
 		for _, release := range report.Status.Releases {
 			cluster.Reported = append(cluster.Reported, release.WorkloadRef)

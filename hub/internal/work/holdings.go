@@ -25,6 +25,17 @@ func Holdings(rollout *v1alpha1.FleetRollout, works []workv1.ManifestWork, memo 
 	return holdings
 }
 
+// Records returns those of a rollout's works that can be used, by cluster.
+func Records(rollout *v1alpha1.FleetRollout, works []workv1.ManifestWork) map[string]*fleet.Record {
+	records := make(map[string]*fleet.Record, len(works))
+	for cluster, work := range readLayout(Observed{Rollout: rollout, Works: works}, &Memo{}).works {
+		if work.DeletionTimestamp == nil && work.unreadable == nil {
+			records[cluster] = &work.state.Record
+		}
+	}
+	return records
+}
+
 type claimsKey struct{ spec, resources string }
 
 // holding returns nil for no work. Most works of a rollout have the same spec, which is read once.

@@ -69,6 +69,7 @@ func (s *startChecker) check(cluster owner.Cluster, c *fleet.Cluster) []owner.Ov
 		} else if hazard := s.hazard(cluster, *c, installed); hazard != nil {
 			c.Uninstallable = hazard.Error()
 		}
+		c.InstallUnchanged = s.facts.Slots != nil && cluster.Unchanged(s.view.claimsOf(installed))
 	}
 	if status.RollbackCause != "" {
 		return installConflicts
@@ -80,6 +81,7 @@ func (s *startChecker) check(cluster owner.Cluster, c *fleet.Cluster) []owner.Ov
 	} else if hazard := s.hazard(cluster, *c, next); hazard != nil {
 		c.Hazard = hazard.Error()
 	}
+	c.Unchanged = s.facts.Slots != nil && cluster.Unchanged(s.view.claimsOf(next))
 	return conflicts
 }
 

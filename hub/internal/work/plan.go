@@ -26,6 +26,8 @@ type Plan struct {
 	fleet.Decision
 	// Questions must be answered, and the plan made again, before anything else in it counts.
 	Questions []Question
+	// Pauses are those of a stop switch, and go before all else.
+	Pauses []ClusterPlan
 	// Failures must be stored before the Others, since a failure frees a slot.
 	Failures, Others []ClusterPlan
 	// Faults has at most one for each cluster, by name. The status does not count those clusters as started.
@@ -41,7 +43,7 @@ func (p *Plan) Done() bool { return p.Taken == len(p.Orders) }
 type Turn struct {
 	// From is the order to begin with.
 	From int
-	// Limit is how many clusters may be written to or asked about, besides those that have just failed.
+	// Limit is how many clusters may be written to or asked about, besides those that have just failed or been suspended.
 	Limit int
 }
 
@@ -111,15 +113,18 @@ func (p *Planner) writesFor(decision fleet.Decision) (Plan, []Fault) {
 		}
 	}
 	for i := range plan.Orders {
-		if order := &plan.Orders[i]; order.Record.Failure != "" && newlyFails(order, works[order.Cluster]) {
+		switch order := &plan.Orders[i]; {
+		case order.Record.Failure != "" && newlyFails(order, works[order.Cluster]):
 			add(&plan.Failures, order)
+		case order.Record.Suspended && newlySuspended(order, works[order.Cluster]):
+			add(&plan.Pauses, order)
 		}
 	}
 	for !plan.Done() && len(plan.Others)+len(plan.Questions) < p.turn.Limit {
 		order := &plan.Orders[(p.turn.From+plan.Taken)%len(plan.Orders)]
 		plan.Taken++
 		work := works[order.Cluster]
-		if !newlyFails(order, work) && p.sharing.settle(order, work, &plan) {
+		if !newlyFails(order, work) && !newlySuspended(order, work) && p.sharing.settle(order, work, &plan) {
 			add(&plan.Others, order)
 		}
 	}
@@ -128,6 +133,10 @@ func (p *Planner) writesFor(decision fleet.Decision) (Plan, []Fault) {
 
 func newlyFails(order *fleet.Order, work *sent) bool {
 	return order.Record.Failure != "" && work.state.Failure == ""
+}
+
+func newlySuspended(order *fleet.Order, work *sent) bool {
+	return order.Record.Suspended && !work.state.Suspended
 }
 
 func (p *Planner) planCluster(order *fleet.Order) (ClusterPlan, *Fault) {
@@ -155,6 +164,7 @@ func (p *Planner) planCluster(order *fleet.Order) (ClusterPlan, *Fault) {
 func failureAlone(record fleet.Record, work *sent) change {
 	record.Reverted = work.state.Reverted
 	record.Stopped = work.state.Stopped
+	record.Suspended = work.state.Suspended
 	record.Ownership = work.state.Ownership
 	return change{verb: Patch, record: record}
 }

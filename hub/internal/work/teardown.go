@@ -29,10 +29,15 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 	composer := v.newComposer(Facts{Facts: fleet.Facts{Rollout: rollout}})
 	teardown := Teardown{Overlaps: owner.Summary{}}
 	var fault *Fault
+	var closed []string
 	works := v.layout.everyWork()
 	for _, cluster := range slices.Sorted(maps.Keys(works)) {
 		work := works[cluster]
 		order := fleet.Order{Cluster: cluster, Record: work.state.Record, Remove: !worksStay}
+		if order.Remove && v.sparedAsClosed(cluster, work, rollout) {
+			closed = append(closed, cluster)
+			continue
+		}
 		var awaited []owner.Overlap
 		if order.Remove && work.unreadable == nil && work.DeletionTimestamp == nil {
 			order, awaited = composer.fit(order, work, false)
@@ -56,6 +61,10 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 			teardown.Waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", countWorks(works), cluster, work.Name)
 		}
 	}
+	if len(closed) > 0 {
+		teardown.Waiting = fmt.Sprintf("waiting to remove it from %d of %d clusters; %s: %s",
+			len(closed), len(works), closed[0], v.Closures(closed[0]).Cause)
+	}
 	if overlaps := teardown.Overlaps.List(); len(overlaps) > 0 {
 		teardown.Waiting = wording.OverlapIn(overlaps[0])
 	}
@@ -63,6 +72,12 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 		teardown.Waiting = fault.Error()
 	}
 	return teardown
+}
+
+// sparedAsClosed reports whether deleting a work would change a cluster that a policy has closed.
+func (v *View) sparedAsClosed(cluster string, work *sent, rollout *v1alpha1.FleetRollout) bool {
+	detaches := render.OrphansAll(rollout.Spec.ManifestWorkTemplate.DeleteOption)
+	return v.Closures != nil && !detaches && work.DeletionTimestamp == nil && v.Closures(cluster) != nil
 }
 
 // lastChange also reports whether the cluster has put its orphan rules into force.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
 )
 
 // Observed is what the hub holds for one rollout. None of it is changed.
@@ -30,6 +31,8 @@ type View struct {
 	Neighbours []owner.Neighbour
 	// UnknownHeir says which other rollout may want its objects, though that cannot tell yet. The caller sets it, and otherwise it is "".
 	UnknownHeir string
+	// Closures is for the caller of Teardown to set. It says why each cluster that is closed may not be changed now.
+	Closures func(cluster string) *policy.Closure
 
 	layout     layout
 	revisions  revisions

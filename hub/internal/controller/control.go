@@ -1,0 +1,107 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/budget"
+	"github.com/fleetwave/fleetwave/hub/internal/dependency"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
+)
+
+// control is what change control asks of one rollout in one pass.
+type control struct {
+	edition
+	policies     *policy.Binding
+	exemptions   []v1alpha1.RolloutExemption
+	slots        fleet.Slots
+	dependencies []dependency.Progress
+	cycle        string
+}
+
+func (r *Reconciler) observeControl(ctx context.Context, rollout *v1alpha1.FleetRollout, clusters map[string]*clusterv1.ManagedCluster,
+) (control, error) {
+	edition, _, err := r.rulebook.read(ctx, r.client)
+	if err != nil {
+		return control{}, err
+	}
+	subject, err := r.subjectOf(ctx, edition.book, rollout)
+	if err != nil {
+		return control{}, err
+	}
+	var exemptions v1alpha1.RolloutExemptionList
+	if err := r.client.List(ctx, &exemptions, ofRollout(rollout.Reference())...); err != nil {
+		return control{}, fmt.Errorf("listing RolloutExemptions: %w", err)
+	}
+	found := control{edition: edition, policies: edition.book.Bind(subject, clusters), exemptions: exemptions.Items}
+	if rollout.DeletionTimestamp != nil {
+		return found, nil
+	}
+	if edition.ledger != nil {
+		if err := r.fillLedger(ctx, edition); err != nil {
+			return control{}, err
+		}
+		found.slots = r.slotsFor(edition.ledger, budget.Rules{Book: edition.book, Clusters: clusters}, rollout.Reference(), subject)
+	}
+	found.dependencies, found.cycle, err = observeDependencies(ctx, r.client, rollout)
+	return found, err
+}
+
+func observeDependencies(ctx context.Context, hub client.Reader, rollout *v1alpha1.FleetRollout) ([]dependency.Progress, string, error) {
+	if len(rollout.Spec.DependsOn) == 0 {
+		return nil, "", nil
+	}
+	var list v1alpha1.FleetRolloutList
+	if err := hub.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, "", fmt.Errorf("listing FleetRollouts: %w", err)
+	}
+	rollouts := make(map[v1alpha1.RolloutReference]*v1alpha1.FleetRollout, len(list.Items))
+	for i := range list.Items {
+		rollouts[list.Items[i].Reference()] = &list.Items[i]
+	}
+	var progress []dependency.Progress
+	for _, entry := range rollout.Spec.DependsOn {
+		observed := dependency.Observed{Rollout: rollouts[dependency.Reference(rollout, entry)]}
+		if observed.Rollout != nil {
+			stages, _, err := observeStages(ctx, hub, observed.Rollout)
+			if err != nil {
+				return nil, "", err
+			}
+			for _, stage := range stages {
+				observed.Decisions = append(observed.Decisions, stage.Decisions)
+			}
+		}
+		progress = append(progress, dependency.Of(rollout, entry, observed))
+	}
+	cycle := dependency.Cycle(rollout, func(other v1alpha1.RolloutReference) *v1alpha1.FleetRollout { return rollouts[other] })
+	return progress, cycle, nil
+}
+
+// closuresAtDeletion returns why each cluster must keep a rollout that is being deleted. No plan is made for that, so the glass
+// is recorded here.
+func (r *Reconciler) closuresAtDeletion(ctx context.Context, rollout *v1alpha1.FleetRollout, clusters map[string]*clusterv1.ManagedCluster,
+) (func(string) *policy.Closure, error) {
+	control, err := r.observeControl(ctx, rollout, clusters)
+	if err != nil || control.policies == nil {
+		return nil, err
+	}
+	if glass := fleet.NewGlass(rollout, control.exemptions); glass != nil {
+		status := *rollout.Status.DeepCopy()
+		status.Actions.BrokenGlass = glass
+		if err := r.writeStatus(ctx, rollout, status, []fleet.Event{fleet.GlassEvent(status)}); err != nil {
+			return nil, err
+		}
+	}
+	now := r.clock.Now()
+	return func(cluster string) *policy.Closure {
+		if class := control.policies.ClassOf(cluster); class != nil {
+			return class.ClosureAt(now, fleet.BrokenGlass(rollout))
+		}
+		return nil
+	}, nil
+}
