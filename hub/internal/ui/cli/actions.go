@@ -33,7 +33,7 @@ func (a *App) actionCommands() []*cobra.Command {
 		a.actionCommand("retry NAME", "Start the same revision again", between(1, 1), nil),
 		a.actionCommand("skip NAME CLUSTER...", "Leave clusters out of this attempt", between(2, 1+maxSkipped), readClusters),
 		a.undoCommand(),
-		a.actionCommand("expedite NAME", "Drop this attempt's soaks, pauses and approvals", between(1, 1), nil),
+		a.actionCommand("expedite NAME", "Drop this attempt's soaks, pauses and approvals; policies still hold", between(1, 1), nil),
 		a.actionCommand("confirm-removal NAME [COUNT]", "Let a mass removal of clusters go on", between(1, 2), readCount),
 	}
 }
@@ -73,7 +73,7 @@ func (a *App) undoCommand() *cobra.Command {
 			order.Expedite = expedite
 			return readRevision(order, args)
 		})
-	command.Flags().BoolVar(&expedite, "expedite", false, "Drop the soaks, pauses and approvals of the attempt that this starts")
+	command.Flags().BoolVar(&expedite, "expedite", false, "Drop the soaks, pauses and approvals of the new attempt; policies still hold")
 	return command
 }
 

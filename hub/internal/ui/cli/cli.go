@@ -86,9 +86,10 @@ func (a *App) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Write:", []*cobra.Command{a.createCommand(), a.convertCommand(), a.planCommand(), a.pushCommand()}},
+		{"Write:", []*cobra.Command{a.createCommand(), a.convertCommand(), a.planCommand(), a.pushCommand(), a.authorCommand()}},
 		{"Follow:", []*cobra.Command{a.listCommand(), a.statusCommand(), a.waitCommand(), a.historyCommand(), a.dashboardCommand()}},
 		{"Operate:", append(a.actionCommands(), a.releaseCommand())},
+		{"Control change:", a.policyCommands()},
 		{"Remove:", []*cobra.Command{a.detachCommand(), a.deleteCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -22,6 +22,7 @@ func (a *App) convertCommand() *cobra.Command {
 	}
 	files := withFiles(command)
 	batches := command.Flags().Bool("batches", false, "Also release its workloads in batches, which needs the agent")
+	setAuthor := a.withAuthor(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		var objects []runtime.Object
 		var err error
@@ -43,6 +44,9 @@ func (a *App) convertCommand() *cobra.Command {
 				continue
 			}
 			rollout := wrap.ReplicaSet(set)
+			if err := setAuthor(rollout); err != nil {
+				return err
+			}
 			if *batches {
 				rollout.Spec.ReleaseDefaults = wrap.DefaultPace().Releases()
 			}

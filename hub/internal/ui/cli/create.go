@@ -31,6 +31,7 @@ func (a *App) createCommand() *cobra.Command {
 	command.Flags().StringVar(&options.TargetNamespace, "target-namespace", "",
 		`For manifests with no namespace; by default the one that the others name, or "default"`)
 	grant := command.Flags().Bool("with-cluster-role", false, "Add a ClusterRole for the kinds that OCM's work agent may not apply by default")
+	setAuthor := a.withAuthor(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		options.Namespace = *a.flags.Namespace
 		if len(args) > 0 {
@@ -38,6 +39,9 @@ func (a *App) createCommand() *cobra.Command {
 		}
 		wrapped, err := a.wrapInput(files, source, options)
 		if err != nil {
+			return err
+		}
+		if err := setAuthor(wrapped.Rollout); err != nil {
 			return err
 		}
 		plan, err := check(wrapped)

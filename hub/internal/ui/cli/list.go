@@ -48,6 +48,10 @@ func listPage(rollouts []view.Headline) []screen.Line {
 	if withSources {
 		rows[0] = append(rows[0], screen.Header("SOURCE")...)
 	}
+	withWaits := slices.ContainsFunc(rollouts, func(r view.Headline) bool { return r.Awaits != nil })
+	if withWaits {
+		rows[0] = append(rows[0], screen.Header("HELD")...)
+	}
 	for _, r := range rollouts {
 		clusters := fraction(r.Summary)
 		if r.Summary.RolledBack > 0 {
@@ -60,9 +64,25 @@ func listPage(rollouts []view.Headline) []screen.Line {
 		if withSources {
 			cells = append(cells, plain(sourceCell(r.Source)))
 		}
+		if withWaits {
+			cells = append(cells, plain(heldCell(r)))
+		}
 		rows = append(rows, cells)
 	}
 	return screen.Table(rows)
+}
+
+func heldCell(h view.Headline) string {
+	if h.Awaits == nil {
+		return "-"
+	}
+	text := holdText(view.Hold{Hold: *h.Awaits})
+	for _, stop := range h.Suspensions {
+		if stop.Unconfirmed > 0 {
+			return text + "; " + stop.Message
+		}
+	}
+	return text
 }
 
 func sourceCell(source *view.Source) string {

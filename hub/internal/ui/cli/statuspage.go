@@ -27,7 +27,7 @@ func statusPage(s screen.Screen, r *view.Rollout, detailed bool) []screen.Line {
 	page := headLines(s, r)
 	if detailed {
 		for _, c := range r.Clusters {
-			page = slices.Concat(page, []screen.Line{nil}, clusterLines(c, c.Releases, true), factLines(c))
+			page = slices.Concat(page, []screen.Line{nil}, clusterLines(c, c.Releases, true), stageHoldLines(r, c), factLines(c))
 		}
 		return page
 	}
@@ -78,8 +78,8 @@ func headLines(s screen.Screen, r *view.Rollout) []screen.Line {
 			also = append(also, s.Cut(slices.Concat(screen.Text(screen.Dim, "Also: "), plain(o.Message)), 1))
 		}
 	}
-	return slices.Concat([]screen.Line{title, s.Cut(why, maxWhyRows)}, also, nextLines(r.Headline), sourceLines(s, r.Source),
-		surveyLines(s, r.Headline))
+	return slices.Concat([]screen.Line{title, s.Cut(why, maxWhyRows)}, also, nextLines(r.Headline), controlLines(s, r.Headline),
+		sourceLines(s, r.Source), surveyLines(s, r.Headline))
 }
 
 func nextLines(h view.Headline) (lines []screen.Line) {
@@ -97,6 +97,13 @@ func holdText(hold view.Hold) string {
 		names := strings.Join(hold.Clusters, ", ")
 		if more := int(hold.ClusterCount) - len(hold.Clusters); more > 0 {
 			names += fmt.Sprintf(" and %d more", more)
+		}
+		// The cause of a closed cluster has its time, in its own zone, and the others may open later.
+		switch {
+		case hold.Kind == v1alpha1.HoldClosed && hold.ClusterCount > 1:
+			return fmt.Sprintf("%s held; the first to open: %s", names, hold.Cause)
+		case hold.Kind == v1alpha1.HoldClosed:
+			return fmt.Sprintf("%s: %s", names, hold.Cause)
 		}
 		text = fmt.Sprintf("%s held (%s): %s", names, hold.Kind, hold.Cause)
 	case isWait(hold.Kind):

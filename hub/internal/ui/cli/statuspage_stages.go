@@ -93,6 +93,9 @@ func noteRows(stage view.Stage, holds []view.Hold, stageWeight int) (rows []row)
 		}
 		add(screen.Text(style, "  %s", holdText(hold)), 2)
 	}
+	if stage.Floors != nil {
+		add(screen.Text(screen.Dim, "  %s", stage.Floors.Message), 3)
+	}
 	for _, gate := range stage.Gates {
 		// One that has passed is the first to go from a full screen.
 		lighterBy := 1

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,6 +50,7 @@ func (a *App) waitCommand() *cobra.Command {
 		start := time.Now()
 		for _, w := range waits {
 			w.appliedBy = start.Add(*appliedWithin)
+			w.ends = start.Add(*timeout)
 			if err := a.wait(command.Context(), w, max(0, *timeout-time.Since(start).Truncate(time.Second))); err != nil {
 				return err
 			}
@@ -162,7 +164,24 @@ func (a *App) look(ctx context.Context, w *waiting) (bool, error) {
 	if w.last.Reason != before.Reason || w.last.Summary != before.Summary || sourceCause(w.last) != sourceCause(before) {
 		a.note(w.last.Reason, w.last.Message)
 	}
+	a.tellOfHold(w, before)
 	return false, err
+}
+
+// tellOfHold says when a wait for a policy or a dependency has begun or changed. The holders of slots change too often to tell of.
+func (a *App) tellOfHold(w *waiting, before view.Headline) {
+	hold, earlier := w.last.Awaits, before.Awaits
+	if hold == nil {
+		return
+	}
+	same := earlier != nil && earlier.Kind == hold.Kind && earlier.Policy == hold.Policy
+	if same && (hold.Kind == v1alpha1.HoldBudget || earlier.Cause == hold.Cause) && slices.Equal(before.Suspensions, w.last.Suspensions) {
+		return
+	}
+	a.note("Held", heldCell(w.last))
+	if hold.Kind == v1alpha1.HoldClosed && hold.Until != nil && hold.Until.After(w.ends) {
+		a.note("warning", "that is after this wait's --timeout; the rollout goes on without it")
+	}
 }
 
 func sourceCause(h view.Headline) string {

@@ -28,6 +28,8 @@ type waiting struct {
 	goal view.Goal
 	// appliedBy is how long the goal may be missing from the hub, before it is first seen there.
 	appliedBy time.Time
+	// ends is when it times out.
+	ends time.Time
 
 	found bool
 	// followed is the last attempt that was seen to be delivering the goal, and counts are its own.

@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,38 +9,87 @@ import (
 	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
 // The hub passes over an approval that it has no use for, and says nothing. These checks refuse such a one beforehand.
 
-// checkUnderWay refuses to approve or expedite an attempt that has ended.
+// approvable returns the order with its stage and group.
+func (o Operator) approvable(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Order, error) {
+	order, unnamed := withWaitingStage(rollout, order)
+	// A joiner's install is outside the waves, so it can wait in a rollback, and after the attempt has ended.
+	if installs := view.InstallApprovals(&rollout.Status); len(installs) > 0 && !isRestored(rollout.Status) {
+		if unnamed != nil || slices.ContainsFunc(installs, order.approves) {
+			return order, unnamed
+		}
+	}
+	if err := cmp.Or(o.checkUnderWay(rollout, order.Action), checkNoRollback(&rollout.Status), unnamed); err != nil {
+		return order, err
+	}
+	return order, o.checkApproval(ctx, rollout, order)
+}
+
+// checkUnderWay refuses to approve, expedite or exempt an attempt that has ended.
 func (o Operator) checkUnderWay(rollout *v1alpha1.FleetRollout, action v1alpha1.Action) error {
 	if err := o.checkNotRestored(rollout, action); err != nil {
 		return err
 	}
 	status := rollout.Status
+	verb := string(action)
+	if action == ActionBreakGlass {
+		verb = "exempt"
+	}
 	switch status.Outcome {
 	case v1alpha1.OutcomeCompleted:
 		// A cluster that comes late to a completed attempt still goes through its approvals and soaks.
 		if condition.Current(status.Conditions).Type != v1alpha1.ConditionReconciling {
-			return refuse(v1alpha1.RefusedAlreadyComplete, "attempt %s is complete, so there is nothing to %s", status.Attempt.ID, action)
+			return refuse(v1alpha1.RefusedAlreadyComplete, "attempt %s is complete, so there is nothing to %s", status.Attempt.ID, verb)
 		}
 	case v1alpha1.OutcomeHalted:
 		return refuse(v1alpha1.RefusedAttemptOver, "attempt %s has halted; %s it once it goes on, or the one that a retry starts; see: %s",
-			status.Attempt.ID, action, o.statusCommand(rollout))
+			status.Attempt.ID, verb, o.statusCommand(rollout))
 	case v1alpha1.OutcomeRolledBack:
 		return refuse(v1alpha1.RefusedAttemptOver, "attempt %s was a rollback, and has ended; see: %s",
 			status.Attempt.ID, o.statusCommand(rollout))
 	}
-	switch {
-	case action != v1alpha1.ActionApprove:
-		return nil
-	case status.RollbackCause != "":
+	return nil
+}
+
+func checkNoRollback(status *v1alpha1.FleetRolloutStatus) error {
+	if status.RollbackCause != "" {
 		return notPossible("attempt %s is a rollback, which needs no approval", status.Attempt.ID)
-	case status.Actions.ExpeditedBy != "":
-		return notPossible("%s has expedited attempt %s, so it needs no approval", status.Actions.ExpeditedBy, status.Attempt.ID)
+	}
+	return nil
+}
+
+// floorsOf returns nil for a stage that has none.
+func floorsOf(status *v1alpha1.FleetRolloutStatus, name string) *v1alpha1.StageFloors {
+	for _, stage := range status.Stages {
+		if stage.Name == name {
+			return stage.Floors
+		}
+	}
+	return nil
+}
+
+// checkApprover refuses a person whose approval of a stage would not count.
+func (o Operator) checkApprover(rollout *v1alpha1.FleetRollout, stage, user string) error {
+	floors := floorsOf(&rollout.Status, stage)
+	if floors == nil || !floors.ApproverNotAuthor {
+		return nil
+	}
+	rule := fmt.Sprintf("under %s, the author may not approve stage %s", view.PolicyNames(floors.Policies), stage)
+	annotated := rollout.Annotations[v1alpha1.AuthorAnnotation]
+	switch {
+	case user == rollout.Status.Author:
+		return notPossible("%s, and you, %s, are the author of this attempt; ask another approver", rule, user)
+	case user == annotated:
+		return notPossible("%s, and the annotation %s names you, %s; ask another approver", rule, v1alpha1.AuthorAnnotation, user)
+	case rollout.Status.Author == "":
+		return notPossible("%s, and the hub knows no author of this attempt; whoever wrote it must first run: %s",
+			rule, view.AuthorCommand(rollout)+o.Flags)
 	default:
 		return nil
 	}
@@ -51,7 +101,15 @@ func (o Operator) checkApproval(ctx context.Context, rollout *v1alpha1.FleetRoll
 	if i < 0 {
 		return notPossible("spec.placementRefs has no stage %q", order.Stage)
 	}
-	switch rollout.Spec.PlacementRefs[i].Approval {
+	status := &rollout.Status
+	needed := rollout.Spec.PlacementRefs[i].Approval
+	if status.Actions.ExpeditedBy != "" {
+		needed = v1alpha1.ApproveNone
+	}
+	if floors := floorsOf(status, order.Stage); floors != nil {
+		needed = policy.Stricter(needed, floors.Approval)
+	}
+	switch needed {
 	case v1alpha1.ApprovePerGroup:
 		if order.Group == nil {
 			return notPossible("no group of that stage waits; to approve one ahead of its turn, give --group")
@@ -66,6 +124,9 @@ func (o Operator) checkApproval(ctx context.Context, rollout *v1alpha1.FleetRoll
 		}
 		return nil
 	default:
+		if by := status.Actions.ExpeditedBy; by != "" {
+			return notPossible("%s has expedited attempt %s, so stage %s needs no approval", by, status.Attempt.ID, order.Stage)
+		}
 		return notPossible("stage %s needs no approval", order.Stage)
 	}
 }

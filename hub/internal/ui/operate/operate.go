@@ -1,8 +1,8 @@
 // Package operate gives an operator's actions to a rollout or a release, and finds out whether they took effect. It
 // has no terminal in it, so that any front end can call it.
 //
-// Most actions are RolloutRequests, which the hub answers. Approvals, the annotations that an older hub reads, and
-// actions on a BatchRelease get no answer: each is checked before it is written, and its effect is read from the status.
+// Most actions are RolloutRequests, which the hub answers. Approvals, exemptions, the annotations that an older hub reads, and actions
+// on a policy or a BatchRelease get no answer: each is checked before it is written, and its effect is read from the status.
 package operate
 
 import (
@@ -25,7 +25,14 @@ const (
 	ActionExpedite v1alpha1.Action = "expedite"
 	// ActionPromote is for a BatchRelease.
 	ActionPromote v1alpha1.Action = "promote"
+	// ActionBreakGlass is given by a RolloutExemption.
+	ActionBreakGlass v1alpha1.Action = "break-glass"
+	// ActionFreeze and ActionFree are for a RolloutPolicy.
+	ActionFreeze v1alpha1.Action = "freeze"
+	ActionFree   v1alpha1.Action = "free"
 )
+
+const policyOwnerRole = "fleetwave-policy-owner"
 
 // Order is an action on a rollout, with the arguments that it takes.
 type Order struct {
@@ -45,6 +52,8 @@ type Order struct {
 	// Stage and Group are what to approve. They default to the one that waits.
 	Stage string
 	Group *int32
+	// Reason is why the glass is broken.
+	Reason string
 }
 
 // Operator acts with one person's credentials.
@@ -84,6 +93,7 @@ func (o Operator) give(ctx context.Context, rollout *v1alpha1.FleetRollout, orde
 		return Result{}, refuse(v1alpha1.RefusedAttemptOver, "attempt %s is over, and %s is at attempt %s; see: %s",
 			order.AttemptID, rollout.Name, current, o.statusCommand(rollout))
 	}
+	named := order.AttemptID != ""
 	order.AttemptID = current
 
 	var err error
@@ -92,6 +102,8 @@ func (o Operator) give(ctx context.Context, rollout *v1alpha1.FleetRollout, orde
 		return o.approve(ctx, rollout, order)
 	case ActionExpedite:
 		return o.expedite(ctx, rollout, order)
+	case ActionBreakGlass:
+		return o.breakGlass(ctx, rollout, order, named)
 	case v1alpha1.ActionSkip:
 		if len(order.Clusters) == 0 || slices.Contains(order.Clusters, "") {
 			err = notPossible(`there is no cluster ""`)
@@ -117,8 +129,8 @@ func (o Operator) ask(ctx context.Context, rollout *v1alpha1.FleetRollout, order
 	return o.request(ctx, rollout, order)
 }
 
-// whoAmI returns the name that the admission policies hold requests and approvals to.
-func (o Operator) whoAmI(ctx context.Context) (string, error) {
+// WhoAmI returns the name that the admission policies hold a person's writes to.
+func (o Operator) WhoAmI(ctx context.Context) (string, error) {
 	var self authenticationv1.SelfSubjectReview
 	if err := o.Client.Create(ctx, &self); err != nil {
 		return "", fmt.Errorf("asking for your user name: %w", err)
@@ -128,4 +140,8 @@ func (o Operator) whoAmI(ctx context.Context) (string, error) {
 
 func (o Operator) statusCommand(rollout *v1alpha1.FleetRollout) string {
 	return fmt.Sprintf("fleetwave status %s -n %s%s", rollout.Name, rollout.Namespace, o.Flags)
+}
+
+func (o Operator) policyCommand(name string) string {
+	return "kubectl describe rolloutpolicy " + name + o.Flags
 }

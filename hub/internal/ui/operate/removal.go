@@ -2,10 +2,12 @@ package operate
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,8 +20,19 @@ import (
 // ErrCreatedAgain is for a rollout whose deletion a GitOps tool, most likely, has undone.
 var ErrCreatedAgain = errors.New("it was deleted, but something has created it again; take it out of wherever it is applied from")
 
-var orphanAll = client.RawPatch(types.MergePatchType,
-	[]byte(`{"spec":{"manifestWorkTemplate":{"deleteOption":{"propagationPolicy":"Orphan","selectivelyOrphans":null}}}}`))
+// orphanAll also names the person as the author of a rollout that has one, since no change to a spec may leave another's name there.
+func (o Operator) orphanAll(ctx context.Context, rollout *v1alpha1.FleetRollout) (client.Patch, error) {
+	const spec = `"spec":{"manifestWorkTemplate":{"deleteOption":{"propagationPolicy":"Orphan","selectivelyOrphans":null}}}`
+	if !metav1.HasAnnotation(rollout.ObjectMeta, v1alpha1.AuthorAnnotation) {
+		return client.RawPatch(types.MergePatchType, []byte("{"+spec+"}")), nil
+	}
+	user, err := o.WhoAmI(ctx)
+	if err != nil {
+		return nil, err
+	}
+	annotations, err := json.Marshal(map[string]string{v1alpha1.AuthorAnnotation: user})
+	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":%s},%s}`, annotations, spec)), err
+}
 
 // Orphans reports whether deleting a rollout leaves all of its application running.
 func Orphans(rollout *v1alpha1.FleetRollout) bool {
@@ -28,6 +41,10 @@ func Orphans(rollout *v1alpha1.FleetRollout) bool {
 
 // Detach deletes a rollout, and leaves its application running. It does not wait for the clusters.
 func (o Operator) Detach(ctx context.Context, seen *v1alpha1.FleetRollout) error {
+	orphanAll, err := o.orphanAll(ctx, seen)
+	if err != nil {
+		return err
+	}
 	// A tool that applies the spec again may take the option out between the two writes. The deletion then conflicts.
 	return retry.RetryOnConflict(lockBackoff, func() error {
 		rollout := seen.DeepCopy()

@@ -20,7 +20,7 @@ const graceTimeout = 10 * time.Second
 
 // request makes a RolloutRequest and waits for its answer. Whether the action fits is for the hub to say.
 func (o Operator) request(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {
-	user, err := o.whoAmI(ctx)
+	user, err := o.WhoAmI(ctx)
 	if err != nil {
 		return Result{}, err
 	}

@@ -39,8 +39,8 @@ type Result struct {
 	// Cause is what ended the wait, if it was neither applied nor refused: view.ErrTimedOut, the context's error, or the
 	// API server's.
 	Cause error
-	// Rollout is the rollout as it was last read. It is nil for an action on a BatchRelease, or if it could not be read
-	// after the answer.
+	// Rollout is the rollout as it was last read. It is nil for an action on a BatchRelease or a policy, or if it could not be
+	// read after the answer.
 	Rollout *v1alpha1.FleetRollout
 }
 
@@ -66,11 +66,22 @@ func notPossible(format string, args ...any) error {
 
 // failedWrite tells a write that the API server turned down from one whose reply was lost, which may have been stored.
 func failedWrite(action v1alpha1.Action, rollout *v1alpha1.FleetRollout, err error) (Result, error) {
-	status, replied := errors.AsType[*apierrors.StatusError](err)
-	turnedDown := replied && status.Status().Code < http.StatusInternalServerError
-	if turnedDown || meta.IsNoMatchError(err) {
+	if isTurnedDown(err) {
 		return Result{}, err
 	}
 	message := fmt.Sprintf("%s was sent, but the API server did not confirm it, so it may still take effect", action)
 	return Result{Outcome: Unknown, Message: message, Cause: err, Rollout: rollout}, nil
+}
+
+func isTurnedDown(err error) bool {
+	status, replied := errors.AsType[*apierrors.StatusError](err)
+	return replied && status.Status().Code < http.StatusInternalServerError || meta.IsNoMatchError(err)
+}
+
+// withRole adds to a denial the role that has the right. It returns any other error, or nil, as it is.
+func withRole(err error, role string) error {
+	if apierrors.IsForbidden(err) {
+		return fmt.Errorf("%w; that needs the role %s", err, role)
+	}
+	return err
 }

@@ -2,9 +2,6 @@ package operate
 
 import (
 	"context"
-	"fmt"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
@@ -48,8 +45,5 @@ func (o Operator) expediteUndo(ctx context.Context, rollout *v1alpha1.FleetRollo
 		return Result{Outcome: Applied, Message: "a rollback has no soaks or approvals to drop", Rollout: rollout}, nil
 	}
 	result, err := o.expedite(ctx, rollout, Order{Action: ActionExpedite, AttemptID: rollout.Status.Attempt.ID})
-	if apierrors.IsForbidden(err) {
-		err = fmt.Errorf("%w; that needs the role fleetwave-on-call or fleetwave-approver", err)
-	}
-	return result, err
+	return result, withRole(err, "fleetwave-on-call or fleetwave-approver")
 }

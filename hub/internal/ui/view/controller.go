@@ -72,6 +72,7 @@ func (h Headline) under(controller *Controller) Headline {
 	const format = "%s is not running, so no cluster starts and no action is taken; it was last seen at %s. The last status was %s: %s"
 	h.Message = fmt.Sprintf(format, hubProgram, controller.LastSeen.UTC().Format(time.RFC3339), h.Reason, h.Message)
 	h.Reason = ReasonHubNotRunning
+	h.Awaits = nil
 	if h.Health != nil {
 		h.Health = &Health{Worst: v1alpha1.HealthUnknown, Message: "not known; when " + hubProgram + " last ran, " + h.Health.Message}
 	}

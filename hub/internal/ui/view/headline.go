@@ -40,6 +40,7 @@ type Headline struct {
 	Overlaps []Overlap `json:"overlaps,omitempty"`
 	// Source is nil for a spec with no references.
 	Source *Source `json:"source,omitempty"`
+	ChangeControl
 	// Controller is nil if nothing is known of it.
 	Controller *Controller `json:"controller,omitempty"`
 
@@ -65,6 +66,7 @@ func (v Viewer) HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 		Health:           healthOf(&status),
 		Overlaps:         overlapsOf(&status),
 		Source:           sourceOf(rollout),
+		ChangeControl:    changeControlOf(rollout),
 		flags:            v.Flags,
 	}
 	current := condition.Current(status.Conditions)
@@ -85,6 +87,7 @@ func (v Viewer) HeadlineOf(rollout *v1alpha1.FleetRollout) Headline {
 func (h Headline) Unseen(change string) Headline {
 	h.Condition = v1alpha1.ConditionReconciling
 	h.Reason = ReasonUnseen
+	h.Awaits = nil
 	h.Message = hubProgram + " has not seen " + change + " yet; if that lasts, check that it runs"
 	h.Next = []string{h.Command(findHubPods)}
 	return h

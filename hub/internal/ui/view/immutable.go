@@ -31,7 +31,7 @@ func optIn(rollout *v1alpha1.FleetRollout) []string {
 		return nil
 	}
 	const patch = `kubectl patch fleetrollout %s -n %s --type json -p '[{"op":"add","path":"/spec/%s/onImmutableChange","value":"Recreate"}]'`
-	next := []string{"fleetwave plan -f FILE -n " + rollout.Namespace}
+	next := append([]string{"fleetwave plan -f FILE -n " + rollout.Namespace}, asAuthor(rollout)...)
 	for _, path := range paths {
 		next = append(next, fmt.Sprintf(patch, rollout.Name, rollout.Namespace, path))
 	}

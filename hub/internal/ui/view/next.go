@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dependency"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
@@ -23,6 +24,12 @@ func nextCommands(rollout *v1alpha1.FleetRollout, current metav1.Condition) []st
 			next = append(next, wording.Command(rollout.Reference(), action))
 		}
 	}
+	for _, action := range InstallApprovals(&rollout.Status) {
+		if command := wording.Command(rollout.Reference(), action); current.Reason != v1alpha1.ReasonPaused && !slices.Contains(next, command) {
+			next = append(next, command)
+		}
+	}
+	next = append(next, aboutWait(rollout, current.Reason)...)
 	if len(next) == 0 && current.Reason == v1alpha1.ReasonBlocked {
 		next = append(next, fmt.Sprintf("kubectl describe fleetrollout %s -n %s", rollout.Name, rollout.Namespace))
 	}
@@ -32,6 +39,7 @@ func nextCommands(rollout *v1alpha1.FleetRollout, current metav1.Condition) []st
 func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 	status := &rollout.Status
 	notApplied := func(c v1alpha1.ClusterDetail) bool { return c.Reason == v1alpha1.ClusterNotApplied }
+	unknownAuthor := func(h v1alpha1.Hold) bool { return h.Kind == v1alpha1.HoldUnknownAuthor }
 	switch {
 	case reason == v1alpha1.ReasonResolving:
 		return []string{fmt.Sprintf("fleetwave wait %s -n %s", rollout.Name, rollout.Namespace)}
@@ -46,7 +54,9 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 		return []string{"kubectl describe placements -n " + rollout.Namespace}
 	case reason == v1alpha1.ReasonPaused && rollout.Spec.Paused:
 		const unpause = `kubectl patch fleetrollout %s -n %s --type merge -p '{"spec":{"paused":false}}'`
-		return []string{fmt.Sprintf(unpause, rollout.Name, rollout.Namespace)}
+		return asAuthor(rollout, fmt.Sprintf(unpause, rollout.Name, rollout.Namespace))
+	case reason == v1alpha1.ReasonAwaitingApproval && slices.ContainsFunc(status.Holds, unknownAuthor):
+		return []string{AuthorCommand(rollout)}
 	case reason == v1alpha1.ReasonProgressing, reason == v1alpha1.ReasonRollingBack:
 		return []string{waitCommand(rollout)}
 	case (reason == v1alpha1.ReasonHalted || reason == v1alpha1.ReasonRolledBack) && optIn(rollout) != nil:
@@ -58,6 +68,39 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 	default:
 		return nil
 	}
+}
+
+// aboutWait has the commands that follow or explain a wait for a policy or a dependency. None of them goes past it.
+func aboutWait(rollout *v1alpha1.FleetRollout, reason string) (next []string) {
+	switch reason {
+	case v1alpha1.ReasonClosed, v1alpha1.ReasonSuspended, v1alpha1.ReasonAwaitingSlot, v1alpha1.ReasonAwaitingDependency:
+		next = append(next, waitCommand(rollout))
+	case v1alpha1.ReasonBlocked, v1alpha1.ReasonDependencyCycle:
+	default:
+		return nil
+	}
+	if reason == v1alpha1.ReasonAwaitingDependency || reason == v1alpha1.ReasonDependencyCycle {
+		for _, entry := range rollout.Spec.DependsOn {
+			other := dependency.Reference(rollout, entry)
+			next = append(next, fmt.Sprintf("fleetwave status %s -n %s", other.Name, other.Namespace))
+		}
+	} else if hold := awaited(rollout.Status.Holds); hold != nil && hold.Policy != "" {
+		next = append(next, "kubectl describe rolloutpolicy "+hold.Policy)
+	}
+	return next
+}
+
+// AuthorCommand is the one with which a person names themselves as a rollout's author.
+func AuthorCommand(rollout *v1alpha1.FleetRollout) string {
+	return fmt.Sprintf("fleetwave author %s -n %s", rollout.Name, rollout.Namespace)
+}
+
+// asAuthor takes commands that change a spec, which the API server refuses while the rollout names another author.
+func asAuthor(rollout *v1alpha1.FleetRollout, changes ...string) []string {
+	if metav1.HasAnnotation(rollout.ObjectMeta, v1alpha1.AuthorAnnotation) {
+		return append([]string{AuthorCommand(rollout)}, changes...)
+	}
+	return changes
 }
 
 // waitCommand names the revision of an undo, since a plain wait is for the spec's.

@@ -57,6 +57,9 @@ func stagesOf(rollout *v1alpha1.FleetRollout, members []wave.Decisions) []Stage 
 			Gates:          resultsOf(status.Gates),
 			AwaitsApproval: awaitsApproval(rollout.Status, status.Name),
 		}
+		if asked := FloorsText(status.Floors); asked != "" {
+			stage.Floors = &Floors{StageFloors: *status.Floors, Message: "under " + PolicyNames(status.Floors.Policies) + ", needs " + asked}
+		}
 		i := slices.IndexFunc(rollout.Spec.PlacementRefs, func(ref v1alpha1.Stage) bool { return ref.Name == status.Name })
 		if i >= 0 && members != nil {
 			stage.Groups = groupsOf(members[i], status)
@@ -68,7 +71,9 @@ func stagesOf(rollout *v1alpha1.FleetRollout, members []wave.Decisions) []Stage 
 
 // awaitsApproval also asks the suggestions, since an older hub gives no holds.
 func awaitsApproval(status v1alpha1.FleetRolloutStatus, stage string) bool {
-	held := slices.ContainsFunc(status.Holds, func(h v1alpha1.Hold) bool { return h.Kind == v1alpha1.HoldApproval && h.Stage == stage })
+	held := slices.ContainsFunc(status.Holds, func(h v1alpha1.Hold) bool {
+		return (h.Kind == v1alpha1.HoldApproval || h.Kind == v1alpha1.HoldInstallApproval) && h.Stage == stage
+	})
 	suggested := slices.ContainsFunc(status.SuggestedActions, func(a v1alpha1.OperatorAction) bool {
 		return a.Name == string(v1alpha1.ActionApprove) && a.Argument == stage
 	})

@@ -39,12 +39,21 @@ type Stage struct {
 	ApprovedBy string                 `json:"approvedBy,omitempty"`
 	Summary    v1alpha1.ClusterCounts `json:"summary"`
 	Gates      []Gate                 `json:"gates,omitempty"`
+	// Floors is nil if no policy sets any.
+	Floors *Floors `json:"floors,omitempty"`
 	// AwaitsApproval is true if an approval would let it start clusters.
 	AwaitsApproval bool `json:"awaitsApproval,omitempty"`
 	// Groups is empty while the status and the decisions disagree.
 	Groups []Group `json:"groups,omitempty"`
 	// Unplaced are the clusters that have left its decisions, or that OCM has dropped for being unreachable.
 	Unplaced []Member `json:"unplaced,omitempty"`
+}
+
+// Floors are the least that policies ask of a stage.
+type Floors struct {
+	v1alpha1.StageFloors
+	// Message words them, with the policies' names.
+	Message string `json:"message"`
 }
 
 // Gate is one of a stage's.

@@ -1,4 +1,5 @@
 // Draws one rollout: its headline, its stages and its requests.
+import { changeControl, floors, opening } from "./control.js";
 import { badge, choice, clusterBar, count, h, moment, states, tally, words } from "./elements.js";
 import { gates } from "./gates.js";
 import { source } from "./source.js";
@@ -13,7 +14,7 @@ function hold({ kind, clusters = [], clusterCount = 0, cause, until, command }) 
     h("span", `badge ${kind === "Rendering" ? "Progressing" : "Unreachable"}`, words(kind)),
     clusterCount > 0 && h("b", "", clusters.join(", ") + more),
     h("span", "", cause),
-    until && h("span", "quiet", `until ${moment(until)} at the latest`),
+    until && h("span", "quiet", kind === "Closed" ? opening({ clusterCount, until }) : `until ${moment(until)} at the latest`),
     command && h("code", "", command));
 }
 
@@ -47,6 +48,7 @@ export function headline(r, holds) {
     others.map(hold),
     (r.overlaps ?? []).filter(({ state }) => state !== "Waiting").map(overlap),
     (r.next ?? []).map((command) => h("p", "next", h("span", "quiet", "Next"), h("code", "", command))),
+    changeControl(r),
     fleetNow(r),
     r.source && source(r.source, r.message),
     failedGates(r.failedAttempt),
@@ -74,7 +76,8 @@ export function stages(all, holds, base, chosen) {
       h("div", "row", h("h3", "", stage.name), h("span", "quiet", tally(stage.summary)),
         stage.approvedBy && h("span", "quiet", `approved by ${stage.approvedBy}`),
         h("span", "note", stageNote(stage, holdsOn(stage)))),
-      clusterBar(stage.summary), holdsOn(stage).map(hold), gates(stage.gates), (stage.groups ?? []).map(group),
+      clusterBar(stage.summary), holdsOn(stage).map(hold), stage.floors && floors(stage.floors), gates(stage.gates),
+      (stage.groups ?? []).map(group),
       stage.unplaced && group({ name: "not placed", clusters: stage.unplaced }));
     card.toggleAttribute("data-arrows");
     return card;

@@ -1,0 +1,79 @@
+package operate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+)
+
+// maxReason is the limit in the schemas of a policy and of an exemption.
+const maxReason = 200
+
+func checkReason(reason string) error {
+	switch length := utf8.RuneCountInString(reason); {
+	case strings.TrimSpace(reason) == "":
+		return errors.New("--reason must say why, for the people who will read it")
+	case length > maxReason:
+		return fmt.Errorf("--reason has %d characters, and may have %d", length, maxReason)
+	default:
+		return nil
+	}
+}
+
+// breakGlass waits until the status has the exemption. Those who may make one may not delete it, so one that the hub has not seen stays.
+func (o Operator) breakGlass(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order, named bool) (Result, error) {
+	if err := checkReason(order.Reason); err != nil {
+		return Result{}, err
+	}
+	if err := o.checkExemptable(rollout, named); err != nil {
+		return Result{}, err
+	}
+	user, err := o.WhoAmI(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	exemption := &v1alpha1.RolloutExemption{
+		ObjectMeta: metav1.ObjectMeta{Namespace: rollout.Namespace, GenerateName: rollout.Name + "-"},
+		Spec:       v1alpha1.RolloutExemptionSpec{Rollout: rollout.Name, AttemptID: order.AttemptID, Reason: order.Reason, ExemptedBy: user},
+	}
+	if err := o.Client.Create(ctx, exemption); err != nil {
+		return failedWrite(order.Action, rollout, withRole(err, "fleetwave-break-glass"))
+	}
+	recorded := func(now v1alpha1.FleetRolloutStatus) (bool, error) {
+		if now.Attempt.ID != order.AttemptID {
+			return false, refuse(v1alpha1.RefusedAttemptOver, "attempt %s has begun, for which the exemption does not count", now.Attempt.ID)
+		}
+		// The status keeps only the latest, and a colleague's that is no older passes all that this one would.
+		glass := now.Actions.BrokenGlass
+		return glass != nil && (glass.Exemption == exemption.Name || !glass.Ended && !glass.Time.Before(&exemption.CreationTimestamp)), nil
+	}
+	done := fmt.Sprintf("the glass is broken for attempt %s, which now passes every policy but a later stop switch; "+
+		"its own approvals, soaks and dependencies still hold", order.AttemptID)
+	return o.await(ctx, rollout, order.Action, recorded, done), nil
+}
+
+// checkExemptable takes whether the person has named the attempt.
+func (o Operator) checkExemptable(rollout *v1alpha1.FleetRollout, named bool) error {
+	status := &rollout.Status
+	switch {
+	case !named && (status.ObservedGeneration != rollout.Generation || status.SpecPending):
+		// Whoever has just applied a fix does not mean the attempt before it.
+		return notPossible("the spec has a change that no attempt has begun, and the glass would break for revision %d; "+
+			"try again once the change has begun, or give --attempt %s", status.Revision, status.Attempt.ID)
+	case status.RollbackCause != "":
+		return notPossible("attempt %s is a rollback, which no policy delays", status.Attempt.ID)
+	}
+	if err := o.checkUnderWay(rollout, ActionBreakGlass); err != nil {
+		return err
+	}
+	if status.ChangeControl == nil && len(status.Stages) > 0 {
+		return notPossible("no policy binds %s, so there is no glass to break; see: %s", rollout.Name, o.statusCommand(rollout))
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/dependency"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
+)
+
+// ChangeControl is how policies and other rollouts bear on a rollout. It is read from the rollout alone, since a team may have no
+// right to read those.
+type ChangeControl struct {
+	// Policies are those that bind it.
+	Policies []string `json:"policies,omitempty"`
+	// Author is the attempt's.
+	Author      string                `json:"author,omitempty"`
+	Suspensions []Suspension          `json:"suspensions,omitempty"`
+	BrokenGlass *v1alpha1.BrokenGlass `json:"brokenGlass,omitempty"`
+	// DependsOn has the spec's entries, each with its namespace.
+	DependsOn []v1alpha1.Dependency `json:"dependsOn,omitempty"`
+	// Awaits is the first of the holds of a policy or a dependency. It is nil if there is none, or the status is out of date.
+	Awaits *v1alpha1.Hold `json:"awaits,omitempty"`
+}
+
+// Suspension is what one stop switch has caught in flight.
+type Suspension struct {
+	v1alpha1.RolloutSuspension
+	// Message words the counts.
+	Message string `json:"message"`
+}
+
+// controlKinds are those with which a policy or a dependency holds clusters. The ones that no time ends come first.
+var controlKinds = []v1alpha1.HoldKind{
+	v1alpha1.HoldSuspended, v1alpha1.HoldInvalidPolicy, v1alpha1.HoldUnknownZone, v1alpha1.HoldNoWindow,
+	v1alpha1.HoldClosed, v1alpha1.HoldDependency, v1alpha1.HoldBudget,
+}
+
+// IsControl reports whether a hold on clusters is a policy's or a dependency's, and no action on the rollout is asked for.
+func IsControl(hold v1alpha1.Hold) bool { return slices.Contains(controlKinds, hold.Kind) }
+
+func changeControlOf(rollout *v1alpha1.FleetRollout) ChangeControl {
+	status := &rollout.Status
+	c := ChangeControl{Author: status.Author, BrokenGlass: status.Actions.BrokenGlass, Awaits: awaited(status.Holds)}
+	if bound := status.ChangeControl; bound != nil {
+		c.Policies = bound.Policies
+		for _, s := range bound.Suspensions {
+			c.Suspensions = append(c.Suspensions, Suspension{RolloutSuspension: s, Message: PausedText(s.SuspendedReleases)})
+		}
+	}
+	for _, entry := range rollout.Spec.DependsOn {
+		entry.Namespace = dependency.Reference(rollout, entry).Namespace
+		c.DependsOn = append(c.DependsOn, entry)
+	}
+	return c
+}
+
+// awaited keeps to the first stage that has such a hold, since a later one would not start if its own were lifted.
+func awaited(holds []v1alpha1.Hold) *v1alpha1.Hold {
+	first := slices.IndexFunc(holds, IsControl)
+	if first < 0 {
+		return nil
+	}
+	rivals := slices.DeleteFunc(slices.Clone(holds), func(h v1alpha1.Hold) bool { return !IsControl(h) || h.Stage != holds[first].Stage })
+	return new(slices.MinFunc(rivals, func(a, b v1alpha1.Hold) int {
+		byKind := cmp.Compare(slices.Index(controlKinds, a.Kind), slices.Index(controlKinds, b.Kind))
+		if byKind != 0 || a.Until == nil || b.Until == nil {
+			return byKind
+		}
+		return a.Until.Compare(b.Until.Time)
+	}))
+}
+
+// InstallApprovals returns those that joiners wait for.
+func InstallApprovals(status *v1alpha1.FleetRolloutStatus) (asked []v1alpha1.OperatorAction) {
+	for _, hold := range status.Holds {
+		if hold.Kind == v1alpha1.HoldInstallApproval && hold.Lift != nil {
+			asked = append(asked, *hold.Lift)
+		}
+	}
+	return asked
+}
+
+// PausedText words what a stop switch has caught.
+func PausedText(releases v1alpha1.SuspendedReleases) string {
+	switch {
+	case releases.Paused == 0:
+		return "no release is in flight"
+	case releases.Unconfirmed == 0:
+		return Counted(releases.Paused, "release") + " paused, and confirmed"
+	default:
+		return fmt.Sprintf("%s told to pause, of which %d unconfirmed and perhaps still moving pods",
+			Counted(releases.Paused, "release"), releases.Unconfirmed)
+	}
+}
+
+// FloorsText words what floors ask for. It is "" if they are nil, or ask for nothing.
+func FloorsText(floors *v1alpha1.StageFloors) string {
+	var asked []string
+	if policy.NeedsApproval(floors) {
+		approval := "an approval"
+		if floors.Approval == v1alpha1.ApprovePerGroup {
+			approval += " of each group"
+		}
+		if floors.ApproverNotAuthor {
+			approval += ", not by the author"
+		}
+		asked = append(asked, approval)
+	}
+	if soak := policy.Soak(floors); soak > 0 {
+		asked = append(asked, fmt.Sprint("a soak of ", soak))
+	}
+	return strings.Join(asked, ", and ")
+}
+
+// PolicyNames words a list, as in "policy a" and "policies a, b".
+func PolicyNames(names []string) string {
+	if len(names) == 1 {
+		return "policy " + names[0]
+	}
+	return "policies " + strings.Join(names, ", ")
+}
+
+// Counted words a number of things, as in "1 cluster" and "2 clusters".
+func Counted[N int | int32](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
