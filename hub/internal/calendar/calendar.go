@@ -1,12 +1,15 @@
 package calendar
 
-import "time"
+import (
+	"iter"
+	"time"
+)
 
 const (
 	// Horizon is how long windows may fail to meet, before they count as never meeting.
 	Horizon = 400 * 24 * time.Hour
-	// maxSteps bounds a search among windows that recur every few minutes.
-	maxSteps = 20_000
+	// maxLookups bounds a search among windows that keep missing each other. Two that recur hourly are followed up to the Horizon.
+	maxLookups = 20_000
 )
 
 // Span is from one time up to, and not including, another.
@@ -15,53 +18,20 @@ type Span struct{ From, Until time.Time }
 // Contains reports whether a time is in the span.
 func (s Span) Contains(t time.Time) bool { return !t.Before(s.From) && t.Before(s.Until) }
 
-// Hours are open inside any of their windows.
-type Hours struct {
-	Windows []Window
-	Zone    *time.Location
-}
-
-// NextOpen returns the first time from t on at which they are open. It is false if there is none.
-func (h Hours) NextOpen(t time.Time) (next time.Time, found bool) {
-	for _, w := range h.Windows {
-		switch span, ok := w.firstToEndAfter(t, h.Zone); {
-		case !ok:
-		case span.Contains(t):
-			return t, true
-		case !found || span.From.Before(next):
-			next = span.From
-			found = true
-		}
-	}
-	return next, found
-}
-
-// openUntil returns the first time from t on at which they are closed, or else the limit.
-func (h Hours) openUntil(t, limit time.Time) time.Time {
-	for t.Before(limit) {
-		from := t
-		for _, w := range h.Windows {
-			if span, ok := w.firstToEndAfter(t, h.Zone); ok && span.Contains(t) {
-				t = span.Until
-			}
-		}
-		if t.Equal(from) {
-			return t
-		}
-	}
-	return limit
-}
-
 // Calendar is open when all of its hours are, and none of its freezes holds. The zero value is always open.
 type Calendar struct {
 	Hours   []Hours
 	Freezes []Span
 }
 
-// NextOpen returns the first time from t on at which it is open. It is false if there is none within the Horizon.
+// NextOpen returns the first time from t on at which it is open. It is false if there is none within the Horizon, and the time is then
+// zero. It is false too if windows miss each other so often that it gives up sooner, and the time is then how far it has looked.
 func (c Calendar) NextOpen(t time.Time) (time.Time, bool) {
-	limit := t.Add(Horizon)
-	for range maxSteps {
+	cursors := make([]*cursor, len(c.Hours))
+	for i, hours := range c.Hours {
+		cursors[i] = hours.cursor()
+	}
+	for limit := t.Add(Horizon); ; {
 		from := t
 		for _, freeze := range c.Freezes {
 			if freeze.Contains(t) {
@@ -69,21 +39,23 @@ func (c Calendar) NextOpen(t time.Time) (time.Time, bool) {
 				limit = t.Add(Horizon)
 			}
 		}
-		for _, hours := range c.Hours {
-			next, found := hours.NextOpen(t)
-			if !found {
+		lookups := 0
+		for _, hours := range cursors {
+			t = hours.nextOpen(t)
+			if t.Equal(never) {
 				return time.Time{}, false
 			}
-			t = next
+			lookups += hours.lookups
 		}
-		if t.Equal(from) {
+		switch {
+		case t.Equal(from):
 			return t, true
-		}
-		if from.After(limit) {
-			break
+		case from.After(limit) && len(cursors) > 1:
+			return time.Time{}, false
+		case lookups > maxLookups:
+			return t, false
 		}
 	}
-	return time.Time{}, false
 }
 
 // OpenUntil returns the first time from t on at which it is closed, or else the limit.
@@ -97,18 +69,26 @@ func (c Calendar) OpenUntil(t, limit time.Time) time.Time {
 		}
 	}
 	for _, hours := range c.Hours {
-		limit = hours.openUntil(t, limit)
+		limit = hours.cursor().openUntil(t, limit)
 	}
 	return limit
 }
 
-// OpenWithin lists the parts of a span in which it is open, in order.
-func (c Calendar) OpenWithin(within Span) []Span {
-	var open []Span
-	for from, found := c.NextOpen(within.From); found && from.Before(within.Until); {
-		until := c.OpenUntil(from, within.Until)
-		open = append(open, Span{From: from, Until: until})
-		from, found = c.NextOpen(until)
+// OpenWithin yields the parts of a span in which it is open, in order.
+func (c Calendar) OpenWithin(within Span) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for t := within.From; t.Before(within.Until); {
+			switch from, found := c.NextOpen(t); {
+			case from.IsZero() || !from.Before(within.Until):
+				return
+			case !found:
+				t = from
+			default:
+				t = c.OpenUntil(from, within.Until)
+				if !yield(Span{From: from, Until: t}) {
+					return
+				}
+			}
+		}
 	}
-	return open
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/clusterstates"
 )
 
-const notYet = "which has yet to succeed here"
-
 // unmetIn pairs the letters in a rollout's status with the names in its decisions. It returns nil while those disagree.
 func unmetIn(observed Observed) map[string]string {
 	status := &observed.Rollout.Status

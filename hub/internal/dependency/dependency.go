@@ -8,8 +8,17 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
+)
+
+// The states that pass by themselves.
+const (
+	notBegun  = "which has yet to begin its current revision"
+	unsettled = "which has yet to settle which clusters it selects"
+	notYet    = "which has yet to succeed here"
 )
 
 // Reference returns the rollout that an entry of a dependent's dependsOn names.
@@ -41,23 +50,42 @@ func Of(dependent *v1alpha1.FleetRollout, entry v1alpha1.Dependency, observed Ob
 	}
 	p.unmet = unmetIn(observed)
 	if p.unmet == nil {
-		p.everywhere = "which has yet to settle which clusters it selects"
+		p.everywhere = unsettled
+	}
+	return p
+}
+
+// Ahead is Of for a rollout whose revision is about to be applied. The clusters that it will select are nil if they are not known.
+func Ahead(dependent *v1alpha1.FleetRollout, entry v1alpha1.Dependency, labels map[string]string, clusters sets.Set[string]) Progress {
+	p := Progress{name: nameFor(dependent, Reference(dependent, entry)), everywhere: lacking(entry, labels), unmet: map[string]string{}}
+	if clusters == nil {
+		p.everywhere = cmp.Or(p.everywhere, notBegun)
+	}
+	for name := range clusters {
+		p.unmet[name] = notYet
 	}
 	return p
 }
 
 // Awaited says what a cluster waits for, or returns "" if the dependency has succeeded there.
 func (p Progress) Awaited(cluster string) string {
-	why, selected := p.unmet[cluster]
-	switch {
-	case p.everywhere != "":
-		why = p.everywhere
-	case !selected:
-		why = "which does not select this cluster"
-	case why == "":
-		return ""
+	if why := p.stateIn(cluster); why != "" {
+		return "waits for rollout " + p.name + ", " + why
 	}
-	return "waits for rollout " + p.name + ", " + why
+	return ""
+}
+
+// Stuck reports whether a cluster waits for someone to act, and not just for the dependency to get there.
+func (p Progress) Stuck(cluster string) bool {
+	return !slices.Contains([]string{"", notBegun, unsettled, notYet}, p.stateIn(cluster))
+}
+
+func (p Progress) stateIn(cluster string) string {
+	why, selected := p.unmet[cluster]
+	if !selected {
+		why = "which does not select this cluster"
+	}
+	return cmp.Or(p.everywhere, why)
 }
 
 func nameFor(dependent *v1alpha1.FleetRollout, other v1alpha1.RolloutReference) string {
@@ -67,21 +95,29 @@ func nameFor(dependent *v1alpha1.FleetRollout, other v1alpha1.RolloutReference) 
 	return other.Namespace + "/" + other.Name
 }
 
+// lacking names the first of an entry's labels that is missing, or returns "".
+func lacking(entry v1alpha1.Dependency, labels map[string]string) string {
+	for _, key := range slices.Sorted(maps.Keys(entry.MatchLabels)) {
+		if value, has := labels[key]; !has || value != entry.MatchLabels[key] {
+			return fmt.Sprintf("which does not have the label %s=%s", key, entry.MatchLabels[key])
+		}
+	}
+	return ""
+}
+
 // unfit says why a rollout's success would count in no cluster, or returns "".
 func unfit(entry v1alpha1.Dependency, rollout *v1alpha1.FleetRollout) string {
 	if rollout == nil {
 		return "which does not exist"
 	}
-	for _, key := range slices.Sorted(maps.Keys(entry.MatchLabels)) {
-		if value, has := rollout.Labels[key]; !has || value != entry.MatchLabels[key] {
-			return fmt.Sprintf("which does not have the label %s=%s", key, entry.MatchLabels[key])
-		}
+	if why := lacking(entry, rollout.Labels); why != "" {
+		return why
 	}
 	switch status := &rollout.Status; {
 	case rollout.DeletionTimestamp != nil:
 		return "which is being deleted"
 	case status.ObservedGeneration != rollout.Generation || status.SpecPending || status.Attempt.Number == 0:
-		return "which has yet to begin its current revision"
+		return notBegun
 	case status.RollbackCause != "" && status.Outcome == "":
 		return "which is rolling back"
 	case status.RollbackCause != "" && status.RollbackCause != v1alpha1.RollbackOnRequest:

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -76,10 +77,12 @@ func (b *Binding) ClassOf(name string) *Class {
 	key := make([]byte, 0, 256)
 	for _, p := range b.policies {
 		if p.Selects(cluster) {
+			// With its length, no zone that a cluster gives can pass for further policies.
+			zone := p.ownZone(cluster)
 			key = append(key, p.Name...)
-			key = append(key, '=')
-			key = append(key, p.ownZone(cluster)...)
 			key = append(key, 0)
+			key = binary.AppendUvarint(key, uint64(len(zone)))
+			key = append(key, zone...)
 		}
 	}
 	if len(key) == 0 {

@@ -126,10 +126,13 @@ func (p *Policy) BindsAll() bool { return p.namespaces.Empty() && p.rollouts.Emp
 // Selects reports whether the policy selects a cluster. One that OCM does not know is nil, and has no labels.
 func (p *Policy) Selects(cluster *clusterv1.ManagedCluster) bool {
 	if cluster == nil {
-		return p.clusters.Empty()
+		return p.clusters.Matches(labels.Set{})
 	}
 	return p.clusters.Matches(labels.Set(cluster.Labels))
 }
+
+// Selectors returns those that Binds goes by.
+func (p *Policy) Selectors() (namespaces, rollouts labels.Selector) { return p.namespaces, p.rollouts }
 
 // ReadsNamespaces reports whether Binds needs a Subject's NamespaceLabels.
 func (p *Policy) ReadsNamespaces() bool { return !p.namespaces.Empty() }

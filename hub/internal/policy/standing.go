@@ -29,7 +29,7 @@ type Closure struct {
 type Standing struct {
 	// Closure is nil if it is.
 	Closure *Closure
-	// Lasts is when to ask again. Until then the answer stays the same.
+	// Lasts is when to ask again. Until then the answer stays true.
 	Lasts time.Time
 }
 
@@ -51,8 +51,10 @@ func (c *Class) standingAt(now time.Time) Standing {
 	}
 	opens, found := c.Calendar.NextOpen(now)
 	switch {
+	case !found && opens.IsZero():
+		return Standing{Closure: c.noWindow("never open together"), Lasts: tomorrow}
 	case !found:
-		return Standing{Closure: c.noWindow(), Lasts: tomorrow}
+		return Standing{Closure: c.noWindow("not open together before " + Moment(opens, now, time.UTC) + ", if ever"), Lasts: opens}
 	case opens.Equal(now):
 		return Standing{Lasts: c.Calendar.OpenUntil(now, tomorrow)}
 	}
@@ -60,6 +62,11 @@ func (c *Class) standingAt(now time.Time) Standing {
 	closure, lasts := c.closedUntil(now, opens)
 	if opens.Sub(now) > nearby && opens.Add(-nearby).Before(lasts) {
 		lasts = opens.Add(-nearby)
+	}
+	for _, freeze := range c.Calendar.Freezes {
+		if freeze.From.After(now) && freeze.From.Before(lasts) {
+			lasts = freeze.From
+		}
 	}
 	return Standing{Closure: closure, Lasts: lasts}
 }
@@ -91,7 +98,7 @@ func (c *Class) closedUntil(now, opens time.Time) (_ *Closure, lasts time.Time) 
 	return &Closure{Kind: v1alpha1.HoldClosed, Policy: closer.Name, Cause: withNote(cause, note), Until: opens}, lasts
 }
 
-func (c *Class) noWindow() *Closure {
+func (c *Class) noWindow(how string) *Closure {
 	var names []string
 	for _, rule := range c.Rules {
 		if len(rule.windows) > 0 {
@@ -101,7 +108,7 @@ func (c *Class) noWindow() *Closure {
 	if len(names) == 1 {
 		return &Closure{Kind: v1alpha1.HoldNoWindow, Policy: names[0], Cause: "closed by policy " + names[0] + ", whose windows never open"}
 	}
-	cause := "closed by policies " + strings.Join(names, " and ") + ", which leave it no window: theirs are never open together"
+	cause := "closed by policies " + strings.Join(names, " and ") + ", which leave it no window: theirs are " + how
 	return &Closure{Kind: v1alpha1.HoldNoWindow, Policy: names[0], Cause: cause}
 }
 
