@@ -34,17 +34,33 @@ func (s Start) authorAtStart(facts Facts, status *v1alpha1.FleetRolloutStatus) s
 	}
 }
 
+// Authors returns those who may not approve a rollout's attempt under approverNotAuthor, or nil if they are not known.
+func Authors(rollout *v1alpha1.FleetRollout, specPending bool) []string {
+	status := &rollout.Status
+	names := []string{status.Author}
+	if followsSpec(status) && !specPending {
+		latest := rollout.Annotations[v1alpha1.AuthorAnnotation]
+		if latest == "" {
+			return nil
+		}
+		names = []string{cmp.Or(status.Author, latest), latest}
+	}
+	if names[0] == "" {
+		return nil
+	}
+	return slices.Compact(names)
+}
+
 // authors returns those who may not approve the attempt, or else says what is waited for.
 func (f Facts) authors(policies string) (names []string, lacking string) {
 	status := &f.Rollout.Status
-	latest := f.specAuthor(status)
 	const rule = "under %s the approver must not be the author"
-	switch {
-	case !followsSpec(status) && status.Author == "":
-		return nil, fmt.Sprintf("an undo with an author, such as fleetwave undo gives: "+rule, policies)
-	case followsSpec(status) && latest == "" && (status.Author == "" || !f.specPending(status)):
+	switch known := Authors(f.Rollout, f.specPending(status)); {
+	case known != nil:
+		return known, ""
+	case followsSpec(status):
 		return nil, fmt.Sprintf("the annotation %s, with the user name of whoever wrote the spec: "+rule, v1alpha1.AuthorAnnotation, policies)
+	default:
+		return nil, fmt.Sprintf("an undo with an author, such as fleetwave undo gives: "+rule, policies)
 	}
-	names = slices.DeleteFunc([]string{status.Author, latest}, func(name string) bool { return name == "" })
-	return slices.Compact(names), ""
 }

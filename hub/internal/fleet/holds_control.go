@@ -42,8 +42,8 @@ func urgencyOf(kind v1alpha1.HoldKind) int {
 	return len(controlKinds)
 }
 
-// tellsMore reports whether one hold of change control is better told of than another.
-func tellsMore(h, other v1alpha1.Hold) bool {
+// TellsMore reports whether one hold of change control is better told of than another.
+func TellsMore(h, other v1alpha1.Hold) bool {
 	opensFirst := h.Until != nil && other.Until != nil && h.Until.Before(other.Until)
 	return urgencyOf(h.Kind) < urgencyOf(other.Kind) || h.Kind == other.Kind && opensFirst
 }

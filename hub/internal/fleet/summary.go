@@ -47,7 +47,7 @@ func summarize(s situation, a *attempt, holds holds, members members, removal re
 		clusterstates.Count(&sum.counts, found.state)
 		clusterstates.Count(&sum.stages[stage].Summary, found.state)
 		switch {
-		case found.rank == awaiting && (sum.awaited == nil || tellsMore(found.hold.Hold, sum.awaited.Hold)):
+		case found.rank == awaiting && (sum.awaited == nil || TellsMore(found.hold.Hold, sum.awaited.Hold)):
 			sum.awaited = found.hold
 			listed[awaiting] = slices.Insert(listed[awaiting], 0, found.detail(name, a.stages[stage].Name))
 		case found.rank != unlisted && len(listed[found.rank]) < maxDetails:
@@ -126,7 +126,7 @@ func (sum *summary) addClusterHolds(a *attempt, m *member, own holds, blocks boo
 			sum.clusterHolds = append(sum.clusterHolds, h.Hold)
 		}
 		shared := &sum.clusterHolds[i]
-		if h.ofControl() && tellsMore(h.Hold, *shared) {
+		if h.ofControl() && TellsMore(h.Hold, *shared) {
 			shared.Cause = h.Cause
 			shared.Until = h.Until
 		}

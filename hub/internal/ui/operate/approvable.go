@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/pkg/condition"
@@ -81,15 +82,16 @@ func (o Operator) checkApprover(rollout *v1alpha1.FleetRollout, stage, user stri
 		return nil
 	}
 	rule := fmt.Sprintf("under %s, the author may not approve stage %s", view.PolicyNames(floors.Policies), stage)
-	annotated := rollout.Annotations[v1alpha1.AuthorAnnotation]
-	switch {
-	case user == rollout.Status.Author:
+	status := &rollout.Status
+	switch authors := fleet.Authors(rollout, status.SpecPending); {
+	case user == status.Author:
 		return notPossible("%s, and you, %s, are the author of this attempt; ask another approver", rule, user)
-	case user == annotated:
+	case slices.Contains(authors, user):
 		return notPossible("%s, and the annotation %s names you, %s; ask another approver", rule, v1alpha1.AuthorAnnotation, user)
-	case rollout.Status.Author == "":
-		return notPossible("%s, and the hub knows no author of this attempt; whoever wrote it must first run: %s",
-			rule, view.AuthorCommand(rollout)+o.Flags)
+	case authors == nil && status.RevisionName != status.SpecRevisionName:
+		return notPossible("%s, and an undo by annotation has no author; give it again with fleetwave undo", rule)
+	case authors == nil:
+		return notPossible("%s, and the rollout names no author; whoever wrote it must first run: %s", rule, view.AuthorCommand(rollout)+o.Flags)
 	default:
 		return nil
 	}

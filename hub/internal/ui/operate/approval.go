@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -21,7 +22,16 @@ func (o Operator) approve(ctx context.Context, rollout *v1alpha1.FleetRollout, o
 	if order.Group != nil {
 		done = fmt.Sprintf("group %d of stage %s is approved", *order.Group, order.Stage)
 	}
-	return o.createApproval(ctx, rollout, order, done, func(now v1alpha1.FleetRolloutStatus) bool { return !asksFor(now, order) })
+	result, err := o.createApproval(ctx, rollout, order, done, func(now v1alpha1.FleetRolloutStatus) bool { return !asksFor(now, order) })
+	if result.Outcome == Pending {
+		// A rollback's status has no floors, so only the hold tells that an author's approval does not count.
+		for _, hold := range result.Rollout.Status.Holds {
+			if hold.Kind == v1alpha1.HoldInstallApproval && hold.Stage == order.Stage {
+				result.Message += "; " + strings.Join(hold.Clusters, ", ") + ": " + hold.Cause
+			}
+		}
+	}
+	return result, err
 }
 
 func (o Operator) expedite(ctx context.Context, rollout *v1alpha1.FleetRollout, order Order) (Result, error) {

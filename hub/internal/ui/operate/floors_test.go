@@ -74,10 +74,11 @@ func TestAJoinersInstallCanBeApprovedWhateverTheAttemptHasComeTo(t *testing.T) {
 			h.edit(stopAsking)
 			h.edit(change)
 			h.edit(func(r *v1alpha1.FleetRollout) {
-				r.Status.Holds = fixture.Decode[[]v1alpha1.Hold](`[{kind: InstallApproval, lift: {name: approve, argument: dev}}]`)
+				r.Status.Holds = fixture.Decode[[]v1alpha1.Hold](`[
+					{kind: InstallApproval, stage: dev, cause: it waits for another's approval, lift: {name: approve, argument: dev}}]`)
 			})
 			h.Expect(h.give(approve("staging"))).To(HaveField("Outcome", operate.Refused))
-			h.Expect(h.give(approve("dev"))).To(HaveField("Outcome", operate.Pending))
+			h.Expect(h.give(approve("dev"))).To(end(operate.Pending, "it waits for another's approval"))
 			h.afterWrite = h.editing(func(r *v1alpha1.FleetRollout) { r.Status.Holds = nil })
 			h.Expect(h.give(approve(""))).To(end(operate.Applied, "stage dev is approved"))
 		})
@@ -85,14 +86,18 @@ func TestAJoinersInstallCanBeApprovedWhateverTheAttemptHasComeTo(t *testing.T) {
 }
 
 func TestAnApprovalThatWouldNotCountAsAnothersIsRefused(t *testing.T) {
-	for _, c := range []struct{ author, annotated, refusal string }{
-		{"alice", "bob", "under policy production, the author may not approve stage dev, and you, alice, are the author"},
-		{"bob", "alice", "fleetwave.io/author names you"},
-		{"", "", "must first run: fleetwave author store -n apps"},
-		{"bob", "bob", ""},
+	// The attempt is of v2, so a spec with v3 has been undone.
+	for _, c := range []struct{ spec, author, annotated, refusal string }{
+		{"v2", "alice", "bob", "under policy production, the author may not approve stage dev, and you, alice, are the author"},
+		{"v2", "bob", "alice", "fleetwave.io/author names you"},
+		{"v2", "bob", "", "must first run: fleetwave author store -n apps"},
+		{"v2", "bob", "bob", ""},
+		{"v3", "bob", "alice", ""},
+		{"v3", "", "bob", "an undo by annotation has no author"},
 	} {
 		h := newFlooredHub(t, "approval: Once, approverNotAuthor: true")
 		h.edit(func(r *v1alpha1.FleetRollout) {
+			r.Status.SpecRevisionName = c.spec
 			r.Status.Author = c.author
 			r.Annotations = map[string]string{v1alpha1.AuthorAnnotation: c.annotated}
 		})
@@ -175,6 +180,25 @@ func TestGlassThatWouldFreeNothingOrTheWrongAttemptIsNotBroken(t *testing.T) {
 	h.beforeWrite = failing(errForbidden)
 	_, err := h.operator().Give(h.ctx, store, named)
 	h.Expect(err).To(MatchError(ContainSubstring("needs the role fleetwave-break-glass")))
+}
+
+func TestTheGlassCanBeBrokenForWhatAPolicyHoldsOutsideTheWaves(t *testing.T) {
+	for _, change := range []func(*v1alpha1.FleetRollout){complete, rollBackOnAbort} {
+		h := newFlooredHub(t, "approval: Once")
+		h.edit(change)
+		h.edit(func(r *v1alpha1.FleetRollout) { r.Status.Holds = []v1alpha1.Hold{{Kind: v1alpha1.HoldDependency}} })
+		h.Expect(h.give(breakGlass)).To(HaveField("Outcome", operate.Refused))
+		h.edit(func(r *v1alpha1.FleetRollout) {
+			r.Status.Holds = []v1alpha1.Hold{{Kind: v1alpha1.HoldClosed, Policy: "night"}}
+		})
+		h.Expect(h.give(breakGlass)).To(HaveField("Outcome", operate.Pending))
+	}
+
+	h := newFlooredHub(t, "approval: Once")
+	h.edit(rollBackOnAbort)
+	h.edit(func(r *v1alpha1.FleetRollout) { r.Finalizers = []string{v1alpha1.RolloutFinalizer} })
+	h.Expect(h.stored.Delete(h.ctx, h.rollout())).To(Succeed())
+	h.Expect(h.give(breakGlass)).To(HaveField("Outcome", operate.Pending))
 }
 
 func TestADetachNamesItsAuthorOnlyWhereThereWasOne(t *testing.T) {

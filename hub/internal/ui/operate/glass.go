@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -61,11 +62,18 @@ func (o Operator) breakGlass(ctx context.Context, rollout *v1alpha1.FleetRollout
 // checkExemptable takes whether the person has named the attempt.
 func (o Operator) checkExemptable(rollout *v1alpha1.FleetRollout, named bool) error {
 	status := &rollout.Status
+	ofPolicy := func(h v1alpha1.Hold) bool { return h.Policy != "" || h.Kind == v1alpha1.HoldInstallApproval }
 	switch {
+	case rollout.DeletionTimestamp != nil:
+		// A deletion waits for closed clusters, whatever has become of the attempt.
+		return nil
 	case !named && (status.ObservedGeneration != rollout.Generation || status.SpecPending):
 		// Whoever has just applied a fix does not mean the attempt before it.
 		return notPossible("the spec has a change that no attempt has begun, and the glass would break for revision %d; "+
 			"try again once the change has begun, or give --attempt %s", status.Revision, status.Attempt.ID)
+	case status.Outcome != v1alpha1.OutcomeHalted && slices.ContainsFunc(status.Holds, ofPolicy):
+		// A cluster that joins or leaves is held even in a rollback, and after the attempt has ended.
+		return nil
 	case status.RollbackCause != "":
 		return notPossible("attempt %s is a rollback, which no policy delays", status.Attempt.ID)
 	}

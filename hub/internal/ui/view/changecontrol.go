@@ -1,13 +1,13 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/dependency"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/policy"
 )
 
@@ -22,7 +22,7 @@ type ChangeControl struct {
 	BrokenGlass *v1alpha1.BrokenGlass `json:"brokenGlass,omitempty"`
 	// DependsOn has the spec's entries, each with its namespace.
 	DependsOn []v1alpha1.Dependency `json:"dependsOn,omitempty"`
-	// Awaits is the first of the holds of a policy or a dependency. It is nil if there is none, or the status is out of date.
+	// Awaits is the most telling of the holds of a policy or a dependency. It is nil if there is none, or the status is out of date.
 	Awaits *v1alpha1.Hold `json:"awaits,omitempty"`
 }
 
@@ -33,7 +33,7 @@ type Suspension struct {
 	Message string `json:"message"`
 }
 
-// controlKinds are those with which a policy or a dependency holds clusters. The ones that no time ends come first.
+// controlKinds are those with which a policy or a dependency holds clusters.
 var controlKinds = []v1alpha1.HoldKind{
 	v1alpha1.HoldSuspended, v1alpha1.HoldInvalidPolicy, v1alpha1.HoldUnknownZone, v1alpha1.HoldNoWindow,
 	v1alpha1.HoldClosed, v1alpha1.HoldDependency, v1alpha1.HoldBudget,
@@ -60,18 +60,13 @@ func changeControlOf(rollout *v1alpha1.FleetRollout) ChangeControl {
 
 // awaited keeps to the first stage that has such a hold, since a later one would not start if its own were lifted.
 func awaited(holds []v1alpha1.Hold) *v1alpha1.Hold {
-	first := slices.IndexFunc(holds, IsControl)
-	if first < 0 {
-		return nil
-	}
-	rivals := slices.DeleteFunc(slices.Clone(holds), func(h v1alpha1.Hold) bool { return !IsControl(h) || h.Stage != holds[first].Stage })
-	return new(slices.MinFunc(rivals, func(a, b v1alpha1.Hold) int {
-		byKind := cmp.Compare(slices.Index(controlKinds, a.Kind), slices.Index(controlKinds, b.Kind))
-		if byKind != 0 || a.Until == nil || b.Until == nil {
-			return byKind
+	var best *v1alpha1.Hold
+	for _, hold := range holds {
+		if IsControl(hold) && (best == nil || hold.Stage == best.Stage && fleet.TellsMore(hold, *best)) {
+			best = &hold
 		}
-		return a.Until.Compare(b.Until.Time)
-	}))
+	}
+	return best
 }
 
 // InstallApprovals returns those that joiners wait for.
@@ -88,7 +83,7 @@ func InstallApprovals(status *v1alpha1.FleetRolloutStatus) (asked []v1alpha1.Ope
 func PausedText(releases v1alpha1.SuspendedReleases) string {
 	switch {
 	case releases.Paused == 0:
-		return "no release is in flight"
+		return "no release had to be paused"
 	case releases.Unconfirmed == 0:
 		return Counted(releases.Paused, "release") + " paused, and confirmed"
 	default:

@@ -39,7 +39,6 @@ func nextCommands(rollout *v1alpha1.FleetRollout, current metav1.Condition) []st
 func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 	status := &rollout.Status
 	notApplied := func(c v1alpha1.ClusterDetail) bool { return c.Reason == v1alpha1.ClusterNotApplied }
-	unknownAuthor := func(h v1alpha1.Hold) bool { return h.Kind == v1alpha1.HoldUnknownAuthor }
 	switch {
 	case reason == v1alpha1.ReasonResolving:
 		return []string{fmt.Sprintf("fleetwave wait %s -n %s", rollout.Name, rollout.Namespace)}
@@ -55,7 +54,7 @@ func commandsFor(rollout *v1alpha1.FleetRollout, reason string) []string {
 	case reason == v1alpha1.ReasonPaused && rollout.Spec.Paused:
 		const unpause = `kubectl patch fleetrollout %s -n %s --type merge -p '{"spec":{"paused":false}}'`
 		return asAuthor(rollout, fmt.Sprintf(unpause, rollout.Name, rollout.Namespace))
-	case reason == v1alpha1.ReasonAwaitingApproval && slices.ContainsFunc(status.Holds, unknownAuthor):
+	case reason == v1alpha1.ReasonAwaitingApproval && awaitsAnnotation(status):
 		return []string{AuthorCommand(rollout)}
 	case reason == v1alpha1.ReasonProgressing, reason == v1alpha1.ReasonRollingBack:
 		return []string{waitCommand(rollout)}
@@ -88,6 +87,13 @@ func aboutWait(rollout *v1alpha1.FleetRollout, reason string) (next []string) {
 		next = append(next, "kubectl describe rolloutpolicy "+hold.Policy)
 	}
 	return next
+}
+
+// awaitsAnnotation is false for an undo, whose author is whoever has asked for it.
+func awaitsAnnotation(status *v1alpha1.FleetRolloutStatus) bool {
+	return status.RevisionName == status.SpecRevisionName && slices.ContainsFunc(status.Holds, func(h v1alpha1.Hold) bool {
+		return h.Kind == v1alpha1.HoldUnknownAuthor || h.Kind == v1alpha1.HoldInstallApproval && h.Lift == nil
+	})
 }
 
 // AuthorCommand is the one with which a person names themselves as a rollout's author.
