@@ -1,5 +1,5 @@
-// Package metrics shows Prometheus where each rollout stands. No label names a cluster or a revision, so the number of
-// series follows that of the rollouts.
+// Package metrics shows Prometheus where each rollout and each policy stands. No label names a cluster or a revision, so the number
+// of series does not grow with the fleet.
 package metrics
 
 import (
@@ -29,9 +29,10 @@ var (
 	revision = describe("revision", "The number of the current attempt's revision.")
 )
 
-// Collector reads the rollouts at each scrape, so one that is deleted leaves no series.
+// Collector reads the rollouts and the policies at each scrape, so one that is deleted leaves no series.
 func Collector(reader client.Reader) prometheus.Collector {
 	return prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		collectPolicies(reader, out)
 		var rollouts v1alpha1.FleetRolloutList
 		if err := reader.List(context.Background(), &rollouts, client.UnsafeDisableDeepCopy); err != nil {
 			out <- prometheus.NewInvalidMetric(state, err)
@@ -51,6 +52,7 @@ func Collector(reader client.Reader) prometheus.Collector {
 			for kind, count := range countByKind(rollout.Status.Holds) {
 				gauge(holds, count, string(kind))
 			}
+			collectWaits(&rollout.Status, gauge)
 			if rollout.Status.Actions.HoldsRevisions {
 				gauge(held, 1)
 			}

@@ -105,3 +105,65 @@ tests:
     exp_alerts:
     - exp_labels: {severity: warning, rollout_namespace: apps, rollout: wrong, reason: SourceFailed}
       exp_annotations: {summary: "Rollout wrong has stopped: SourceFailed", description: "Run: fleetwave status wrong -n apps"}
+# A wait that a policy or a dependency asks for raises no alert at all.
+- interval: 1m
+  input_series:
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="night", condition="Reconciling", reason="Closed"}'
+    values: 1x90
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="stopped", condition="Reconciling", reason="Suspended"}'
+    values: 1x90
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="queued", condition="Reconciling", reason="AwaitingSlot"}'
+    values: 1x90
+  - series: 'fleetwave_rollout_state{rollout_namespace="apps", rollout="second", condition="Reconciling", reason="AwaitingDependency"}'
+    values: 1x90
+  - {series: 'fleetwave_rollout_pauses_unconfirmed{rollout_namespace="apps", rollout="stopped", policy="stop"}', values: 3 0x90}
+  - {series: 'fleetwave_policy_valid{policy="stop", reason="Suspended"}', values: 1x90}
+  - {series: 'fleetwave_policy_suspended{policy="stop"}', values: 1x90}
+  - {series: 'fleetwave_policy_idle_slots{policy="prod", state="Paused"}', values: 3x90}
+  - {series: 'fleetwave_policy_waiting_rollouts{policy="prod"}', values: 0x90}
+  - {series: 'leader_election_master_status{name="fleetwave-hub"}', values: 1x90}
+  promql_expr_test:
+  - {expr: ALERTS, eval_time: 80m, exp_samples: []}
+- interval: 1m
+  input_series:
+  - {series: 'fleetwave_policy_valid{policy="typo", reason="InvalidSpec"}', values: 0x10}
+  - {series: 'fleetwave_rollout_pauses_unconfirmed{rollout_namespace="apps", rollout="shop", policy="stop"}', values: 2x10}
+  - {series: 'fleetwave_policy_suspended{policy="stop"}', values: 1x69 0x70}
+  - {series: 'fleetwave_policy_idle_slots{policy="calm", state="Paused"}', values: 1x140}
+  - {series: 'fleetwave_policy_idle_slots{policy="calm", state="Silent"}', values: 1x70 0x70}
+  - {series: 'fleetwave_policy_idle_slots{policy="full", state="Paused"}', values: 1x70 0x70}
+  - {series: 'fleetwave_policy_waiting_rollouts{policy="full"}', values: 1x140}
+  alert_rule_test:
+  - {eval_time: 4m, alertname: FleetwavePolicyInvalid, exp_alerts: []}
+  - eval_time: 6m
+    alertname: FleetwavePolicyInvalid
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: typo, reason: InvalidSpec}
+      exp_annotations: {summary: "Policy typo closes clusters because of a fault: InvalidSpec", description: "Run: kubectl get rolloutpolicy typo"}
+  - {eval_time: 1m, alertname: FleetwavePauseUnconfirmed, exp_alerts: []}
+  - eval_time: 3m
+    alertname: FleetwavePauseUnconfirmed
+    exp_alerts:
+    - exp_labels: {severity: critical, rollout_namespace: apps, rollout: shop, policy: stop}
+      exp_annotations:
+        summary: 2 releases of rollout shop may still be moving pods, though policy stop is suspended
+        description: "Run: fleetwave status shop -n apps"
+  - {eval_time: 59m, alertname: FleetwaveSlotHeld, exp_alerts: []}
+  - eval_time: 61m
+    alertname: FleetwaveSlotHeld
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: calm, state: Silent}
+      exp_annotations:
+        summary: Silent clusters have held slots of policy calm for an hour
+        description: "See who holds them with fleetwave schedule. To free one, run: fleetwave free calm CLUSTER"
+    - exp_labels: {severity: warning, policy: full, state: Paused}
+      exp_annotations:
+        summary: Paused clusters have held slots of policy full for an hour
+        description: "See who holds them with fleetwave schedule. To free one, run: fleetwave free full CLUSTER"
+  - eval_time: 131m
+    alertname: FleetwaveSlotHeld
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: calm, state: Paused}
+      exp_annotations:
+        summary: Paused clusters have held slots of policy calm for an hour
+        description: "See who holds them with fleetwave schedule. To free one, run: fleetwave free calm CLUSTER"

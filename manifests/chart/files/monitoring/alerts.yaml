@@ -54,6 +54,33 @@ groups:
     annotations:
       summary: "Rollout {{ $labels.rollout }} and another overwrite each other's objects"
       description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  - alert: FleetwavePolicyInvalid
+    expr: min by (policy, reason) (fleetwave_policy_valid) == 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: "Policy {{ $labels.policy }} closes clusters because of a fault: {{ $labels.reason }}"
+      description: "Run: kubectl get rolloutpolicy {{ $labels.policy }}"
+  - alert: FleetwavePauseUnconfirmed
+    expr: max by (rollout_namespace, rollout, policy) (fleetwave_rollout_pauses_unconfirmed) > 0
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: "{{ $value }} releases of rollout {{ $labels.rollout }} may still be moving pods, though policy {{ $labels.policy }} is suspended"
+      description: "Run: fleetwave status {{ $labels.rollout }} -n {{ $labels.rollout_namespace }}"
+  # A stop switch pauses the holders of every policy's slots. That is no news, unless a rollout which it spares waits for one.
+  - alert: FleetwaveSlotHeld
+    expr: >-
+      max by (policy, state) (fleetwave_policy_idle_slots) > 0
+      unless on (policy, state) (
+        fleetwave_policy_idle_slots{state="Paused"}
+        and on () fleetwave_policy_suspended == 1
+        unless on (policy) fleetwave_policy_waiting_rollouts > 0)
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.state }} clusters have held slots of policy {{ $labels.policy }} for an hour"
+      description: "See who holds them with fleetwave schedule. To free one, run: fleetwave free {{ $labels.policy }} CLUSTER"
   - alert: FleetwaveHubDown
     expr: absent(leader_election_master_status{name="fleetwave-hub"} == 1)
     for: 5m
