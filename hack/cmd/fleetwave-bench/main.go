@@ -39,18 +39,23 @@ func run() error {
 		return err
 	}
 	var load bench.Load
+	var rules bench.Rules
 	flags := flag.NewFlagSet("fleetwave-bench", flag.ExitOnError)
 	subject := flags.String("measure", "hub",
 		"hub: an update of simulated clusters; flapping: a tenth of them turning unhealthy and back; "+
-			"chart: a chart of 2 MB on them; agent: a release among 10,000 other pods; handoff: from one real cluster to the next")
+			"chart: a chart of 2 MB on them; agent: a release among 10,000 other pods; handoff: from one real cluster to the next; "+
+			"closed: rollouts that wait for a window; stop: a stop switch during an update")
 	asJSON := flags.Bool("json", false, "print JSON in place of YAML")
 	flags.IntVar(&load.Clusters, "clusters", 1000, "number of simulated clusters")
 	flags.IntVar(&load.Rollouts, "rollouts", 1, "number of rollouts that update them at once")
 	flags.BoolVar(&load.Releases, "releases", false, "release the Deployment in batches, with a report from each cluster")
 	flags.BoolVar(&load.Prune, "prune", false, "drop an object in the update")
 	flags.DurationVar(&load.Soak, "soak", 0, "the update's minSuccessTime")
-	flags.DurationVar(&load.Rest, "rest", 30*time.Second, "how long to count writes after the update, or while clusters flap")
+	flags.DurationVar(&load.Rest, "rest", 30*time.Second, "how long to count writes after the update, or while clusters flap or are closed")
 	flags.IntVar(&load.StatusChanges, "status-changes", 10, "number of status changes to average over")
+	flags.StringVar(&rules.Budget, "budget", "", "for closed and stop: the maxClusters of a budget over all rollouts, such as 10%")
+	flags.BoolVar(&rules.Freeze, "freeze", false, "for closed: wait for the end of a freeze, and not for a window")
+	flags.BoolVar(&rules.Installed, "installed", false, "for closed: install the rollouts first, so that they wait with an update")
 	flags.Func("hub-arg", "extra argument for fleetwave-hub; may be repeated", func(arg string) error {
 		sandbox.HubArgs = append(sandbox.HubArgs, arg)
 		return nil
@@ -65,6 +70,12 @@ func run() error {
 		if value < 1 {
 			return fmt.Errorf("--%s is %d: it must be at least 1", name, value)
 		}
+	}
+	switch {
+	case (rules.Freeze || rules.Installed) && *subject != "closed":
+		return errors.New("--freeze and --installed need --measure closed")
+	case rules.Budget != "" && *subject != "closed" && *subject != "stop":
+		return errors.New("--budget needs --measure closed or stop")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -82,8 +93,12 @@ func run() error {
 		result, err = bench.Agent(ctx, sandbox)
 	case "handoff":
 		result, err = bench.Handoff(ctx, sandbox)
+	case "closed":
+		result, err = bench.Closed(ctx, sandbox, load, rules)
+	case "stop":
+		result, err = bench.Stop(ctx, sandbox, load, rules)
 	default:
-		err = fmt.Errorf("--measure is %q: it must be hub, flapping, chart, agent or handoff", *subject)
+		err = fmt.Errorf("--measure is %q: it must be hub, flapping, chart, agent, handoff, closed or stop", *subject)
 	}
 	if err != nil {
 		return err

@@ -58,3 +58,19 @@ func TestAChartIsBuiltOnceForEachVersionAndNotAfterARestart(t *testing.T) {
 		HaveField("Builds", 1), HaveField("ClustersWritten", 3), HaveField("BuildPeakRSSMB", BeNumerically(">", 0)))))
 	g.Expect(result.Restart).To(And(HaveField("Builds", 0), HaveField("ClustersWritten", 0)))
 }
+
+func TestRolloutsThatWaitCostTheHubNoWriteAndStartWhenTheFreezeEnds(t *testing.T) {
+	g := NewWithT(t)
+	load := Load{Clusters: 10, Rollouts: 3, Rest: 5 * time.Second}
+	result, err := Closed(t.Context(), sandboxFor(t), load, Rules{Budget: "10%", Freeze: true, Installed: true})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(result.HubWrites).To(BeZero())
+	g.Expect([]float64{result.Seconds, result.OpeningToFirstWorkMs}).To(HaveEach(BeNumerically(">", 0)))
+}
+
+func TestAStopSwitchHoldsABusyRolloutWhichThenFinishes(t *testing.T) {
+	g := NewWithT(t)
+	result, err := Stop(t.Context(), sandboxFor(t), Load{Clusters: 100, Rollouts: 1, Releases: true}, Rules{Budget: "3"})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(result.SwitchToLastStart.Samples).To(Equal(stopSamples))
+}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +27,7 @@ type clusters struct {
 	// busy keeps the answers within what the API server takes well.
 	busy      chan struct{}
 	answering sync.WaitGroup
+	starts    starts
 
 	mu       sync.Mutex
 	answered map[types.UID]int64
@@ -39,6 +41,7 @@ type turn struct{ heard, answered time.Time }
 func (c *clusters) start(ctx context.Context) error {
 	c.busy = make(chan struct{}, 2*parallelWrites)
 	c.answered = map[types.UID]int64{}
+	c.starts.works = sets.New[types.UID]()
 	c.forget()
 	return follow(ctx, c.hub, &workv1.ManifestWorkList{}, c.fail, func(work *workv1.ManifestWork) { c.hear(ctx, work) })
 }
@@ -51,6 +54,7 @@ func (c *clusters) hear(ctx context.Context, work *workv1.ManifestWork) {
 		return
 	}
 	c.answered[work.UID] = work.Generation
+	c.starts.hear(work)
 	this := &turn{heard: time.Now()}
 	if !c.hadTurn[work.Namespace] {
 		c.hadTurn[work.Namespace] = true

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +19,7 @@ import (
 
 const (
 	firstTag = "v1"
+	nextTag  = "v2"
 	// The small rollout goes to three clusters, one at a time, beside many large ones.
 	smallRollout  = "small"
 	smallClusters = 3
@@ -218,7 +218,7 @@ func (r *run) update(ctx context.Context) error {
 	}
 	r.log.Print("Updating")
 	began := time.Now()
-	if err := r.submitAll(ctx, "v2"); err != nil {
+	if err := r.submitAll(ctx, nextTag); err != nil {
 		return err
 	}
 	if r.Rollouts > 1 {
@@ -239,7 +239,7 @@ func (r *run) update(ctx context.Context) error {
 	r.cost.CPUSeconds = seconds(after.CPU - before.CPU)
 	r.cost.CPUMsPerWork = ms(after.CPU-before.CPU, works)
 	r.cost.WritesPerCluster = ratio(after.writes-before.writes, works)
-	if err := r.checkWorks(ctx, "v2"); err != nil {
+	if err := r.checkWorks(ctx, nextTag); err != nil {
 		return err
 	}
 	select {
@@ -257,9 +257,7 @@ func (r *run) checkWorks(ctx context.Context, tag string) error {
 	if err := r.clusters.hub.List(ctx, &works); err != nil {
 		return err
 	}
-	updated := slices.DeleteFunc(works.Items, func(work workv1.ManifestWork) bool {
-		return !bytes.Contains(work.Spec.Workload.Manifests[0].Raw, []byte(imagePrefix+tag))
-	})
+	updated := slices.DeleteFunc(works.Items, func(work workv1.ManifestWork) bool { return !hasTag(&work, tag) })
 	if len(updated) != r.Clusters*r.Rollouts {
 		return fmt.Errorf("the controller says that it has finished, but only %d works have %s", len(updated), tag)
 	}
