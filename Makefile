@@ -132,6 +132,8 @@ bench: build
 	bin/fleetwave-bench --clusters 1000 --releases
 	bin/fleetwave-bench --measure chart --clusters 200
 	bin/fleetwave-bench --measure handoff
+	bin/fleetwave-bench --measure closed --clusters 1000 --rollouts 100
+	bin/fleetwave-bench --measure stop --clusters 1000 --releases
 
 # 200 faults. SEED chooses others.
 chaos: build

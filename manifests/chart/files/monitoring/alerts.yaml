@@ -89,7 +89,7 @@ groups:
       summary: No fleetwave-hub leads, so no wave starts and no fleet rolls back
       description: Look at the pods of the Deployment fleetwave-hub.
   - alert: FleetwaveHubErrors
-    expr: sum(rate(controller_runtime_reconcile_errors_total{controller=~"fleetrollout|fleetwave-addon"}[5m])) > 0.05
+    expr: sum(rate(controller_runtime_reconcile_errors_total{controller=~"fleetrollout|rolloutpolicy|fleetwave-addon"}[5m])) > 0.05
     for: 15m
     labels: {severity: warning}
     annotations:
