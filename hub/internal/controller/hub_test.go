@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
@@ -122,6 +123,7 @@ func (h *hub) start(removalGrace time.Duration) {
 	options.Cache.ByObject[&v1alpha1.FleetRollout{}] = own
 	options.Cache.ByObject[&v1alpha1.FleetRevision{}] = own
 	options.Cache.ByObject[&v1alpha1.RolloutRequest{}] = own
+	options.Cache.ByObject[&v1alpha1.RolloutPolicy{}] = cache.ByObject{Label: labels.SelectorFromSet(labels.Set{testLabel: h.Namespace})}
 	for object, settings := range options.Cache.ByObject {
 		if _, isMetadata := object.(*metav1.PartialObjectMetadata); isMetadata {
 			settings.Field = own.Field

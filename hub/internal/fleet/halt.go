@@ -42,9 +42,10 @@ func overBudget(s situation) holds {
 			Message: fmt.Sprintf("stage %s: %s", stage.Name, breach),
 			OutOf:   int32(breach.OutOf),
 		}, breach.Failed))
-		// Under All, a stage's own breach stops nothing, unless gates stand between its groups or all is to be taken back.
-		// Under any other strategy, its wave has nothing to start.
-		if s.facts.Rollout.Spec.OnFailure != v1alpha1.FailureRollback && stage.Gates == nil {
+		// Under All, a stage's own breach stops nothing, unless all is to be taken back, or something makes its clusters go at
+		// different times. Under any other strategy, its wave has nothing to start.
+		staggered := stage.Gates != nil || len(s.attempt.classes) > 0 || len(s.attempt.dependencies) > 0
+		if s.facts.Rollout.Spec.OnFailure != v1alpha1.FailureRollback && !staggered {
 			h.spares = stage.Name
 		}
 		found = append(found, h)
