@@ -257,7 +257,7 @@ func (r *run) checkWorks(ctx context.Context, tag string) error {
 	if err := r.clusters.hub.List(ctx, &works); err != nil {
 		return err
 	}
-	updated := slices.DeleteFunc(works.Items, func(work workv1.ManifestWork) bool { return !hasTag(&work, tag) })
+	updated := slices.DeleteFunc(works.Items, func(work workv1.ManifestWork) bool { return !hasTag(work.Spec.Workload.Manifests[0], tag) })
 	if len(updated) != r.Clusters*r.Rollouts {
 		return fmt.Errorf("the controller says that it has finished, but only %d works have %s", len(updated), tag)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,14 +21,16 @@ type starts struct {
 	seen  []time.Time
 }
 
-func hasTag(work *workv1.ManifestWork, tag string) bool {
-	return bytes.Contains(work.Spec.Workload.Manifests[0].Raw, []byte(imagePrefix+tag))
+func hasTag(manifest workv1.Manifest, tag string) bool {
+	return bytes.Contains(manifest.Raw, []byte(imagePrefix+tag))
 }
 
+// hear looks at every manifest, since a released workload's new image is at first only in its BatchRelease.
 func (s *starts) hear(work *workv1.ManifestWork) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.works.Has(work.UID) && hasTag(work, nextTag) {
+	isNext := func(manifest workv1.Manifest) bool { return hasTag(manifest, nextTag) }
+	if !s.works.Has(work.UID) && slices.ContainsFunc(work.Spec.Workload.Manifests, isNext) {
 		s.works.Insert(work.UID)
 		s.seen = append(s.seen, time.Now())
 	}

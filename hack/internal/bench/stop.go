@@ -95,5 +95,9 @@ func (s *stopping) complete(ctx context.Context) error {
 	if err := s.rollouts.await(ctx, s.names...); err != nil {
 		return fmt.Errorf("after the last stop switch was taken away: %w", err)
 	}
+	// With releases, each work is written once more after that.
+	if _, err := s.settle(ctx); err != nil {
+		return err
+	}
 	return s.checkWorks(ctx, nextTag)
 }
