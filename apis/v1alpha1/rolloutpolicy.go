@@ -83,7 +83,7 @@ type RolloutPolicySpec struct {
 	// +listType=atomic
 	// +optional
 	Budgets []Budget `json:"budgets,omitempty"`
-	// FreedSlots are not counted while their clusters are paused or silent. `fleetwave free` adds one. At most 1000.
+	// FreedSlots are not counted while their clusters are paused, silent or stuck. `fleetwave free` adds one. At most 1000.
 	// +kubebuilder:validation:MaxItems=1000
 	// +listType=atomic
 	// +optional

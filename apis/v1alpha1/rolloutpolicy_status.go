@@ -44,7 +44,7 @@ type RolloutPolicyStatus struct {
 	// +listType=atomic
 	// +optional
 	Budgets []BudgetStatus `json:"budgets,omitempty"`
-	// Holders lists up to 200 slots that are taken. Those of paused and silent clusters come first.
+	// Holders lists up to 200 slots that are taken. Those that are not Moving come first.
 	// +kubebuilder:validation:MaxItems=200
 	// +listType=atomic
 	// +optional
@@ -100,7 +100,7 @@ type BudgetStatus struct {
 // SlotHolder is a slot that is taken.
 type SlotHolder struct {
 	Slot `json:",inline"`
-	// State is Moving, Paused or Silent. The policy's owner can free a slot that is not Moving.
+	// State is Moving, Paused, Silent or Stuck. The policy's owner can free a slot that is not Moving.
 	State SlotState `json:"state"`
 	// Freed is true while spec.freedSlots keeps it from being counted.
 	// +optional
@@ -114,8 +114,10 @@ type SlotState string
 const (
 	SlotMoving SlotState = "Moving"
 	SlotPaused SlotState = "Paused"
-	// SlotSilent is for a cluster that is unreachable, or has lost its agent.
+	// SlotSilent is for a cluster that is unreachable, has lost its agent, or has not looked at its work for five minutes.
 	SlotSilent SlotState = "Silent"
+	// SlotStuck is for one that may never end by itself: it has refused an object, it is skipped, or its stage is invalid.
+	SlotStuck SlotState = "Stuck"
 )
 
 // SlotWaiter is a rollout that would start a cluster, if it had a slot.

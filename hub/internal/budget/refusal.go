@@ -85,7 +85,7 @@ func takenBy(seats []*seat) string {
 }
 
 func freeableFirst(a, b v1alpha1.SlotHolder) int {
-	states := []v1alpha1.SlotState{v1alpha1.SlotSilent, v1alpha1.SlotPaused, v1alpha1.SlotMoving}
+	states := []v1alpha1.SlotState{v1alpha1.SlotSilent, v1alpha1.SlotStuck, v1alpha1.SlotPaused, v1alpha1.SlotMoving}
 	return cmp.Or(cmp.Compare(slices.Index(states, a.State), slices.Index(states, b.State)), cmp.Compare(a.Cluster, b.Cluster),
 		byName(a.Rollout, b.Rollout))
 }

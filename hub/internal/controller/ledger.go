@@ -48,8 +48,9 @@ func (r *Reconciler) fillLedger(ctx context.Context, e edition) error {
 		if rollout.DeletionTimestamp != nil {
 			continue
 		}
+		// One rollout whose namespace is missing must not stop the others. Its own pass brings the labels.
 		subject, err := r.subjectOf(ctx, e.book, rollout)
-		if err != nil {
+		if client.IgnoreNotFound(err) != nil {
 			return err
 		}
 		works, err := listWorks(ctx, r.client, rollout.Reference())

@@ -69,7 +69,7 @@ func (r *Reconciler) observeForPolicies(ctx context.Context, e edition) (policys
 			continue
 		}
 		subject, err := r.subjectOf(ctx, e.book, rollout)
-		if err != nil {
+		if client.IgnoreNotFound(err) != nil {
 			return facts, err
 		}
 		facts.Rollouts = append(facts.Rollouts, policystatus.Rollout{

@@ -187,3 +187,17 @@ func TestTheGlassOfAFixDoesNotResumeTheAttemptBeforeIt(t *testing.T) {
 	w.Expect(w.breakGlass()).To(BeEmpty())
 	w.Expect(w.last.Orders).To(HaveEach(HaveField("Paused", true)))
 }
+
+func TestASlotThatWouldNeverEndCanBeFreed(t *testing.T) {
+	for state, cause := range map[string]func(*world){
+		"(stuck)":  func(w *world) { w.act(v1alpha1.SkipAnnotation, "a") },
+		"(silent)": func(w *world) { w.after(5 * time.Minute) },
+	} {
+		w := installed(t, allAtOnce, "a b")
+		w.govern(`budgets: [{maxClusters: 1}]`)
+		w.release("v2")
+		cause(w)
+		w.expectDetail("b", v1alpha1.ClusterWaiting, "held by apps/web on a "+state)
+		w.Expect(w.report(healthy, "a")).To(ConsistOf("b"))
+	}
+}

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/budget"
 	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
 )
+
+// silentAfter is how long a cluster may take to look at its work.
+const silentAfter = 5 * time.Minute
 
 // Slots settles a rollout's claim against those of all the others. The same claim twice gets the same clusters.
 type Slots func(budget.Claim) budget.Grant
@@ -46,19 +50,29 @@ func keepSlots(facts Facts) {
 func heldIn(a *attempt, members members) []budget.Held {
 	var held []budget.Held
 	for _, m := range members {
-		if !m.inFlight() || !m.record.takesSlot() || m.record.Attempt.ID == "" {
-			continue
+		// No wave judges a skipped cluster, so it never finishes.
+		over := !m.inFlight() || m.skipped && !m.record.HealthySince.IsZero()
+		if !over && m.record.takesSlot() && m.record.Attempt.ID != "" {
+			held = append(held, budget.Held{Cluster: m.name, AttemptID: m.record.Attempt.ID, State: m.slotState(a)})
 		}
-		state := v1alpha1.SlotMoving
-		switch {
-		case !m.Reachable || noAgent(a, m) != nil:
-			state = v1alpha1.SlotSilent
-		case a.paused || m.mustSuspend():
-			state = v1alpha1.SlotPaused
-		}
-		held = append(held, budget.Held{Cluster: m.name, AttemptID: m.record.Attempt.ID, State: state})
 	}
 	return held
+}
+
+// slotState lets a policy's owner free each slot that only the rollout's own people could otherwise end.
+func (m *member) slotState(a *attempt) v1alpha1.SlotState {
+	switch {
+	case !m.Reachable || noAgent(a, m) != nil:
+		return v1alpha1.SlotSilent
+	case a.paused || m.mustSuspend():
+		return v1alpha1.SlotPaused
+	case m.skipped || m.Verdict.NotApplied || a.stages[m.stage].Strategy.Type == "":
+		return v1alpha1.SlotStuck
+	case !m.Applied && m.reached(m.record.Since.Add(silentAfter), a.now):
+		return v1alpha1.SlotSilent
+	default:
+		return v1alpha1.SlotMoving
+	}
 }
 
 // withSlots keeps the starts that the budgets have room for. Where one has none, another cluster of its wave may take its place.

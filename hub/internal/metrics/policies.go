@@ -22,7 +22,7 @@ var (
 	policyUnconfirmed = describePolicy("pauses_unconfirmed", "Releases that the stop switch has paused, and that have not confirmed it.")
 	policyInFlight    = describePolicy("clusters_in_flight", "Clusters that hold a slot.")
 	policyBudgetUse   = describePolicy("budget_use_ratio", "Clusters in flight over the limit, for the fullest value of a label.", "budget")
-	policyIdleSlots   = describePolicy("idle_slots", "Slots of paused or silent clusters that have not been freed, up to 200.", "state")
+	policyIdleSlots   = describePolicy("idle_slots", "Slots of paused, silent or stuck clusters that have not been freed, up to 200.", "state")
 	policyWaiters     = describePolicy("waiting_rollouts", "Rollouts that wait for a slot, up to 100.")
 )
 
@@ -51,7 +51,7 @@ func collectPolicies(reader client.Reader, out chan<- prometheus.Metric) {
 		for i := range policy.Spec.Budgets {
 			gauge(policyBudgetUse, fullest(status.Budgets, i), strconv.Itoa(i))
 		}
-		for _, state := range []v1alpha1.SlotState{v1alpha1.SlotPaused, v1alpha1.SlotSilent} {
+		for _, state := range []v1alpha1.SlotState{v1alpha1.SlotPaused, v1alpha1.SlotSilent, v1alpha1.SlotStuck} {
 			gauge(policyIdleSlots, counted(status.Holders, state), string(state))
 		}
 	}

@@ -96,6 +96,7 @@ func TestHowAPolicyStands(t *testing.T) {
 				`policy_budget_use_ratio{budget="0",policy="prod"} 0.3`, `policy_budget_use_ratio{budget="1",policy="prod"} 1`,
 				`policy_budget_use_ratio{budget="2",policy="prod"} 0`,
 				`policy_idle_slots{policy="prod",state="Paused"} 0`, `policy_idle_slots{policy="prod",state="Silent"} 1`,
+				`policy_idle_slots{policy="prod",state="Stuck"} 0`,
 			},
 		},
 	} {

@@ -134,6 +134,8 @@ func (c *composer) sourceOf(order *fleet.Order, work *sent) source {
 	renders := order.Refresh && c.content(order.Record.Variant) != nil
 	// A release that is stopped stays as it was sent, which needs no revision, unless its other objects are to revert.
 	stopped := order.Refresh && order.Record.Stopped && (!order.Record.Reverted || !renders)
+	// A stop switch needs no revision either.
+	stopped = stopped || order.Record.Suspended && !renders
 	yields := order.Record.Ownership.Yielded && !order.Start
 	switch {
 	case yields && work.hasReleased(c.view.layout.reports[order.Cluster]):

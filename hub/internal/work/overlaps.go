@@ -5,6 +5,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
@@ -81,7 +82,9 @@ func (s *startChecker) check(cluster owner.Cluster, c *fleet.Cluster) []owner.Ov
 	} else if hazard := s.hazard(cluster, *c, next); hazard != nil {
 		c.Hazard = hazard.Error()
 	}
-	c.Unchanged = s.facts.Slots != nil && cluster.Unchanged(s.view.claimsOf(next))
+	// A work that is not healthy may ask for more than the cluster has.
+	settled := c.Record == nil || c.Verdict.Outcome == proof.Healthy
+	c.Unchanged = s.facts.Slots != nil && settled && cluster.Unchanged(s.view.claimsOf(next))
 	return conflicts
 }
 

@@ -143,7 +143,7 @@ func (a *App) thawCommand() *cobra.Command {
 
 func (a *App) freeCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "free POLICY CLUSTER", Short: "Let others have the slot that a paused or silent cluster holds", Args: between(2, 2),
+		Use: "free POLICY CLUSTER", Short: "Let others have the slot that a paused, silent or stuck cluster holds", Args: between(2, 2),
 	}
 	var rollout *v1alpha1.RolloutReference
 	command.Flags().Func("rollout", "Free only the slot of this rollout, as `NAMESPACE/NAME`", func(text string) error {

@@ -21,7 +21,7 @@ const (
 	maxHolders = 200
 )
 
-// Free keeps a policy from counting a paused or silent cluster, and returns once the hub has acted. The rollout is nil for all that hold
+// Free keeps a policy from counting a cluster that is not moving, and returns once the hub has acted. The rollout is nil for all that hold
 // a slot there. An error means that nothing was written.
 func (o Operator) Free(ctx context.Context, name, cluster string, rollout *v1alpha1.RolloutReference) (Result, error) {
 	var policy *v1alpha1.RolloutPolicy
@@ -75,7 +75,7 @@ func (o Operator) freeable(policy *v1alpha1.RolloutPolicy, cluster string, rollo
 		return nil, notPossible("%s is moving, so the cluster would still count; to free another rollout's slot there, give --rollout",
 			slotName(*moving))
 	case moving != nil:
-		return nil, notPossible("%s is moving, and a budget counts all that moves; only a paused or silent slot can be freed", slotName(*moving))
+		return nil, notPossible("%s is moving, and a budget counts all that moves; only a paused, silent or stuck slot can be freed", slotName(*moving))
 	case len(slots) == 0 && rollout != nil:
 		return nil, notPossible("the policy lists no slot of %s; see: %s",
 			slotName(v1alpha1.Slot{Cluster: cluster, Rollout: *rollout}), o.policyCommand(policy.Name))
@@ -126,7 +126,7 @@ func freedIn(policy *v1alpha1.RolloutPolicy, slots []v1alpha1.Slot) Result {
 		case holder == nil:
 			facts = append(facts, slotName(slot)+" is no longer among the holders")
 		case holder.Freed:
-			facts = append(facts, fmt.Sprintf("policy %s does not count %s while that is paused or silent", policy.Name, slotName(slot)))
+			facts = append(facts, fmt.Sprintf("policy %s does not count %s while that is not moving", policy.Name, slotName(slot)))
 		case holder.State == v1alpha1.SlotMoving:
 			result.Outcome = PartlyApplied
 			facts = append(facts, slotName(slot)+" is moving again, and counts while it does")

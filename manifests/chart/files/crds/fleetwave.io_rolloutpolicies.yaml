@@ -145,8 +145,8 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               freedSlots:
-                description: FreedSlots are not counted while their clusters are paused
-                  or silent. `fleetwave free` adds one. At most 1000.
+                description: FreedSlots are not counted while their clusters are paused,
+                  silent or stuck. `fleetwave free` adds one. At most 1000.
                 items:
                   description: Slot is one cluster's flight in one attempt.
                   properties:
@@ -577,8 +577,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               holders:
-                description: Holders lists up to 200 slots that are taken. Those of
-                  paused and silent clusters come first.
+                description: Holders lists up to 200 slots that are taken. Those that
+                  are not Moving come first.
                 items:
                   description: SlotHolder is a slot that is taken.
                   properties:
@@ -615,7 +615,7 @@ spec:
                       - namespace
                       type: object
                     state:
-                      description: State is Moving, Paused or Silent. The policy's
+                      description: State is Moving, Paused, Silent or Stuck. The policy's
                         owner can free a slot that is not Moving.
                       type: string
                   required:
