@@ -122,6 +122,8 @@ func holdText(hold view.Hold) string {
 
 // isWait reports whether a kind's cause is a thing that is waited for, rather than a thing that is wrong.
 func isWait(kind v1alpha1.HoldKind) bool {
-	waits := []v1alpha1.HoldKind{v1alpha1.HoldApproval, v1alpha1.HoldGates, v1alpha1.HoldEarlierStage, v1alpha1.HoldEmptyStage}
+	waits := []v1alpha1.HoldKind{
+		v1alpha1.HoldApproval, v1alpha1.HoldUnknownAuthor, v1alpha1.HoldGates, v1alpha1.HoldEarlierStage, v1alpha1.HoldEmptyStage,
+	}
 	return slices.Contains(waits, kind)
 }

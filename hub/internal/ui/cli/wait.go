@@ -180,7 +180,7 @@ func (a *App) tellOfHold(w *waiting, before view.Headline) {
 	}
 	a.note("Held", heldCell(w.last))
 	if hold.Kind == v1alpha1.HoldClosed && hold.Until != nil && hold.Until.After(w.ends) {
-		a.note("warning", "that is after this wait's --timeout; the rollout goes on without it")
+		a.note("warning", "it opens only after this wait's --timeout, which ends the wait and not the rollout")
 	}
 }
 

@@ -199,6 +199,8 @@ func TestTheGlassCanBeBrokenForWhatAPolicyHoldsOutsideTheWaves(t *testing.T) {
 	h.edit(func(r *v1alpha1.FleetRollout) { r.Finalizers = []string{v1alpha1.RolloutFinalizer} })
 	h.Expect(h.stored.Delete(h.ctx, h.rollout())).To(Succeed())
 	h.Expect(h.give(breakGlass)).To(HaveField("Outcome", operate.Pending))
+	h.afterWrite = h.editing(func(r *v1alpha1.FleetRollout) { r.Finalizers = nil })
+	h.Expect(h.give(breakGlass)).To(end(operate.Applied, "the deletion of store has ended"))
 }
 
 func TestADetachNamesItsAuthorOnlyWhereThereWasOne(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -56,7 +57,11 @@ func (o Operator) breakGlass(ctx context.Context, rollout *v1alpha1.FleetRollout
 	}
 	done := fmt.Sprintf("the glass is broken for attempt %s, which now passes every policy but a later stop switch; "+
 		"its own approvals, soaks and dependencies still hold", order.AttemptID)
-	return o.await(ctx, rollout, order.Action, recorded, done), nil
+	result := o.await(ctx, rollout, order.Action, recorded, done)
+	if rollout.DeletionTimestamp != nil && apierrors.IsNotFound(result.Cause) {
+		return Result{Outcome: Applied, Message: "the exemption is on record, and the deletion of " + rollout.Name + " has ended"}, nil
+	}
+	return result, nil
 }
 
 // checkExemptable takes whether the person has named the attempt.
