@@ -39,7 +39,7 @@ func (o Operator) Freeze(ctx context.Context, freeze Freeze) (Frozen, error) {
 	if err := checkReason(freeze.Reason); err != nil {
 		return Frozen{}, err
 	}
-	clusters, err := o.countSelected(ctx, clusterv1.SchemeGroupVersion.WithKind("ManagedCluster"), freeze.Clusters)
+	clusters, err := o.countSelected(ctx, schema.GroupVersion(clusterv1.GroupVersion).WithKind("ManagedCluster"), freeze.Clusters)
 	if err != nil {
 		return Frozen{}, err
 	}
@@ -113,7 +113,7 @@ func (o Operator) AwaitSuspension(ctx context.Context, frozen *v1alpha1.RolloutP
 		switch {
 		case client.IgnoreNotFound(err) != nil:
 			return false, err
-		case err != nil, now.UID != frozen.UID, !now.Spec.Suspend:
+		case apierrors.IsNotFound(err), now.UID != frozen.UID, !now.Spec.Suspend:
 			void = fmt.Errorf("somebody has lifted freeze %s already", frozen.Name)
 			return true, nil
 		case now.Status.ObservedGeneration != now.Generation || now.Status.Suspension == nil:
