@@ -75,7 +75,8 @@ func (o Operator) freeable(policy *v1alpha1.RolloutPolicy, cluster string, rollo
 		return nil, notPossible("%s is moving, so the cluster would still count; to free another rollout's slot there, give --rollout",
 			slotName(*moving))
 	case moving != nil:
-		return nil, notPossible("%s is moving, and a budget counts all that moves; only a paused, silent or stuck slot can be freed", slotName(*moving))
+		return nil, notPossible("%s is moving, and a budget counts all that moves; only a paused, silent or stuck slot can be freed",
+			slotName(*moving))
 	case len(slots) == 0 && rollout != nil:
 		return nil, notPossible("the policy lists no slot of %s; see: %s",
 			slotName(v1alpha1.Slot{Cluster: cluster, Rollout: *rollout}), o.policyCommand(policy.Name))
