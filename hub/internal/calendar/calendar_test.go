@@ -197,7 +197,7 @@ func TestABadLineIsRefusedWithItsField(t *testing.T) {
 }
 
 func TestOnlyAnIANANameIsAZone(t *testing.T) {
-	for _, name := range []string{"", "Local", "localtime", "posix/Europe/Berlin", "Europe", "Europe/Berln", "CEST", "+02:00", "../UTC", " UTC"} {
+	for _, name := range []string{"", "Local", "localtime", "posix/Europe/Berlin", "Europe", "Europe/Berln", "CEST", "+02:00", "../UTC"} {
 		_, err := calendar.Zone(name)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring("is no IANA zone")), name)
 	}

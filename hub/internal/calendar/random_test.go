@@ -39,7 +39,8 @@ func randomLine(r *rand.Rand) line {
 		return list
 	}
 	// Clocks change in the small hours.
-	return line{minutes: some(60), hours: some([]int{4, 24}[r.IntN(2)]), weekdays: some(7), length: 1 + r.IntN([]int{5, 300, longest}[r.IntN(3)])}
+	hours := some([]int{4, 24}[r.IntN(2)])
+	return line{minutes: some(60), hours: hours, weekdays: some(7), length: 1 + r.IntN([]int{5, 300, longest}[r.IntN(3)])}
 }
 
 func (l line) String() string {

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
-	// The hub's image has no zone data of its own.
-	_ "time/tzdata"
+	_ "time/tzdata" // The hub's image has no zone data of its own.
 
 	cron "github.com/netresearch/go-cron"
 )

@@ -68,11 +68,16 @@ func Ahead(dependent *v1alpha1.FleetRollout, entry v1alpha1.Dependency, labels m
 }
 
 // Awaited says what a cluster waits for, or returns "" if the dependency has succeeded there.
-func (p Progress) Awaited(cluster string) string {
-	if why := p.stateIn(cluster); why != "" {
-		return "waits for rollout " + p.name + ", " + why
+func (p Progress) Awaited(cluster string) string { return p.word(p.stateIn(cluster)) }
+
+// AwaitedEverywhere is Awaited for a state that holds any cluster. It returns "" if there is none.
+func (p Progress) AwaitedEverywhere() string { return p.word(p.everywhere) }
+
+func (p Progress) word(state string) string {
+	if state == "" {
+		return ""
 	}
-	return ""
+	return "waits for rollout " + p.name + ", " + state
 }
 
 // Stuck reports whether a cluster waits for someone to act, and not just for the dependency to get there.

@@ -134,6 +134,12 @@ func (p *Policy) Selects(cluster *clusterv1.ManagedCluster) bool {
 // Selectors returns those that Binds goes by.
 func (p *Policy) Selectors() (namespaces, rollouts labels.Selector) { return p.namespaces, p.rollouts }
 
+// Covers reports whether the selectors alone show that the policy binds every rollout that another does.
+func (p *Policy) Covers(other *Policy) bool {
+	covers := func(own, others labels.Selector) bool { return own.Empty() || own.String() == others.String() }
+	return covers(p.namespaces, other.namespaces) && covers(p.rollouts, other.rollouts)
+}
+
 // ReadsNamespaces reports whether Binds needs a Subject's NamespaceLabels.
 func (p *Policy) ReadsNamespaces() bool { return !p.namespaces.Empty() }
 

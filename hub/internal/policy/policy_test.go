@@ -147,7 +147,8 @@ func TestAClosureNamesThePolicyItsReasonAndTheEnd(t *testing.T) {
 		{[]string{nights + ", reason: Shops are open, " + berlin}, "closed by policy a until Mon 22:00 Europe/Berlin (Shops are open)", 9},
 		{[]string{nights, `windows: [{start: "0 1 * * *", duration: 1h}]`}, "closed by policy b until Tue 01:00 UTC", 13},
 		{[]string{freeze("2027-01-01", "2027-01-06", "")}, "closed by policy a until Wed 00:00 UTC (freeze peak)", 36},
-		{[]string{freeze("2027-01-01", "2027-01-06", "") + ", reason: Ask us"}, "closed by policy a until Wed 00:00 UTC (freeze peak: Ask us)", 36},
+		{[]string{freeze("2027-01-01", "2027-01-06", "") + ", reason: Ask us"},
+			"closed by policy a until Wed 00:00 UTC (freeze peak: Ask us)", 36},
 		{[]string{nights, freeze("2027-01-01", "2027-01-09", "reason: Sale") + ", reason: Ask us"},
 			"closed by policy b until Mon 11 Jan 2027 22:00 UTC (freeze peak: Sale)", 34},
 		{[]string{`windows: [{start: "0 9 * * WED", duration: 1h}], ` + freeze("2027-01-05", "2027-01-06", "")},
@@ -187,7 +188,10 @@ func TestAStandingThatIsRememberedFollowsTheClockBothWays(t *testing.T) {
 	for _, tc := range []struct {
 		after time.Duration
 		open  bool
-	}{{0, false}, {10*time.Hour - 1, false}, {10 * time.Hour, true}, {9 * time.Hour, false}, {16*time.Hour - 1, true}, {16 * time.Hour, false}} {
+	}{
+		{0, false}, {10*time.Hour - 1, false}, {10 * time.Hour, true}, {9 * time.Hour, false},
+		{16*time.Hour - 1, true}, {16 * time.Hour, false},
+	} {
 		NewWithT(t).Expect(class.ClosureAt(monday.Add(tc.after), nil) == nil).To(Equal(tc.open), "after %s", tc.after)
 	}
 }
@@ -196,7 +200,7 @@ func TestTheGlassPassesAllButALaterStopSwitch(t *testing.T) {
 	const (
 		created = `metadata: {name: a, creationTimestamp: "2027-01-04T10:00:00Z", generation: `
 		thrown  = `}, spec: {suspend: true, suspendedBy: kim, reason: Outage}`
-		seen    = `, status: {suspension: {since: "2027-01-04T11:30:00Z"}}`
+		seen    = `, status: {observedGeneration: 2, suspension: {since: "2027-01-04T11:30:00Z"}}`
 	)
 	for _, tc := range []struct {
 		policy string
@@ -210,6 +214,7 @@ func TestTheGlassPassesAllButALaterStopSwitch(t *testing.T) {
 		{created + "2" + thrown, false},
 		{created + "2" + thrown + seen, false},
 		{created + "2" + thrown + strings.Replace(seen, "T11", "T10", 1), true},
+		{created + "4" + thrown + strings.Replace(seen, "T11", "T10", 1), false},
 	} {
 		g := NewWithT(t)
 		object := fixture.Decode[v1alpha1.RolloutPolicy]("{" + tc.policy + "}")
@@ -218,7 +223,8 @@ func TestTheGlassPassesAllButALaterStopSwitch(t *testing.T) {
 		g.Expect(class.ClosureAt(monday, glass) == nil).To(Equal(tc.passes), tc.policy)
 		g.Expect(class.ClosureAt(monday, nil)).NotTo(BeNil(), tc.policy)
 	}
-	NewWithT(t).Expect(classOf(book("timeZone: {name: Mars}", "suspend: true, suspendedBy: kim, reason: Outage"), "{}").ClosureAt(monday, nil)).
+	both := classOf(book("timeZone: {name: Mars}", "suspend: true, suspendedBy: kim, reason: Outage"), "{}")
+	NewWithT(t).Expect(both.ClosureAt(monday, nil)).
 		To(Equal(&policy.Closure{Kind: v1alpha1.HoldSuspended, Policy: "b", Cause: "suspended by policy b (kim: Outage)"}))
 }
 

@@ -2,14 +2,13 @@ package wording
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 )
 
 // Overlap words one, without its clusters.
 func Overlap(o v1alpha1.Overlap) string {
-	objects := someOf(o.Objects, o.ObjectCount)
+	objects := SomeOf(o.Objects, o.ObjectCount)
 	other := fmt.Sprintf("FleetRollout %s/%s", o.Rollout.Namespace, o.Rollout.Name)
 	switch o.State {
 	case v1alpha1.OverlapWaiting:
@@ -27,7 +26,7 @@ func Overlap(o v1alpha1.Overlap) string {
 
 // OverlapIn words one with its clusters.
 func OverlapIn(o v1alpha1.Overlap) string {
-	return someOf(o.Clusters, o.ClusterCount) + ": " + Overlap(o)
+	return SomeOf(o.Clusters, o.ClusterCount) + ": " + Overlap(o)
 }
 
 // OverlapRemarks tells of the first overlap that no hold does, unless all is well with it.
@@ -38,12 +37,4 @@ func OverlapRemarks(overlaps []v1alpha1.Overlap) []Remark {
 		}
 	}
 	return nil
-}
-
-func someOf(names []string, total int32) string {
-	text := strings.Join(names, ", ")
-	if more := int(total) - len(names); more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	return text
 }

@@ -87,7 +87,9 @@ func (a *App) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Write:", []*cobra.Command{a.createCommand(), a.convertCommand(), a.planCommand(), a.pushCommand(), a.authorCommand()}},
-		{"Follow:", []*cobra.Command{a.listCommand(), a.statusCommand(), a.waitCommand(), a.historyCommand(), a.dashboardCommand()}},
+		{"Follow:", []*cobra.Command{
+			a.listCommand(), a.statusCommand(), a.waitCommand(), a.historyCommand(), a.scheduleCommand(), a.dashboardCommand(),
+		}},
 		{"Operate:", append(a.actionCommands(), a.releaseCommand())},
 		{"Control change:", a.policyCommands()},
 		{"Remove:", []*cobra.Command{a.detachCommand(), a.deleteCommand()}},

@@ -8,12 +8,14 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/document"
@@ -25,10 +27,12 @@ import (
 func (a *App) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "plan -f FILE", Short: "Check a FleetRollout, and show what applying it would do", Args: cobra.NoArgs,
-		Long: "Check a FleetRollout or a BatchRelease, and show its batches. With a hub, also show its waves and its diff. Nothing is changed.",
+		Long: "Check a FleetRollout, a BatchRelease or a RolloutPolicy, and show a release's batches. With a hub, also show the waves, " +
+			"the diff, and the earliest times that policies and dependencies allow. Nothing is changed.",
 	}
 	files := withFiles(command)
 	offline := command.Flags().Bool("offline", false, "Do not ask a hub, and fetch no source")
+	zone := withTimeZone(command, "UTC")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		plans, given, err := a.readPlans(files)
 		if err != nil {
@@ -48,8 +52,11 @@ func (a *App) planCommand() *cobra.Command {
 			problems = append(problems, plan.Errors...)
 		}
 		err = show(a, plans, func(screen.Screen) (page []screen.Line) {
-			for _, plan := range plans {
-				page = append(page, planPage(plan)...)
+			for i, plan := range plans {
+				if i > 0 && (plan.Kind == preview.KindPolicy || plans[i-1].Kind == preview.KindPolicy) {
+					page = append(page, nil)
+				}
+				page = append(page, planPage(plan, cmp.Or(zone(), time.UTC))...)
 			}
 			return page
 		})
@@ -61,11 +68,11 @@ func (a *App) planCommand() *cobra.Command {
 	return a.withOutput(command)
 }
 
-// complete adds to the plans of rollouts what only a hub or a source knows. It is no error if there is no hub.
+// complete adds to the plans of rollouts and policies what only a hub or a source knows. It is no error if there is no hub.
 func (a *App) complete(ctx context.Context, plans []*preview.Plan, given preview.Given, offline bool) error {
 	hasHub := !offline
 	for _, plan := range plans {
-		if plan.Kind != "FleetRollout" {
+		if plan.Kind != preview.KindRollout && plan.Kind != preview.KindPolicy {
 			continue
 		}
 		if hasHub {
@@ -81,7 +88,11 @@ func (a *App) complete(ctx context.Context, plans []*preview.Plan, given preview
 			plan.WithNoHub(ctx, given, !offline)
 		}
 	}
-	return nil
+	var hub client.Reader
+	if hasHub {
+		hub = a.Hub
+	}
+	return preview.Together(ctx, hub, plans, time.Now().Truncate(time.Second))
 }
 
 func (a *App) askHub(ctx context.Context, plan *preview.Plan, given preview.Given) error {
@@ -105,7 +116,11 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Give
 	if err != nil {
 		return nil, given, err
 	}
+	given.Namespaces = map[string]map[string]string{}
 	for _, d := range documents {
+		if d.GetAPIVersion() == "v1" && d.GetKind() == "Namespace" {
+			given.Namespaces[d.GetName()] = d.GetLabels()
+		}
 		if d.GetAPIVersion() == "v1" && (d.GetKind() == string(v1alpha1.SecretKind) || d.GetKind() == string(v1alpha1.ConfigMapKind)) {
 			d.SetNamespace(cmp.Or(d.GetNamespace(), a.namespace()))
 			given.Config = append(given.Config, d)
@@ -135,6 +150,9 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Give
 			if err == nil && files.validate {
 				err = checkManifests(object)
 			}
+		case *v1alpha1.RolloutPolicy:
+			given.Policies = append(given.Policies, *object)
+			plan, err = preview.OfPolicy(object, time.Now())
 		case *v1alpha1.BatchRelease:
 			object.Namespace = cmp.Or(object.Namespace, a.namespace())
 			plan, err = preview.OfRelease(object)
@@ -147,8 +165,8 @@ func (a *App) readPlans(files *files) (plans []*preview.Plan, given preview.Give
 		}
 	}
 	if len(plans) == 0 {
-		return nil, given, fmt.Errorf("%s: there is no FleetRollout or BatchRelease of %s in it; see fleetwave create, and fleetwave convert",
-			strings.Join(files.paths, ", "), v1alpha1.GroupVersion)
+		return nil, given, fmt.Errorf("%s: there is no FleetRollout, BatchRelease or RolloutPolicy of %s in it; "+
+			"see fleetwave create, and fleetwave convert", strings.Join(files.paths, ", "), v1alpha1.GroupVersion)
 	}
 	return plans, given, nil
 }

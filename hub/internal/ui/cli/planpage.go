@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/preview"
@@ -21,7 +22,10 @@ var changes = map[string]string{
 	preview.ChangeNone:     "is unchanged",
 }
 
-func planPage(p *preview.Plan) []screen.Line {
+func planPage(p *preview.Plan, zone *time.Location) []screen.Line {
+	if p.Kind == preview.KindPolicy {
+		return policyPlanPage(p)
+	}
 	page := planHeadline(p)
 	section := func(title string, lines ...screen.Line) {
 		page = slices.Concat(page, []screen.Line{nil, screen.Text(screen.Bold, "%s", title)}, lines)
@@ -40,7 +44,7 @@ func planPage(p *preview.Plan) []screen.Line {
 		if stage.Predicted {
 			title += " (worked out from the Placement in the file)"
 		}
-		lines := waveLines(stage.Waves)
+		lines := append(waveLines(stage.Waves), floorLines(stage)...)
 		if stage.Unknown != "" {
 			lines = append(lines, plain("  Its waves are not known."))
 		}
@@ -48,6 +52,9 @@ func planPage(p *preview.Plan) []screen.Line {
 	}
 	if len(p.Unstaged) > 0 {
 		section("In no stage, so sent nothing", plain("  "+strings.Join(p.Unstaged, " ")))
+	}
+	if len(p.Dependencies) > 0 {
+		section("Depends on", dependencyLines(p.Dependencies)...)
 	}
 	for _, r := range p.Releases {
 		title := fmt.Sprintf("%s, size %d", r.Workload, r.Size)
@@ -83,6 +90,9 @@ func planPage(p *preview.Plan) []screen.Line {
 	}
 	if !unresolved(p) {
 		section("Shortest duration, without starting pods or waiting for approvals", plain(times))
+	}
+	if p.Times != nil {
+		section(timesTitle(p, zone), timesLines(p, zone)...)
 	}
 	for _, warning := range p.Warnings {
 		page = append(page, nil, screen.Text(screen.Yellow, "Warning: %s", warning))

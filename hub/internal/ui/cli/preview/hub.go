@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/pkg/gate"
 )
@@ -27,6 +28,12 @@ type Stage struct {
 	Predicted bool `json:"predicted,omitempty"`
 	// Unknown says why there are no waves.
 	Unknown string `json:"unknown,omitempty"`
+	// Floors are those that policies set for it.
+	Floors *v1alpha1.StageFloors `json:"floors,omitempty"`
+
+	// pace has the floors in it. invalid is true if it does not fit the Placement.
+	pace    wave.Stage
+	invalid bool
 }
 
 // Wave is clusters that start together, if all take equally long.
@@ -35,10 +42,14 @@ type Wave struct {
 	GroupName string   `json:"groupName,omitempty"`
 	Mandatory bool     `json:"mandatory,omitempty"`
 	Clusters  []string `json:"clusters"`
+	WaveTimes
 }
 
-// OnHub adds what the rollout would do on a hub as it is now.
+// OnHub adds what a rollout or a policy would do on a hub as it is now.
 func (p *Plan) OnHub(ctx context.Context, hub client.Reader, given Given) error {
+	if p.Kind == KindPolicy {
+		return p.policyOnHub(ctx, hub, given)
+	}
 	defer p.hide()
 	return p.hideIn(p.onHub(ctx, hub, given))
 }
@@ -50,6 +61,10 @@ func (p *Plan) onHub(ctx context.Context, hub client.Reader, given Given) error 
 	}
 	clusters, err := p.readClusters(ctx, hub)
 	if err != nil {
+		return err
+	}
+	p.live = live
+	if err := p.readRules(ctx, hub, given, clusters); err != nil {
 		return err
 	}
 	times, err := p.checkStages(ctx, hub, given, clusters)
@@ -90,6 +105,7 @@ func (p *Plan) checkStages(ctx context.Context, hub client.Reader, given Given, 
 	times := make([]time.Duration, len(refs))
 	placements := newPlacements(ctx, hub, p.Namespace, given)
 	taken := sets.New[string]()
+	p.members = taken
 	settled := true
 	for i, ref := range refs {
 		p.Stages = append(p.Stages, Stage{Name: ref.Name, After: ref.After, Approval: ref.Approval})
@@ -128,10 +144,16 @@ func (p *Plan) addFleetTime(times []time.Duration) {
 // forecast fills in a stage's waves, and returns the least time that their soaks and gates take.
 func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave.Decisions, clusters map[string]*cluster) time.Duration {
 	ref := p.rollout.Spec.PlacementRefs[i]
+	floors := p.bind(members)
+	approval := ref.Approval
+	if floors != nil {
+		approval = policy.Stricter(approval, floors.Approval)
+	}
 	stage := wave.Stage{
 		Strategy: p.strategies[i], ClustersPerGroup: placement.Spec.DecisionStrategy.GroupStrategy.ClustersPerDecisionGroup,
-		GroupByGroup: fleet.GoesGroupByGroup(ref.Gates, ref.Approval), Groups: map[wave.GroupKey][]wave.Cluster{},
+		GroupByGroup: fleet.GoesGroupByGroup(ref.Gates, approval), Groups: map[wave.GroupKey][]wave.Cluster{},
 	}
+	stage.Strategy.Soak = max(stage.Strategy.Soak, policy.Soak(floors))
 	var unreachable []string
 	for key, names := range members {
 		for name := range names {
@@ -147,6 +169,9 @@ func (p *Plan) forecast(i int, placement *clusterv1beta1.Placement, members wave
 		}
 	}
 	steps, err := wave.Forecast(stage)
+	p.Stages[i].Floors = floors
+	p.Stages[i].pace = stage
+	p.Stages[i].invalid = err != nil
 	if err != nil {
 		p.Errors = append(p.Errors, err.Error())
 	} else if len(steps) == 0 && !ref.AllowEmpty {

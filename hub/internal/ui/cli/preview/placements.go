@@ -31,6 +31,9 @@ type Given struct {
 	Placements []*clusterv1beta1.Placement
 	Sets       []clusterv1beta2.ManagedClusterSet
 	Bindings   []clusterv1beta2.ManagedClusterSetBinding
+	Policies   []v1alpha1.RolloutPolicy
+	// Namespaces has the labels of each.
+	Namespaces map[string]map[string]string
 	// Config has the Secrets and ConfigMaps, each with a namespace.
 	Config []document.Document
 }

@@ -6,11 +6,13 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/part"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
 	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/hub/internal/source/bundle"
@@ -19,10 +21,16 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
+// The values of Plan.Kind that a hub can add to.
+const (
+	KindRollout = "FleetRollout"
+	KindPolicy  = "RolloutPolicy"
+)
+
 // Plan is the preview of one object. Its JSON is the CLI's output.
 type Plan struct {
 	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
+	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
 	// Source is nil for a rollout with no references. If it has a message they are not resolved, and nothing is said of the manifests.
 	Source   *view.Source `json:"source,omitempty"`
@@ -40,6 +48,9 @@ type Plan struct {
 	Warnings    []string            `json:"warnings,omitempty"`
 	// Errors are what would stall the rollout on this hub.
 	Errors []string `json:"errors,omitempty"`
+	// Dependencies has an entry for each of dependsOn, and Cycle words a way by which the rollout would wait for itself.
+	Dependencies []Dependency `json:"dependencies,omitempty"`
+	Cycle        string       `json:"cycle,omitempty"`
 
 	// The rest needs a hub.
 	Stages   []Stage  `json:"stages,omitempty"`
@@ -54,8 +65,21 @@ type Plan struct {
 	Overlaps []v1alpha1.Overlap `json:"overlaps,omitempty"`
 	// Unseen is set if the rollout would send objects for the first time.
 	Unseen *Unseen `json:"unseen,omitempty"`
+	// Policies are those that select the rollout and any of its clusters.
+	Policies []string `json:"policies,omitempty"`
+	// Times is set if there are policies or dependencies.
+	Times *Times `json:"times,omitempty"`
+	// Selects is set for a RolloutPolicy.
+	Selects *Selection `json:"selects,omitempty"`
 
+	policy  *policy.Policy
 	rollout *v1alpha1.FleetRollout
+	// live is the hub's rollout of the same name, or nil.
+	live *onHub
+	// members are the clusters of the stages whose waves are known.
+	members sets.Set[string]
+	rules   rules
+	course  *course
 	// revision, content and bundle are nil while references are not resolved.
 	revision *v1alpha1.FleetRevision
 	content  *render.Content
@@ -70,7 +94,7 @@ type Plan struct {
 
 // Of makes the checks that the hub makes before it touches a cluster, as far as they need no cluster and no source.
 func Of(rollout *v1alpha1.FleetRollout) (p *Plan, err error) {
-	p = &Plan{Kind: "FleetRollout", Namespace: rollout.Namespace, Name: rollout.Name, rollout: rollout}
+	p = &Plan{Kind: KindRollout, Namespace: rollout.Namespace, Name: rollout.Name, rollout: rollout}
 	if err := fleet.CheckStages(rollout.Spec.PlacementRefs); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (p *Plan) checkReferences() (err error) {
 
 // WithNoHub resolves the references as far as the files allow. Unless it may fetch, it leaves a source alone.
 func (p *Plan) WithNoHub(ctx context.Context, given Given, mayFetch bool) {
-	p.Change, p.Stages, p.Unseen = "", nil, nil
+	p.Change, p.Stages, p.Unseen, p.Policies = "", nil, nil, nil
 	switch {
 	case p.Source == nil || p.content != nil || p.Source.Message != "":
 	case p.rollout.Spec.Source != nil && !mayFetch:
