@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
-	// The machine may have no zone data.
-	_ "time/tzdata"
+	_ "time/tzdata" // The machine may have no zone data.
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"

@@ -101,7 +101,8 @@ func TestGrafanaAsksValidQueriesOfMetricsThatExist(t *testing.T) {
 	}
 	raw, err := manifests.Files.ReadFile("chart/files/monitoring/grafana.json")
 	g.Expect(json.Unmarshal(raw, &dashboard), err).To(Succeed())
-	g.Expect(regexp.MustCompile(`fleetwave_\w+`).FindAllString(string(raw), -1)).To(HaveEach(BeElementOf(slices.Concat(names, changeControlNames))))
+	known := slices.Concat(names, changeControlNames)
+	g.Expect(regexp.MustCompile(`fleetwave_\w+`).FindAllString(string(raw), -1)).To(HaveEach(BeElementOf(known)))
 	rules := "groups:\n- name: grafana\n  rules:\n"
 	for i, panel := range dashboard.Panels {
 		rules += fmt.Sprintf("  - {record: panel%d, expr: %q}\n", i, strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "1m"))

@@ -55,10 +55,15 @@ func TestWhatARolloutWaitsFor(t *testing.T) {
 			},
 		},
 		"another rollout": {`holds: [{kind: Dependency, clusterCount: 3}]`, []string{`rollout_clusters_held{kind="Dependency",policy=""} 3`}},
+		"a joiner under a floor": {
+			`holds: [{kind: InstallApproval, clusterCount: 1}]`, []string{`rollout_clusters_held{kind="InstallApproval",policy=""} 1`},
+		},
 		"a stop switch": {
 			`changeControl: {suspensions: [{policy: stop, paused: 5, unconfirmed: 2}]}`, []string{`rollout_pauses_unconfirmed{policy="stop"} 2`},
 		},
-		"broken glass":                {`actions: {brokenGlass: {by: me}}`, []string{`rollout_glass_broken{rollout="store",rollout_namespace="apps"} 1`}},
+		"broken glass": {
+			`actions: {brokenGlass: {by: me}}`, []string{`rollout_glass_broken{rollout="store",rollout_namespace="apps"} 1`},
+		},
 		"an exemption that has ended": {status: `actions: {brokenGlass: {by: me, ended: true}}`},
 	} {
 		t.Run(name, func(t *testing.T) {

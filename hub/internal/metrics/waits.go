@@ -28,7 +28,8 @@ type wait struct {
 func waitsOf(holds []v1alpha1.Hold) map[waitKey]wait {
 	waits := map[waitKey]wait{}
 	for _, hold := range holds {
-		if hold.ClusterCount == 0 || hold.Policy == "" && hold.Kind != v1alpha1.HoldDependency {
+		namesNoPolicy := hold.Kind == v1alpha1.HoldDependency || hold.Kind == v1alpha1.HoldInstallApproval
+		if hold.ClusterCount == 0 || hold.Policy == "" && !namesNoPolicy {
 			continue
 		}
 		key := waitKey{hold.Kind, hold.Policy}
