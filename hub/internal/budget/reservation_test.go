@@ -60,3 +60,13 @@ func TestAWaiterWhosePassesFailIsPassedOverAndKeepsItsPlace(t *testing.T) {
 	h.Expect(h.waiters("p0")).To(HaveExactElements("old", "new"))
 	h.Expect(h.settle("old", "", "us1").Clusters).To(ConsistOf("us1"))
 }
+
+func TestNobodyJoinsAClusterOfABudgetThatIsOverItsLimit(t *testing.T) {
+	h := newHub(t, twoInAll)
+	h.settle("holder", "eu1", "")
+	h.settle("web", "", "eu2")
+	h.setPolicies(oneInAll)
+	h.Expect(h.settle("other", "", "eu1 eu2").Clusters).To(BeEmpty())
+	h.settle("web", "", "eu2")
+	h.Expect(h.settle("other", "", "eu1 eu2").Clusters).To(ConsistOf("eu1"))
+}

@@ -104,11 +104,13 @@ func (r *room) obstacleTo(e *entry, cluster string) *obstacle {
 	if s == nil || s.has(e) {
 		return nil
 	}
-	switch limit, full := r.policy.Spec.MaxRolloutsPerCluster, slices.IndexFunc(s.pools, (*pool).isFull); {
+	// A cluster that is in flight already counts only once. It still needs its pools within their limits, since those who have it may
+	// never start there, and a pool that is over its limit has to drain.
+	full := slices.IndexFunc(s.pools, func(p *pool) bool { return len(p.taken) > p.limit || len(p.taken) == p.limit && len(s.takers) == 0 })
+	switch limit := r.policy.Spec.MaxRolloutsPerCluster; {
 	case limit != nil && len(s.takers) >= int(*limit):
 		return &obstacle{room: r, seat: s}
-	case full >= 0 && len(s.takers) == 0:
-		// A cluster that is in flight already counts only once.
+	case full >= 0:
 		return &obstacle{room: r, pool: s.pools[full]}
 	case r.unheard != nil:
 		return &obstacle{room: r}
@@ -116,8 +118,6 @@ func (r *room) obstacleTo(e *entry, cluster string) *obstacle {
 		return nil
 	}
 }
-
-func (p *pool) isFull() bool { return len(p.taken) >= p.limit }
 
 func (s *seat) has(e *entry) bool {
 	return slices.ContainsFunc(s.takers, func(t taker) bool { return t.entry == e })

@@ -95,7 +95,8 @@ func firstClosing(a *attempt, members members, removal removal) (first time.Time
 		return first
 	}
 	for _, m := range members {
-		changes := m.started && !m.record.Rollback || removal.due.Has(m.name)
+		pruned := m.Leftovers && m.closure == nil && a.outcome == v1alpha1.OutcomeCompleted && a.passedOn(m)
+		changes := m.started && !m.record.Rollback || removal.due.Has(m.name) || pruned
 		if m.class == nil || !changes {
 			continue
 		}

@@ -201,3 +201,12 @@ func TestASlotThatWouldNeverEndCanBeFreed(t *testing.T) {
 		w.Expect(w.report(healthy, "a")).To(ConsistOf("b"))
 	}
 }
+
+func TestAPlanThatOnlyPrunesExpiresWithTheWindow(t *testing.T) {
+	w := installed(t, allAtOnce, "a")
+	w.govern(`{` + nights + `}`)
+	w.edit("a", func(c *fleet.Cluster) { c.Leftovers = true })
+	w.after(untilNight)
+	w.Expect(w.order("a").Prune).To(BeTrue())
+	w.Expect(w.last.Expires).To(BeTemporally("==", w.now.Add(2*time.Hour)))
+}

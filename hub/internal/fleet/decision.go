@@ -28,7 +28,7 @@ type Decision struct {
 	// Once all else is stored, Spent are annotations to remove, Obsolete are revisions to delete, and Unused are those
 	// whose deletion may go on.
 	Spent, Obsolete, Unused []string
-	// Expires is when a cluster that it starts or removes may close, so that the orders no longer hold. It is zero if none does.
+	// Expires is when a cluster that it starts, prunes or removes may close, so that the orders no longer hold. It is zero if none does.
 	Expires time.Time
 	// RecheckAfter is when a timer runs out, or 0 if none runs.
 	RecheckAfter time.Duration
@@ -60,7 +60,8 @@ func decide(s situation, holds holds, starts starts, sent members) Decision {
 		Expires:  firstClosing(a, sent, removal),
 	}
 	d.Status.ChangeControl = changeControlOf(sent, starts.waitingSince)
-	if glassHasServed(a, end, sent, removal) {
+	glassEnds := glassHasServed(a, end, sent, removal)
+	if glassEnds {
 		d.Status.Actions.BrokenGlass.Ended = true
 	}
 	if removal.confirmedNow && a.wishes.confirmedByAnnotation {
@@ -79,7 +80,7 @@ func decide(s situation, holds holds, starts starts, sent members) Decision {
 	for _, at := range wakeTimes(s, holds, removal) {
 		d.Recheck(at.Sub(a.now))
 	}
-	if anotherAttemptMayBeDue(s.facts.Rollout, a) || a.wishes.request != nil || removal.confirmedNow || a.newGlass {
+	if anotherAttemptMayBeDue(s.facts.Rollout, a) || a.wishes.request != nil || removal.confirmedNow || a.newGlass || glassEnds {
 		d.RecheckAfter = time.Millisecond
 	}
 	return d

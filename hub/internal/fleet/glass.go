@@ -46,6 +46,6 @@ func glassHasServed(a *attempt, end end, members members, removal removal) bool 
 		return false
 	}
 	return !slices.ContainsFunc(members, func(m *member) bool {
-		return m.Reachable && (m.inFlight() || m.Leftovers && a.passedOn(m))
+		return m.Reachable && (m.inFlight() && !m.skipped || m.Leftovers && a.passedOn(m))
 	})
 }
