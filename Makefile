@@ -72,7 +72,7 @@ test-runbooks:
 
 test-packages:
 	go $(go_test) $$(go list ./... | grep -v -e /e2e/ -e /hub/internal/controller$$ -e /hub/internal/fleet$$ -e /agent/internal/release$$ \
-		-e /hub/internal/ui/dashboard$$) ./e2e/internal/page ./e2e/internal/promise
+		-e /hub/internal/changecontrol$$ -e /hub/internal/ui/dashboard$$) ./e2e/internal/page ./e2e/internal/promise
 
 test-dashboard:
 	go $(go_test) ./hub/internal/ui/dashboard
@@ -83,10 +83,12 @@ test-controller:
 test-simulators:
 	go $(go_test) ./agent/internal/release -seeds 25 -skip Mishaps
 	go $(go_test) ./hub/internal/fleet -rollouts 1000 -skip AsRecorded
+	go $(go_test) ./hub/internal/changecontrol
 
 test-more-seeds:
 	go $(go_test) ./agent/internal/release
 	go $(go_test) ./hub/internal/fleet
+	go $(go_test) ./hub/internal/changecontrol -run RandomHubs -cases 10000
 	go $(go_test) ./hub/internal/work -run Overlapping -estates 100
 
 test-tools:
