@@ -108,8 +108,9 @@ func (h *hub) restore(name, holds string, since time.Time) {
 	h.Restore(rollout, subjectOf(name), held(holds))
 }
 
-func (h *hub) waiters(policy string) (names []string) {
-	for _, waiter := range h.Usage(h.rules)[policy].Waiters {
+// waiters are those of the first policy.
+func (h *hub) waiters() (names []string) {
+	for _, waiter := range h.Usage(h.rules)["p0"].Waiters {
 		names = append(names, waiter.Rollout.Name)
 	}
 	return names

@@ -25,7 +25,7 @@ func TestTheOldestWaiterGoesFirst(t *testing.T) {
 	h.Expect(h.settle("new", "", "us2").Clusters).To(BeEmpty())
 	h.Expect(h.settle("holder", "", "eu2").Clusters).To(BeEmpty())
 	h.Expect(h.settle("old", "", "us1")).To(Equal(budget.Grant{Clusters: []string{"us1"}}))
-	h.Expect(h.waiters("p0")).To(HaveExactElements("new", "holder"))
+	h.Expect(h.waiters()).To(HaveExactElements("new", "holder"))
 }
 
 func TestWaitersOfOneInstantKeepTheirOrder(t *testing.T) {
@@ -34,7 +34,7 @@ func TestWaitersOfOneInstantKeepTheirOrder(t *testing.T) {
 	for _, name := range []string{"z", "a", "m"} {
 		h.Settle(h.rules, named(name), subjectOf(name), budget.Claim{Wanted: upTo(1, "us1")}, h.now)
 	}
-	h.Expect(h.waiters("p0")).To(HaveExactElements("z", "a", "m"))
+	h.Expect(h.waiters()).To(HaveExactElements("z", "a", "m"))
 }
 
 func TestARolloutThatGetsASlotGoesToTheBack(t *testing.T) {
@@ -49,7 +49,7 @@ func TestAClusterThatNeedsNoSlotCostsNoTurn(t *testing.T) {
 	h := queued(t)
 	h.setPolicies(`{clusterSelector: {matchExpressions: [{key: region, operator: Exists}]}, budgets: [{maxClusters: 1}]}`)
 	h.Expect(h.settle("old", "", "us1 x1").Clusters).To(ConsistOf("x1"))
-	h.Expect(h.waiters("p0")).To(HaveExactElements("old", "new"))
+	h.Expect(h.waiters()).To(HaveExactElements("old", "new"))
 }
 
 func TestAWaiterThatCannotStartBlocksNobody(t *testing.T) {
@@ -72,7 +72,7 @@ func TestARestartKeepsTheHoldersAndTheOrder(t *testing.T) {
 	h.restore("holder", "eu1", time.Time{})
 	h.restore("a", "", h.now.Add(-time.Minute))
 	h.restore("b", "", h.now.Add(-time.Hour))
-	h.Expect(h.waiters("p0")).To(HaveExactElements("b", "a"))
+	h.Expect(h.waiters()).To(HaveExactElements("b", "a"))
 	grant := h.settle("a", "", "us1")
 	h.Expect(grant.Refusals["us1"].Cause).To(HaveSuffix("held by apps/holder on eu1"))
 	h.Expect(grant.WaitingSince).To(Equal(h.now.Add(-time.Minute - time.Second)))
@@ -111,5 +111,5 @@ func TestANewLeaderWithASlowClockPutsNobodyAhead(t *testing.T) {
 	h := newHub(t, oneInAll)
 	h.restore("old", "", h.now.Add(time.Minute))
 	h.Expect(h.settle("new", "", "us1").Clusters).To(BeEmpty())
-	h.Expect(h.waiters("p0")).To(HaveExactElements("old", "new"))
+	h.Expect(h.waiters()).To(HaveExactElements("old", "new"))
 }

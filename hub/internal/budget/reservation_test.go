@@ -57,7 +57,7 @@ func TestAWaiterWhosePassesFailIsPassedOverAndKeepsItsPlace(t *testing.T) {
 	h := queued(t)
 	h.settle("holder", "", "")
 	h.Expect(h.Stumble(h.rules, named("old")).Due).To(ConsistOf(named("new")))
-	h.Expect(h.waiters("p0")).To(HaveExactElements("old", "new"))
+	h.Expect(h.waiters()).To(HaveExactElements("old", "new"))
 	h.Expect(h.settle("old", "", "us1").Clusters).To(ConsistOf("us1"))
 }
 
