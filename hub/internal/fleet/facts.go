@@ -103,7 +103,7 @@ type Cluster struct {
 	OtherOwner string
 	// TakesOver is true if another rollout has let go of an object that this one shared, and wants otherwise.
 	TakesOver bool
-	// Unchanged is true if the attempt's revision would only take over from other rollouts what the cluster has already.
+	// Unchanged is true if the attempt's revision would only share or take over what other rollouts have sent the cluster already.
 	// InstallUnchanged is the same for the last completed revision.
 	Unchanged, InstallUnchanged bool
 	// HandsOver says what its work is kept for, though the cluster has left, or is "".

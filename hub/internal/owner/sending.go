@@ -2,6 +2,7 @@ package owner
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/render"
@@ -111,21 +112,28 @@ func (c Cluster) Outdated() bool {
 	return false
 }
 
-// Unchanged reports whether a revision would take objects over from other rollouts, and change nothing in the cluster.
+// Unchanged reports whether a revision would share objects of other rollouts or take them over, and change nothing in the cluster.
 func (c Cluster) Unchanged(wanted render.Claims) bool {
-	takesOver := false
+	fromOthers := false
 	for id, claim := range wanted {
+		if claim.Job && !claim.Timed && !c.anyHas(id) {
+			return false
+		}
 		if claim.Neutral {
 			continue
 		}
-		giver := c.giverOf(id)
-		has := cmp.Or(c.ownerOf(id), giver, c.Own)
+		has := cmp.Or(c.ownerOf(id), c.giverOf(id), c.Own)
 		if has == nil || has.Claims[id].Content != claim.Content {
 			return false
 		}
-		takesOver = takesOver || has == giver
+		fromOthers = fromOthers || has != c.Own
 	}
-	return takesOver
+	return fromOthers
+}
+
+func (c Cluster) anyHas(id string) bool {
+	has := func(h *Holding) bool { return h.Claims[id].Name != "" }
+	return c.Own != nil && has(c.Own) || slices.ContainsFunc(c.others, has)
 }
 
 // Gift is an object in the work that has let it go.

@@ -26,6 +26,8 @@ type Claim struct {
 	Manager string
 	// Workload is true if it has pods, and Released if an agent moves those.
 	Workload, Released bool
+	// Job is true for one. It runs if the cluster has none of its name.
+	Job bool
 	// Timed is true if it is sent only at an install or an upgrade.
 	Timed bool
 
@@ -76,6 +78,7 @@ func (c *Content) claimTo(o object, config workv1.ManifestConfigOption) Claim {
 		Neutral:    o.original() != "" || o.GroupKind == namespaceKind && isBare(essence),
 		CreateOnly: strategyOf(config) == workv1.UpdateStrategyTypeCreateOnly,
 		Workload:   releasable[o.GroupKind] != nil,
+		Job:        o.GroupKind == jobKind,
 		Timed:      o.timed(),
 	}
 	if strategyOf(config) == workv1.UpdateStrategyTypeServerSideApply {

@@ -55,6 +55,8 @@ type hub struct {
 	unlistable sets.Set[string]
 	// neighbours is nil for a rollout that is alone on its hub.
 	neighbours func() []owner.Neighbour
+	// slots is nil if no policy has a budget.
+	slots fleet.Slots
 }
 
 func newHub(t *testing.T, clusters ...string) *hub {
@@ -132,7 +134,7 @@ func (h *hub) given() fleet.Facts {
 	strategy, err := wave.ParseStrategy(h.rollout.Spec.PlacementRefs[0].RolloutStrategy, field.NewPath("rolloutStrategy"))
 	h.Expect(err).NotTo(HaveOccurred())
 	stage := fleet.Stage{Name: "prod", Strategy: strategy, Decisions: wave.Decisions{wave.GroupKey{}: h.selected}}
-	return fleet.Facts{Rollout: h.rollout, Stages: []fleet.Stage{stage}}
+	return fleet.Facts{Rollout: h.rollout, Stages: []fleet.Stage{stage}, Slots: h.slots}
 }
 
 // plan starts an attempt if one is due, and writes to no work.
