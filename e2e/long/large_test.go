@@ -191,7 +191,7 @@ var _ = Describe("An application of 5 MB", Label("sources"), func() {
 		By("installing")
 		first := edition{"first", v1, pages}
 		l.publish(first)
-		l.killing(2, func() { create(l.App) })
+		l.killing(2, func() { l.Create() })
 		l.expect(be.Ready("revision 1: 2 of 2"), first)
 		l.expectPodsLast(first)
 		toys := func() string {

@@ -39,11 +39,6 @@ func configOnly(namespace, mode string) (*app.App, *corev1.ConfigMap) {
 	return a, config
 }
 
-func create(a *app.App) {
-	GinkgoHelper()
-	bed.Create(bed.Fleet.Hub, &v1alpha1.FleetRollout{ObjectMeta: a.Meta(), Spec: a.FullSpec()})
-}
-
 func overlapping(state v1alpha1.OverlapState, other *app.App) OmegaMatcher {
 	return HaveField("Status.Overlaps", ContainElement(And(HaveField("State", state), HaveField("Rollout", other.Reference()))))
 }
@@ -73,7 +68,7 @@ var _ = Describe("Two rollouts with the same objects", Label("day-two"), func() 
 		Eventually(b.Placement).Should(HaveField("Status.NumberOfSelectedClusters", BeEquivalentTo(1)))
 		named := "waits for FleetRollout default/" + a.Name + " to let go of Deployment " + a.Name + "/web, HorizontalPodAutoscaler"
 		Expect(b.Plan(1)).To(ContainSubstring(named))
-		create(b)
+		b.Create()
 		Eventually(b.Rollout).Should(be.Reconciling(v1alpha1.ReasonBlocked, named))
 		Consistently(b.Work(bed.Cluster1).Exists).Should(BeFalse())
 		Expect(bed.CLI(0, "hub", "", "status", b.Name)).To(ContainSubstring("Next: fleetwave status " + a.Name))
@@ -109,7 +104,7 @@ var _ = Describe("Two rollouts with the same objects", Label("day-two"), func() 
 		b, second := configOnly(namespace, "other")
 		a.Install()
 		uid := live.Now().UID
-		create(b)
+		b.Create()
 		Eventually(b.Rollout).Should(overlapping(v1alpha1.OverlapWaiting, a))
 
 		second.Data["mode"] = "one"
@@ -141,7 +136,7 @@ var _ = Describe("Two rollouts with the same objects", Label("day-two"), func() 
 			all = append(all, a)
 		}
 		for _, a := range all {
-			create(a)
+			a.Create()
 		}
 		var works []*workv1.ManifestWork
 		for _, a := range all {

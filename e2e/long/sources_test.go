@@ -115,7 +115,7 @@ var _ = Describe("A chart and an artifact in a registry", Label("sources"), func
 			})
 		}
 		publish("1.0.0", v1)
-		both(create)
+		both(func(a *app.App) { a.Create() })
 		both(func(a *app.App) { Eventually(a.Rollout).Should(be.Ready("revision 1: 2 of 2")) })
 		password := madeUpPassword(chart, cluster1)
 

@@ -27,7 +27,11 @@ import (
 // App is a FleetRollout as its author keeps it. A spec changes the fields, and calls Apply.
 type App struct {
 	// Name is that of the FleetRollout, its Placement, and its namespace on the clusters.
-	Name      string
+	Name string
+	// Namespace is that of the FleetRollout.
+	Namespace string
+	// Author creates and applies it.
+	Author    client.Client
 	Web       *appsv1.Deployment
 	Spec      v1alpha1.FleetRolloutSpec
 	Rollout   handle.To[*v1alpha1.FleetRollout]
@@ -38,24 +42,32 @@ type App struct {
 // New releases five pods of web on the clusters, one cluster at a time.
 func New(clusters ...string) *App {
 	GinkgoHelper()
+	return NewIn(metav1.NamespaceDefault, bed.Fleet.Hub, clusters...)
+}
+
+// NewIn is New for an author with a namespace of their own on the hub.
+func NewIn(namespace string, author client.Client, clusters ...string) *App {
+	GinkgoHelper()
 	name := bed.NewName()
 	a := &App{
-		Name: name, Web: sample.Deployment(name, "web", 5),
-		Rollout:   handle.Of[v1alpha1.FleetRollout](bed.Fleet.Hub, metav1.NamespaceDefault, name),
-		Placement: handle.Of[clusterv1beta1.Placement](bed.Fleet.Hub, metav1.NamespaceDefault, name),
+		Name: name, Namespace: namespace, Author: author, Web: sample.Deployment(name, "web", 5),
+		Rollout:   handle.Of[v1alpha1.FleetRollout](bed.Fleet.Hub, namespace, name),
+		Placement: handle.Of[clusterv1beta1.Placement](bed.Fleet.Hub, namespace, name),
 	}
 	a.manifests = []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, a.Web}
 	a.Spec.Releases = []v1alpha1.Release{sample.Release(a.Web)}
 	a.Spec.PlacementRefs = []v1alpha1.Stage{{Name: name, RolloutStrategy: clusterv1alpha1.RolloutStrategy{
 		Type: clusterv1alpha1.Progressive, Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromInt32(1)},
 	}}}
-	bed.Create(bed.Fleet.Hub, sample.Placement(name, clusters...))
+	placement := sample.Placement(name, clusters...)
+	placement.Namespace = namespace
+	bed.Create(author, placement)
 	return a
 }
 
 // Meta names the FleetRollout, or the Placement.
 func (a *App) Meta() metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: a.Name}
+	return metav1.ObjectMeta{Namespace: a.Namespace, Name: a.Name}
 }
 
 // Within names an object in the app's namespace on the clusters.
@@ -129,18 +141,24 @@ func (a *App) FullSpec() v1alpha1.FleetRolloutSpec {
 	return spec
 }
 
+// Create makes the FleetRollout, which is deleted after the spec.
+func (a *App) Create() *App {
+	GinkgoHelper()
+	bed.Create(a.Author, &v1alpha1.FleetRollout{ObjectMeta: a.Meta(), Spec: a.FullSpec()})
+	return a
+}
+
 // Install creates the FleetRollout, and waits until the fleet runs it.
 func (a *App) Install() *App {
 	GinkgoHelper()
-	bed.Create(bed.Fleet.Hub, &v1alpha1.FleetRollout{ObjectMeta: a.Meta(), Spec: a.FullSpec()})
-	Eventually(a.Rollout).Should(be.Ready())
+	Eventually(a.Create().Rollout).Should(be.Ready())
 	return a
 }
 
 // Apply writes the fields to the FleetRollout.
 func (a *App) Apply() {
 	GinkgoHelper()
-	a.Rollout.Edit(bed.Fleet.Hub, func(r *v1alpha1.FleetRollout) { r.Spec = a.FullSpec() })
+	a.Rollout.Edit(a.Author, func(r *v1alpha1.FleetRollout) { r.Spec = a.FullSpec() })
 }
 
 // Submit applies a new image.
@@ -153,6 +171,6 @@ func (a *App) Submit(image string) {
 // Order gives the rollout an operator's annotation, with kubectl.
 func (a *App) Order(annotation, argument string) {
 	GinkgoHelper()
-	bed.Kubectl("hub", "annotate", "--overwrite", "fleetrollout", a.Name,
+	bed.Kubectl("hub", "annotate", "--overwrite", "--namespace", a.Namespace, "fleetrollout", a.Name,
 		fmt.Sprint(annotation, "=", a.Rollout.Now().Status.Attempt.ID, argument))
 }

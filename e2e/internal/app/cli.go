@@ -34,9 +34,15 @@ func (a *App) ApplyFile(file string) {
 // Plan returns what the CLI says of the spec as it stands.
 func (a *App) Plan(code int) string {
 	GinkgoHelper()
+	return bed.CLI(code, "hub", a.File(), "plan", "--filename", "-")
+}
+
+// File returns a manifest of the rollout, with the spec as it stands.
+func (a *App) File() string {
+	GinkgoHelper()
 	file, err := yaml.Marshal(sample.Embed(&v1alpha1.FleetRollout{ObjectMeta: a.Meta(), Spec: a.FullSpec()}))
 	Expect(err).NotTo(HaveOccurred())
-	return bed.CLI(code, "hub", string(file), "plan", "--filename", "-")
+	return string(file)
 }
 
 // Approve waits until the rollout asks for an approval, and gives it as the message says.

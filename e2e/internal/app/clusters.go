@@ -5,7 +5,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -24,7 +23,7 @@ func (a *App) On(cluster string) site.Site {
 
 // Reference is how works and reports name the rollout.
 func (a *App) Reference() v1alpha1.RolloutReference {
-	return v1alpha1.RolloutReference{Namespace: metav1.NamespaceDefault, Name: a.Name}
+	return v1alpha1.RolloutReference{Namespace: a.Namespace, Name: a.Name}
 }
 
 // Work is what the hub has sent to a cluster.

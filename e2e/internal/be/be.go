@@ -29,6 +29,19 @@ func Stalled(reason string, phrases ...string) OmegaMatcher {
 	return current(v1alpha1.ConditionStalled, reason, phrases)
 }
 
+// Holding matches a FleetRollout with a hold of a kind on a cluster, whose cause says all of the phrases.
+func Holding(kind v1alpha1.HoldKind, cluster string, phrases ...string) OmegaMatcher {
+	return WithTransform(currentHolds, ContainElement(And(
+		HaveField("Kind", kind), HaveField("Clusters", ContainElement(cluster)), HaveField("Cause", Saying(phrases...)))))
+}
+
+func currentHolds(rollout *v1alpha1.FleetRollout) []v1alpha1.Hold {
+	if rollout.Status.ObservedGeneration != rollout.Generation {
+		return nil
+	}
+	return rollout.Status.Holds
+}
+
 // Saying matches a text that is not empty, and has all of the phrases.
 func Saying(phrases ...string) OmegaMatcher {
 	all := []OmegaMatcher{Not(BeEmpty())}

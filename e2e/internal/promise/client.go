@@ -53,6 +53,12 @@ func (c Client) History(of Workload) (history History, err error) {
 	return history, err
 }
 
+// Flights returns those that the rollouts in a namespace of the hub have had so far.
+func (c Client) Flights(namespace string) (flights Flights, err error) {
+	err = c.rpc.Call("Watcher.Flights", namespace, &flights)
+	return flights, err
+}
+
 // Breaches returns each breach of some subjects once. A subject is a namespace, or the name of a rollout, a workload or a
 // Service in the namespace default.
 func (c Client) Breaches(subjects []string) (texts []string, err error) {

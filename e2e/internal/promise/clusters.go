@@ -46,6 +46,9 @@ type rollout struct {
 	// works are by cluster.
 	works map[string]works
 	past  past
+	// flights have ended, and flying has the others by cluster.
+	flights Flights
+	flying  map[string]Flight
 }
 
 // dispatch is one cluster's part in one attempt.
@@ -63,6 +66,7 @@ func (w *Watcher) rollout(name v1alpha1.RolloutReference) *rollout {
 	if w.rollouts[name] == nil {
 		w.rollouts[name] = &rollout{
 			subject: subjectOf(name.Namespace, name.Name), sent: map[string]*dispatch{}, works: map[string]works{}, past: newPast(),
+			flying: map[string]Flight{},
 		}
 	}
 	return w.rollouts[name]

@@ -111,6 +111,7 @@ func (w *Watcher) replay(ctx context.Context) error {
 			err = errors.Join(err, w.workload(Workload{e.cluster, object.GetNamespace(), object.GetName()}).noteWorkload(object, e))
 		}
 		w.noteFinished()
+		w.noteFlights(e)
 	}
 	w.checkRollbacks(time.Now())
 	return err

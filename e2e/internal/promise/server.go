@@ -71,6 +71,10 @@ func (s service) History(of Workload, history *History) error {
 	return s.w.caughtUp(s.ctx, func() { *history = s.w.workload(of).history })
 }
 
+func (s service) Flights(namespace string, flights *Flights) error {
+	return s.w.caughtUp(s.ctx, func() { *flights = s.w.flightsIn(namespace) })
+}
+
 func (s service) Breaches(subjects []string, texts *[]string) error {
 	return s.w.caughtUp(s.ctx, func() {
 		var others []breach

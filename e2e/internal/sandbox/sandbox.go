@@ -20,7 +20,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,11 +50,11 @@ func (f *Fleet) Up(ctx context.Context, clusters int, flags ...string) error {
 
 // Connect makes the clients for a fleet that is up.
 func (f *Fleet) Connect(clusters int) (err error) {
-	f.Hub, err = f.connect("hub")
+	f.Hub, err = f.Client("hub")
 	f.Clusters = map[string]client.WithWatch{}
 	for i := 1; i <= clusters && err == nil; i++ {
 		name := fmt.Sprintf("cluster%d", i)
-		f.Clusters[name], err = f.connect(name)
+		f.Clusters[name], err = f.Client(name)
 	}
 	return err
 }
@@ -99,6 +101,9 @@ func (f *Fleet) Crashes() (logs []string, err error) {
 // Kubeconfig returns the path of an admin's, for "hub" or a cluster.
 func (f *Fleet) Kubeconfig(cluster string) string { return filepath.Join(f.Dir, cluster+".kubeconfig") }
 
+// As is the name under which Kubeconfig finds the one that KubeconfigAs has written.
+func As(cluster, account string) string { return cluster + "-as-" + account }
+
 // KubeconfigAs writes one with which the admin acts as a service account, and returns its path.
 func (f *Fleet) KubeconfigAs(cluster, namespace, account string) (string, error) {
 	config, err := clientcmd.LoadFromFile(f.Kubeconfig(cluster))
@@ -106,7 +111,7 @@ func (f *Fleet) KubeconfigAs(cluster, namespace, account string) (string, error)
 		return "", err
 	}
 	config.AuthInfos[cluster].Impersonate = "system:serviceaccount:" + namespace + ":" + account
-	path := filepath.Join(f.Dir, cluster+"-as-"+account+".kubeconfig")
+	path := f.Kubeconfig(As(cluster, account))
 	return path, clientcmd.WriteToFile(*config, path)
 }
 
@@ -123,7 +128,8 @@ func (f *Fleet) Beside(ctx context.Context, program string, args ...string) *exe
 	return exec.CommandContext(ctx, f.Path(program), args...)
 }
 
-func (f *Fleet) connect(cluster string) (client.WithWatch, error) {
+// Client connects with the Kubeconfig of that name.
+func (f *Fleet) Client(cluster string) (client.WithWatch, error) {
 	config, err := clientcmd.BuildConfigFromFlags("", f.Kubeconfig(cluster))
 	if err != nil {
 		return nil, err
@@ -132,7 +138,8 @@ func (f *Fleet) connect(cluster string) (client.WithWatch, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), workv1.Install(scheme),
 		clusterv1.Install(scheme), clusterv1beta1.Install(scheme), kruisev1alpha1.AddToScheme(scheme), kruisev1beta1.AddToScheme(scheme),
-		gatewayv1.Install(scheme), workv1alpha1.Install(scheme), addonv1alpha1.Install(scheme), apiextensionsv1.AddToScheme(scheme)); err != nil {
+		gatewayv1.Install(scheme), workv1alpha1.Install(scheme), addonv1alpha1.Install(scheme), apiextensionsv1.AddToScheme(scheme),
+		clusterv1alpha1.Install(scheme), clusterv1beta2.Install(scheme)); err != nil {
 		return nil, err
 	}
 	return client.NewWithWatch(config, client.Options{Scheme: scheme})
