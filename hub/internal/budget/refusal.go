@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 // maxNamed is how many holders a Refusal names. The policy's status has more.
@@ -35,29 +35,16 @@ func (o obstacle) String() string {
 	var seats []*seat
 	switch {
 	case o.pool != nil:
-		limit = counted(o.pool.limit, "cluster") + " at a time" + o.pool.scope(spec)
+		limit = wording.Counted(o.pool.limit, "cluster") + " at a time" + wording.BudgetScope(spec.Budgets[o.pool.budget].PerLabel, o.pool.value)
 		seats = o.pool.taken
 	case o.seat != nil:
-		limit = counted(int(*spec.MaxRolloutsPerCluster), "rollout") + " at a time on a cluster"
+		limit = wording.Counted(*spec.MaxRolloutsPerCluster, "rollout") + " at a time on a cluster"
 		seats = []*seat{o.seat}
 	default:
 		return fmt.Sprintf("waits for a slot of policy %s; %s has waited longer", o.room.policy.Name, nameOf(o.room.unheard.rollout))
 	}
-	if spec.Reason != "" {
-		limit += " (" + spec.Reason + ")"
-	}
+	limit = wording.WithNote(limit, spec.Reason)
 	return fmt.Sprintf("waits for a slot of policy %s, which allows %s; %s", o.room.policy.Name, limit, takenBy(seats))
-}
-
-func (p *pool) scope(spec *v1alpha1.RolloutPolicySpec) string {
-	switch label := spec.Budgets[p.budget].PerLabel; {
-	case label == "":
-		return ""
-	case p.value == "":
-		return " without the label " + label
-	default:
-		return " with " + label + "=" + p.value
-	}
 }
 
 // takenBy names first the holders that someone could free.
@@ -71,17 +58,9 @@ func takenBy(seats []*seat) string {
 	slices.SortFunc(holders, freeableFirst)
 	var names []string
 	for _, h := range holders[:min(len(holders), maxNamed)] {
-		name := nameOf(h.Rollout) + " on " + h.Cluster
-		if h.State != v1alpha1.SlotMoving {
-			name += " (" + strings.ToLower(string(h.State)) + ")"
-		}
-		names = append(names, name)
+		names = append(names, wording.Holder(h))
 	}
-	text := "held by " + strings.Join(names, ", ")
-	if more := len(holders) - len(names); more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	return text
+	return "held by " + wording.SomeOf(names, int32(len(holders)))
 }
 
 func freeableFirst(a, b v1alpha1.SlotHolder) int {
@@ -95,10 +74,3 @@ func byName(a, b v1alpha1.RolloutReference) int {
 }
 
 func nameOf(rollout v1alpha1.RolloutReference) string { return rollout.Namespace + "/" + rollout.Name }
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -141,6 +141,11 @@ func (f Facts) rollsBackByItself(outcome v1alpha1.AttemptOutcome, actions v1alph
 	return outcome == v1alpha1.OutcomeHalted && f.Rollout.Spec.OnFailure == v1alpha1.FailureRollback && f.canGoBack() && !paused
 }
 
+// RollsBackTo reports whether a rollout's change to a revision would be a rollback.
+func RollsBackTo(rollout *v1alpha1.FleetRollout, revision string) bool {
+	return Facts{Rollout: rollout}.isBaseline(revision)
+}
+
 func (f Facts) isBaseline(revision string) bool {
 	return f.canGoBack() && f.Rollout.Status.Completed.RevisionName == revision
 }

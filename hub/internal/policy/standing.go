@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 const (
@@ -95,7 +96,7 @@ func (c *Class) closedUntil(now, opens time.Time) (_ *Closure, lasts time.Time) 
 		}
 	}
 	cause := fmt.Sprintf("closed by policy %s until %s", closer.Name, Moment(opens, now, closer.Zone))
-	return &Closure{Kind: v1alpha1.HoldClosed, Policy: closer.Name, Cause: withNote(cause, note), Until: opens}, lasts
+	return &Closure{Kind: v1alpha1.HoldClosed, Policy: closer.Name, Cause: wording.WithNote(cause, note), Until: opens}, lasts
 }
 
 func (c *Class) noWindow(how string) *Closure {
@@ -120,7 +121,8 @@ func (p *Policy) Suspension() *Closure {
 			note = append(note, part)
 		}
 	}
-	return &Closure{Kind: v1alpha1.HoldSuspended, Policy: p.Name, Cause: withNote("suspended by policy "+p.Name, strings.Join(note, ": "))}
+	cause := wording.WithNote("suspended by policy "+p.Name, strings.Join(note, ": "))
+	return &Closure{Kind: v1alpha1.HoldSuspended, Policy: p.Name, Cause: cause}
 }
 
 // Stops reports whether the policy's stop switch holds an attempt. The glass is nil unless it is broken, and passes only a switch
@@ -140,13 +142,6 @@ func (c *Class) ClosureAt(now time.Time, glass *v1alpha1.BrokenGlass) *Closure {
 		return nil
 	}
 	return c.At(now).Closure
-}
-
-func withNote(cause, note string) string {
-	if note == "" {
-		return cause
-	}
-	return cause + " (" + note + ")"
 }
 
 // Moment words a time that is to come, as in "Mon 22:00 Europe/Berlin". One that is further off has its date too.

@@ -19,3 +19,11 @@ func SomeOf(names []string, total int32) string {
 	}
 	return text
 }
+
+// Counted words a number of things, as in "1 cluster" and "2 clusters".
+func Counted[N int | int32](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -174,7 +174,7 @@ func TestPlanTakesPoliciesAndNamespacesFromTheFilesBeforeTheHubs(t *testing.T) {
 
 func TestPlanSaysWhichPoliciesItCouldNotTakeIntoAccount(t *testing.T) {
 	for kind, phrases := range map[string][]string{
-		"RolloutPolicyList":  {"the hub's RolloutPolicies could not be taken into account", "under policy mine\n", "nor the policies that"},
+		"RolloutPolicyList":  {"under policy mine\n", "nor the policies that"},
 		"Namespace":          {"namespaceSelector could not be taken into account, since you may not read namespace apps", "nor the policies"},
 		"ManagedClusterList": {"RolloutPolicies could not be taken into account, since you may not read ManagedClusters"},
 	} {
@@ -190,11 +190,11 @@ func TestPlanNamesAPolicysOwnMistakes(t *testing.T) {
 	s := newShell(t, worldwide(rulesNamed("nights", localNights), rulesNamed("theirs", forTeamOther+"timeZone: {name: Mars}"))...)
 	for spec, mistake := range map[string]string{
 		`windows: [{start: "0 22 * * 1-2-3", duration: 1h}]`: `spec.windows[0].start: Invalid value: "0 22 * * 1-2-3"`,
-		`windows: [{start: "0 22 * * *", duration: 1d}]`:   "spec.windows[0].duration",
-		"timeZone: {name: Europe/Berln}":                   "spec.timeZone.name",
-		"clusterSelector: {matchLabels: {env: 'a b'}}":     "spec.clusterSelector",
-		"budgets: [{maxClusters: 0}]":                      "spec.budgets[0].maxClusters",
-		"require: {approval: Once}, rolloutSelector: {}":   "cannot stand beside require",
+		`windows: [{start: "0 22 * * *", duration: 1d}]`:     "spec.windows[0].duration",
+		"timeZone: {name: Europe/Berln}":                     "spec.timeZone.name",
+		"clusterSelector: {matchLabels: {env: 'a b'}}":       "spec.clusterSelector",
+		"budgets: [{maxClusters: 0}]":                        "spec.budgets[0].maxClusters",
+		"require: {approval: Once}, rolloutSelector: {}":     "cannot stand beside require",
 		"window: []": "unknown field spec.window",
 	} {
 		s.Expect(s.run("fleetwave plan --offline -f " + s.file("p.yaml", policyYAML("p", spec)))).To(fails("p.yaml: ", mistake))
@@ -275,4 +275,45 @@ func TestPlanFailsOnACycleWithOrWithoutAHub(t *testing.T) {
 	s.Expect(s.ok("fleetwave plan --offline -f -")).To(And(says("not known, since there is no hub to ask"), Not(says("Earliest"))))
 	s.stdin += configYAML("certs", "", "placementRefs: [{name: prod}], dependsOn: [{name: shop}]")
 	s.Expect(s.run("fleetwave plan --offline -f -")).To(And(cycle, HaveField("Out", says("does not have the label version=1"))))
+}
+
+func TestPlanWarnsOfPoliciesThatItMayNotListOnlyIfOneIsKnownToBindTheNamespace(t *testing.T) {
+	certs := certsAt("SSS")
+	s := newShell(t, worldwide(certs)...)
+	s.stdin = configYAML("shop", "", "placementRefs: [{name: prod}]")
+	withTheRight := s.ok("fleetwave plan -f -")
+	s.mayNotRead("RolloutPolicyList")
+	s.Expect(s.ok("fleetwave plan -f -")).To(Equal(withTheRight))
+
+	certs.Status.ChangeControl = &v1alpha1.ChangeControlStatus{Policies: []string{"nights"}}
+	s.Expect(s.hub.Update(t.Context(), certs)).To(Succeed())
+	s.Expect(s.ok("fleetwave plan -f -")).To(says("the hub's RolloutPolicies, such as nights, could not be taken into account"))
+}
+
+func TestPlanKnowsThatNoPolicyDelaysARevertOfAnUnfinishedAttempt(t *testing.T) {
+	const attemptOfV1 = "completed: {revision: 1, revisionName: V1, attempt: {number: 1, id: first}}"
+	s := newStoreShell(t, triesV2+attemptOfV1)
+	stop := rulesNamed("p", "suspend: true, require: {approval: Once, approverNotAuthor: true}")
+	s.Expect(s.hub.Create(t.Context(), stop)).To(Succeed())
+	s.stdin = storeAt("v3")
+	s.Expect(s.ok("fleetwave plan -f -")).To(And(says("suspended by policy p"), Not(says("is a rollback"))))
+	s.stdin = storeAt("v1")
+	s.Expect(s.ok("fleetwave plan -f -")).To(And(says("is a rollback"), Not(MatchRegexp("suspended|no time|needs an approval|no author"))))
+}
+
+func TestPlanGivesAPausedRolloutNoTime(t *testing.T) {
+	s := newShell(t, worldwide(rulesNamed("p", localNights))...)
+	s.stdin = configYAML("shop", "", "paused: true, placementRefs: [{name: prod}]")
+	s.Expect(s.page("fleetwave plan -f -")).To(says("prod, wave 1 no time\nfinish no time: spec.paused is true"))
+}
+
+func TestPlanWarnsOfAChangeThatWouldKeepAnotherAuthorsName(t *testing.T) {
+	const warning = "names kim as its author"
+	spec := "placementRefs: [{name: prod}]"
+	live := fixture.Decode[*v1alpha1.FleetRollout](configYAML("shop", "annotations: {fleetwave.io/author: kim}", spec))
+	s := newShell(t, worldwide(live)...)
+	s.stdin = configYAML("shop", "", spec+", paused: true")
+	s.Expect(s.ok("fleetwave plan -f -")).To(says(warning))
+	s.stdin = configYAML("shop", "annotations: {fleetwave.io/author: lee}", spec+", paused: true")
+	s.Expect(s.ok("fleetwave plan -f -")).NotTo(says(warning))
 }

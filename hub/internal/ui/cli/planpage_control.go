@@ -17,7 +17,7 @@ import (
 func policyPlanPage(p *preview.Plan) []screen.Line {
 	title := fmt.Sprintf("%s %s is valid", p.Kind, p.Name)
 	if p.Selects != nil {
-		title += fmt.Sprintf(", and selects %d of %s", p.Selects.Clusters, view.Counted(p.Selects.OutOf, "cluster"))
+		title += fmt.Sprintf(", and selects %d of %s", p.Selects.Clusters, wording.Counted(p.Selects.OutOf, "cluster"))
 	}
 	page := []screen.Line{screen.Text(screen.Bold, "%s", title)}
 	for _, warning := range p.Warnings {
@@ -47,7 +47,7 @@ func dependencyLines(dependencies []preview.Dependency) (lines []screen.Line) {
 		case d.Unknown != "":
 			title += ": its state is not known, since " + d.Unknown
 		case d.Succeeded > 0:
-			title += ": has succeeded in " + view.Counted(d.Succeeded, "cluster")
+			title += ": has succeeded in " + wording.Counted(d.Succeeded, "cluster")
 		}
 		lines = append(lines, plain("  "+title))
 		for _, wait := range d.Waits {
@@ -70,6 +70,9 @@ func timesTitle(p *preview.Plan, zone *time.Location) string {
 }
 
 func timesLines(p *preview.Plan, zone *time.Location) []screen.Line {
+	if p.Times.Rollback {
+		return []screen.Line{plain("  At once: going back to the last completed revision is a rollback, which no policy or dependency delays.")}
+	}
 	c := clock{zone: zone, now: p.Times.From.Time}
 	var rows [][]screen.Line
 	for _, stage := range p.Stages {
@@ -85,7 +88,7 @@ func timesLines(p *preview.Plan, zone *time.Location) []screen.Line {
 		finish = plain(c.tell(p.Times.EarliestFinish.Time))
 	}
 	rows = append(rows, []screen.Line{plain("  finish"), finish})
-	without := "starting pods, approvals, and the slots and progress of rollouts on the hub"
+	without := "starting pods, approvals, the slots that other rollouts take, and the progress of those on the hub"
 	if p.Times.Partial {
 		without += "; nor the policies that could not be taken into account"
 	}

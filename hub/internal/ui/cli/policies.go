@@ -15,7 +15,7 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/operate"
-	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 // freezeTimeout is short, since one cluster that is cut off never confirms.
@@ -80,7 +80,7 @@ func frozenText(frozen operate.Frozen) string {
 		clusters = "the clusters with " + metav1.FormatLabelSelector(spec.ClusterSelector)
 	}
 	if frozen.Clusters != nil {
-		clusters += fmt.Sprintf(" (%s now)", view.Counted(*frozen.Clusters, "cluster"))
+		clusters += fmt.Sprintf(" (%s now)", wording.Counted(*frozen.Clusters, "cluster"))
 	}
 	if spec.NamespaceSelector != nil {
 		namespaces = "the namespaces with " + metav1.FormatLabelSelector(spec.NamespaceSelector)

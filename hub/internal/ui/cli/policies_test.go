@@ -23,13 +23,16 @@ type freezing struct {
 	client.Client
 	user   string
 	status string
-	// blind fails the lists of clusters and namespaces.
-	blind bool
+	// blind fails the lists of clusters and namespaces, and slow answers them only after a minute.
+	blind, slow bool
 }
 
 func (f *freezing) Create(ctx context.Context, object client.Object, options ...client.CreateOption) error {
 	switch made := object.(type) {
 	case *authenticationv1.SelfSubjectReview:
+		if f.user == "" {
+			return errors.New("the server is busy")
+		}
 		made.Status.UserInfo.Username = f.user
 		return nil
 	case *v1alpha1.RolloutPolicy:
@@ -39,8 +42,16 @@ func (f *freezing) Create(ctx context.Context, object client.Object, options ...
 }
 
 func (f *freezing) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
-	if _, onlyNames := list.(*metav1.PartialObjectMetadataList); onlyNames && f.blind {
+	_, onlyNames := list.(*metav1.PartialObjectMetadataList)
+	if onlyNames && f.blind {
 		return errors.New("no role allows it")
+	}
+	if onlyNames && f.slow {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Minute):
+		}
 	}
 	return f.Client.List(ctx, list, options...)
 }
@@ -97,6 +108,22 @@ func TestAFreezeWithAMistakeIsNotMade(t *testing.T) {
 		s.Expect(s.run("fleetwave freeze " + flags)).To(fails(phrase))
 	}
 	s.Expect(s.policies()).To(BeEmpty())
+}
+
+func TestASlowListDoesNotHoldUpAFreeze(t *testing.T) {
+	onMonday(t, func(t *testing.T) {
+		s, hub := newFreezingShell(t)
+		hub.slow = true
+		start := time.Now()
+		s.Expect(s.ok("fleetwave freeze --reason smoke --namespace-selector team=shop")).To(HavePrefix("Frozen"))
+		s.Expect(time.Since(start)).To(BeNumerically("<", 5*time.Second))
+	})
+}
+
+func TestAFreezeThatFailsBeforeItsWriteSaysThatNothingIsFrozen(t *testing.T) {
+	s, hub := newFreezingShell(t)
+	hub.user = ""
+	s.Expect(s.run("fleetwave freeze --reason smoke")).To(fails("nothing is frozen", "the server is busy"))
 }
 
 func TestAFreezeThatIsNotConfirmedStaysAndSaysWhatIsKnown(t *testing.T) {
@@ -167,6 +194,12 @@ func TestTheAuthorCanBeNamedInAFileOrOnTheHub(t *testing.T) {
 	s.Expect(s.ok("fleetwave create shop -f - --author flux")).To(says("fleetwave.io/author: flux"))
 	s.Expect(s.ok("fleetwave create shop -f - --author me")).To(says("fleetwave.io/author: alice"))
 
+	set := s.file("set.yaml", `{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet,
+		metadata: {name: web, namespace: apps, annotations: {fleetwave.io/author: bob}},
+		spec: {placementRefs: [{name: prod}], manifestWorkTemplate: {workload: {manifests: [`+fixture.Deployment("v1")+`]}}}}`)
+	s.Expect(s.ok("fleetwave convert --author flux -f " + set)).To(And(says("fleetwave.io/author: flux"), Not(says("bob"))))
+	s.Expect(s.ok("fleetwave convert --author me -f " + set)).To(says("fleetwave.io/author: alice"))
+
 	s.Expect(s.ok("fleetwave author store -n apps")).To(Equal("apps/store has the annotation fleetwave.io/author=alice\n"))
 	rollout := fixture.Rollout()
 	s.Expect(s.hub.Get(t.Context(), client.ObjectKeyFromObject(rollout), rollout)).To(Succeed())
@@ -175,4 +208,5 @@ func TestTheAuthorCanBeNamedInAFileOrOnTheHub(t *testing.T) {
 
 	s.hub = nil
 	s.Expect(s.run("fleetwave create shop -f - --author me")).To(fails("--author me: no cluster is configured"))
+	s.Expect(s.run("fleetwave convert --author me -f " + set)).To(fails("--author me: no cluster is configured"))
 }

@@ -139,10 +139,11 @@ func fatePage(rollout *v1alpha1.FleetRollout, removal view.Removal) []screen.Lin
 		goes = append(goes, screen.Text(screen.Yellow,
 			"  Any that %s may want is taken over instead; which those are cannot be read.", rolloutNames(removal.PossibleHeirs)))
 	}
-	clusters := fmt.Sprint(rollout.Status.Summary.Total, " clusters")
-	if rollout.Status.Summary.Total == 1 {
-		clusters = "1 cluster"
+	if bound := rollout.Status.ChangeControl; bound != nil && len(goes) > 0 {
+		goes = append(goes, screen.Text(screen.Yellow,
+			"  Under %s, a closed cluster keeps these until it opens, and the deletion waits for that.", view.PolicyNames(bound.Policies)))
 	}
+	clusters := wording.Counted(rollout.Status.Summary.Total, "cluster")
 	if !view.AllSucceeded(&rollout.Status) {
 		clusters = "up to " + clusters
 	}

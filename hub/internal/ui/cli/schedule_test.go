@@ -7,11 +7,13 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/pkg/condition"
 )
 
 // newBusyShell has apps/certs in flight on b, and waiting for a and c. other/dns waits for a slot.
@@ -156,4 +158,39 @@ func TestScheduleIsShortForManyClustersZonesAndWindows(t *testing.T) {
 	page := s.ok("fleetwave schedule")
 	s.Expect(page).To(says("c000, c027, c054, c081, c108 and 15 more\n", "and over 193 more\n", "and 17 more groups of clusters"))
 	s.Expect(strings.Count(page, "\n")).To(BeNumerically("<", 125))
+}
+
+func TestScheduleGroupsTheClustersOfAZoneWhereverTheyHaveItFrom(t *testing.T) {
+	nights := `windows: [{start: "0 22 * * *", duration: 6h}], timeZone: {name: Europe/Berlin, fromAnnotation: tz}`
+	s := newShell(t, worldwide(rulesNamed("p", nights))...)
+	s.Expect(s.ok("fleetwave schedule")).To(says("  a, s\n    any rollout, under policy p, in Europe/Berlin", "  b, c\n"))
+}
+
+func TestScheduleHasADeletionThatWaits(t *testing.T) {
+	const message = "waiting to remove it from 1 of 3 clusters; a: closed by policy p"
+	certs := certsAt("WPW")
+	certs.Status.Summary.Progressing = 1
+	certs.Finalizers = []string{v1alpha1.RolloutFinalizer}
+	certs.DeletionTimestamp = new(metav1.Now())
+	condition.Set(&certs.Status.Conditions, 0, v1alpha1.ConditionReconciling, v1alpha1.ReasonDeleting, message)
+	s := newShell(t, worldwide(certs)...)
+	for _, command := range []string{"fleetwave schedule", "fleetwave schedule a"} {
+		s.Expect(s.ok(command)).To(And(says("Waiting\n  apps/certs\n    being deleted: "+message), Not(says("In flight"))))
+	}
+	s.Expect(s.ok("fleetwave schedule s")).To(says("nothing waits"))
+}
+
+func TestScheduleNamesTheRolloutsThatHaveBrokenTheGlass(t *testing.T) {
+	certs := certsAt("WWW")
+	certs.Status.Actions.BrokenGlass = &v1alpha1.BrokenGlass{By: "bob", Reason: "fire"}
+	s := newShell(t, worldwide(certs, rulesNamed("p", "suspend: true"))...)
+	s.Expect(s.ok("fleetwave schedule -n apps --rollout certs")).To(says("  apps/certs: bob has broken the glass (fire)\n"))
+	certs.Status.Actions.BrokenGlass.Ended = true
+	s.Expect(s.hub.Update(t.Context(), certs)).To(Succeed())
+	s.Expect(s.ok("fleetwave schedule")).NotTo(says("glass"))
+}
+
+func TestAReasonOfSeveralLinesIsToldInOne(t *testing.T) {
+	s := newShell(t, worldwide(rulesNamed("p", `suspend: true, reason: "fire\nwarning: in the hall\n"`))...)
+	s.Expect(s.ok("fleetwave schedule -o json")).To(says(`"cause": "suspended by policy p (fire warning: in the hall)"`))
 }

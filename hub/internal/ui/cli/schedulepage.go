@@ -44,6 +44,9 @@ func schedulePage(s *view.Schedule, query view.ScheduleQuery, zone *time.Locatio
 	section("Policies", firstOf(s.Policies, maxPolicies, "  and %d more; use -o yaml",
 		func(p view.PolicySummary) []screen.Line { return policySummaryLines(p, common) }))
 	const moreRollouts = "  and %d more rollouts; use -n or -o yaml"
+	section("Exempt", firstOf(s.Exempt, maxRollouts, moreRollouts, func(e view.Exempt) []screen.Line {
+		return []screen.Line{screen.Text(screen.Yellow, "  %s/%s: %s", e.Namespace, e.Name, wording.Breaker(e.BrokenGlass))}
+	}))
 	section("In flight", firstOf(s.InFlight, maxRollouts, moreRollouts, flightLines))
 	section("Waiting", firstOf(s.Waiting, maxRollouts, moreRollouts, waiterLines))
 	if len(s.InFlight)+len(s.Waiting)+len(s.Missing) == 0 {
@@ -125,7 +128,7 @@ func policySummaryLines(p view.PolicySummary, c clock) []screen.Line {
 		add(screen.Red, "%s", p.Fault)
 	}
 	if stop := p.Suspension; stop != nil && stop.PendingRollouts > 0 {
-		add(screen.Red, "the hub has yet to stop %s", view.Counted(stop.PendingRollouts, "rollout"))
+		add(screen.Red, "the hub has yet to stop %s", wording.Counted(stop.PendingRollouts, "rollout"))
 	} else if stop != nil {
 		add(screen.Plain, "%s", view.PausedText(stop.SuspendedReleases))
 	}
@@ -137,14 +140,14 @@ func policySummaryLines(p view.PolicySummary, c clock) []screen.Line {
 		add(screen.Plain, "requires %s", cmp.Or(view.FloorsText(&v1alpha1.StageFloors{Floors: *p.Floors}), "nothing"))
 	}
 	if p.MaxRolloutsPerCluster != nil {
-		add(screen.Plain, "allows %s at a time on a cluster", view.Counted(*p.MaxRolloutsPerCluster, "rollout"))
+		add(screen.Plain, "allows %s at a time on a cluster", wording.Counted(*p.MaxRolloutsPerCluster, "rollout"))
 	}
 	for _, list := range []struct {
 		label string
 		items []string
 	}{
 		{"slots taken", wordEach(p.Budgets, budgetText)},
-		{"held by", wordEach(p.Holders, holderText)},
+		{"held by", wordEach(p.Holders, wording.Holder)},
 		{"next in turn", wordEach(p.Waiters, func(w v1alpha1.SlotWaiter) string { return w.Rollout.Namespace + "/" + w.Rollout.Name })},
 	} {
 		if len(list.items) > 0 {
@@ -162,27 +165,7 @@ func wordEach[T any](items []T, word func(T) string) (words []string) {
 }
 
 func budgetText(use view.BudgetUse) string {
-	text := fmt.Sprintf("%d of %d", use.InFlight, use.Limit)
-	switch {
-	case use.PerLabel == "":
-		return text
-	case use.Value == "":
-		return text + " without the label " + use.PerLabel
-	default:
-		return text + " with " + use.PerLabel + "=" + use.Value
-	}
-}
-
-func holderText(h v1alpha1.SlotHolder) string {
-	text := fmt.Sprintf("%s/%s on %s", h.Rollout.Namespace, h.Rollout.Name, h.Cluster)
-	switch {
-	case h.Freed:
-		return text + " (freed)"
-	case h.State != v1alpha1.SlotMoving:
-		return text + " (" + strings.ToLower(string(h.State)) + ")"
-	default:
-		return text
-	}
+	return fmt.Sprintf("%d of %d", use.InFlight, use.Limit) + wording.BudgetScope(use.PerLabel, use.Value)
 }
 
 func flightLines(f view.Flight) []screen.Line {
@@ -190,7 +173,7 @@ func flightLines(f view.Flight) []screen.Line {
 	if f.RollingBack {
 		what = "rolling back"
 	}
-	where := view.Counted(f.ClusterCount, "cluster")
+	where := wording.Counted(f.ClusterCount, "cluster")
 	if len(f.Clusters) > 0 {
 		where = wording.SomeOf(f.Clusters[:min(len(f.Clusters), wording.MaxNamed)], f.ClusterCount)
 	}
@@ -205,5 +188,8 @@ func waiterLines(w view.Waiter) []screen.Line {
 		}
 		return []screen.Line{screen.Text(screen.Yellow, "    %s", text)}
 	})
+	if w.Deletion != "" {
+		holds = append(holds, screen.Text(screen.Yellow, "    being deleted: %s", w.Deletion))
+	}
 	return append([]screen.Line{screen.Text(screen.Plain, "  %s/%s", w.Namespace, w.Name)}, holds...)
 }

@@ -8,8 +8,11 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+	"github.com/fleetwave/fleetwave/hub/internal/revision"
 	"github.com/fleetwave/fleetwave/pkg/condition"
 )
+
+const seeSchedule = "fleetwave schedule --rollout store -n apps"
 
 // heldShell has a rollout that waits for a reason, and no policy to read.
 func heldShell(t *testing.T, reason, note string, edit func(*v1alpha1.FleetRollout)) *shell {
@@ -25,13 +28,13 @@ func heldShell(t *testing.T, reason, note string, edit func(*v1alpha1.FleetRollo
 }
 
 func TestEveryCommandSaysWhatARolloutWaitsFor(t *testing.T) {
-	const wait, describe = "fleetwave wait store -n apps", "kubectl describe rolloutpolicy production"
+	const wait = "fleetwave wait store -n apps"
 	for reason, c := range map[string]struct {
 		phrases, next []string
 	}{
-		v1alpha1.ReasonClosed:       {[]string{"policy production until Mon 22:00 Europe/Berlin (peak)"}, []string{wait, describe}},
-		v1alpha1.ReasonSuspended:    {[]string{"suspended by policy production (peak)", "of which 1 unconfirmed"}, []string{wait, describe}},
-		v1alpha1.ReasonAwaitingSlot: {[]string{"a slot of policy production (peak)"}, []string{wait, describe}},
+		v1alpha1.ReasonClosed:       {[]string{"policy production until Mon 22:00 Europe/Berlin (peak)"}, []string{wait, seeSchedule}},
+		v1alpha1.ReasonSuspended:    {[]string{"suspended by policy production (peak)", "of which 1 unconfirmed"}, []string{wait, seeSchedule}},
+		v1alpha1.ReasonAwaitingSlot: {[]string{"a slot of policy production (peak)"}, []string{wait, seeSchedule}},
 		v1alpha1.ReasonAwaitingDependency: {
 			[]string{"waits for rollout platform/certs"}, []string{wait, "fleetwave status certs -n platform", "fleetwave status db -n apps"},
 		},
@@ -75,7 +78,7 @@ func TestTheWaitThatIsToldOfIsTheFirstToOpenAndNeverAStaleOne(t *testing.T) {
 			{kind: Closed, stage: prod, clusterCount: 4, clusters: [a, b, c], cause: sooner, until: "2031-06-15T12:00:00Z"},
 			{kind: Closed, stage: later, clusterCount: 1, clusters: [d], cause: soonest, until: "2030-06-15T12:00:00Z"}]`)...)
 	})
-	s.Expect(s.ok("fleetwave list -A")).To(HaveSuffix("a, b, c and 1 more held; the first to open: sooner\n"))
+	s.Expect(s.ok("fleetwave list -A")).To(HaveSuffix("a, b, c and 1 more: sooner; none opens earlier\n"))
 
 	s = heldShell(t, v1alpha1.ReasonClosed, "peak", func(r *v1alpha1.FleetRollout) { r.Generation++ })
 	s.Expect(s.ok("fleetwave list -A")).To(And(says("Unseen"), Not(says("HELD"))))
@@ -88,7 +91,7 @@ func TestTheNextCommandMeetsAFloor(t *testing.T) {
 		{v1alpha1.ConditionReconciling, v1alpha1.ReasonAwaitingApproval, `[{kind: UnknownAuthor, stage: prod}]`, author},
 		{v1alpha1.ConditionReconciling, v1alpha1.ReasonAwaitingApproval, install, approve},
 		{v1alpha1.ConditionStalled, v1alpha1.ReasonRolledBack, install, approve},
-		{v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, `[{kind: InvalidPolicy, policy: p}]`, "kubectl describe rolloutpolicy p"},
+		{v1alpha1.ConditionReconciling, v1alpha1.ReasonBlocked, `[{kind: InvalidPolicy, policy: p}]`, seeSchedule},
 	} {
 		s := heldShell(t, v1alpha1.ReasonClosed, "", func(r *v1alpha1.FleetRollout) {
 			condition.Set(&r.Status.Conditions, 0, c.state, c.reason, "so it is")
@@ -103,4 +106,38 @@ func TestTheNextCommandMeetsAFloor(t *testing.T) {
 		r.Annotations = map[string]string{v1alpha1.AuthorAnnotation: "bob"}
 	})
 	s.Expect(s.viewed().Next).To(HaveExactElements(author, HavePrefix("kubectl patch")))
+}
+
+func TestDeleteSaysThatAClosedClusterKeepsTheApplication(t *testing.T) {
+	const note = "Under policy production, a closed cluster keeps these until it opens"
+	rollout := fixture.Rollout(fixture.Deployment("v1"))
+	stored, err := revision.Of(rollout)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	rollout.Status.RevisionName = stored.Name
+	s := newShell(t, append(fixture.Placement("prod", []string{"a"}), rollout, stored)...)
+	s.Expect(s.ok("fleetwave delete store -n apps --dry-run")).To(And(says("Deployment"), Not(says("closed"))))
+	fixture.Hold(rollout, v1alpha1.ReasonSuspended, "fire")
+	s.Expect(s.hub.Update(t.Context(), rollout)).To(Succeed())
+	s.Expect(s.ok("fleetwave delete store -n apps --dry-run")).To(says(note))
+}
+
+func TestAWaitForAFileEndsWhenADependencyInItFails(t *testing.T) {
+	shop := configYAML("shop", "", "placementRefs: [{name: prod}], dependsOn: [{name: certs}]")
+	certs := configYAML("certs", "", "placementRefs: [{name: prod}]")
+	onHub := func(text, state, reason string) *v1alpha1.FleetRollout {
+		rollout := fixture.Decode[*v1alpha1.FleetRollout](text)
+		stored, err := revision.Of(rollout)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		rollout.Status.RevisionName = stored.Name
+		rollout.Status.SpecRevisionName = stored.Name
+		rollout.Status.Attempt = v1alpha1.Attempt{Number: 1, ID: "x"}
+		condition.Set(&rollout.Status.Conditions, 0, state, reason, "so it is")
+		return rollout
+	}
+	s := newShell(t, onHub(shop, v1alpha1.ConditionReconciling, v1alpha1.ReasonAwaitingDependency),
+		onHub(certs, v1alpha1.ConditionStalled, v1alpha1.ReasonHalted))
+	for _, files := range []string{certs + shop, shop + certs, shop + strings.Replace(certs, "}], ", "}], dependsOn: [{name: shop}], ", 1)} {
+		s.stdin = files
+		s.Expect(s.run("fleetwave wait -f - --timeout 0")).To(And(HaveField("Code", 2), HaveField("Err", says("certs has failed"))))
+	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/screen"
@@ -94,14 +93,11 @@ func holdText(hold view.Hold) string {
 	var text string
 	switch {
 	case hold.ClusterCount > 0:
-		names := strings.Join(hold.Clusters, ", ")
-		if more := int(hold.ClusterCount) - len(hold.Clusters); more > 0 {
-			names += fmt.Sprintf(" and %d more", more)
-		}
+		names := wording.SomeOf(hold.Clusters, hold.ClusterCount)
 		// The cause of a closed cluster has its time, in its own zone, and the others may open later.
 		switch {
 		case hold.Kind == v1alpha1.HoldClosed && hold.ClusterCount > 1:
-			return fmt.Sprintf("%s held; the first to open: %s", names, hold.Cause)
+			return fmt.Sprintf("%s: %s; none opens earlier", names, hold.Cause)
 		case hold.Kind == v1alpha1.HoldClosed:
 			return fmt.Sprintf("%s: %s", names, hold.Cause)
 		}

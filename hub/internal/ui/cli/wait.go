@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -82,16 +83,43 @@ func (a *App) waitsFor(name string, paths []string, number int64) ([]*waiting, e
 		if err != nil {
 			return nil, err
 		}
-		goal, err := a.viewer().GoalOf(typed.(*v1alpha1.FleetRollout), d.File)
+		rollout := typed.(*v1alpha1.FleetRollout)
+		goal, err := a.viewer().GoalOf(rollout, d.File)
 		if err != nil {
 			return nil, d.Errorf("%w", err)
 		}
-		waits = append(waits, &waiting{name: client.ObjectKey{Namespace: cmp.Or(d.GetNamespace(), key.Namespace), Name: d.GetName()}, goal: goal})
+		w := &waiting{name: client.ObjectKey{Namespace: cmp.Or(d.GetNamespace(), key.Namespace), Name: d.GetName()}, goal: goal}
+		for _, entry := range rollout.Spec.DependsOn {
+			w.dependsOn = append(w.dependsOn, client.ObjectKey{Namespace: cmp.Or(entry.Namespace, w.name.Namespace), Name: entry.Name})
+		}
+		waits = append(waits, w)
 	}
 	if len(waits) == 0 {
 		return nil, fmt.Errorf("%s: there is no %s in it", strings.Join(paths, ", "), strings.TrimSpace("FleetRollout "+name))
 	}
-	return waits, nil
+	return dependenciesFirst(waits), nil
+}
+
+// dependenciesFirst keeps the wait for a dependent, which outlasts its dependency's failure, from hiding that failure.
+func dependenciesFirst(waits []*waiting) (ordered []*waiting) {
+	seen := sets.New[*waiting]()
+	var visit func(*waiting)
+	visit = func(w *waiting) {
+		if seen.Has(w) {
+			return
+		}
+		seen.Insert(w)
+		for _, other := range waits {
+			if slices.Contains(w.dependsOn, other.name) {
+				visit(other)
+			}
+		}
+		ordered = append(ordered, w)
+	}
+	for _, w := range waits {
+		visit(w)
+	}
+	return ordered
 }
 
 func (a *App) wait(ctx context.Context, w *waiting, timeout time.Duration) error {

@@ -26,6 +26,8 @@ const (
 type waiting struct {
 	name client.ObjectKey
 	goal view.Goal
+	// dependsOn is known only from a file.
+	dependsOn []client.ObjectKey
 	// appliedBy is how long the goal may be missing from the hub, before it is first seen there.
 	appliedBy time.Time
 	// ends is when it times out.

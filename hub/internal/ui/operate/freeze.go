@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,7 +17,11 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
+
+// checkTimeout is how long the check of a selector may put off a stop.
+const checkTimeout = 2 * time.Second
 
 // Freeze is a stop switch that one person wants to throw.
 type Freeze struct {
@@ -39,6 +44,11 @@ func (o Operator) Freeze(ctx context.Context, freeze Freeze) (Frozen, error) {
 	if err := checkReason(freeze.Reason); err != nil {
 		return Frozen{}, err
 	}
+	// This comes first, so that connecting and logging in do not use up the time of the checks.
+	user, err := o.WhoAmI(ctx)
+	if err != nil {
+		return Frozen{}, fmt.Errorf("nothing is frozen: %w", err)
+	}
 	clusters, err := o.countSelected(ctx, schema.GroupVersion(clusterv1.GroupVersion).WithKind("ManagedCluster"), freeze.Clusters)
 	if err != nil {
 		return Frozen{}, err
@@ -47,10 +57,6 @@ func (o Operator) Freeze(ctx context.Context, freeze Freeze) (Frozen, error) {
 		if _, err := o.countSelected(ctx, corev1.SchemeGroupVersion.WithKind("Namespace"), freeze.Namespaces); err != nil {
 			return Frozen{}, err
 		}
-	}
-	user, err := o.WhoAmI(ctx)
-	if err != nil {
-		return Frozen{}, err
 	}
 	policy := &v1alpha1.RolloutPolicy{
 		ObjectMeta: metav1.ObjectMeta{Name: freeze.Name, Labels: map[string]string{v1alpha1.FreezeLabel: "true"}},
@@ -90,6 +96,8 @@ func (o Operator) countSelected(ctx context.Context, kind schema.GroupVersionKin
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
 	list := &metav1.PartialObjectMetadataList{}
 	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 	if err := o.Client.List(ctx, list, client.MatchingLabelsSelector{Selector: selector}); err != nil {
@@ -145,9 +153,9 @@ func (o Operator) AwaitSuspension(ctx context.Context, frozen *v1alpha1.RolloutP
 func caught(status *v1alpha1.RolloutPolicyStatus) string {
 	suspension := status.Suspension
 	if suspension.PendingRollouts == 0 {
-		return fmt.Sprintf("in its %s, %s", view.Counted(status.Clusters, "cluster"), view.PausedText(suspension.SuspendedReleases))
+		return fmt.Sprintf("in its %s, %s", wording.Counted(status.Clusters, "cluster"), view.PausedText(suspension.SuspendedReleases))
 	}
-	pending := "the hub has yet to stop " + view.Counted(suspension.PendingRollouts, "rollout")
+	pending := "the hub has yet to stop " + wording.Counted(suspension.PendingRollouts, "rollout")
 	if suspension.Paused == 0 {
 		return pending
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 const (
@@ -73,13 +74,13 @@ func (o Operator) freeable(policy *v1alpha1.RolloutPolicy, cluster string, rollo
 	switch {
 	case moving != nil && len(slots) > 0:
 		return nil, notPossible("%s is moving, so the cluster would still count; to free another rollout's slot there, give --rollout",
-			slotName(*moving))
+			wording.Slot(*moving))
 	case moving != nil:
 		return nil, notPossible("%s is moving, and a budget counts all that moves; only a paused, silent or stuck slot can be freed",
-			slotName(*moving))
+			wording.Slot(*moving))
 	case len(slots) == 0 && rollout != nil:
 		return nil, notPossible("the policy lists no slot of %s; see: %s",
-			slotName(v1alpha1.Slot{Cluster: cluster, Rollout: *rollout}), o.policyCommand(policy.Name))
+			wording.Slot(v1alpha1.Slot{Cluster: cluster, Rollout: *rollout}), o.policyCommand(policy.Name))
 	case len(slots) == 0:
 		return nil, notPossible("the policy lists no slot on cluster %q; see: %s", cluster, o.policyCommand(policy.Name))
 	default:
@@ -125,12 +126,12 @@ func freedIn(policy *v1alpha1.RolloutPolicy, slots []v1alpha1.Slot) Result {
 	for _, slot := range slots {
 		switch holder := holderOf(policy, slot); {
 		case holder == nil:
-			facts = append(facts, slotName(slot)+" is no longer among the holders")
+			facts = append(facts, wording.Slot(slot)+" is no longer among the holders")
 		case holder.Freed:
-			facts = append(facts, fmt.Sprintf("policy %s does not count %s while that is not moving", policy.Name, slotName(slot)))
+			facts = append(facts, fmt.Sprintf("policy %s does not count %s while that is not moving", policy.Name, wording.Slot(slot)))
 		case holder.State == v1alpha1.SlotMoving:
 			result.Outcome = PartlyApplied
-			facts = append(facts, slotName(slot)+" is moving again, and counts while it does")
+			facts = append(facts, wording.Slot(slot)+" is moving again, and counts while it does")
 		default:
 			return Result{Outcome: Pending}
 		}
@@ -147,8 +148,4 @@ func holderOf(policy *v1alpha1.RolloutPolicy, slot v1alpha1.Slot) *v1alpha1.Slot
 		}
 	}
 	return nil
-}
-
-func slotName(slot v1alpha1.Slot) string {
-	return fmt.Sprintf("%s/%s on %s", slot.Rollout.Namespace, slot.Rollout.Name, slot.Cluster)
 }

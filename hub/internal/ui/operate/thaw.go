@@ -97,9 +97,7 @@ func suspendedBesides(all []v1alpha1.RolloutPolicy, gone *v1alpha1.RolloutPolicy
 func isFreeze(p *v1alpha1.RolloutPolicy) bool { return p.Labels[v1alpha1.FreezeLabel] == "true" }
 
 // SuspensionOf words a policy's stop switch, with its person and reason, as the rollouts that wait for it do.
-func SuspensionOf(p *v1alpha1.RolloutPolicy) string {
-	return strings.Join(strings.Fields(policy.Read(p).Suspension().Cause), " ")
-}
+func SuspensionOf(p *v1alpha1.RolloutPolicy) string { return policy.Read(p).Suspension().Cause }
 
 // ThawCommand is the one with which its owner lifts a freeze.
 func (o Operator) ThawCommand(freeze *v1alpha1.RolloutPolicy) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/dependency"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/policy"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 // ChangeControl is how policies and other rollouts bear on a rollout. It is read from the rollout alone, since a team may have no
@@ -85,10 +86,10 @@ func PausedText(releases v1alpha1.SuspendedReleases) string {
 	case releases.Paused == 0:
 		return "no release had to be paused"
 	case releases.Unconfirmed == 0:
-		return Counted(releases.Paused, "release") + " paused, and confirmed"
+		return wording.Counted(releases.Paused, "release") + " paused, and confirmed"
 	default:
 		return fmt.Sprintf("%s told to pause, of which %d unconfirmed and perhaps still moving pods",
-			Counted(releases.Paused, "release"), releases.Unconfirmed)
+			wording.Counted(releases.Paused, "release"), releases.Unconfirmed)
 	}
 }
 
@@ -117,12 +118,4 @@ func PolicyNames(names []string) string {
 		return "policy " + names[0]
 	}
 	return "policies " + strings.Join(names, ", ")
-}
-
-// Counted words a number of things, as in "1 cluster" and "2 clusters".
-func Counted[N int | int32](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -84,7 +84,7 @@ func aboutWait(rollout *v1alpha1.FleetRollout, reason string) (next []string) {
 			next = append(next, fmt.Sprintf("fleetwave status %s -n %s", other.Name, other.Namespace))
 		}
 	} else if hold := awaited(rollout.Status.Holds); hold != nil && hold.Policy != "" {
-		next = append(next, "kubectl describe rolloutpolicy "+hold.Policy)
+		next = append(next, fmt.Sprintf("fleetwave schedule --rollout %s -n %s", rollout.Name, rollout.Namespace))
 	}
 	return next
 }

@@ -39,6 +39,8 @@ type Schedule struct {
 	Policies []PolicySummary `json:"policies"`
 	InFlight []Flight        `json:"inFlight"`
 	Waiting  []Waiter        `json:"waiting"`
+	// Exempt are the rollouts whose glass is broken, and which so may start clusters that are closed.
+	Exempt []Exempt `json:"exempt,omitempty"`
 	// Missing says what is left out for want of a right.
 	Missing []string `json:"missing,omitempty"`
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -67,13 +68,14 @@ func (s *Schedule) addCalendars(objects []v1alpha1.RolloutPolicy, known scope, c
 		conditions[p] = only
 		return binds && mayClose(p, days.From)
 	}, clusters)
-	groups := map[*policy.Class][]string{}
+	rulesOf := func(cluster string) []policy.Rule { return cmp.Or(timed.ClassOf(cluster), &policy.Class{}).Rules }
+	groups := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(clusters)) {
-		class := timed.ClassOf(name)
-		groups[class] = append(groups[class], name)
+		key := keyOf(rulesOf(name))
+		groups[key] = append(groups[key], name)
 	}
-	for class, names := range groups {
-		rules := cmp.Or(class, &policy.Class{}).Rules
+	for _, names := range groups {
+		rules := rulesOf(names[0])
 		c := Calendar{Clusters: names, location: zoneOf(rules)}
 		c.Zone = c.location.String()
 		audiences := []string{""}
@@ -94,6 +96,14 @@ func (s *Schedule) addCalendars(objects []v1alpha1.RolloutPolicy, known scope, c
 	slices.SortFunc(s.Calendars, func(a, b Calendar) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(len(b.Clusters), len(a.Clusters)), cmp.Compare(a.Clusters[0], b.Clusters[0]))
 	})
+}
+
+// keyOf is the same for clusters that open together. Their Classes differ if one gives the zone that the other has from a policy.
+func keyOf(rules []policy.Rule) (key string) {
+	for _, rule := range rules {
+		key += fmt.Sprintf("%s %s %q ", rule.Name, rule.Zone, rule.UnknownZone)
+	}
+	return key
 }
 
 // mayClose is false for a policy that only has budgets or floors, so that its selector divides no group.

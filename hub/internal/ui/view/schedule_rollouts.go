@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 )
 
 // Flight is a rollout with clusters in flight.
@@ -24,10 +25,25 @@ type Flight struct {
 type Waiter struct {
 	v1alpha1.RolloutReference
 	// Holds leaves out the wait of one stage for another.
-	Holds []Hold `json:"holds"`
+	Holds []Hold `json:"holds,omitempty"`
+	// Deletion is what a rollout that is being deleted waits for. Such a one has no holds.
+	Deletion string `json:"deletion,omitempty"`
+}
+
+// Exempt is a rollout with an exemption in force.
+type Exempt struct {
+	v1alpha1.RolloutReference
+	BrokenGlass v1alpha1.BrokenGlass `json:"brokenGlass"`
 }
 
 func (s *Schedule) addRollout(ctx context.Context, v Viewer, rollout *v1alpha1.FleetRollout, named []string) error {
+	if glass := fleet.BrokenGlass(rollout); glass != nil {
+		s.Exempt = append(s.Exempt, Exempt{RolloutReference: rollout.Reference(), BrokenGlass: *glass})
+	}
+	headline := v.HeadlineOf(rollout)
+	if headline.Reason == v1alpha1.ReasonDeleting {
+		return s.addDeletion(ctx, v, rollout, headline.Message, named)
+	}
 	status := &rollout.Status
 	flight := Flight{
 		RolloutReference: rollout.Reference(), Revision: status.Revision, RollingBack: status.RollbackCause != "",
@@ -38,14 +54,13 @@ func (s *Schedule) addRollout(ctx context.Context, v Viewer, rollout *v1alpha1.F
 			flight.Clusters = append(flight.Clusters, c.Name)
 		}
 	}
-	holds := slices.DeleteFunc(holdsOf(rollout, v.HeadlineOf(rollout)), func(h Hold) bool { return h.Kind == v1alpha1.HoldEarlierStage })
+	holds := slices.DeleteFunc(holdsOf(rollout, headline), func(h Hold) bool { return h.Kind == v1alpha1.HoldEarlierStage })
 
 	if len(named) > 0 && int(flight.ClusterCount)+len(holds) > 0 {
-		members, err := Members(ctx, v.Hub, rollout)
-		if err != nil {
-			return s.excuse(err, "rollouts in namespace "+rollout.Namespace+" are left out: you may not list its PlacementDecisions")
+		found, readable, err := s.locate(ctx, v, rollout, named)
+		if !readable {
+			return err
 		}
-		found := locateIn(stagesOf(rollout, members), status.Clusters, named)
 		flight.Clusters = nil
 		for _, c := range found {
 			if isInFlight(c.State) {
@@ -65,6 +80,28 @@ func (s *Schedule) addRollout(ctx context.Context, v Viewer, rollout *v1alpha1.F
 		s.Waiting = append(s.Waiting, Waiter{RolloutReference: rollout.Reference(), Holds: holds})
 	}
 	return nil
+}
+
+// addDeletion leaves out the counts of clusters in flight, which the hub no longer keeps up.
+func (s *Schedule) addDeletion(ctx context.Context, v Viewer, rollout *v1alpha1.FleetRollout, message string, named []string) error {
+	if len(named) > 0 {
+		if found, _, err := s.locate(ctx, v, rollout, named); len(found) == 0 {
+			return err
+		}
+	}
+	s.Waiting = append(s.Waiting, Waiter{RolloutReference: rollout.Reference(), Deletion: message})
+	return nil
+}
+
+// locate returns each named cluster that a rollout has, and whether that could be read.
+func (s *Schedule) locate(
+	ctx context.Context, v Viewer, rollout *v1alpha1.FleetRollout, named []string,
+) ([]v1alpha1.ClusterDetail, bool, error) {
+	members, err := Members(ctx, v.Hub, rollout)
+	if err != nil {
+		return nil, false, s.excuse(err, "rollouts in namespace "+rollout.Namespace+" are left out: you may not list its PlacementDecisions")
+	}
+	return locateIn(stagesOf(rollout, members), rollout.Status.Clusters, named), true, nil
 }
 
 func isInFlight(state v1alpha1.ClusterState) bool {

@@ -100,4 +100,9 @@ func (p *Plan) checkSafeguards(live *v1alpha1.FleetRollout) {
 	if live.Spec.DeletionProtection && !p.rollout.Spec.DeletionProtection {
 		p.warn("the rollout on the hub has spec.deletionProtection, and this file does not")
 	}
+	author := live.Annotations[v1alpha1.AuthorAnnotation]
+	if author != "" && p.Diff != "" && p.rollout.Annotations[v1alpha1.AuthorAnnotation] == "" {
+		p.warn("the rollout on the hub names %s as its author, and this file names none; while that name stays, the API server refuses "+
+			"anyone else's change, so set the annotation %s", author, v1alpha1.AuthorAnnotation)
+	}
 }

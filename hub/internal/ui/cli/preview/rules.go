@@ -15,6 +15,7 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
+	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 const needsClusterViewer = "which needs the role fleetwave-cluster-viewer"
@@ -44,8 +45,15 @@ func (p *Plan) readRules(ctx context.Context, hub client.Reader, given Given, cl
 	}
 	objects, err := readPolicies(ctx, hub, given)
 	if apierrors.IsForbidden(err) {
-		leaveOut("the hub's RolloutPolicies", "them")
-	} else if err != nil {
+		// A hub that shows no sign of a policy is not worth a warning, though any times still say that they are partial.
+		p.rules.partial = true
+		var known []string
+		known, err = policiesSeenIn(ctx, hub, p.Namespace)
+		if len(known) > 0 {
+			leaveOut("the hub's RolloutPolicies, such as "+wording.Few(known)+",", "them")
+		}
+	}
+	if err != nil {
 		return err
 	}
 	book := policy.NewBook(objects)
@@ -73,6 +81,21 @@ func (p *Plan) readRules(ctx context.Context, hub client.Reader, given Given, cl
 		p.rules.limits = budget.Limits(budget.Rules{Book: book, Clusters: managed}, subject)
 	}
 	return nil
+}
+
+// policiesSeenIn returns those that the statuses of a namespace's rollouts name, as far as they may be read.
+func policiesSeenIn(ctx context.Context, hub client.Reader, namespace string) ([]string, error) {
+	var rollouts v1alpha1.FleetRolloutList
+	if err := hub.List(ctx, &rollouts, client.InNamespace(namespace)); err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	names := sets.New[string]()
+	for _, rollout := range rollouts.Items {
+		if bound := rollout.Status.ChangeControl; bound != nil {
+			names.Insert(bound.Policies...)
+		}
+	}
+	return sets.List(names), nil
 }
 
 // labels are the rollout's once it is applied, which leaves it those that others have given it.

@@ -10,6 +10,7 @@ import (
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/ui/cli/timetable"
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 	"github.com/fleetwave/fleetwave/hub/internal/wording"
@@ -25,6 +26,8 @@ type Times struct {
 	NoFinish       string       `json:"noFinish,omitempty"`
 	// Partial is true if some policies could not be taken into account.
 	Partial bool `json:"partial,omitempty"`
+	// Rollback is true if applying the file rolls an unfinished attempt back. Nothing delays that, and no other time is given.
+	Rollback bool `json:"rollback,omitempty"`
 }
 
 // WaveTimes are set along with a plan's Times.
@@ -99,6 +102,8 @@ func (p *Plan) blockOn(i int) string {
 	switch {
 	case p.Cycle != "":
 		return p.Cycle
+	case p.rollout.Spec.Paused:
+		return "spec.paused is true"
 	case stage.Unknown != "" || stage.invalid:
 		return fmt.Sprintf("the waves of stage %s are not known", stage.Name)
 	case len(stage.Waves) == 0 && awaited && !p.rollout.Spec.PlacementRefs[i].AllowEmpty:
@@ -122,7 +127,7 @@ func (p *Plan) flightIn(name string, now time.Time) *timetable.Cluster {
 		switch {
 		case d.progress != nil && d.progress.Stuck(name):
 			c.Stuck = cmp.Or(c.Stuck, d.progress.Awaited(name))
-		case d.ahead != nil && p.Cycle == "":
+		case d.ahead != nil && p.Cycle == "" && !d.ahead.rollsBack():
 			switch first := d.ahead.play(now).clusters[name]; {
 			case first == nil || first.End.IsZero():
 				c.Stuck = cmp.Or(c.Stuck, fmt.Sprintf("waits for rollout %s/%s, which has no time here", d.Namespace, d.Name))
@@ -134,7 +139,18 @@ func (p *Plan) flightIn(name string, now time.Time) *timetable.Cluster {
 	return c
 }
 
+func (p *Plan) rollsBack() bool {
+	return p.Change == ChangeRevision && p.revision != nil && fleet.RollsBackTo(p.live.FleetRollout, p.revision.Name)
+}
+
 func (p *Plan) addTimes(now time.Time) {
+	if p.rollsBack() {
+		p.Times = &Times{From: metav1.NewTime(now), Rollback: true}
+		for i := range p.Stages {
+			p.Stages[i].Floors = nil
+		}
+		return
+	}
 	played := p.play(now)
 	p.Times = &Times{From: metav1.NewTime(now), Partial: p.rules.partial}
 	finish := now

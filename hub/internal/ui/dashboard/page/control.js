@@ -28,7 +28,7 @@ export function changeControl({ suspensions = [], brokenGlass, policies, author,
 export const floors = ({ message }) => fact("Waiting", "floors", h("span", "", message));
 
 // A closed cluster's cause has the time in its own zone. This is the same time in the reader's.
-export const opening = ({ clusterCount, until }) => `${clusterCount > 1 ? "the first opens" : "opens"} ${moment(until)}`;
+export const opening = ({ clusterCount, until }) => `${clusterCount > 1 ? "none opens before" : "opens"} ${moment(until)}`;
 
 export const held = ({ kind, clusterCount, cause }) =>
-  `${clusterCount} held${kind === "Closed" && clusterCount > 1 ? "; the first to open" : ""}: ${cause}`;
+  `${clusterCount} held: ${cause}${kind === "Closed" && clusterCount > 1 ? "; none opens earlier" : ""}`;
