@@ -116,7 +116,8 @@ const (
 	SlotPaused SlotState = "Paused"
 	// SlotSilent is for a cluster that is unreachable, has lost its agent, or has not looked at its work for five minutes.
 	SlotSilent SlotState = "Silent"
-	// SlotStuck is for one that may never end by itself: it has refused an object, it is skipped, or its stage is invalid.
+	// SlotStuck is for one that may never end by itself: it has refused an object, it is skipped, its stage is invalid, or it is not
+	// healthy after its deadline or after an hour.
 	SlotStuck SlotState = "Stuck"
 )
 

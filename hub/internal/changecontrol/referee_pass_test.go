@@ -51,7 +51,10 @@ func (s *simulation) checkPlan(r *rollout) {
 func (s *simulation) checkSeat(r *rollout, p *place, seat fleet.Seat) {
 	w := p.work
 	glass := r.pass.glass
-	w.stalled = !p.reachable || r.Spec.Paused || r.skips(p) || s.switchHolds(r, p, glass)
+	overdue := !w.healthy() && s.now.Sub(seat.Record.Since) >= time.Hour
+	w.stalled = !p.reachable || r.Spec.Paused || r.skips(p) || s.switchHolds(r, p, glass) || overdue
+	floorEnds := cmp.Or(seat.Record.HealthySince, seat.Record.Since).Add(s.floorOf(r, p.stage, glass).soak)
+	w.owesSoak = r.hasAttempt(p) && r.Status.RollbackCause == "" && s.now.Before(floorEnds)
 	switch {
 	case w.over || seat.Started || seat.InFlight:
 	case seat.Finished && !w.healthy():
@@ -69,8 +72,8 @@ func (s *simulation) checkSeat(r *rollout, p *place, seat fleet.Seat) {
 			s.complain(r, "%s misses a deadline that should not have run", p.name)
 		}
 	}
-	// No wave judges a skipped cluster, so its flight ends with its health.
-	w.over = seat.Started || !seat.InFlight || r.skips(p) && w.healthy() && p.reachable
+	// No wave judges a skipped cluster, so its flight ends with its health, or with the soak of a floor.
+	w.over = seat.Started || !seat.InFlight || r.skips(p) && w.healthy() && p.reachable && !w.owesSoak
 	s.reachIf(r.skips(p) && !w.over, "skipped in flight")
 	w.passed = w.passed || seat.Finished
 	if seat.Record.Failure != "" && r.hasAttempt(p) {

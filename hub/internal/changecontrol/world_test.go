@@ -114,8 +114,10 @@ type work struct {
 	over, passed bool
 	// runsFrom is when it was sent, or when a stop switch let go of it.
 	runsFrom time.Time
-	// stalled is true if it was paused, silent or skipped when the hub last looked.
+	// stalled is true if it was paused, silent, skipped or long overdue when the hub last looked.
 	stalled bool
+	// owesSoak is true if a floor then kept a skip from ending its turn.
+	owesSoak bool
 }
 
 func (w *work) healthy() bool { return w != nil && w.answered && w.fate == proof.Healthy }
@@ -155,7 +157,7 @@ func (r *rollout) awaits(p *place) bool { return p.member && p.reachable && !r.s
 
 // inWave reports whether a cluster counts against maxConcurrency.
 func (r *rollout) inWave(p *place) bool {
-	return p.work.inFlight() && !p.work.record.Install && !r.skips(p)
+	return p.work.inFlight() && !p.work.record.Install && (!r.skips(p) || p.work.owesSoak)
 }
 
 // placeOf needs a site's name, which ends in its index.

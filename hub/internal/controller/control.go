@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"fmt"
+	"time"
 
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -82,26 +83,27 @@ func observeDependencies(ctx context.Context, hub client.Reader, rollout *v1alph
 	return progress, cycle, nil
 }
 
-// closuresAtDeletion returns why each cluster must keep a rollout that is being deleted. No plan is made for that, so the glass
-// is recorded here.
-func (r *Reconciler) closuresAtDeletion(ctx context.Context, rollout *v1alpha1.FleetRollout, clusters map[string]*clusterv1.ManagedCluster,
-) (func(string) *policy.Closure, error) {
-	control, err := r.observeControl(ctx, rollout, clusters)
-	if err != nil || control.policies == nil {
-		return nil, err
+// controlAtDeletion is for a rollout that is being deleted. No plan is made for that, so the glass is recorded here.
+func (r *Reconciler) controlAtDeletion(ctx context.Context, rollout *v1alpha1.FleetRollout, clusters map[string]*clusterv1.ManagedCluster,
+) (control, error) {
+	found, err := r.observeControl(ctx, rollout, clusters)
+	if err != nil || found.policies == nil {
+		return found, err
 	}
-	if glass := fleet.NewGlass(rollout, control.exemptions); glass != nil {
+	if glass := fleet.NewGlass(rollout, found.exemptions); glass != nil {
 		status := *rollout.Status.DeepCopy()
 		status.Actions.BrokenGlass = glass
-		if err := r.writeStatus(ctx, rollout, status, []fleet.Event{fleet.GlassEvent(status)}); err != nil {
-			return nil, err
-		}
+		err = r.writeStatus(ctx, rollout, status, []fleet.Event{fleet.GlassEvent(status)})
 	}
-	now := r.clock.Now()
+	return found, err
+}
+
+// closuresAt returns why each cluster must keep a rollout that is being deleted.
+func (c control) closuresAt(now time.Time, rollout *v1alpha1.FleetRollout) func(string) *policy.Closure {
 	return func(cluster string) *policy.Closure {
-		if class := control.policies.ClassOf(cluster); class != nil {
+		if class := c.policies.ClassOf(cluster); class != nil {
 			return class.ClosureAt(now, fleet.BrokenGlass(rollout))
 		}
 		return nil
-	}, nil
+	}
 }

@@ -44,28 +44,29 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *v1alpha1.FleetRollou
 	if err != nil {
 		return err
 	}
-	mayGoOn := r.stillHolds(edition{changes: r.rulebook.changes.Load()}, time.Time{})
-	view, err := r.observeRemains(ctx, rollout, &memory.memo)
+	view, edition, err := r.observeRemains(ctx, rollout, &memory.memo)
 	if err != nil {
 		return err
-	}
-	if view.UnknownHeir != "" && !worksStay && rollout.Status.RevisionName != "" {
-		return r.sayDeleting(ctx, rollout, nil, view.UnknownHeir)
 	}
 	teardown := view.Teardown(rollout, worksStay)
 	r.directory.await(rollout.Reference(), teardown.Overlaps.Rollouts())
 
 	// The events of these writes ask for the next pass.
 	taken := inTurn(teardown.Clusters, memory.pace.turn())
-	err = r.send(ctx, rollout, taken, mayGoOn)
+	err = r.send(ctx, rollout, taken, r.stillHolds(edition, time.Time{}))
 	memory.pace.resumeAfter(len(taken), err)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case teardown.Waiting != "":
-		return r.sayDeleting(ctx, rollout, teardown.Overlaps.List(), teardown.Waiting)
-	case len(taken) < len(teardown.Clusters):
-		return r.sayDeleting(ctx, rollout, nil, fmt.Sprintf("%d ManifestWorks are left to go through", len(teardown.Clusters)))
+	}
+	if teardown.Waiting == "" && len(taken) < len(teardown.Clusters) {
+		teardown.Waiting = fmt.Sprintf("%d ManifestWorks are left to go through", len(teardown.Clusters))
+	}
+	if teardown.Waiting != "" {
+		if err := r.sayDeleting(ctx, rollout, teardown); err != nil {
+			return err
+		}
+		r.notePlanned(rollout, edition.book)
+		return nil
 	}
 
 	if err := r.deleteApprovals(ctx, rollout); err != nil {

@@ -94,21 +94,22 @@ func (r *Reconciler) observe(ctx context.Context, rollout *v1alpha1.FleetRollout
 }
 
 // observeRemains is for a rollout that is being deleted. It needs no Placement and no revision.
-func (r *Reconciler) observeRemains(ctx context.Context, rollout *v1alpha1.FleetRollout, memo *work.Memo) (*work.View, error) {
+func (r *Reconciler) observeRemains(ctx context.Context, rollout *v1alpha1.FleetRollout, memo *work.Memo) (*work.View, edition, error) {
 	clusters, err := listClusters(ctx, r.client)
 	if err != nil {
-		return nil, err
+		return nil, edition{}, err
 	}
-	closures, err := r.closuresAtDeletion(ctx, rollout, clusters)
+	control, err := r.controlAtDeletion(ctx, rollout, clusters)
 	if err != nil {
-		return nil, err
+		return nil, edition{}, err
 	}
 	view, err := r.observeWorks(ctx, work.Observed{Rollout: rollout, Clusters: clusters}, memo)
 	if err != nil {
-		return nil, err
+		return nil, edition{}, err
 	}
-	view.Closures = closures
-	return view, nil
+	view.Closures = control.closuresAt(r.clock.Now(), rollout)
+	view.Policies = control.policies
+	return view, control.edition, nil
 }
 
 // observeWorks adds the works, the reports and the neighbours to what has been observed.

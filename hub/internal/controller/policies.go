@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/budget"
@@ -65,7 +66,7 @@ func (r *Reconciler) observeForPolicies(ctx context.Context, e edition) (policys
 	}
 	for i := range rollouts.Items {
 		rollout := &rollouts.Items[i]
-		if rollout.DeletionTimestamp != nil {
+		if isLetGo(rollout) {
 			continue
 		}
 		subject, err := r.subjectOf(ctx, e.book, rollout)
@@ -86,6 +87,11 @@ func (r *Reconciler) observeForPolicies(ctx context.Context, e edition) (policys
 	defer e.ledger.mu.Unlock()
 	facts.Usage = e.ledger.slots.Usage(budget.Rules{Book: e.book, Clusters: clusters})
 	return facts, nil
+}
+
+// isLetGo reports whether the hub has finished with a rollout that is being deleted.
+func isLetGo(rollout *v1alpha1.FleetRollout) bool {
+	return rollout.DeletionTimestamp != nil && !controllerutil.ContainsFinalizer(rollout, v1alpha1.RolloutFinalizer)
 }
 
 // notePlanned tells the policies' statuses that a rollout's own has taken a Book into account.

@@ -208,3 +208,20 @@ func TestADependentFollowsItsDependencyClusterByCluster(t *testing.T) {
 	base.pass("v1", "b")
 	h.expectOn("v1", "a", "b")
 }
+
+func TestTheStopSwitchPausesTheReleasesOfARolloutWhoseDeletionWaits(t *testing.T) {
+	h := newHub(t, "a")
+	h.submit(released("v1"), allAtOnce)
+	h.await("v1", "a")
+	p := h.govern("sale", frozenFor(time.Hour))
+	h.delete(h.rollout())
+	h.expectState(reconciling, v1alpha1.ReasonDeleting, "closed by policy")
+
+	h.change(p, func() { p.Spec.Suspend = true })
+	h.expectPaused("a")
+	h.Eventually(h.statusOf).WithArguments(p).Should(HaveField("Suspension", HaveValue(And(
+		HaveField("SuspendedReleases", v1alpha1.SuspendedReleases{Paused: 1, Unconfirmed: 1}), HaveField("PendingRollouts", BeZero())))))
+	h.expectNoWrites(time.Second)
+	h.delete(p)
+	h.expectGone()
+}

@@ -116,6 +116,6 @@ func (r *Reconciler) setupPolicies(manager ctrl.Manager) error {
 func bearingChanged(e event.UpdateEvent) bool {
 	before := e.ObjectOld.(*v1alpha1.FleetRollout)
 	after := e.ObjectNew.(*v1alpha1.FleetRollout)
-	return !maps.Equal(before.Labels, after.Labels) || !before.DeletionTimestamp.Equal(after.DeletionTimestamp) ||
+	return !maps.Equal(before.Labels, after.Labels) || isLetGo(before) != isLetGo(after) ||
 		!equality.Semantic.DeepEqual(before.Status.ChangeControl, after.Status.ChangeControl)
 }

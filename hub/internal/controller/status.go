@@ -40,9 +40,10 @@ func (r *Reconciler) say(ctx context.Context, rollout *v1alpha1.FleetRollout, re
 }
 
 // sayDeleting says what a deletion waits for.
-func (r *Reconciler) sayDeleting(ctx context.Context, rollout *v1alpha1.FleetRollout, overlaps []v1alpha1.Overlap, message string) error {
-	standstill := fleet.Standstill(rollout, v1alpha1.ReasonDeleting, message)
-	standstill.Status.Overlaps = overlaps
+func (r *Reconciler) sayDeleting(ctx context.Context, rollout *v1alpha1.FleetRollout, teardown work.Teardown) error {
+	standstill := fleet.Standstill(rollout, v1alpha1.ReasonDeleting, teardown.Waiting)
+	standstill.Status.Overlaps = teardown.Overlaps.List()
+	standstill.Status.ChangeControl = teardown.ChangeControl
 	survey.Withdraw(&standstill.Status, r.clock.Now())
 	return r.writeStatus(ctx, rollout, standstill.Status, standstill.Events)
 }

@@ -50,6 +50,10 @@ type describer struct {
 func (d describer) describe(m *member, holds holds) description {
 	a := d.attempt
 	switch {
+	case !m.skipWaitsUntil.IsZero():
+		const format = "skipped by an operator; under %s it counts as soaking until %s"
+		message := fmt.Sprintf(format, a.floors[m.stage].policies(), m.skipWaitsUntil.Format(timeFormat))
+		return description{state: v1alpha1.ClusterSkipped, rank: moving, message: message}
 	case m.skipped && !a.passedOn(m):
 		return description{state: v1alpha1.ClusterSkipped, rank: leftOut, message: "skipped by an operator"}
 	case a.rollsBack() && a.passedOn(m):

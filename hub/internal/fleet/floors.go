@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,6 +84,18 @@ func (f *floor) raise(stage *Stage) {
 	if f.required != nil {
 		stage.Approval = policy.Stricter(stage.Approval, f.required.Approval)
 		stage.Strategy.Soak = max(stage.Strategy.Soak, policy.Soak(f.required))
+	}
+}
+
+// putOffSkip keeps an author from getting past a floor's soak by skipping each cluster once it has started. One that is not healthy
+// has that time counted from its start, so a skip always ends the wait.
+func (m *member) putOffSkip(a *attempt) {
+	soak := policy.Soak(a.floors[m.stage].required)
+	if !m.skipped || soak == 0 || a.rollsBack() || !a.sentTo(m) || !m.inFlight() {
+		return
+	}
+	if until := cmp.Or(m.record.HealthySince, m.record.Since).Add(soak); !m.reached(until, a.now) {
+		m.skipWaitsUntil = until
 	}
 }
 

@@ -23,6 +23,8 @@ type member struct {
 	record   *Record
 	finished bool
 	skipped  bool
+	// skipWaitsUntil is set while a skipped cluster owes a soak that a policy requires.
+	skipWaitsUntil time.Time
 	// started is true if this pass sends it an attempt.
 	started bool
 	// blocks is true if the open wave waits for it, though it is not running this attempt.
@@ -84,6 +86,7 @@ func assess(a *attempt, clusters map[string]Cluster) members {
 		m.noteControl(a)
 		if m.record != nil {
 			m.weigh(a)
+			m.putOffSkip(a)
 		}
 	}
 	return all

@@ -27,6 +27,8 @@ type Order struct {
 	Prune bool
 	// Remove deletes the work.
 	Remove bool
+	// Closed is true of a cluster that a policy has closed, and that is not in flight. It gets back nothing that a removal has taken.
+	Closed bool
 }
 
 func ordersFor(a *attempt, members members, removal removal) []Order {
@@ -59,6 +61,7 @@ func orderFor(a *attempt, m *member) Order {
 		Expedited: a.expedited() && a.sentTo(m),
 		Soak:      a.stages[m.stage].Strategy.Soak,
 		Prune:     ended && m.finished && (a.sentTo(m) || backAlready) && !a.putsOffPruning(m),
+		Closed:    m.closure != nil && (m.finished || m.left() && !m.inFlight()),
 	}
 	order.Refresh = a.sentTo(m) || order.Prune || m.inFlight() || m.record.Stopped || m.record.Reverted != m.Record.Reverted ||
 		m.record.Suspended || m.Record.Suspended

@@ -9,10 +9,17 @@ import (
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/budget"
 	"github.com/fleetwave/fleetwave/hub/internal/dispatchset"
+	"github.com/fleetwave/fleetwave/hub/internal/policy"
+	"github.com/fleetwave/fleetwave/hub/internal/proof"
 )
 
-// silentAfter is how long a cluster may take to look at its work.
-const silentAfter = 5 * time.Minute
+const (
+	// silentAfter is how long a cluster may take to look at its work, and stuckAfter how long to become healthy.
+	silentAfter = 5 * time.Minute
+	stuckAfter  = time.Hour
+	// leastDeadline is how soon a missed deadline frees a slot. The release goes on past it, and the author chooses its length.
+	leastDeadline = 10 * time.Minute
+)
 
 // Slots settles a rollout's claim against those of all the others. The same claim twice gets the same clusters.
 type Slots func(budget.Claim) budget.Grant
@@ -50,13 +57,27 @@ func keepSlots(facts Facts) {
 func heldIn(a *attempt, members members) []budget.Held {
 	var held []budget.Held
 	for _, m := range members {
-		// No wave judges a skipped cluster, so it never finishes.
-		over := !m.inFlight() || m.skipped && !m.record.HealthySince.IsZero()
-		if !over && m.record.takesSlot() && m.record.Attempt.ID != "" {
+		if m.record != nil && m.record.takesSlot() && m.record.Attempt.ID != "" && m.keepsSlot(a) {
 			held = append(held, budget.Held{Cluster: m.name, AttemptID: m.record.Attempt.ID, State: m.slotState(a)})
 		}
 	}
 	return held
+}
+
+// keepsSlot is for a cluster that has taken one.
+func (m *member) keepsSlot(a *attempt) bool {
+	if m.record.Failure == "" {
+		// No wave judges a skipped cluster, so it never finishes.
+		return m.inFlight() && (!m.skipped || m.record.HealthySince.IsZero() || !m.skipWaitsUntil.IsZero())
+	}
+	if m.Verdict.Outcome == proof.Failed || m.record.Reverted || m.record.Stopped {
+		return false
+	}
+	least := policy.Soak(a.floors[m.stage].required)
+	if !m.healthy() {
+		least = max(least, leastDeadline)
+	}
+	return !m.reached(m.record.Since.Add(least), a.now)
 }
 
 // slotState lets a policy's owner free each slot that only the rollout's own people could otherwise end.
@@ -66,10 +87,13 @@ func (m *member) slotState(a *attempt) v1alpha1.SlotState {
 		return v1alpha1.SlotSilent
 	case a.paused || m.mustSuspend():
 		return v1alpha1.SlotPaused
-	case m.skipped || m.Verdict.NotApplied || a.stages[m.stage].Strategy.Type == "":
+	case m.skipped || m.record.Failure != "" || m.Verdict.NotApplied || a.stages[m.stage].Strategy.Type == "":
 		return v1alpha1.SlotStuck
-	case !m.Applied && m.reached(m.record.Since.Add(silentAfter), a.now):
+	case !m.hasSeenAll() && m.reached(m.record.Since.Add(silentAfter), a.now):
 		return v1alpha1.SlotSilent
+	case m.record.HealthySince.IsZero() && m.reached(m.record.Since.Add(stuckAfter), a.now):
+		// Its plan may be paused, or wait at its batchPartition or for a hook, and no deadline need end that.
+		return v1alpha1.SlotStuck
 	default:
 		return v1alpha1.SlotMoving
 	}

@@ -41,18 +41,22 @@ func (m *member) resumeUnlessStopped(now time.Time) {
 }
 
 // mustSuspend reports whether a stop switch holds a cluster that may be moving pods. One that has missed its deadline may still
-// be. One that soaks is not, and rewriting its work would break the soak.
+// be, and so may one whose Job has failed. One that soaks is not, and rewriting its work would break the soak.
 func (m *member) mustSuspend() bool {
 	if !m.stopped() || m.started || m.finished || m.record.Reverted || m.record.Stopped || m.record.Ownership.Yielded {
 		return false
 	}
-	return m.Verdict.Outcome != proof.Failed && (m.record.Suspended || !m.healthy())
+	agentHasEnded := m.Verdict.Outcome == proof.Failed && (m.Verdict.Release != "" || m.Verdict.Crashed)
+	return !agentHasEnded && (m.record.Suspended || !m.healthy())
 }
 
 // confirmsPause is true once the cluster has applied its work with the releases paused. Its agent then needs no hub to see that.
 func (m *member) confirmsPause() bool {
-	return m.Record.Suspended && m.Applied && !m.Verdict.NotApplied
+	return m.Record.Suspended && m.hasSeenAll() && !m.Verdict.NotApplied
 }
+
+// hasSeenAll reports whether a cluster has acted on all that it has been sent.
+func (m *member) hasSeenAll() bool { return m.Applied || m.Verdict.AwaitsHub }
 
 func countSuspended(members members, test func(*member) bool) (count v1alpha1.SuspendedReleases) {
 	for _, m := range members {

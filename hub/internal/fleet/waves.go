@@ -100,6 +100,10 @@ func inWave(a *attempt, m *member, holds holds) wave.Cluster {
 		c.Absence = wave.Held
 	}
 	switch {
+	case !m.skipWaitsUntil.IsZero():
+		// It keeps its place, but neither passes nor fails.
+		c.State = wave.Soaking
+		c.Since = a.now
 	case m.skipped:
 		c.State = wave.Succeeded
 	case m.inFlight() && !m.record.Install:

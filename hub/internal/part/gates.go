@@ -27,8 +27,8 @@ var waitOrder = []Wait{ForDeletion, ForMove, ForFoundations, ForObjects, ForPods
 
 // Pace says how a cluster may go on.
 type Pace struct {
-	// Halted sends it no further pods.
-	Halted bool
+	// Halted sends it no further pods, and Suspended no further object at all.
+	Halted, Suspended bool
 	// Back is for a revert or a rollback, which goes on past an object that the cluster refuses. If the cluster is Unreachable too, it
 	// waits for nothing, so that what is withdrawn is gone from the works before the cluster can read them.
 	Back, Unreachable bool
@@ -112,7 +112,7 @@ func (p *planner) gate(want *render.Piece, at *place) Wait {
 		return ""
 	case tier > p.open:
 		return []Wait{ForFoundations, ForObjects, ForPods}[p.open]
-	case tier >= render.Pods && p.pace.Halted && !p.pace.Back:
+	case (tier >= render.Pods && p.pace.Halted || p.pace.Suspended) && !p.pace.Back:
 		return ForResume
 	default:
 		return ""

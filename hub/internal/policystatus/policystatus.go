@@ -35,7 +35,7 @@ type Facts struct {
 	Usage map[string]budget.Usage
 }
 
-// Rollout is one that is not being deleted.
+// Rollout is one that may have works, even if it is being deleted.
 type Rollout struct {
 	Subject policy.Subject
 	// Control may be nil.

@@ -47,6 +47,8 @@ type Verdict struct {
 	FailsAfter time.Duration
 	// Partial is true while Jobs hold back part of the revision. Released is true if its pods have been healthy all the same.
 	Partial, Released bool
+	// AwaitsHub is true if the cluster has acted on each of its several works, and the hub has yet to send it the rest.
+	AwaitsHub bool
 	// Reverts is true if the cluster's releases are going back, to the revision Stable if they know it.
 	Reverts bool
 	Stable  string

@@ -29,7 +29,7 @@ type demand struct {
 	soak                                                          time.Duration
 	refresh, paused, expedited, prune, remove, withheld, bridging bool
 	detours                                                       string
-	advances, unreachable                                         bool
+	advances, unreachable, closed                                 bool
 }
 
 // changeFor returns what an order asks of a work, which is nil if the cluster has none. Most orders ask for nothing, and
@@ -53,13 +53,14 @@ func (c *composer) changeFor(order *fleet.Order, work *sent) (change, error) {
 		withheld: c.withheld(order), bridging: c.bridging(order, work), advances: c.advances(order, work), detours: work.detoursKey(),
 	}
 	asked.unreachable = work.parts != nil && !fleet.Reachable(c.view.clusters[order.Cluster])
+	asked.closed = work.parts != nil && order.Closed && work.state.Parts.Owed == part.ForRevision
 	if !order.Changed && work.satisfies == asked {
 		return change{}, nil
 	}
 	next := c.withCopies(*order)
 	if work.parts != nil {
 		// What was begun is finished, whichever attempt it was of. What a removal has taken out is not put back.
-		next.Refresh = !next.Remove && (next.Refresh || work.unsettled() || work.edited())
+		next.Refresh = !next.Remove && !asked.closed && (next.Refresh || work.unsettled() || work.edited())
 	}
 	spec, orphaned, err := c.respec(next, work)
 	switch {
@@ -105,7 +106,7 @@ func (c *composer) respec(order fleet.Order, work *sent) (spec *composed, orphan
 		}
 	}
 	differs := spec.hash != work.state.Spec || spec.bridges.IDs != work.state.Bridged || spec.progress != work.state.Progress || work.edited()
-	if !order.Refresh {
+	if pauses := order.Paused && spec.source == asSentButPaused; !order.Refresh && !pauses {
 		differs = !equality.Semantic.DeepEqual(spec.Spec.DeleteOption, work.Spec.DeleteOption)
 	}
 	if !differs && work.parts == nil {

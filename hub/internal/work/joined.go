@@ -170,6 +170,7 @@ func (w *sent) inParts(e evidence) evidence {
 		return e
 	}
 	*verdict = proof.Verdict{Outcome: proof.Pending, Message: w.lack(), Partial: true, Released: verdict.Released}
+	verdict.AwaitsHub = !w.parts.torn && w.parts.Quiet()
 	if object, answer := w.parts.joined.Refusal(w.parts.Set, w.parts.status.manifests, w.state.Parts.Owed); object != "" {
 		verdict.Message, verdict.NotApplied, verdict.Quote = object+": "+answer.Text, true, answer
 	}

@@ -77,7 +77,7 @@ func (c *composer) stepTowards(goal *part.Goal, order *fleet.Order, work *sent, 
 	record := &order.Record
 	pace := part.Pace{
 		Halted: !goesOn(order), Back: record.Rollback || record.Reverted, Unreachable: !fleet.Reachable(c.view.clusters[order.Cluster]),
-		Superseded: !record.Previous.Same(record.Stable),
+		Suspended: record.Suspended, Superseded: !record.Previous.Same(record.Stable),
 		// A webhook that has never served may need any of the pods.
 		Lenient: work == nil || record.Stable.Revision == "" || !order.Start && work.state.Parts.Lenient,
 	}

@@ -381,30 +381,32 @@ func TestAFailedJobRunsAgainThoughItsNextRunIsHeldBack(t *testing.T) {
 	s.Expect(s.agent.Names()).To(ContainElement(And(HavePrefix("Job/"), Not(BeElementOf(before)))))
 }
 
+// leave takes the cluster out of the Placement, and confirms its removal. The cluster applies nothing meanwhile.
+func (s *outpost) leave() {
+	s.selected.Delete("a")
+	for range 5 {
+		for _, action := range s.rollout.Status.SuggestedActions {
+			s.rollout.Annotations = map[string]string{v1alpha1.ConfirmRemovalAnnotation: action.AttemptID + "/" + action.Argument}
+		}
+		s.step()
+	}
+	s.rollout.Annotations = nil
+}
+
 func TestAClusterThatLeavesLosesEveryPartAndOneThatComesBackInTimeNone(t *testing.T) {
 	s := newOutpost(t)
 	wanted := large("v1")
 	wanted.Spec.ManifestWorkTemplate.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeForeground}
 	s.complete(wanted)
 	names := s.agent.Names()
-	leave := func() {
-		s.selected.Delete("a")
-		for range 5 {
-			for _, action := range s.rollout.Status.SuggestedActions {
-				s.rollout.Annotations = map[string]string{v1alpha1.ConfirmRemovalAnnotation: action.AttemptID + "/" + action.Argument}
-			}
-			s.step()
-		}
-		s.rollout.Annotations = nil
-	}
-	leave()
+	s.leave()
 	s.Expect(slices.Sorted(maps.Keys(s.works))).To(Equal([]string{"a", "a/2"}), "the CRD waits for the rest")
 	s.selected.Insert("a")
 	s.rest()
 	s.Expect(s.agent.Names()).To(Equal(names))
 	s.Expect(s.agent.Deleted).NotTo(ContainElement(toysName))
 
-	leave()
+	s.leave()
 	s.rest()
 	s.Expect(s.works).To(BeEmpty())
 	s.Expect(s.agent.Names()).To(BeEmpty())

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
@@ -20,23 +22,39 @@ type Teardown struct {
 	Waiting string
 	// Overlaps has the objects that other rollouts have yet to take over.
 	Overlaps owner.Summary
+	// ChangeControl is for the status.
+	ChangeControl *v1alpha1.ChangeControlStatus
 }
 
 // Teardown deletes the works. One whose deleteOption has changed goes only after its cluster has applied the change, or
 // OCM would delete what the user has just asked to keep. If the works are to stay, they only get that change. One with
-// objects that another rollout wants stays until that has taken them over.
+// objects that another rollout wants stays until that has taken them over. One that waits is paused under a stop switch.
 func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown {
 	composer := v.newComposer(Facts{Facts: fleet.Facts{Rollout: rollout}})
 	teardown := Teardown{Overlaps: owner.Summary{}}
 	var fault *Fault
 	var closed []string
+	var suspended sets.Set[string]
+	if v.Policies != nil {
+		facts := fleet.Facts{Rollout: rollout, Policies: v.Policies}
+		v.noteWorks(&facts)
+		suspended, teardown.ChangeControl = fleet.SuspendedAtDeletion(facts)
+	}
+	awaitsHeir := v.UnknownHeir != "" && !worksStay && rollout.Status.RevisionName != ""
 	works := v.layout.everyWork()
 	for _, cluster := range slices.Sorted(maps.Keys(works)) {
 		work := works[cluster]
 		order := fleet.Order{Cluster: cluster, Record: work.state.Record, Remove: !worksStay}
-		if order.Remove && v.sparedAsClosed(cluster, work, rollout) {
+		isClosed := order.Remove && v.sparedAsClosed(cluster, work, rollout)
+		if isClosed {
 			closed = append(closed, cluster)
-			continue
+		}
+		if isClosed || awaitsHeir {
+			if !suspended.Has(cluster) {
+				continue
+			}
+			order = fleet.Order{Cluster: cluster, Record: work.state.Record, Paused: true, Changed: !work.state.Suspended}
+			order.Record.Suspended = true
 		}
 		var awaited []owner.Overlap
 		if order.Remove && work.unreadable == nil && work.DeletionTimestamp == nil {
@@ -67,6 +85,9 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 	}
 	if overlaps := teardown.Overlaps.List(); len(overlaps) > 0 {
 		teardown.Waiting = wording.OverlapIn(overlaps[0])
+	}
+	if awaitsHeir {
+		teardown.Waiting = v.UnknownHeir
 	}
 	if fault != nil {
 		teardown.Waiting = fault.Error()
