@@ -41,6 +41,7 @@ type attempt struct {
 	newGlass bool
 	// sharesSlots is true if some policy of the hub has any.
 	sharesSlots  bool
+	planPaused   bool
 	dependencies []dependency.Progress
 
 	// stages have the strategies that this attempt follows, which a rollback, an expedite or a floor changes.
@@ -65,6 +66,7 @@ func attemptOf(facts Facts, now time.Time) *attempt {
 		classes:            classesOf(facts),
 		glass:              BrokenGlass(facts.Rollout),
 		sharesSlots:        facts.Slots != nil,
+		planPaused:         facts.PlanPaused,
 		dependencies:       facts.Dependencies,
 		stages:             slices.Clone(facts.Stages),
 		revisions:          facts.Revisions,

@@ -69,7 +69,7 @@ func TestNoRolloutKeepsASlotForEverThatCannotBeFreed(t *testing.T) {
 	w := installed(t, allAtOnce, "a b")
 	w.govern(oneSlot)
 	w.release("v2")
-	// That is all that the hub sees of a plan that is paused, or waits at its batchPartition or for a hook.
+	// That is all that the hub sees of a plan that waits at its batchPartition or for a hook.
 	w.report(pending, "a")
 	w.Expect(w.last.RecheckAfter).To(Equal(time.Hour))
 	w.after(time.Hour)

@@ -36,6 +36,8 @@ type Facts struct {
 	OnlyConfig bool
 	// AwaitsFirstSource is true if InvalidSpec is set only because there is no revision to go on with meanwhile.
 	AwaitsFirstSource bool
+	// PlanPaused is true if the spec pauses the plan of one of its releases, which the others wait for.
+	PlanPaused bool
 	// Sent is the latest attempt on any work.
 	Sent v1alpha1.Attempt
 	// Leads has the reports that show more than the rollout's status knows of, from any cluster.
@@ -101,6 +103,8 @@ type Cluster struct {
 	Hazard string
 	// OtherOwner says which object of another rollout's the attempt's revision would change there, or is "".
 	OtherOwner string
+	// OwnerIsDeleted is true if each such rollout is being deleted, and so lets go by itself.
+	OwnerIsDeleted bool
 	// TakesOver is true if another rollout has let go of an object that this one shared, and wants otherwise.
 	TakesOver bool
 	// Unchanged is true if the attempt's revision would only share or take over what other rollouts have sent the cluster already.

@@ -53,7 +53,8 @@ func leaving(_ *attempt, m *member) *hold {
 }
 
 func otherOwner(_ *attempt, m *member) *hold {
-	if m.OtherOwner == "" {
+	// A deletion waits for the cluster to open too, so in a rename that is all there is to tell.
+	if m.OtherOwner == "" || m.OwnerIsDeleted && m.closure != nil {
 		return nil
 	}
 	return clusterHold(v1alpha1.HoldOtherOwner, turns, m.OtherOwner)

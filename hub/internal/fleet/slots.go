@@ -85,14 +85,14 @@ func (m *member) slotState(a *attempt) v1alpha1.SlotState {
 	switch {
 	case !m.Reachable || noAgent(a, m) != nil:
 		return v1alpha1.SlotSilent
-	case a.paused || m.mustSuspend():
+	case a.paused || m.mustSuspend() || a.planPaused && !m.healthy():
 		return v1alpha1.SlotPaused
 	case m.skipped || m.record.Failure != "" || m.Verdict.NotApplied || a.stages[m.stage].Strategy.Type == "":
 		return v1alpha1.SlotStuck
 	case !m.hasSeenAll() && m.reached(m.record.Since.Add(silentAfter), a.now):
 		return v1alpha1.SlotSilent
 	case m.record.HealthySince.IsZero() && m.reached(m.record.Since.Add(stuckAfter), a.now):
-		// Its plan may be paused, or wait at its batchPartition or for a hook, and no deadline need end that.
+		// Its plan may wait at its batchPartition or for a hook, and no deadline need end that.
 		return v1alpha1.SlotStuck
 	default:
 		return v1alpha1.SlotMoving

@@ -8,7 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/budget"
 	"github.com/fleetwave/fleetwave/hub/internal/fixture"
+	"github.com/fleetwave/fleetwave/hub/internal/fixture/workagent"
 	"github.com/fleetwave/fleetwave/hub/internal/policy"
 	"github.com/fleetwave/fleetwave/hub/internal/work"
 )
@@ -87,4 +89,32 @@ func TestAClusterThatClosesHalfWayThroughItsRemovalIsSentNothingAgain(t *testing
 		s.rest()
 		s.Expect(s.agent.Names()).To(Equal(names), spec)
 	}
+}
+
+func TestARenameOutsideTheWindowTellsOfTheWindow(t *testing.T) {
+	_, _, blue, green := pair(t, released("v1"), released("v1"))
+	s := &outpost{hub: green.hub, agent: workagent.New()}
+	s.restUnder(nights)
+	s.Expect(green.message()).To(ContainSubstring("a: waits for FleetRollout apps/blue to let go"))
+
+	blue.deleting = true
+	s.restUnder(nights)
+	s.Expect(green.message()).To(ContainSubstring("a: closed by policy p until"))
+	s.Expect(green.rollout.Status.SuggestedActions).To(BeEmpty())
+}
+
+func TestAPausedPlanHoldsASlotThatCanBeFreed(t *testing.T) {
+	h := newHub(t, "a")
+	h.install(released("v1"))
+	wanted := released("v2")
+	wanted.Spec.Releases[0].RolloutPlan.Paused = true
+	h.submit(wanted, allAtOnce)
+	h.settle()
+	var held []budget.Held
+	h.slots = func(claim budget.Claim) budget.Grant {
+		held = claim.Held
+		return budget.Grant{}
+	}
+	h.settle()
+	h.Expect(held).To(ConsistOf(HaveField("State", v1alpha1.SlotPaused)))
 }

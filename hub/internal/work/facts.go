@@ -2,6 +2,7 @@ package work
 
 import (
 	"iter"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -33,6 +34,7 @@ func (v *View) Facts(given fleet.Facts) Facts {
 	default:
 		facts.Wanted = wanted.revision.Name
 	}
+	facts.PlanPaused = slices.ContainsFunc(v.revisions.liveReleases, func(r v1alpha1.Release) bool { return r.RolloutPlan.Paused })
 	v.noteSource(&facts.Facts)
 	facts.Revisions = revisionFacts(v.revisions.stored)
 	v.noteWorks(&facts.Facts)

@@ -79,6 +79,7 @@ func (s *startChecker) check(cluster owner.Cluster, c *fleet.Cluster) []owner.Ov
 	conflicts := cluster.Conflicts(s.view.claimsOf(next))
 	if len(conflicts) > 0 {
 		c.OtherOwner = inWords(conflicts)
+		c.OwnerIsDeleted = !slices.ContainsFunc(conflicts, s.view.otherStays)
 	} else if hazard := s.hazard(cluster, *c, next); hazard != nil {
 		c.Hazard = hazard.Error()
 	}
@@ -86,6 +87,11 @@ func (s *startChecker) check(cluster owner.Cluster, c *fleet.Cluster) []owner.Ov
 	settled := c.Record == nil || c.Verdict.Outcome == proof.Healthy
 	c.Unchanged = s.facts.Slots != nil && settled && cluster.Unchanged(s.view.claimsOf(next))
 	return conflicts
+}
+
+// otherStays reports whether the other rollout of an overlap is not being deleted.
+func (v *View) otherStays(overlap owner.Overlap) bool {
+	return !slices.ContainsFunc(v.Neighbours, func(n owner.Neighbour) bool { return n.Rollout == overlap.Rollout && n.Deleting })
 }
 
 // hazard says why taking over another rollout's objects would take a Service's pods away, or returns nil.
