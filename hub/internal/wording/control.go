@@ -10,7 +10,8 @@ import (
 // GlassBroken says who has broken the glass, and why.
 func GlassBroken(status v1alpha1.FleetRolloutStatus) string {
 	glass := status.Actions.BrokenGlass
-	return fmt.Sprintf("revision %d: %s has broken the glass for attempt %d: %s", status.Revision, glass.By, status.Attempt.Number, glass.Reason)
+	return fmt.Sprintf("revision %d: %s has broken the glass for attempt %d: %s",
+		status.Revision, glass.By, status.Attempt.Number, glass.Reason)
 }
 
 // ControlRemarks tell of the clusters that a stop switch has caught in flight, and of the glass, which may be nil.

@@ -217,3 +217,22 @@ func TestADetachNamesItsAuthorOnlyWhereThereWasOne(t *testing.T) {
 		h.Expect(h.rollout()).To(And(Satisfy(operate.Orphans), HaveField("Annotations", Equal(c.after))))
 	}
 }
+
+func TestAnActionThatAStopSwitchWillHoldSaysSo(t *testing.T) {
+	const held = "but it starts no cluster that is suspended by policy fire; if it cannot wait: fleetwave break-glass store -n apps"
+	undo := operate.Order{Action: v1alpha1.ActionUndo, Revision: 1}
+	for _, order := range []operate.Order{undo, {Action: v1alpha1.ActionRetry}, {Action: v1alpha1.ActionResume}} {
+		h := newFlooredHub(t, "approval: Once")
+		h.afterWrite = h.logging(yes)
+		h.Expect(h.give(order)).To(HaveField("Message", yes.Message))
+
+		h.edit(func(r *v1alpha1.FleetRollout) {
+			r.Status.ChangeControl.Suspensions = []v1alpha1.RolloutSuspension{{Policy: "fire"}}
+		})
+		h.Expect(h.give(order)).To(end(operate.Applied, held))
+		h.Expect(h.give(pause)).To(HaveField("Message", yes.Message))
+
+		h.edit(func(r *v1alpha1.FleetRollout) { r.Status.RollbackCause = v1alpha1.RollbackOnRequest })
+		h.Expect(h.give(order)).To(HaveField("Message", yes.Message))
+	}
+}

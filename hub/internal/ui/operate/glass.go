@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
+	"github.com/fleetwave/fleetwave/hub/internal/fleet"
+	"github.com/fleetwave/fleetwave/hub/internal/ui/view"
 )
 
 // maxReason is the limit in the schemas of a policy and of an exemption.
@@ -62,6 +64,25 @@ func (o Operator) breakGlass(ctx context.Context, rollout *v1alpha1.FleetRollout
 		return Result{Outcome: Applied, Message: "the exemption is on record, and the deletion of " + rollout.Name + " has ended"}, nil
 	}
 	return result, nil
+}
+
+// despiteSuspension says that a stop switch holds what an action has set going, to follow a sentence. It is "" if none does.
+// The status that answers an undo or a retry has no holds yet, and so does not tell.
+func (o Operator) despiteSuspension(rollout *v1alpha1.FleetRollout, action v1alpha1.Action) string {
+	status := &rollout.Status
+	setsGoing := action == v1alpha1.ActionUndo || action == v1alpha1.ActionRetry || action == v1alpha1.ActionResume
+	if !setsGoing || status.ChangeControl == nil || status.RollbackCause != "" || fleet.BrokenGlass(rollout) != nil {
+		return ""
+	}
+	var names []string
+	for _, suspension := range status.ChangeControl.Suspensions {
+		names = append(names, suspension.Policy)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; but it starts no cluster that is suspended by %s; if it cannot wait: fleetwave break-glass %s -n %s%s --reason TEXT",
+		view.PolicyNames(names), rollout.Name, rollout.Namespace, o.Flags)
 }
 
 // checkExemptable takes whether the person has named the attempt.

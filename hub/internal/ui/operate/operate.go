@@ -80,6 +80,9 @@ func (o Operator) Give(ctx context.Context, name client.ObjectKey, order Order) 
 	if refused, ok := errors.AsType[refusal](err); ok {
 		return refused.result(rollout), nil
 	}
+	if result.Outcome == Applied && result.Rollout != nil {
+		result.Message += o.despiteSuspension(result.Rollout, order.Action)
+	}
 	return result, err
 }
 
