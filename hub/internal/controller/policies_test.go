@@ -113,7 +113,7 @@ func TestTheStopSwitchEndsAPassThatIsUnderWay(t *testing.T) {
 		if n := writes.Add(1); n > beforeWorks && n <= beforeWorks+8 {
 			<-thrown
 		}
-		return nil
+		return t.Context().Err()
 	}))
 	h.submit(released("v2"), allAtOnce)
 	h.Eventually(writes.Load).Should(BeEquivalentTo(beforeWorks + 8))

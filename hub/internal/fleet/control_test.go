@@ -62,7 +62,8 @@ func TestOpenClustersGoPastAClosedOneWhichRunsNoDeadline(t *testing.T) {
 	w.Expect(w.finish(w.release("v2"))).To(ConsistOf("b"))
 	w.expectState(reconciling, v1alpha1.ReasonClosed, "a: closed by policy p1 until Fri 22:00 UTC (quiet hours)")
 	w.Expect(w.last.RecheckAfter).To(Equal(untilNight))
-	w.Expect(w.Rollout.Status.Holds).To(ConsistOf(And(HaveField("Kind", v1alpha1.HoldClosed), HaveField("Policy", "p1"), HaveField("Lift", BeNil()))))
+	w.Expect(w.Rollout.Status.Holds).To(ConsistOf(
+		And(HaveField("Kind", v1alpha1.HoldClosed), HaveField("Policy", "p1"), HaveField("Lift", BeNil()))))
 
 	w.Expect(w.after(untilNight - time.Second)).To(BeEmpty())
 	w.Expect(w.finish(w.after(time.Second))).To(ConsistOf("a"))

@@ -84,7 +84,8 @@ func (d describer) sent(m *member, holds holds) description {
 	case m.finished && !record.LeftAt.IsZero():
 		return description{state: v1alpha1.ClusterSucceeded, rank: leftOut, message: d.leaving(m)}
 	case m.finished && d.attempt.putsOffPruning(m):
-		return description{state: v1alpha1.ClusterSucceeded, rank: leftOut, message: "keeps what the revision has dropped while " + m.closure.Cause}
+		message := "keeps what the revision has dropped while " + m.closure.Cause
+		return description{state: v1alpha1.ClusterSucceeded, rank: leftOut, message: message}
 	case m.finished:
 		return description{state: v1alpha1.ClusterSucceeded, rank: unlisted}
 	case record.Failure != "" && m.Verdict.Outcome == proof.Failed:

@@ -75,7 +75,8 @@ func awaitsInstallApproval(a *attempt, m *member) *hold {
 	if floor.installApproval == nil || !a.joins(m) {
 		return nil
 	}
-	h := controlHold(v1alpha1.HoldInstallApproval, installs, "", "its install waits for "+cmp.Or(floor.lacksAuthor, floor.wordApproval("approval")))
+	awaited := cmp.Or(floor.lacksAuthor, floor.wordApproval("approval"))
+	h := controlHold(v1alpha1.HoldInstallApproval, installs, "", "its install waits for "+awaited)
 	if floor.lacksAuthor == "" {
 		h.Lift = new(*floor.installApproval)
 		if h.Lift.Group != nil {
