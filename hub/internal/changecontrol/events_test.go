@@ -38,10 +38,7 @@ func (s *simulation) operate(r *rollout) {
 	case 6, 7:
 		s.annotate(r, v1alpha1.AbortAnnotation, "")
 	case 8:
-		// If the attempt that these ask for starts no cluster, a revision that is queued gets no pass until something else changes.
-		if r.Spec.OnNewRevision != v1alpha1.NewRevisionQueue {
-			s.annotate(r, oneOf(s, v1alpha1.RetryAnnotation, v1alpha1.UndoAnnotation), "/1")
-		}
+		s.annotate(r, oneOf(s, v1alpha1.RetryAnnotation, v1alpha1.UndoAnnotation), "/1")
 	case 9, 10:
 		i := slices.IndexFunc(r.places, func(p *place) bool { return p.work.inFlight() || s.oneIn(4) })
 		s.annotate(r, v1alpha1.SkipAnnotation, "/"+r.places[max(0, i)].name)

@@ -27,6 +27,9 @@ func (r *Reconciler) ensureAttempt(ctx context.Context, rollout *v1alpha1.FleetR
 		Cycle:        seen.control.cycle,
 		RemovalGrace: r.removalGrace,
 	}
+	if seen.deletion != nil {
+		given = given.WhileDeleting(seen.deletion)
+	}
 	facts, start := seen.view.NextAttempt(given)
 
 	name := rollout.Status.RevisionName

@@ -40,9 +40,6 @@ func (r *Reconciler) observeControl(ctx context.Context, rollout *v1alpha1.Fleet
 		return control{}, fmt.Errorf("listing RolloutExemptions: %w", err)
 	}
 	found := control{edition: edition, policies: edition.book.Bind(subject, clusters), exemptions: exemptions.Items}
-	if rollout.DeletionTimestamp != nil {
-		return found, nil
-	}
 	if edition.ledger != nil {
 		if err := r.fillLedger(ctx, edition); err != nil {
 			return control{}, err
@@ -81,21 +78,6 @@ func observeDependencies(ctx context.Context, hub client.Reader, rollout *v1alph
 	}
 	cycle := dependency.Cycle(rollout, func(other v1alpha1.RolloutReference) *v1alpha1.FleetRollout { return rollouts[other] })
 	return progress, cycle, nil
-}
-
-// controlAtDeletion is for a rollout that is being deleted. No plan is made for that, so the glass is recorded here.
-func (r *Reconciler) controlAtDeletion(ctx context.Context, rollout *v1alpha1.FleetRollout, clusters map[string]*clusterv1.ManagedCluster,
-) (control, error) {
-	found, err := r.observeControl(ctx, rollout, clusters)
-	if err != nil || found.policies == nil {
-		return found, err
-	}
-	if glass := fleet.NewGlass(rollout, found.exemptions); glass != nil {
-		status := *rollout.Status.DeepCopy()
-		status.Actions.BrokenGlass = glass
-		err = r.writeStatus(ctx, rollout, status, []fleet.Event{fleet.GlassEvent(status)})
-	}
-	return found, err
 }
 
 // closuresAt returns why each cluster must keep a rollout that is being deleted.

@@ -45,7 +45,7 @@ func (r *Reconciler) fillLedger(ctx context.Context, e edition) error {
 	slots := budget.NewLedger()
 	for i := range rollouts.Items {
 		rollout := &rollouts.Items[i]
-		if rollout.DeletionTimestamp != nil {
+		if isLetGo(rollout) {
 			continue
 		}
 		// One rollout whose namespace is missing must not stop the others. Its own pass brings the labels.

@@ -34,6 +34,8 @@ type observation struct {
 	revisions map[string]*v1alpha1.FleetRevision
 	// predecessors are the revisions of an earlier rollout of the same name.
 	predecessors []*v1alpha1.FleetRevision
+	// deletion is nil unless the rollout is being deleted.
+	deletion *fleet.Deletion
 	// unanswered is why the first of the plan's questions that got no answer did not.
 	unanswered error
 }
@@ -99,7 +101,7 @@ func (r *Reconciler) observeRemains(ctx context.Context, rollout *v1alpha1.Fleet
 	if err != nil {
 		return nil, edition{}, err
 	}
-	control, err := r.controlAtDeletion(ctx, rollout, clusters)
+	control, err := r.observeControl(ctx, rollout, clusters)
 	if err != nil {
 		return nil, edition{}, err
 	}
@@ -108,7 +110,6 @@ func (r *Reconciler) observeRemains(ctx context.Context, rollout *v1alpha1.Fleet
 		return nil, edition{}, err
 	}
 	view.Closures = control.closuresAt(r.clock.Now(), rollout)
-	view.Policies = control.policies
 	return view, control.edition, nil
 }
 

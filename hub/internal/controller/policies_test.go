@@ -225,3 +225,33 @@ func TestTheStopSwitchPausesTheReleasesOfARolloutWhoseDeletionWaits(t *testing.T
 	h.delete(p)
 	h.expectGone()
 }
+
+func TestADeletionThatWaitsStopsNoRollback(t *testing.T) {
+	h := newHub(t, "a b")
+	h.install(released("v1"))
+	h.submit(released("v2"), oneByOne)
+	h.pass("v2", "a")
+	h.await("v2", "b")
+	p := h.govern("sale", frozenFor(time.Hour))
+	h.delete(h.rollout())
+	h.delete(h.placement())
+	h.expectState(reconciling, v1alpha1.ReasonDeleting, "closed by policy")
+
+	h.create(&v1alpha1.RolloutRequest{
+		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: "abort"},
+		Spec: v1alpha1.RolloutRequestSpec{
+			Rollout: h.Name, AttemptID: h.rollout().Status.Attempt.ID, Action: v1alpha1.ActionAbort, RequestedBy: "admin",
+		},
+	})
+	h.pass("v1", "b")
+	h.expectState(reconciling, v1alpha1.ReasonDeleting, "rolling back revision 2: 1 of 2")
+	h.pass("v1", "a")
+	h.Eventually(h.rollout).Should(HaveField("Status.Outcome", v1alpha1.OutcomeRolledBack))
+	h.submit(released("v3"), allAtOnce)
+	h.expectState(reconciling, v1alpha1.ReasonDeleting, "closed by policy")
+	h.expectOn("v1", "a", "b")
+	h.expectNoWrites(2 * time.Second)
+
+	h.change(p, func() { p.Spec.ClusterSelector.MatchLabels["keeps"] = "it" })
+	h.expectGone()
+}

@@ -60,6 +60,11 @@ func (r *Reconciler) reconcile(ctx context.Context, rollout *v1alpha1.FleetRollo
 	if err := r.markCompleted(ctx, rollout.Status.Completed, seen); err != nil {
 		return 0, err
 	}
+	return r.planAndApply(ctx, rollout, seen, memory)
+}
+
+func (r *Reconciler) planAndApply(ctx context.Context, rollout *v1alpha1.FleetRollout, seen *observation, memory *memory,
+) (time.Duration, error) {
 	facts, err := r.ensureAttempt(ctx, rollout, seen, &memory.pace)
 	if err != nil {
 		return 0, err
@@ -117,7 +122,7 @@ func (r *Reconciler) takeTurn(ctx context.Context, request ctrl.Request) (ctrl.R
 
 	var recheckAfter time.Duration
 	if rollout.DeletionTimestamp != nil {
-		recheckAfter, err = r.deleting(ctx, rollout, memory)
+		recheckAfter, err = r.deleting(ctx, rollout, shelf, memory)
 	} else {
 		recheckAfter, err = r.reconcile(ctx, rollout, shelf, memory)
 	}

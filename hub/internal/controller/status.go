@@ -43,7 +43,7 @@ func (r *Reconciler) say(ctx context.Context, rollout *v1alpha1.FleetRollout, re
 func (r *Reconciler) sayDeleting(ctx context.Context, rollout *v1alpha1.FleetRollout, teardown work.Teardown) error {
 	standstill := fleet.Standstill(rollout, v1alpha1.ReasonDeleting, teardown.Waiting)
 	standstill.Status.Overlaps = teardown.Overlaps.List()
-	standstill.Status.ChangeControl = teardown.ChangeControl
+	standstill.Status.ChangeControl = nil
 	survey.Withdraw(&standstill.Status, r.clock.Now())
 	return r.writeStatus(ctx, rollout, standstill.Status, standstill.Events)
 }

@@ -78,7 +78,7 @@ func attemptOf(facts Facts, now time.Time) *attempt {
 	if a.actions.Aborted {
 		a.lastAborted = a.Attempt
 	}
-	if glass := NewGlass(facts.Rollout, facts.Exemptions); glass != nil {
+	if glass := newGlass(facts.Rollout, facts.Exemptions); glass != nil {
 		a.actions.BrokenGlass = glass
 		a.newGlass = true
 	}

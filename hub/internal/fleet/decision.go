@@ -102,7 +102,10 @@ func wakeTimes(s situation, holds holds, removal removal) []time.Time {
 
 func anotherAttemptMayBeDue(stored *v1alpha1.FleetRollout, a *attempt) bool {
 	wasPaused := stored.Spec.Paused || stored.Status.Actions.Paused
-	return a.outcome != stored.Status.Outcome || a.actions.Aborted != stored.Status.Actions.Aborted || a.paused != wasPaused ||
+	// An attempt that has just begun may touch no cluster, and then holds up no queued revision.
+	justBegun := len(stored.Status.Stages) == 0
+	return justBegun && stored.Status.SpecPending || a.outcome != stored.Status.Outcome ||
+		a.actions.Aborted != stored.Status.Actions.Aborted || a.paused != wasPaused ||
 		a.actions.HoldsRevisions != stored.Status.Actions.HoldsRevisions && stored.Spec.HasReferences()
 }
 

@@ -57,7 +57,8 @@ func eventsOf(s situation, status v1alpha1.FleetRolloutStatus) []Event {
 		events = append(events, Event{Kind: Expedited, Message: wording.Expedited(status)})
 	}
 	if s.attempt.newGlass {
-		events = append(events, GlassEvent(status))
+		exemption := status.Actions.BrokenGlass.Exemption
+		events = append(events, Event{Kind: GlassBroken, Subject: exemption, Warning: true, Message: wording.GlassBroken(status)})
 	}
 	for _, stage := range status.Stages {
 		opened := stage.Wave != "" && stage.Wave != s.facts.storedStage(stage.Name).Wave

@@ -59,6 +59,8 @@ type Facts struct {
 	// Dependencies has an entry for each of spec.dependsOn. Cycle says how the rollout would wait for itself, or is "".
 	Dependencies []dependency.Progress
 	Cycle        string
+	// Deletion is set by WhileDeleting.
+	Deletion *Deletion
 	// Overlaps are those to show in the status.
 	Overlaps []v1alpha1.Overlap
 	// RemovalGrace is how long a cluster that left keeps its work.

@@ -6,6 +6,14 @@ import "time"
 
 // Plan works out the next step for a whole fleet.
 func Plan(facts Facts, now time.Time) Decision {
+	decision := plan(facts, now)
+	if facts.Deletion != nil {
+		facts.Deletion.narrow(&decision, facts.Rollout)
+	}
+	return decision
+}
+
+func plan(facts Facts, now time.Time) Decision {
 	if facts.restored() {
 		return stallRestored(facts, now)
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
-	"github.com/fleetwave/fleetwave/hub/internal/wording"
 )
 
 // BrokenGlass returns the record of an exemption that is in force, or nil. It is the stored one, so none acts before it is recorded.
@@ -16,8 +15,8 @@ func BrokenGlass(rollout *v1alpha1.FleetRollout) *v1alpha1.BrokenGlass {
 	return nil
 }
 
-// NewGlass returns the record of the attempt's latest exemption, or nil if the status has that or a later one.
-func NewGlass(rollout *v1alpha1.FleetRollout, exemptions []v1alpha1.RolloutExemption) *v1alpha1.BrokenGlass {
+// newGlass returns the record of the attempt's latest exemption, or nil if the status has that or a later one.
+func newGlass(rollout *v1alpha1.FleetRollout, exemptions []v1alpha1.RolloutExemption) *v1alpha1.BrokenGlass {
 	latest := rollout.Status.Actions.BrokenGlass
 	var found *v1alpha1.BrokenGlass
 	for i := range exemptions {
@@ -33,11 +32,6 @@ func NewGlass(rollout *v1alpha1.FleetRollout, exemptions []v1alpha1.RolloutExemp
 		}
 	}
 	return found
-}
-
-// GlassEvent tells of an exemption that a status has just recorded.
-func GlassEvent(status v1alpha1.FleetRolloutStatus) Event {
-	return Event{Kind: GlassBroken, Subject: status.Actions.BrokenGlass.Exemption, Warning: true, Message: wording.GlassBroken(status)}
 }
 
 // glassHasServed reports whether an attempt has ended, and has nothing left to change in a cluster that it can reach.

@@ -6,9 +6,6 @@ import (
 	"github.com/fleetwave/fleetwave/hub/internal/wave"
 )
 
-// urgency moves a group ahead of all that a Placement can have.
-const urgency = 1 << 30
-
 // touched reports whether a cluster has been sent something since the fleet last completed, and is not back from it.
 func (a *attempt) touched(m *member) bool {
 	if m.record == nil || a.sentTo(m) || m.record.Attempt.Number <= a.completed.Attempt.Number {
@@ -48,7 +45,7 @@ func inRollback(a *attempt, m *member, holds holds, c wave.Cluster) (wave.GroupK
 	default:
 		c.Absence = wave.Present
 		if !m.finished {
-			group.GroupIndex -= urgency
+			group = wave.Urgent(group)
 		}
 	}
 	return group, c

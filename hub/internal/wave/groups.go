@@ -16,7 +16,20 @@ type group struct {
 	clusters  []*Cluster
 }
 
+// urgency is more than the index of any group that a Placement can have.
+const urgency = 1 << 30
+
+// Urgent returns the key of a group for those of another's clusters that are to go ahead of all the rest.
+func Urgent(key GroupKey) GroupKey {
+	key.GroupIndex -= urgency
+	return key
+}
+
 func (g group) String() string {
+	if g.key.GroupIndex < 0 {
+		g.key.GroupIndex += urgency
+		return "the unfinished clusters of " + g.String()
+	}
 	if g.key.GroupName != "" {
 		return fmt.Sprintf("group %d (%s)", g.key.GroupIndex, g.key.GroupName)
 	}

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
 	"github.com/fleetwave/fleetwave/hub/internal/fleet"
 	"github.com/fleetwave/fleetwave/hub/internal/owner"
@@ -22,39 +20,28 @@ type Teardown struct {
 	Waiting string
 	// Overlaps has the objects that other rollouts have yet to take over.
 	Overlaps owner.Summary
-	// ChangeControl is for the status.
-	ChangeControl *v1alpha1.ChangeControlStatus
+	// Closed lists the clusters that keep their works for now, because of a policy.
+	Closed []string
 }
 
 // Teardown deletes the works. One whose deleteOption has changed goes only after its cluster has applied the change, or
 // OCM would delete what the user has just asked to keep. If the works are to stay, they only get that change. One with
-// objects that another rollout wants stays until that has taken them over. One that waits is paused under a stop switch.
+// objects that another rollout wants stays until that has taken them over.
 func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown {
 	composer := v.newComposer(Facts{Facts: fleet.Facts{Rollout: rollout}})
 	teardown := Teardown{Overlaps: owner.Summary{}}
 	var fault *Fault
-	var closed []string
-	var suspended sets.Set[string]
-	if v.Policies != nil {
-		facts := fleet.Facts{Rollout: rollout, Policies: v.Policies}
-		v.noteWorks(&facts)
-		suspended, teardown.ChangeControl = fleet.SuspendedAtDeletion(facts)
-	}
 	awaitsHeir := v.UnknownHeir != "" && !worksStay && rollout.Status.RevisionName != ""
 	works := v.layout.everyWork()
 	for _, cluster := range slices.Sorted(maps.Keys(works)) {
 		work := works[cluster]
 		order := fleet.Order{Cluster: cluster, Record: work.state.Record, Remove: !worksStay}
-		isClosed := order.Remove && v.sparedAsClosed(cluster, work, rollout)
-		if isClosed {
-			closed = append(closed, cluster)
+		if order.Remove && v.sparedAsClosed(cluster, work, rollout) {
+			teardown.Closed = append(teardown.Closed, cluster)
+			continue
 		}
-		if isClosed || awaitsHeir {
-			if !suspended.Has(cluster) {
-				continue
-			}
-			order = fleet.Order{Cluster: cluster, Record: work.state.Record, Paused: true, Changed: !work.state.Suspended}
-			order.Record.Suspended = true
+		if awaitsHeir {
+			continue
 		}
 		var awaited []owner.Overlap
 		if order.Remove && work.unreadable == nil && work.DeletionTimestamp == nil {
@@ -79,7 +66,7 @@ func (v *View) Teardown(rollout *v1alpha1.FleetRollout, worksStay bool) Teardown
 			teardown.Waiting = fmt.Sprintf("waiting for %d ManifestWorks to go, such as %s/%s", countWorks(works), cluster, work.Name)
 		}
 	}
-	if len(closed) > 0 {
+	if closed := teardown.Closed; len(closed) > 0 {
 		teardown.Waiting = fmt.Sprintf("waiting to remove it from %d of %d clusters; %s: %s",
 			len(closed), len(works), closed[0], v.Closures(closed[0]).Cause)
 	}

@@ -33,8 +33,6 @@ type View struct {
 	UnknownHeir string
 	// Closures is for the caller of Teardown to set. It says why each cluster that is closed may not be changed now.
 	Closures func(cluster string) *policy.Closure
-	// Policies is also for that caller to set, unless none selects the rollout.
-	Policies *policy.Binding
 
 	layout     layout
 	revisions  revisions
