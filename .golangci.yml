@@ -58,6 +58,7 @@ linters:
           - ${config-path}/hub/internal/wording/**
           - ${config-path}/hub/internal/work/**
           - ${config-path}/pkg/batch/**
+          - ${config-path}/pkg/judge/**
           - "!$test"
           list-mode: lax
           # Its helpers for finalizers only edit an object in memory.

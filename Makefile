@@ -90,6 +90,7 @@ test-more-seeds:
 	go $(go_test) ./hub/internal/fleet
 	go $(go_test) ./hub/internal/changecontrol -run RandomHubs -cases 10000
 	go $(go_test) ./hub/internal/work -run Overlapping -estates 100
+	go $(go_test) ./pkg/judge -run Simulated -large-runs 1000
 
 test-tools:
 	go -C hack $(go_test) $$(go -C hack list ./... | grep -v -e /contract$$ -e /internal/bench$$)

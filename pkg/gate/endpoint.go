@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -20,6 +21,8 @@ type endpoint struct {
 	// roots is nil for the system's.
 	roots   *x509.CertPool
 	secrets []string
+	// limit takes the place of maxReply, unless it is 0.
+	limit int64
 }
 
 func (e *endpoint) client() *http.Client {
@@ -40,7 +43,7 @@ func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := transport.RoundTrip(request)
 	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxReply)
+		response.Body = http.MaxBytesReader(nil, response.Body, cmp.Or(e.limit, maxReply))
 	}
 	return response, err
 }
@@ -51,8 +54,8 @@ func withReplyTimeout(ctx context.Context, timeout time.Duration) (context.Conte
 
 // explain words the two limits on a call.
 func explain(ctx context.Context, err error) error {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return fmt.Errorf("the reply is larger than %d bytes", maxReply)
+	if exceeded, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fmt.Errorf("the reply is larger than %d bytes", exceeded.Limit)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

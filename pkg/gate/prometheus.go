@@ -15,7 +15,11 @@ import (
 )
 
 // wholeResults is a client that refuses what Prometheus's own would overlook, or word badly.
-type wholeResults struct{ api.Client }
+type wholeResults struct {
+	api.Client
+	// login says where a login is given.
+	login string
+}
 
 func (c wholeResults) Do(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
 	response, body, err := c.Client.Do(ctx, request)
@@ -26,7 +30,7 @@ func (c wholeResults) Do(ctx context.Context, request *http.Request) (*http.Resp
 	switch {
 	case err != nil:
 	case response.StatusCode == http.StatusUnauthorized:
-		err = errors.New("status 401 Unauthorized: the MetricTemplate's secretRef gives a login, and its headersFrom a tenant")
+		err = errors.New("status 401 Unauthorized: " + c.login)
 	case json.Unmarshal(body, &result) == nil && result.IsPartial:
 		err = errors.New("the result is partial: the server has set isPartial")
 	}
@@ -39,12 +43,26 @@ const infoPrefix = "PromQL info: "
 
 // queryPrometheus returns the value of each series that an instant query matches.
 func queryPrometheus(ctx context.Context, e *endpoint, address, query string) ([]float64, error) {
+	const login = "the MetricTemplate's secretRef gives a login, and its headersFrom a tenant"
+	result, err := askPrometheus(ctx, e, address, login, func(server prometheus.API) (model.Value, prometheus.Warnings, error) {
+		// With no time given, the server uses its own clock.
+		return server.Query(ctx, query, time.Time{})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return numbers(result)
+}
+
+// askPrometheus returns a result only if it is whole.
+func askPrometheus(
+	ctx context.Context, e *endpoint, address, login string, ask func(prometheus.API) (model.Value, prometheus.Warnings, error),
+) (model.Value, error) {
 	server, err := api.NewClient(api.Config{Address: address, Client: e.client()})
 	if err != nil {
 		return nil, err
 	}
-	// With no time given, the server uses its own clock.
-	result, warnings, err := prometheus.NewAPI(wholeResults{server}).Query(ctx, query, time.Time{})
+	result, warnings, err := ask(prometheus.NewAPI(wholeResults{server, login}))
 	if err != nil {
 		return nil, explain(ctx, err)
 	}
@@ -53,7 +71,7 @@ func queryPrometheus(ctx context.Context, e *endpoint, address, query string) ([
 			return nil, fmt.Errorf("the result may be partial: %s", warning)
 		}
 	}
-	return numbers(result)
+	return result, nil
 }
 
 func numbers(result model.Value) ([]float64, error) {

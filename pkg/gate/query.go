@@ -35,17 +35,24 @@ func renderQuery(template, cluster string, scope Scope, interval time.Duration, 
 	for key, value := range variables {
 		values["variables."+key] = value
 	}
+	return fill(template, values, builtIn+", and variables.KEY for each of templateVariables")
+}
+
+// fill puts values in place of their variables. An error tells which there are, in the words of offered.
+func fill(template string, values map[string]string, offered string) (string, error) {
 	var err error
 	query := placeholder.ReplaceAllStringFunc(template, func(found string) string {
-		value, known := values[strings.TrimSpace(strings.Trim(found, "{}"))]
+		value, known := values[variableIn(found)]
 		if !known && err == nil {
-			err = fmt.Errorf("%s is not a variable; there are %s, and variables.KEY for each of templateVariables", found, builtIn)
+			err = fmt.Errorf("%s is not a variable; there are %s", found, offered)
 		}
 		quoted := strconv.Quote(value)
 		return quotes.Replace(quoted[1 : len(quoted)-1])
 	})
 	return query, err
 }
+
+func variableIn(placeholder string) string { return strings.TrimSpace(strings.Trim(placeholder, "{}")) }
 
 // anyOf returns a regular expression that matches just these names.
 func anyOf(names []string) string {

@@ -17,8 +17,8 @@ const (
 	falseAlarms = 0.01
 	// ownShare of them goes to the clusters' own verdicts, in equal parts.
 	ownShare = 0.05
-	// falsePasses is how often a version at twice the tolerance may pass.
-	falsePasses = 0.05
+	// A version at twice the tolerance may pass in 5% of attempts: so often by its ratio, and so often as negligible.
+	falsePasses, falseNegligibles = 0.035, 0.015
 	// negligibleRate is a rate of events under which the new pods pass, whatever the old ones have.
 	negligibleRate = 0.001
 	maxTolerance   = 100
@@ -51,7 +51,7 @@ func (t Test) Validate() error {
 	}
 }
 
-// Alone is one cluster's verdict on itself. Where it is Fail, so is that of any Pool with the same Evidence in it.
+// Alone is one cluster's verdict on itself. Where it is Fail, so is that of a Pool that has this Evidence and at most Clusters.
 func (t Test) Alone(e Evidence) (Result, error) {
 	if err := t.accepts(e); err != nil {
 		return Result{}, err

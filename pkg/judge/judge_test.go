@@ -73,8 +73,8 @@ func TestOneClusterDecidesAlone(t *testing.T) {
 		"two intervals":   {2, onlyOnNew, judge.Undecided, "a verdict would take about 60 more requests"},
 		"one interval":    {1, good, judge.Undecided, "too few intervals or clusters have traffic"},
 		"only new events": {3, onlyOnNew, judge.Fail, "errors: only on the new pods (90 in 180 against 0 in 1,620;"},
-		"no events":       {6, noEvents, judge.Pass, "errors: none on either side (0 in 3,600"},
-		"little traffic":  {30, tiny, judge.Undecided, "a verdict would take about 3,300 more requests to the new pods"},
+		"no events":       {8, noEvents, judge.Pass, "errors: none on either side (0 in 4,800"},
+		"little traffic":  {30, tiny, judge.Undecided, "a verdict would take about 4,600 more requests to the new pods"},
 		"fractions":       {3, counts(1.33, 600.4, 26.67, 5400.2), judge.Pass, "0.45 times the old pods' (4 in 1,801 against 80 in 16,201"},
 		"no old pods":     {30, counts(0, 1e6, 0, 0), judge.Undecided, "no interval had requests to both"},
 		"no new pods":     {30, counts(0, 0, 50, 1e4), judge.Undecided, "no interval had requests to both"},
@@ -134,7 +134,7 @@ func TestOneBrokenClusterFailsAloneAndFailsAHealthyFleet(t *testing.T) {
 
 func TestMoreClustersAndComparisonsRaiseTheBar(t *testing.T) {
 	g := NewWithT(t)
-	e := after(usual, 5, counts(9, 600, 27, 5400))
+	e := after(usual, 6, counts(9, 600, 27, 5400))
 	g.Expect(usual.Alone(e)).To(HaveField("Verdict", judge.Fail))
 	g.Expect(judge.Test{Tolerance: 1.5, Clusters: 20}.Alone(e)).To(HaveField("Verdict", judge.Undecided))
 	g.Expect(judge.Test{Tolerance: 1.5, Comparisons: 16}.Alone(e)).To(HaveField("Verdict", judge.Undecided))

@@ -12,8 +12,9 @@ import (
 )
 
 var (
-	runs = flag.Int("runs", 1000, "how many attempts each row of the simulations has")
-	seed = flag.Uint64("seed", 1, "chooses the simulations' random numbers")
+	runs      = flag.Int("runs", 1000, "how many attempts each row of the simulations has")
+	largeRuns = flag.Int("large-runs", 0, "the same for the rows with over 100 clusters, which are slow")
+	seed      = flag.Uint64("seed", 1, "chooses the simulations' random numbers")
 )
 
 const (
@@ -43,8 +44,8 @@ func (w world) sample(random *rand.Rand, cluster int, inOutage bool) judge.Count
 	case w.liar && cluster == 0:
 		return judge.Counts{NewTotal: 1e9, OldEvents: 1e7, OldTotal: 1e9}
 	case w.unlike:
-		// The clusters with most new pods have most errors, so the plain counts show about twice the old rate.
-		newTotal = 300 * float64(cluster+1) * 1.8
+		// The clusters with most new pods have most errors, so the plain counts show over twice the old rate.
+		newTotal = 540 * float64(cluster+1)
 		oldTotal, rate = 6000-newTotal, 0.001*math.Pow(1.45, float64(cluster))
 	case w.oneLarge && cluster == 0:
 		newTotal, oldTotal = 100*newTotal, 100*oldTotal
@@ -103,14 +104,24 @@ func (o outcome) median() int {
 type bound struct {
 	least, most float64
 	median      int
+	// strict allows nothing for chance. Otherwise a percentage may be off by three standard errors, so that any seed will do.
+	strict bool
 }
 
-func atMost(percent float64) bound              { return bound{most: percent} }
-func atLeast(percent float64, median int) bound { return bound{percent, 100, median} }
+func atMost(percent float64) bound { return bound{most: percent} }
+func atLeast(percent float64, median int) bound {
+	return bound{least: percent, most: 100, median: median}
+}
 
 func (b bound) check(t *testing.T, verdict string, o outcome, attempts int) string {
+	chance := func(percent float64) float64 {
+		if b.strict {
+			return 0
+		}
+		return 3 * math.Sqrt(max(10, percent*(100-percent))/float64(attempts))
+	}
 	percent := 100 * float64(len(o)) / float64(attempts)
-	if percent < b.least || percent > b.most || b.median > 0 && o.median() > b.median {
+	if percent < b.least-chance(b.least) || percent > b.most+chance(b.most) || b.median > 0 && o.median() > b.median {
 		t.Errorf("%s %.2f%% with a median of %d; want %+v", verdict, percent, o.median(), b)
 	}
 	return fmt.Sprintf("%s %.2f%%, median %d", verdict, percent, o.median())
@@ -118,42 +129,45 @@ func (b bound) check(t *testing.T, verdict string, o outcome, attempts int) stri
 
 // TestSimulatedAttemptsKeepToTheirBounds prints the table of docs/judge.md with -v.
 func TestSimulatedAttemptsKeepToTheirBounds(t *testing.T) {
-	falseAlarms, free := atMost(1), atMost(100)
+	falseAlarms, never, free := bound{most: 1, strict: true}, bound{strict: true}, atMost(100)
+	const small = 0.1
 	for stream, row := range []struct {
 		name string
 		world
 		failed, passed bound
 	}{
-		{"same version", world{ratio: 1}, falseAlarms, atLeast(99.5, 3)},
-		{"same, errors 5 at a time", world{ratio: 1, burst: 5}, falseAlarms, atLeast(97, 7)},
-		{"same, both sides in one outage", world{ratio: 1, outage: true}, falseAlarms, atLeast(99.5, 3)},
-		{"same, 10 unlike clusters", world{ratio: 1, clusters: 10, unlike: true}, falseAlarms, atLeast(99.5, 2)},
-		{"same, 20 small clusters", world{ratio: 1, clusters: 20, traffic: 0.1}, falseAlarms, atLeast(99.5, 2)},
-		{"3x errors", world{ratio: 3}, atLeast(99.5, 6), atMost(1)},
-		{"3x, one small cluster", world{ratio: 3, traffic: 0.1}, atLeast(22, 0), atMost(2.5)},
-		{"3x, 20 small clusters", world{ratio: 3, clusters: 20, traffic: 0.1}, atLeast(99.5, 3), atMost(1)},
-		{"2x, one small cluster", world{ratio: 2, traffic: 0.1}, free, atMost(22)},
-		{"2x, 20 small clusters", world{ratio: 2, clusters: 20, traffic: 0.1}, atLeast(85, 14), atMost(28)},
-		{"3x, about 1 request an interval", world{ratio: 3, traffic: 1.0 / 600}, free, atMost(0)},
+		{"same version", world{ratio: 1}, falseAlarms, atLeast(100, 3)},
+		{"same, errors 5 at a time", world{ratio: 1, burst: 5}, falseAlarms, atLeast(98.7, 7)},
+		{"same, both sides in one outage", world{ratio: 1, outage: true}, falseAlarms, atLeast(100, 3)},
+		{"same, 10 unlike clusters", world{ratio: 1, clusters: 10, unlike: true}, falseAlarms, atLeast(100, 2)},
+		{"same, 20 small clusters", world{ratio: 1, clusters: 20, traffic: small}, falseAlarms, atLeast(100, 2)},
+		{"3x errors", world{ratio: 3}, atLeast(100, 6), atMost(0)},
+		{"3x, one small cluster", world{ratio: 3, traffic: small}, atLeast(25, 0), atMost(1.3)},
+		{"3x, 20 small clusters", world{ratio: 3, clusters: 20, traffic: small}, atLeast(100, 3), atMost(0.3)},
+		{"2x, one small cluster", world{ratio: 2, traffic: small}, atLeast(0.9, 0), atMost(19)},
+		{"2x, 20 small clusters", world{ratio: 2, clusters: 20, traffic: small}, atLeast(89, 15), atMost(28)},
+		{"3x, about 1 request an interval", world{ratio: 3, traffic: 1.0 / 600}, free, never},
 
-		{"at the tolerance", world{ratio: 1.5}, falseAlarms, free},
-		{"at the tolerance, errors 5 at a time", world{ratio: 1.5, burst: 5}, falseAlarms, free},
-		{"at the tolerance, 20 small clusters", world{ratio: 1.5, clusters: 20, traffic: 0.1}, falseAlarms, free},
-		{"same, one small cluster, errors 5 at a time", world{ratio: 1, traffic: 0.1, burst: 5}, falseAlarms, free},
-		{"same, 20 small clusters, errors 5 at a time", world{ratio: 1, clusters: 20, traffic: 0.1, burst: 5}, falseAlarms, free},
-		{"same, 10 small clusters, one large with bursts", world{ratio: 1, clusters: 11, traffic: 0.1, burst: 20, oneLarge: true}, falseAlarms, free},
-		{"3x, 20 small clusters and a liar", world{ratio: 3, clusters: 21, traffic: 0.1, liar: true}, atLeast(99.5, 6), atMost(1)},
-		{"at the tolerance, 200 small clusters", world{ratio: 1.5, clusters: 200, traffic: 0.1}, falseAlarms, free},
-		{"same, 200 small clusters, errors 5 at a time", world{ratio: 1, clusters: 200, traffic: 0.1, burst: 5}, falseAlarms, free},
+		{"1.5x", world{ratio: 1.5}, falseAlarms, free},
+		{"1.5x, errors 5 at a time", world{ratio: 1.5, burst: 5}, atMost(1), free},
+		{"1.5x, 20 small clusters", world{ratio: 1.5, clusters: 20, traffic: small}, falseAlarms, free},
+		{"same, one small cluster, 5 at a time", world{ratio: 1, traffic: small, burst: 5}, falseAlarms, free},
+		{"same, 20 small clusters, 5 at a time", world{ratio: 1, clusters: 20, traffic: small, burst: 5}, falseAlarms, free},
+		{"same, one large cluster has bursts", world{ratio: 1, clusters: 11, traffic: small, burst: 20, oneLarge: true}, falseAlarms, free},
+		{"3x, 20 small clusters and a liar", world{ratio: 3, clusters: 21, traffic: small, liar: true}, atLeast(100, 4), atMost(0.3)},
+		{"3x, errors 5 at a time", world{ratio: 3, burst: 5}, free, atMost(5)},
+		{"1.5x, 20 small clusters, 5 at a time", world{ratio: 1.5, clusters: 20, traffic: small, burst: 5}, atMost(1), free},
+		{"1.5x, 200 small clusters", world{ratio: 1.5, clusters: 200, traffic: small}, falseAlarms, free},
+		{"same, 1,000 small clusters, 5 at a time", world{ratio: 1, clusters: 1000, traffic: small, burst: 5}, falseAlarms, free},
 	} {
+		attempts := *runs
+		if row.clusters > 100 {
+			attempts = *largeRuns
+		}
+		if attempts == 0 {
+			continue
+		}
 		t.Run(row.name, func(t *testing.T) {
-			attempts := *runs
-			if row.clusters > 100 {
-				attempts /= 10
-				if attempts < 1000 {
-					t.Skip("the large fleets get a tenth of -runs, and need 1,000")
-				}
-			}
 			random := rand.New(rand.NewPCG(*seed, uint64(stream)))
 			names := clusterNames(max(1, row.clusters))
 			var failures, passes outcome

@@ -5,8 +5,8 @@ import "math"
 const (
 	// leastPairs of consecutive intervals come before any verdict, so that bursts can show.
 	leastPairs = 2
-	// poolCaution raises an estimate of the dispersion, by more the fewer its degrees of freedom.
-	poolCaution = 2
+	// A caution raises an estimate of the dispersion, by more the fewer its degrees of freedom. A lower bar needs less of it.
+	poolCaution, passCaution = 2, 1
 )
 
 // ownCaution grows with the fleet: among many clusters, some have by chance seen no burst yet.
@@ -94,7 +94,8 @@ func (s sum) toFail(bar, caution float64) float64 {
 
 // toPass is the multiple of the traffic so far that a Pass takes. At 1 or less, it has passed.
 func (s sum) toPass() float64 {
-	return s.toReach(-math.Log(falsePasses), max(s.pass, s.rare)/s.dispersion(poolCaution))
+	dispersion := s.dispersion(passCaution)
+	return min(s.toReach(-math.Log(falsePasses), s.pass/dispersion), s.toReach(-math.Log(falseNegligibles), s.rare/dispersion))
 }
 
 func (s sum) toReach(goal, reached float64) float64 {

@@ -19,12 +19,22 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // readText returns YAML or JSON that is within the limits, as UTF-8.
 func (u *usage) readText(from io.Reader) ([]byte, error) {
-	raw, err := u.readAll(transform.NewReader(from, unicode.BOMOverride(encoding.UTF8Validator)))
+	plain, err := u.readPlain(from)
 	if err != nil {
 		return nil, err
 	}
-	text := []byte(lineEnds.Replace(string(raw)))
+	text := []byte(plain)
 	return text, u.measure(text)
+}
+
+// ReadPlain returns any text of up to so many bytes, as UTF-8 with "\n" for each line end.
+func ReadPlain(from io.Reader, limit int) (string, error) {
+	return (&usage{limits: Limits{Bytes: limit}}).readPlain(from)
+}
+
+func (u *usage) readPlain(from io.Reader) (string, error) {
+	raw, err := u.readAll(transform.NewReader(from, unicode.BOMOverride(encoding.UTF8Validator)))
+	return lineEnds.Replace(string(raw)), err
 }
 
 // eachDocument visits what lies between the lines "---". An error gets the document's number.

@@ -86,7 +86,9 @@ func (a *App) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Write:", []*cobra.Command{a.createCommand(), a.convertCommand(), a.planCommand(), a.pushCommand(), a.authorCommand()}},
+		{"Write:", []*cobra.Command{
+			a.createCommand(), a.convertCommand(), a.planCommand(), a.pushCommand(), a.authorCommand(), a.judgeCommand(),
+		}},
 		{"Follow:", []*cobra.Command{
 			a.listCommand(), a.statusCommand(), a.waitCommand(), a.historyCommand(), a.scheduleCommand(), a.dashboardCommand(),
 		}},
