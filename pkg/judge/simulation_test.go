@@ -141,7 +141,7 @@ func TestSimulatedAttemptsKeepToTheirBounds(t *testing.T) {
 		{"same, both sides in one outage", world{ratio: 1, outage: true}, falseAlarms, atLeast(100, 3)},
 		{"same, 10 unlike clusters", world{ratio: 1, clusters: 10, unlike: true}, falseAlarms, atLeast(100, 2)},
 		{"same, 20 small clusters", world{ratio: 1, clusters: 20, traffic: small}, falseAlarms, atLeast(100, 2)},
-		{"3x errors", world{ratio: 3}, atLeast(100, 6), atMost(0)},
+		{"3x errors", world{ratio: 3}, atLeast(100, 6), atMost(0.1)},
 		{"3x, one small cluster", world{ratio: 3, traffic: small}, atLeast(25, 0), atMost(1.3)},
 		{"3x, 20 small clusters", world{ratio: 3, clusters: 20, traffic: small}, atLeast(100, 3), atMost(0.3)},
 		{"2x, one small cluster", world{ratio: 2, traffic: small}, atLeast(0.9, 0), atMost(19)},

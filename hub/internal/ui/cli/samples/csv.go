@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/fleetwave/fleetwave/hub/internal/document"
 	"github.com/fleetwave/fleetwave/pkg/judge"
 )
@@ -34,7 +36,7 @@ func ReadCSV(from io.Reader) ([]Row, error) {
 	reader.FieldsPerRecord = -1
 	reader.TrimLeadingSpace = reader.Comma != '\t'
 	reader.ReuseRecord = true
-	t := table{extent: newExtent(), seen: map[place]numbered{}, semicolons: reader.Comma == ';'}
+	t := table{extent: newExtent(), seen: map[place]numbered{}, spellings: map[string]int{}, semicolons: reader.Comma == ';'}
 	for {
 		record, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -73,6 +75,8 @@ type table struct {
 	width     int
 	extent    extent
 	seen      map[place]numbered
+	// spellings has the first line of each cluster, by its plainest spelling.
+	spellings map[string]int
 	rows      []Row
 }
 
@@ -98,9 +102,25 @@ func (t *table) take(record []string, line int) error {
 	} else if repeated {
 		return nil
 	}
+	if err := t.checkSpelling(row.Cluster, line); err != nil {
+		return err
+	}
 	t.seen[at] = numbered{row.Counts, line}
 	t.rows = append(t.rows, row)
 	return t.extent.add(at)
+}
+
+// checkSpelling keeps a slip from making two clusters of one, which could then vouch for each other.
+func (t *table) checkSpelling(cluster string, line int) error {
+	if t.extent.clusters[cluster] {
+		return nil
+	}
+	plain := strings.TrimRight(strings.ToLower(norm.NFKC.String(cluster)), ".")
+	if earlier, found := t.spellings[plain]; found {
+		return fmt.Errorf("cluster %+q is spelled another way on line %d", cluster, earlier)
+	}
+	t.spellings[plain] = line
+	return nil
 }
 
 func (t *table) takeHeader(record []string) error {
