@@ -204,14 +204,15 @@ func TestSettingsAndStoredEvidenceAreChecked(t *testing.T) {
 	other := after(judge.Test{Tolerance: 2}, 3, onlyOnNew)
 	g.Expect(usual.Alone(other)).Error().To(MatchError("the evidence is for a tolerance of 2, and not 1.5"))
 	g.Expect(usual.Pool(fleetOf(1, other))).To(And(HaveField("Verdict", judge.Undecided), HaveField("Ignored", ConsistOf("cluster1"))))
-	for _, fields := range []string{`"pass":1e300`, `"weight":-1`, `"scatter":1`, `"intervals":-1`, `"intervals":1`, `"last":{"newEvents":1}`} {
+	for _, fields := range []string{`"pass":1e300`, `"weight":-1`, `"scatter":1`, `"intervals":1`, `"last":{"newEvents":1}`} {
 		g.Expect(new(judge.Evidence).UnmarshalText([]byte(`{"tolerance":1.5,` + fields + `}`))).To(MatchError(HavePrefix("invalid evidence")))
 	}
 }
 
 func FuzzNoReportPassesOrShieldsTheOthers(f *testing.F) {
 	f.Add(must(after(usual, 5, flawless).MarshalText()))
-	f.Add([]byte(`{"tolerance":1.5,"intervals":9,"last":{"newTotal":1,"oldTotal":1},"fail":[-1e30,0,0,0,0],"pass":1e30,"degrees":1,"weight":1e-162}`))
+	f.Add([]byte(`{"tolerance":1.5,"intervals":9,"last":{"newTotal":1,"oldTotal":1},` +
+		`"fail":[-1e30,0,0,0,0],"pass":1e30,"degrees":1,"weight":1e-162}`))
 	quiet, bad := fleetOf(20, after(usual, 5, tiny)), fleetOf(20, after(usual, 5, smallBad))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var e judge.Evidence

@@ -47,7 +47,8 @@ Clusters that weigh most: cluster1, cluster10, cluster11
 	s.Expect(s.run("fleetwave judge")).To(fails("give -f"))
 	s.Expect(s.run("fleetwave judge -f - --tolerance 0.5")).To(fails("--tolerance is 0.5, but must be from 1 to 100"))
 	s.Expect(s.run("fleetwave judge -f - --save x")).To(fails("[filename save]"))
-	s.Expect(s.run("fleetwave judge -f " + s.file("bad.csv", history(1, good, "-1,1,1,1")))).To(fails("bad.csv: line 3: newEvents is negative"))
+	s.Expect(s.run("fleetwave judge -f " + s.file("bad.csv", history(1, good, "-1,1,1,1")))).
+		To(fails("bad.csv: line 3: newEvents is negative"))
 }
 
 // series has a point for each value, from 12:01 on.
@@ -81,12 +82,13 @@ func TestJudgeTakesItsSamplesFromPrometheus(t *testing.T) {
 		if strings.HasPrefix(r.FormValue("query"), "partial") {
 			warnings = `"a store did not answer"`
 		}
-		fmt.Fprintf(w, `{"status":"success","warnings":[%s],"data":{"resultType":"matrix","result":[%s]}}`, warnings, results[r.FormValue("query")])
+		fmt.Fprintf(w, `{"status":"success","warnings":[%s],"data":{"resultType":"matrix","result":[%s]}}`,
+			warnings, results[r.FormValue("query")])
 	}))
 	defer server.Close()
 	saved := filepath.Join(t.TempDir(), "samples.csv")
-	line := `fleetwave judge --events failed("{{pods}}")[{{interval}}] --total all("{{pods}}")[{{interval}}] --new-pods v2\..* --old-pods v1 ` +
-		"--start 2026-03-02T12:00:00Z --end 2026-03-02T12:03:00Z --save " + saved +
+	line := `fleetwave judge --events failed("{{pods}}")[{{interval}}] --total all("{{pods}}")[{{interval}}] --new-pods v2\..* ` +
+		"--old-pods v1 --start 2026-03-02T12:00:00Z --end 2026-03-02T12:03:00Z --save " + saved +
 		" --prometheus " + strings.Replace(server.URL, "//", "//me:secret@", 1)
 
 	fetched := s.run(line)

@@ -146,7 +146,7 @@ func (t *table) parse(record []string) (Row, error) {
 	if err != nil {
 		return Row{}, fmt.Errorf("time %.40q is not in RFC 3339 with a zone, as 2026-03-02T12:00:00Z is", stamp)
 	}
-	row := Row{Time: end.UTC(), Cluster: record[t.positions[1]]}
+	row := Row{Time: end.UTC(), Cluster: norm.NFC.String(record[t.positions[1]])}
 	for i, count := range []*float64{&row.NewEvents, &row.NewTotal, &row.OldEvents, &row.OldTotal} {
 		column, field := columns[i+2], record[t.positions[i+2]]
 		if t.semicolons && grouped.MatchString(field) {
