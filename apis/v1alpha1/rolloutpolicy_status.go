@@ -68,7 +68,7 @@ type ClusterSample struct {
 
 // PolicySuspension is how far a policy's stop switch has taken effect.
 type PolicySuspension struct {
-	// Since is when it was thrown. Glass that was broken before then does not pass it.
+	// Since is when it was thrown. Only glass that is broken in a later second passes it.
 	Since metav1.Time `json:"since"`
 	// PendingRollouts is how many rollouts have yet to be told of it, and so are missing from the counts.
 	PendingRollouts int32 `json:"pendingRollouts"`

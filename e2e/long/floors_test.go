@@ -173,8 +173,6 @@ var _ = Describe("Breaking the glass", changeControl, func() {
 		t.Breaker.Runs("break-glass", a.Name, "--reason", "This is the fix")
 		expectRunning(a, halfway, cluster1)
 
-		// Kubernetes keeps such times in whole seconds.
-		Eventually(time.Now).Should(BeTemporally(">", a.Rollout.Now().Status.Actions.BrokenGlass.Time.Add(time.Second)))
 		later, _ := freezeTeam(t, 0)
 		letGo(a)
 		Eventually(a.Rollout).Should(be.Reconciling(v1alpha1.ReasonSuspended, later.Name))

@@ -45,7 +45,7 @@ func (w *world) closure(r *rollout, c *site, t, glass time.Time) string {
 	for _, p := range w.rules {
 		switch {
 		case !p.binds(r) || !p.selects(c):
-		case p.thrownAt.After(glass):
+		case !p.thrownAt.IsZero() && !glass.After(p.thrownAt):
 			return stopSwitch
 		case glass.IsZero() && why == "":
 			why = p.closure(c, t)

@@ -159,6 +159,8 @@ func TestTheGlassIsForOneAttemptAndEndsWithIt(t *testing.T) {
 	w.govern(nights, stopSwitch, `require: {approval: Once, minSuccessTime: 1h}`)
 	w.release("v2")
 	w.Expect(w.approve(v1alpha1.RolloutApprovalSpec{Expedite: true})).To(BeEmpty())
+	w.Expect(w.breakGlass()).To(BeEmpty(), "the switch may have come later in that second")
+	w.after(time.Second)
 	w.Expect(w.finish(w.breakGlass())).To(ConsistOf("a"))
 	w.Expect(w.Rollout.Status.Actions.BrokenGlass).To(And(HaveField("By", "chief"), HaveField("Ended", true)))
 	w.Expect(w.place("a b")).To(BeEmpty())
@@ -185,6 +187,7 @@ func TestTheGlassOfAFixDoesNotResumeTheAttemptBeforeIt(t *testing.T) {
 	w.govern(stopSwitch)
 	w.Stages[0].Approval = v1alpha1.ApproveOnce
 	w.release("v3")
+	w.after(time.Second)
 	w.Expect(w.breakGlass()).To(BeEmpty())
 	w.Expect(w.last.Orders).To(HaveEach(HaveField("Paused", true)))
 }

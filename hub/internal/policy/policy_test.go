@@ -211,6 +211,7 @@ func TestTheGlassPassesAllButALaterStopSwitch(t *testing.T) {
 		{created + "1}, spec: {" + freeze("2027-01-01", "2027-01-06", "") + "}", true},
 		{created + "1" + thrown, true},
 		{strings.Replace(created, "T10", "T12", 1) + "1" + thrown, false},
+		{strings.Replace(created, "T10", "T11", 1) + "1" + thrown, false},
 		{created + "2" + thrown, false},
 		{created + "2" + thrown + seen, false},
 		{created + "2" + thrown + strings.Replace(seen, "T11", "T10", 1), true},

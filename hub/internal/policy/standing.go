@@ -126,9 +126,9 @@ func (p *Policy) Suspension() *Closure {
 }
 
 // Stops reports whether the policy's stop switch holds an attempt. The glass is nil unless it is broken, and passes only a switch
-// that its breaker could know of.
+// that its breaker could know of. Both times are whole seconds, so within one the switch wins.
 func (p *Policy) Stops(glass *v1alpha1.BrokenGlass) bool {
-	return p.Spec.Suspend && (glass == nil || p.SuspendedSince.IsZero() || glass.Time.Time.Before(p.SuspendedSince))
+	return p.Spec.Suspend && (glass == nil || p.SuspendedSince.IsZero() || !glass.Time.After(p.SuspendedSince))
 }
 
 // ClosureAt returns why a cluster of the Class may not be changed at a time, or nil. The glass is nil unless it is broken.

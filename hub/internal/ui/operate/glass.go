@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -41,6 +42,10 @@ func (o Operator) breakGlass(ctx context.Context, rollout *v1alpha1.FleetRollout
 	user, err := o.WhoAmI(ctx)
 	if err != nil {
 		return Result{}, err
+	}
+	if control := rollout.Status.ChangeControl; control != nil && len(control.Suspensions) > 0 {
+		// An exemption passes a stop switch only if it is from a later second.
+		time.Sleep(time.Second)
 	}
 	exemption := &v1alpha1.RolloutExemption{
 		ObjectMeta: metav1.ObjectMeta{Namespace: rollout.Namespace, GenerateName: rollout.Name + "-"},

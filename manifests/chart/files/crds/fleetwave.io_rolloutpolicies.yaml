@@ -664,8 +664,8 @@ spec:
                     format: int32
                     type: integer
                   since:
-                    description: Since is when it was thrown. Glass that was broken
-                      before then does not pass it.
+                    description: Since is when it was thrown. Only glass that is broken
+                      in a later second passes it.
                     format: date-time
                     type: string
                   unconfirmed:
