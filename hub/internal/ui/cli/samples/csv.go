@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,13 +16,7 @@ import (
 	"github.com/fleetwave/fleetwave/pkg/judge"
 )
 
-var (
-	columns = []string{"time", "cluster", "newEvents", "newTotal", "oldEvents", "oldTotal"}
-	// grouped is 5400 in the countries whose spreadsheets write semicolons, and 5.4 elsewhere.
-	grouped = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
-	// headerLine is the first that is not blank.
-	headerLine = regexp.MustCompile(`.*[^\s,;"].*`)
-)
+var columns = []string{"time", "cluster", "newEvents", "newTotal", "oldEvents", "oldTotal"}
 
 // ReadCSV returns a file's rows in the order of time, each once. An error names the line.
 func ReadCSV(from io.Reader) ([]Row, error) {
@@ -32,11 +25,10 @@ func ReadCSV(from io.Reader) ([]Row, error) {
 		return nil, err
 	}
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma = separatorOf(headerLine.FindString(text))
 	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = reader.Comma != '\t'
+	reader.TrimLeadingSpace = true
 	reader.ReuseRecord = true
-	t := table{extent: newExtent(), seen: map[place]numbered{}, spellings: map[string]int{}, semicolons: reader.Comma == ';'}
+	t := table{extent: newExtent(), seen: map[place]numbered{}, spellings: map[string]int{}}
 	for {
 		record, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -57,19 +49,12 @@ func ReadCSV(from io.Reader) ([]Row, error) {
 	return t.rows, nil
 }
 
-func separatorOf(header string) rune {
-	return slices.MaxFunc([]rune{',', ';', '\t'}, func(a, b rune) int {
-		return strings.Count(header, string(a)) - strings.Count(header, string(b))
-	})
-}
-
 type numbered struct {
 	judge.Counts
 	line int
 }
 
 type table struct {
-	semicolons bool
 	// positions has each column's place among the header's width fields.
 	positions []int
 	width     int
@@ -129,7 +114,7 @@ func (t *table) takeHeader(record []string) error {
 		named := func(field string) bool { return strings.EqualFold(field, column) }
 		position := slices.IndexFunc(record, named)
 		if position < 0 {
-			return fmt.Errorf("the header has no column %s; the first line must name %s", column, strings.Join(columns, ","))
+			return fmt.Errorf("the header has no column %s; the first line must be %s, with commas between", column, strings.Join(columns, ","))
 		}
 		if slices.ContainsFunc(record[position+1:], named) {
 			return fmt.Errorf("the header has the column %s twice", column)
@@ -149,9 +134,6 @@ func (t *table) parse(record []string) (Row, error) {
 	row := Row{Time: end.UTC(), Cluster: norm.NFC.String(record[t.positions[1]])}
 	for i, count := range []*float64{&row.NewEvents, &row.NewTotal, &row.OldEvents, &row.OldTotal} {
 		column, field := columns[i+2], record[t.positions[i+2]]
-		if t.semicolons && grouped.MatchString(field) {
-			return Row{}, fmt.Errorf("%s %q may be thousands or a fraction; save the file with commas, and no separator of thousands", column, field)
-		}
 		*count, err = strconv.ParseFloat(field, 64)
 		if err != nil {
 			return Row{}, fmt.Errorf("%s %.40q is not a number such as 5400 or 2.5, with no separator of thousands", column, field)

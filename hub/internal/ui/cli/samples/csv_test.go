@@ -27,8 +27,6 @@ var spellings = map[string]string{
 	"quotes":       `"` + strings.NewReplacer(",", `","`, "\n", "\"\n\"").Replace(strings.TrimSpace(clean)) + `"`,
 	"blank rows":   "\n,,,,,\n" + header + " \n" + first + ",,,,,\n" + second + "\n\n",
 	"spaces":       strings.ReplaceAll(clean, ",", " , "),
-	"semicolons":   strings.ReplaceAll(clean, ",", ";"),
-	"tabs":         strings.ReplaceAll(clean, ",", "\t"),
 	"unsorted":     header + second + first,
 	"repeated":     clean + "2026-03-02 13:01:00+01:00,east,1.0,6E+01,2.5,5400\n",
 	"other columns": "OldTotal,note,oldEvents,newTotal,newEvents,Cluster,time\n" +
@@ -58,7 +56,7 @@ func TestABadFileIsRefusedWithItsLineAndCause(t *testing.T) {
 		"line 1: the header has the column time twice":            with("\n", ",time\n"),
 		"line 2: it has 7 fields, but the header has 6":           with("5400", "5,400"),
 		`line 2: oldTotal "5,400" is not a number`:                with("5400", `"5,400"`),
-		`line 2: oldTotal "5.400" may be thousands`:               strings.ReplaceAll(with("5400", "5.400"), ",", ";"),
+		"with commas between":                                     strings.ReplaceAll(clean, ",", ";"),
 		`line 2: oldEvents "" is not a number`:                    with("2.5", ""),
 		"line 2: oldEvents is NaN":                                with("2.5", "NaN"),
 		"line 2: oldTotal is infinite":                            with("5400", "+Inf"),
