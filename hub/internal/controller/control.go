@@ -54,13 +54,13 @@ func observeDependencies(ctx context.Context, hub client.Reader, rollout *v1alph
 	if len(rollout.Spec.DependsOn) == 0 {
 		return nil, "", nil
 	}
-	var list v1alpha1.FleetRolloutList
-	if err := hub.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, "", fmt.Errorf("listing FleetRollouts: %w", err)
+	all, err := listRollouts(ctx, hub)
+	if err != nil {
+		return nil, "", err
 	}
-	rollouts := make(map[v1alpha1.RolloutReference]*v1alpha1.FleetRollout, len(list.Items))
-	for i := range list.Items {
-		rollouts[list.Items[i].Reference()] = &list.Items[i]
+	rollouts := make(map[v1alpha1.RolloutReference]*v1alpha1.FleetRollout, len(all))
+	for i := range all {
+		rollouts[all[i].Reference()] = &all[i]
 	}
 	var progress []dependency.Progress
 	for _, entry := range rollout.Spec.DependsOn {

@@ -173,18 +173,18 @@ type listing struct {
 
 // meeting returns those for a rollout that is in a pass. Until await says otherwise, a change to any asks for another pass.
 func (d *directory) meeting(ctx context.Context, hub client.Reader, ref v1alpha1.RolloutReference) ([]listing, error) {
-	var rollouts v1alpha1.FleetRolloutList
-	if err := hub.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing FleetRollouts: %w", err)
+	rollouts, err := listRollouts(ctx, hub)
+	if err != nil {
+		return nil, err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err := d.seed(ctx, hub); err != nil {
 		return nil, err
 	}
-	existing := make(map[v1alpha1.RolloutReference]*v1alpha1.FleetRollout, len(rollouts.Items))
-	for i := range rollouts.Items {
-		rollout := &rollouts.Items[i]
+	existing := make(map[v1alpha1.RolloutReference]*v1alpha1.FleetRollout, len(rollouts))
+	for i := range rollouts {
+		rollout := &rollouts[i]
 		existing[rollout.Reference()] = rollout
 		if _, err := d.entryFor(ctx, hub, rollout); err != nil {
 			return nil, err

@@ -2,7 +2,6 @@ package controller
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -38,13 +37,13 @@ func (r *Reconciler) fillLedger(ctx context.Context, e edition) error {
 	if l.slots != nil {
 		return nil
 	}
-	var rollouts v1alpha1.FleetRolloutList
-	if err := r.client.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
-		return fmt.Errorf("listing FleetRollouts: %w", err)
+	rollouts, err := listRollouts(ctx, r.client)
+	if err != nil {
+		return err
 	}
 	slots := budget.NewLedger()
-	for i := range rollouts.Items {
-		rollout := &rollouts.Items[i]
+	for i := range rollouts {
+		rollout := &rollouts[i]
 		if isLetGo(rollout) {
 			continue
 		}

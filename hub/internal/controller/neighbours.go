@@ -3,7 +3,6 @@ package controller
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -90,13 +89,13 @@ func (r *Reconciler) observeReach(
 
 // unknownHeir says which other rollout may want the objects of one, though it cannot tell yet, or returns "".
 func (r *Reconciler) unknownHeir(ctx context.Context, rollout *v1alpha1.FleetRollout) (string, error) {
-	var rollouts v1alpha1.FleetRolloutList
-	if err := r.client.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
-		return "", fmt.Errorf("listing FleetRollouts: %w", err)
+	rollouts, err := listRollouts(ctx, r.client)
+	if err != nil {
+		return "", err
 	}
 	var waits []string
-	for i := range rollouts.Items {
-		if other := &rollouts.Items[i]; other.UID != rollout.UID && owner.MayInherit(other, rollout) {
+	for i := range rollouts {
+		if other := &rollouts[i]; other.UID != rollout.UID && owner.MayInherit(other, rollout) {
 			waits = append(waits, wording.UnknownHeir(other.Reference()))
 		}
 	}

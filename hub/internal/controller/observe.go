@@ -162,6 +162,15 @@ func listClusters(ctx context.Context, hub client.Reader) (map[string]*clusterv1
 	return clusters, nil
 }
 
+// listRollouts returns the cache's own objects.
+func listRollouts(ctx context.Context, hub client.Reader) ([]v1alpha1.FleetRollout, error) {
+	var list v1alpha1.FleetRolloutList
+	if err := hub.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing FleetRollouts: %w", err)
+	}
+	return list.Items, nil
+}
+
 // listRevisions returns the cache's own objects, whoever owns them.
 func listRevisions(ctx context.Context, hub client.Reader, rollout v1alpha1.RolloutReference) ([]*v1alpha1.FleetRevision, error) {
 	var list v1alpha1.FleetRevisionList

@@ -60,12 +60,12 @@ func (r *Reconciler) observeForPolicies(ctx context.Context, e edition) (policys
 	facts := policystatus.Facts{Book: e.book, Clusters: clusters}
 	// These come first, so that each status that is read below is at least as new as its plan.
 	plannedWith := r.memories.books()
-	var rollouts v1alpha1.FleetRolloutList
-	if err := r.client.List(ctx, &rollouts, client.UnsafeDisableDeepCopy); err != nil {
-		return facts, fmt.Errorf("listing FleetRollouts: %w", err)
+	rollouts, err := listRollouts(ctx, r.client)
+	if err != nil {
+		return facts, err
 	}
-	for i := range rollouts.Items {
-		rollout := &rollouts.Items[i]
+	for i := range rollouts {
+		rollout := &rollouts[i]
 		if isLetGo(rollout) {
 			continue
 		}

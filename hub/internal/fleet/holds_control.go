@@ -33,6 +33,9 @@ var controlKinds = []struct {
 	{v1alpha1.HoldClosed, v1alpha1.ReasonClosed},
 }
 
+// IsControl reports whether a kind is one with which a policy or a dependency holds single clusters.
+func IsControl(kind v1alpha1.HoldKind) bool { return urgencyOf(kind) < len(controlKinds) }
+
 func urgencyOf(kind v1alpha1.HoldKind) int {
 	for i, known := range controlKinds {
 		if known.kind == kind {
@@ -48,8 +51,7 @@ func TellsMore(h, other v1alpha1.Hold) bool {
 	return urgencyOf(h.Kind) < urgencyOf(other.Kind) || h.Kind == other.Kind && opensFirst
 }
 
-// ofControl is for a hold on a single cluster.
-func (h hold) ofControl() bool { return h.reason != "" }
+func (h hold) ofControl() bool { return IsControl(h.Kind) }
 
 func closed(_ *attempt, m *member) *hold {
 	if m.closure == nil {

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/fleetwave/fleetwave/apis/v1alpha1"
@@ -34,14 +33,10 @@ type Suspension struct {
 	Message string `json:"message"`
 }
 
-// controlKinds are those with which a policy or a dependency holds clusters.
-var controlKinds = []v1alpha1.HoldKind{
-	v1alpha1.HoldSuspended, v1alpha1.HoldInvalidPolicy, v1alpha1.HoldUnknownZone, v1alpha1.HoldNoWindow,
-	v1alpha1.HoldClosed, v1alpha1.HoldDependency, v1alpha1.HoldBudget,
-}
-
 // IsControl reports whether a hold on clusters is a policy's or a dependency's, and no action on the rollout is asked for.
-func IsControl(hold v1alpha1.Hold) bool { return slices.Contains(controlKinds, hold.Kind) }
+func IsControl(hold v1alpha1.Hold) bool {
+	return fleet.IsControl(hold.Kind) && hold.Kind != v1alpha1.HoldInstallApproval
+}
 
 func changeControlOf(rollout *v1alpha1.FleetRollout) ChangeControl {
 	status := &rollout.Status

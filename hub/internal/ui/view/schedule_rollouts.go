@@ -82,7 +82,7 @@ func (s *Schedule) addRollout(ctx context.Context, v Viewer, rollout *v1alpha1.F
 	return nil
 }
 
-// addDeletion leaves out the counts of clusters in flight, which the hub no longer keeps up.
+// addDeletion leaves out the counts of clusters in flight, which the hub keeps up only while closed clusters keep the rollout.
 func (s *Schedule) addDeletion(ctx context.Context, v Viewer, rollout *v1alpha1.FleetRollout, message string, named []string) error {
 	if len(named) > 0 {
 		if found, _, err := s.locate(ctx, v, rollout, named); len(found) == 0 {
